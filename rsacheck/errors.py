@@ -1,0 +1,76 @@
+"""The ways a computation stops short: bad input, an undecided question, or a limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of one line of a file. Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    width: int = 1
+    source_line: str = ""
+    built_in: bool = False
+
+    def span(self) -> Span:
+        return self
+
+
+class Place(Protocol):
+    """Anything that can say where it was written. Positions are worked out only when needed."""
+
+    def span(self) -> Span: ...
+
+
+class InputError(Exception):
+    """The input is ill-formed, or asks for something undefined."""
+
+    def __init__(self, message: str, place: Place | None = None, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.places: list[Place] = [] if place is None else [place]
+        self.within: str | None = None
+
+    def at(self, place: Place) -> Self:
+        """Record an enclosing place, as the error travels outward."""
+        self.places.append(place)
+        return self
+
+    def span(self) -> Span | None:
+        """The innermost place that the user wrote, since only that can be fixed."""
+        spans = (place.span() for place in self.places)
+        return next((span for span in spans if not span.built_in), None)
+
+    def describe(self) -> str:
+        adds = self.within and self.within not in self.message
+        within = f" (while computing {self.within})" if adds else ""
+        return self.message + within + (f"; {self.hint}" if self.hint else "")
+
+    def __str__(self) -> str:
+        span = self.span()
+        return (f"{span.file}:{span.line}:{span.column}: " if span else "") + self.describe()
+
+
+class Undecided(Exception):
+    """This arithmetic cannot tell what the value is, or whether there is one."""
+
+
+class LimitReached(Exception):
+    """Time or memory ran out. A stronger arithmetic would not help, so nothing retries."""
+
+
+def did_you_mean(wrong: str, known: Iterable[Any]) -> str | None:
+    """A hint naming the closest known text, if any is close."""
+    import difflib
+    import itertools
+
+    texts = {str(name).casefold(): str(name) for name in itertools.islice(known, 20_000)}
+    close = difflib.get_close_matches(wrong.casefold()[:200], sorted(texts), n=1)
+    return f'did you mean "{texts[close[0]]}"?' if close else None

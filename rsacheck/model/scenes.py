@@ -1,0 +1,125 @@
+"""A scene as it was written, with its base scenes and the standard agents merged in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol, TypeAlias
+
+from rsacheck.errors import Place
+from rsacheck.syntax.tree import Constant, Node
+from rsacheck.values import Record, Value
+
+MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
+BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
+LEVEL = re.compile(r"\{n([-+][0-9]+)?\}")
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    """Keys written one by one: a list, or a mapping from each key to an expression."""
+
+    keys: Sequence[Value]
+    places: Sequence[Place]
+    values: Sequence[Node] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """What one key of a scene holds. A domain's named members may have attributes."""
+
+    place: Place
+    content: Table | Node
+    attributes: dict[Value, Record] = field(default_factory=dict)
+
+    def expressions(self) -> Sequence[Node]:
+        return [self.content] if isinstance(self.content, Node) else self.content.values or ()
+
+
+@dataclass(slots=True, eq=False)
+class Definition:
+    """A function, or an agent if it has outcomes: the first of its variables, each in a domain."""
+
+    name: str
+    head: Node
+    variables: tuple[str, ...]
+    body: Node
+    outcome_count: int = 0
+    domains: tuple[Node, ...] = ()
+    standard: bool = False
+
+    @property
+    def is_template(self) -> bool:
+        return "{n}" in self.name
+
+
+class LanguageModel(Protocol):
+    """Probabilities are rationals, or balls if the model is `neural`."""
+
+    neural: bool
+    vocabulary: Sequence[Value]
+
+    def probability(self, text: Value, context: Value) -> Value: ...
+
+    def next_tokens(self, context: Value) -> dict[Value, Value]: ...
+
+    def word_probabilities(self, text: Value) -> list[Value]: ...
+
+
+Settings: TypeAlias = dict[str, Value]
+
+
+@dataclass(eq=False)
+class SceneSpec:
+    place: Place
+    description: str = ""
+    source: str = ""
+    parameters: dict[str, Constant] = field(default_factory=dict)
+    domains: dict[str, Entry] = field(default_factory=dict)  # `worlds` and `utterances` too
+    lexicon: dict[Value, Entry] = field(default_factory=dict)
+    prior: Entry | None = None
+    cost: Entry | None = None
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    data: dict[str, Constant] = field(default_factory=dict)
+    language_models: dict[str, LanguageModel] = field(default_factory=dict)
+
+    @cached_property
+    def defaults(self) -> Settings:
+        return {name: parameter.value for name, parameter in self.parameters.items()}
+
+    @cached_property
+    def neural(self) -> bool:
+        return any(model.neural for model in self.language_models.values())
+
+    @cached_property
+    def attributes(self) -> dict[Value, Record]:
+        merged: dict[Value, Record] = {}
+        for domain in self.domains.values():
+            for member, record in domain.attributes.items():
+                known = merged[member].fields if member in merged else {}
+                merged[member] = Record({**known, **record.fields})
+        return merged
+
+    def is_domain(self, name: str) -> bool:
+        return name in self.domains or name in BUILT_IN_DOMAINS
+
+    def definition(self, name: str) -> tuple[Definition, int | None] | None:
+        """The entry in force for a name, and the level that stands for its `{n}`."""
+        found = [(self.definitions[name], None)] if name in self.definitions else []
+        candidates: list[tuple[Definition, int | None]] = [*found, *self._templates_for(name)]
+        return min(candidates, key=lambda candidate: candidate[0].standard, default=None)
+
+    def _templates_for(self, name: str) -> Iterator[tuple[Definition, int]]:
+        for definition in self.definitions.values():
+            if definition.is_template:
+                before, _, after = definition.name.partition("{n}")
+                pattern = f"{re.escape(before)}([1-9][0-9]{{0,30}}){re.escape(after)}"
+                if match := re.fullmatch(pattern, name):
+                    yield definition, int(match[1])
+
+
+def at_level(name: str, level: int) -> str:
+    """`L{n-1}` at level 3 is `L2`."""
+    return LEVEL.sub(lambda match: str(level + int(match[1] or 0)), name)

@@ -1,0 +1,1 @@
+"""Files to the model: scenes, findings and data tables, with every typo refused."""

@@ -1,0 +1,107 @@
+"""A findings file's YAML to its scenes and findings. One bad part does not hide the others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rsacheck.errors import InputError
+from rsacheck.model.findings import Finding
+from rsacheck.model.scenes import MAIN, SceneSpec
+from rsacheck.reading import shapes
+from rsacheck.reading.files import read_source
+from rsacheck.reading.scenes import SCENE_KEYS, read_scene
+from rsacheck.syntax.source import Scalar
+from rsacheck.syntax.tree import Node
+from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
+
+FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
+FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_scenes")
+
+
+class NotFindings(InputError):
+    """The file is a scene. In a folder, it is passed over."""
+
+
+@dataclass
+class FindingsFile:
+    path: Path
+    description: str = ""
+    source: str = ""
+    optional: bool = False
+    scenes: dict[str, SceneSpec | InputError] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def is_findings(root: YamlNode) -> bool:
+    keys = (
+        {key.text for key in root.items[::2] if isinstance(key, Scalar)}
+        if isinstance(root, YamlMap)
+        else set()
+    )
+    return not (keys - set(FILE_KEYS) and keys <= set(SCENE_KEYS))
+
+
+def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile:
+    root = root or read_yaml(read_source(path))
+    if not is_findings(root):
+        hint = "write claims about it in a findings file, or look at it with rsacheck show"
+        raise NotFindings("this file is a scene, and has no findings", root, hint)
+    keys = shapes.keyed(root, "a findings file", FILE_KEYS)
+    file = FindingsFile(
+        path, shapes.free_text(keys, "description"), shapes.free_text(keys, "source")
+    )
+    file.optional = "optional" in keys and shapes.truth_value(keys["optional"], "optional")
+    siblings = {name.text: node for name, node in shapes.named(keys.get("scenes"), "scenes")}
+    main = {MAIN: keys["scene"]} if "scene" in keys else {}
+    for key, node in {**main, **siblings}.items():
+        try:
+            file.scenes[key] = read_scene(node, siblings, ((id(node),),))
+        except InputError as error:
+            file.scenes[key] = error
+    for name, node in shapes.mapping(keys.get("findings"), "findings"):
+        file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
+    if not file.findings:
+        hint = "under findings, write name: claim"
+        raise InputError("this file has no findings", keys.get("findings", root), hint)
+    return file
+
+
+def _finding(name: Scalar, node: YamlNode) -> Finding:
+    finding = Finding(name.text, name, ())
+    try:
+        keys: dict[str, YamlNode] = (
+            shapes.keyed(node, "a finding", FINDING_KEYS)
+            if isinstance(node, YamlMap)
+            else {"claim": node}
+        )
+        if "claim" not in keys:
+            raise InputError("this finding has no claim", name)
+        finding.says, finding.source = (
+            shapes.free_text(keys, "says"),
+            shapes.free_text(keys, "source"),
+        )
+        finding.claims = _claims(keys["claim"])
+        for parameter, value in shapes.named(keys.get("with"), "with"):
+            finding.settings[parameter.text] = shapes.constant(
+                value, f"the parameter {parameter.text}"
+            )
+            finding.setting_places[parameter.text] = parameter
+        expect = shapes.free_text(keys, "expect") if "expect" in keys else "holds"
+        if expect not in ("holds", "refuted"):
+            raise InputError("expect must be holds or refuted", keys["expect"])
+        finding.expect_refuted = expect == "refuted"
+        for key in ("for_all", "for_scenes"):
+            if key in keys:
+                raise InputError(f"{key} is not supported yet", keys[key])
+    except InputError as error:
+        finding.error = error
+    return finding
+
+
+def _claims(node: YamlNode) -> tuple[Node, ...]:
+    if not isinstance(node, YamlList) or shapes.unquoted_comprehension(node):
+        return (shapes.expression(node),)
+    if not node.items:
+        raise InputError("this list of claims is empty", node)
+    return tuple(map(shapes.expression, node.items))

@@ -1,0 +1,191 @@
+"""A scene's YAML to its `SceneSpec`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from rsacheck.errors import InputError, Place, did_you_mean
+from rsacheck.limits import NESTING
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, Entry, SceneSpec, Table
+from rsacheck.reading import shapes
+from rsacheck.reading.definitions import read_definition
+from rsacheck.reading.files import path_named, read_source
+from rsacheck.syntax.source import Scalar, Source
+from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
+from rsacheck.values import RATIONAL_TYPES, Record, brief, is_text
+
+SCENE_KEYS = (
+    *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
+    *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
+)
+
+
+@cache
+def standard_scene() -> SceneSpec:
+    text = Path(__file__).with_name("standard.yaml").read_text(encoding="utf-8")
+    node = read_yaml(Source("the standard agents", text, built_in=True))
+    return _extended(SceneSpec(node), shapes.keyed(node, "a scene", SCENE_KEYS), node)
+
+
+def read_scene_file(path: Path) -> SceneSpec:
+    return read_scene(read_yaml(read_source(path)), {})
+
+
+def read_scene(
+    node: YamlNode, siblings: Mapping[str, YamlNode], chain: tuple[object, ...] = ()
+) -> SceneSpec:
+    """A scene written in place, or named by a path or as a sibling. `chain` is what led here."""
+    if len(chain) > NESTING:
+        raise InputError(f"scenes extend each other past the limit of {NESTING} levels", node)
+    if isinstance(node, Scalar) and node.text and chain:
+        return _named_scene(node, siblings, chain)
+    keys = shapes.keyed(node, "a scene", SCENE_KEYS)
+    if not keys:
+        raise InputError("this scene is empty", node, "give it worlds and a lexicon")
+    base = standard_scene()
+    if "extends" in keys:
+        base = _named_scene(shapes.scalar(keys["extends"], "extends"), siblings, (*chain, node))
+    return _extended(base, keys, node)
+
+
+def _named_scene(
+    name: Scalar, siblings: Mapping[str, YamlNode], chain: tuple[object, ...]
+) -> SceneSpec:
+    path = path_named(name)
+    is_sibling = name.text in siblings and siblings[name.text] is not name
+    is_path = path.suffix or os.path.isfile(path)
+    if not is_sibling and not is_path and (hint := did_you_mean(name.text, siblings)):
+        raise InputError(f'there is no scene called "{name.text}"', name, hint)
+    node = siblings[name.text] if is_sibling else read_yaml(read_source(path, name))
+    identity = (id(node),) if is_sibling else path.resolve()
+    if identity in chain:
+        raise InputError(f'the scene "{name.text}" extends itself', name)
+    return read_scene(node, siblings if is_sibling else {}, (*chain, identity))
+
+
+def _extended(base: SceneSpec, keys: dict[str, YamlNode], place: Place) -> SceneSpec:
+    spec = SceneSpec(
+        place,
+        shapes.free_text(keys, "description") or base.description,
+        shapes.free_text(keys, "source") or base.source,
+        dict(base.parameters),
+        dict(base.domains),
+        dict(base.lexicon),
+        _weights(keys["prior"], "prior") if "prior" in keys else base.prior,
+        _weights(keys["cost"], "cost") if "cost" in keys else base.cost,
+        dict(base.definitions),
+        dict(base.data),
+        dict(base.language_models),
+    )
+    for name in ("worlds", "utterances"):
+        if name in keys:
+            spec.domains[name] = _domain(keys[name], name)
+    pairs = shapes.mapping(keys.get("lexicon"), "lexicon")
+    texts = shapes.distinct_literals([key for key, _ in pairs], "the lexicon")
+    for text, (key, value) in zip(texts, pairs, strict=True):
+        if not is_text(text):
+            raise InputError("a lexicon entry is for a word or an utterance", key)
+        spec.lexicon[text] = _weights(value, f"the entry for {brief(text)}", listing=True)
+    _add_named_entries(spec, keys)
+    _check_attributes(spec)
+    return spec
+
+
+def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
+    claimed: dict[str, str] = {}
+    tables: dict[str, Mapping[str, object]] = {
+        "parameters": spec.parameters,
+        "domains": spec.domains,
+        "data": spec.data,
+        "language_models": spec.language_models,
+    }
+
+    def claim(name: str, section: str, where: Place) -> None:
+        inherited = [key for key, table in tables.items() if name in table and key != section]
+        entry = spec.definitions.get(name)
+        if entry and not entry.standard and section in tables:
+            inherited.append("define")
+        if name in BUILT_IN_DOMAINS and (section != "domains" or name in BUILT_IN_DOMAINS[:2]):
+            raise InputError(f'"{name}" is the name of a built-in domain', where, "rename it")
+        if name in claimed or inherited:
+            other = claimed.get(name) or inherited[0]
+            raise InputError(
+                f'"{name}" is already named under {other}', where, "rename or remove one"
+            )
+        claimed[name] = section
+
+    for name, value in shapes.named(keys.get("parameters"), "parameters"):
+        claim(name.text, "parameters", name)
+        spec.parameters[name.text] = shapes.constant(value, f"the parameter {name.text}")
+        spec.parameters[name.text].origin = name
+        if name.text == "alpha" and type(spec.parameters["alpha"].value) not in RATIONAL_TYPES:
+            raise InputError("alpha must be a number", value)
+    for name, value in shapes.named(keys.get("domains"), "domains"):
+        claim(name.text, "domains", name)
+        spec.domains[name.text] = _domain(value, name.text)
+    for section in ("define", "agents"):
+        for key, value in shapes.mapping(keys.get(section), section):
+            definition = read_definition(key, value, section == "agents")
+            claim(definition.name, section, key)
+            spec.definitions[definition.name] = definition
+    for name, value in shapes.named(keys.get("data"), "data"):
+        from rsacheck.reading.tables import read_data
+
+        claim(name.text, "data", name)
+        spec.data[name.text] = read_data(value)
+    for name, _ in shapes.named(keys.get("language_models"), "language_models"):
+        raise InputError("language models are not supported yet", name)
+
+
+def _domain(node: YamlNode, name: str) -> Entry:
+    if isinstance(node, Scalar):
+        if "," in node.text and not set("([") & set(node.text):
+            raise InputError(f"{name} needs brackets", node, f"write [{node.text}]")
+        return Entry(node, shapes.expression(node))
+    if comprehension := shapes.unquoted_comprehension(node):
+        return Entry(node, comprehension)
+    if not node.items:
+        raise InputError(f"{name} is empty", node)
+    if isinstance(node, YamlList):
+        return Entry(node, Table(shapes.distinct_literals(node.items, name), node.items))
+    pairs = node.pairs()
+    places = [key for key, _ in pairs]
+    members = shapes.distinct_literals(places, name)
+    entry = Entry(node, Table(members, places))
+    for member, (_, value) in zip(members, pairs, strict=True):
+        shapes.mapping(value, f"the attributes of {brief(member)}")
+        entry.attributes[member] = (
+            shapes.literal(value) if isinstance(value, YamlMap) else Record({})
+        )
+    return entry
+
+
+def _check_attributes(spec: SceneSpec) -> None:
+    for entry in spec.domains.values():
+        for member, record in entry.attributes.items():
+            for name, value in record.fields.items():
+                if spec.attributes[member].fields[name] != value:
+                    message = f"{brief(member)} has another {name} in another domain"
+                    raise InputError(message, entry.place, "rename one of the two")
+
+
+def _weights(node: YamlNode, what: str, listing: bool = False) -> Entry:
+    if isinstance(node, YamlMap):
+        pairs = node.pairs()
+        for key, value in pairs:
+            if isinstance(key, Scalar) and key.in_brackets and shapes.is_blank(value):
+                hint = f"write decimals with a point; {COMMA_HINT}"
+                raise InputError(f'"{key.text}" has no value in {what}', key, hint)
+        places = [key for key, _ in pairs]
+        values = [shapes.expression(value) for _, value in pairs]
+        return Entry(node, Table(shapes.distinct_literals(places, what), places, values))
+    if isinstance(node, Scalar):
+        return Entry(node, shapes.expression(node))
+    if not listing:
+        raise InputError(f"{what} must be a mapping or an expression, not a list", node)
+    if comprehension := shapes.unquoted_comprehension(node):
+        return Entry(node, comprehension)
+    return Entry(node, Table(shapes.distinct_literals(node.items, what), node.items))

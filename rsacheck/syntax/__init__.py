@@ -1,0 +1,1 @@
+"""Text to located syntax: YAML nodes and expression trees that know where they were written."""

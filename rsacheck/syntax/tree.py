@@ -1,0 +1,218 @@
+"""The syntax tree of an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
+
+from rsacheck.errors import Place, Span
+from rsacheck.syntax.source import Scalar
+from rsacheck.values import Value
+
+_Class = TypeVar("_Class")
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+def node(kind: type[_Class]) -> type[_Class]:
+    """Nodes are compared by identity, so that each can key a cache."""
+    return dataclass(slots=True, eq=False, repr=False)(kind)
+
+
+@node
+class Node:
+    origin: Place = field(init=False)
+    start: int = field(init=False, default=0)
+    end: int = field(init=False, default=0)
+    height: int = field(init=False, default=1)
+
+    def children(self) -> tuple[Node, ...]:
+        return ()
+
+    def span(self) -> Span:
+        if isinstance(self.origin, Scalar):
+            return self.origin.span_within(self.start, self.end)
+        return self.origin.span()
+
+    @property
+    def text(self) -> str:
+        """The node as it was written, on one line."""
+        written = self.origin.text if isinstance(self.origin, Scalar) else ""
+        return " ".join(written[self.start : self.end].split())
+
+
+@node
+class Constant(Node):
+    value: Value
+
+
+@node
+class Name(Node):
+    name: str
+
+
+@node
+class Open(Node):
+    """The `*` that leaves an outcome open."""
+
+
+@node
+class ListOf(Node):
+    items: tuple[Node, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return self.items
+
+
+@node
+class Unary(Node):
+    operator: str  # "-", "+" or "not"
+    operand: Node
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.operand,)
+
+
+@node
+class Chain(Node):
+    """Operands of equal rank, with an operator between each two."""
+
+    operands: tuple[Node, ...]
+    operators: tuple[str, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return self.operands
+
+
+class Sum(Chain):
+    __slots__ = ()
+
+
+class Product(Chain):
+    __slots__ = ()
+
+
+class Power(Chain):
+    __slots__ = ()
+
+
+class Comparison(Chain):
+    __slots__ = ()
+
+
+class Logic(Chain):
+    __slots__ = ()
+
+
+@node
+class Conditional(Node):
+    then: Node
+    condition: Node
+    otherwise: Node
+
+    def children(self) -> tuple[Node, ...]:
+        return self.then, self.condition, self.otherwise
+
+
+@node
+class Attribute(Node):
+    owner: Node
+    name: str
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.owner,)
+
+
+@node
+class Index(Node):
+    items: Node
+    position: Node
+
+    def children(self) -> tuple[Node, ...]:
+        return self.items, self.position
+
+
+@node
+class Call(Node):
+    """`scene.name(arguments | givens)`. `givens` is None where there is no bar."""
+
+    scene: str | None
+    name: str
+    arguments: tuple[Node, ...]
+    givens: tuple[Node, ...] | None
+    keywords: dict[str, Node]
+
+    def children(self) -> tuple[Node, ...]:
+        return *self.arguments, *(self.givens or ()), *self.keywords.values()
+
+
+@node
+class Loop(Node):
+    """`for variables in items if …`."""
+
+    variables: tuple[str, ...]
+    items: Node
+    conditions: tuple[Node, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return self.items, *self.conditions
+
+
+@node
+class Comprehension(Node):
+    element: Node
+    loops: tuple[Loop, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return *self.loops, self.element
+
+
+@node
+class Cases(Node):
+    """A YAML mapping that picks a branch by the value of one variable."""
+
+    variable: str
+    keys: tuple[Constant, ...]
+    branches: tuple[Node, ...]
+    otherwise: Node | None
+
+    def children(self) -> tuple[Node, ...]:
+        return self.branches if self.otherwise is None else (*self.branches, self.otherwise)
+
+
+def placed(tree: Node, origin: Place, start: int = 0, end: int | None = None) -> Node:
+    """Give a new node its position, and the height that the limit on nesting looks at."""
+    whole = len(origin.text) if isinstance(origin, Scalar) else 0
+    tree.origin, tree.start, tree.end = origin, start, whole if end is None else end
+    children = tree.children()
+    width = len(tree.loops) if isinstance(tree, Comprehension) else 1
+    tree.height = width + max((child.height for child in children), default=0)
+    return tree
+
+
+def constant(value: Value, origin: Place) -> Constant:
+    result = Constant(value)
+    placed(result, origin)
+    return result
+
+
+def walk(tree: Node) -> Iterator[Node]:
+    pending = [tree]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(current.children()))
+
+
+def free_names(tree: Node) -> set[str]:
+    """The bare names in a tree that no loop inside it binds."""
+    if isinstance(tree, Name):
+        return {tree.name}
+    if isinstance(tree, Comprehension):
+        names = free_names(tree.element)
+        for loop in reversed(tree.loops):
+            names = names.union(*map(free_names, loop.conditions)) - set(loop.variables)
+            names |= free_names(loop.items)
+        return names
+    own = {tree.variable} if isinstance(tree, Cases) else set()
+    return own.union(*map(free_names, tree.children()))

@@ -1,0 +1,248 @@
+"""The values of the language, and how text spells them.
+
+A value is a truth value, a number (`int`, `fmpq`, an infinity as `float`, or an arithmetic's own
+kind of real), text (`str`), a list (`tuple`), a `Record` or a `Distribution`.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Final, TypeAlias
+
+from flint import fmpq, fmpz
+
+from rsacheck.errors import InputError
+from rsacheck.limits import limits, past_limit
+
+Value: TypeAlias = Any
+Rational: TypeAlias = int | fmpq
+
+STOP: Final = "STOP"
+MISSING: Final = "NA"  # an empty cell of a data table
+INFINITY: Final = math.inf
+
+
+class Numeral(fmpq):
+    """A rational that serves as a key. It keeps its hash, which is slow, and its spelling."""
+
+    __slots__ = ("cached_hash", "spelling")
+    cached_hash: int
+    spelling: str | None
+
+    def __hash__(self) -> int:
+        return self.cached_hash
+
+
+def numeral(number: fmpq, spelling: str | None = None) -> Numeral:
+    result = Numeral(number)
+    result.cached_hash, result.spelling = hash(number), spelling
+    return result
+
+
+class Spelled(str):
+    """Text that also keeps its spelling as written, which a language model must see."""
+
+    spelling: str
+
+
+class Quoted(Spelled):
+    """Text quoted in an expression. If it is compared, it must be made of the scene's names."""
+
+
+class Unknown:
+    """The third truth value: defined, but not decided."""
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __bool__(self) -> bool:
+        raise TypeError("an undecided truth value was taken for a decided one")
+
+
+UNKNOWN: Final = Unknown()
+Truth: TypeAlias = bool | Unknown
+
+
+class Record:
+    """Named fields. Their order does not count."""
+
+    __slots__ = ("cached_hash", "fields")
+
+    def __init__(self, fields: Mapping[str, Value]) -> None:
+        self.fields = fields
+        self.cached_hash: int | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and self.fields == other.fields
+
+    def __hash__(self) -> int:
+        if self.cached_hash is None:
+            self.cached_hash = hash(frozenset(self.fields.items()))
+        return self.cached_hash
+
+
+@dataclass(frozen=True)
+class Distribution:
+    outcomes: tuple[Value, ...]
+    probabilities: tuple[Value, ...]
+
+
+RATIONAL_TYPES: Final = frozenset({bool, int, fmpq, Numeral})
+
+_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(rf"[+-]?{_DECIMAL}(?:/{_DECIMAL})?")
+
+
+def _read_decimal(text: str) -> fmpq:
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, places = mantissa.partition(".")
+    if len(exponent) > 12 or len(mantissa) + abs(int(exponent or 0)) > limits.digits:
+        raise past_limit(f"the number {abridged(text)}", "digits")
+    return fmpq(fmpz(whole + places)) * fmpq(10) ** (int(exponent or 0) - len(places))
+
+
+def read_number(text: str) -> Rational | None:
+    """The exact number that the text spells, if it spells one."""
+    if not _NUMBER.fullmatch(text):
+        return None
+    top, _, bottom = text.lstrip("+-").partition("/")
+    divisor = _read_decimal(bottom or "1")
+    if not divisor:
+        return None
+    number = _read_decimal(top) / divisor * (-1 if text[0] == "-" else 1)
+    return int(number.p) if str(number) == text and number.q == 1 else numeral(number, text)
+
+
+@lru_cache(maxsize=65536)
+def read_word(word: str) -> Value:
+    if word in ("true", "false"):
+        return word == "true"
+    number = read_number(word)
+    return word if number is None else number
+
+
+def read_text(text: str) -> Value:
+    """The value that text stands for: spaces and the spelling of numbers do not count."""
+    words = unicodedata.normalize("NFC", text).split()
+    return read_word(words[0]) if len(words) == 1 else join(map(read_word, words))
+
+
+def read_quoted(text: str) -> Value:
+    value = read_text(text)
+    if not isinstance(value, str):
+        return value
+    quoted = Quoted(value)
+    quoted.spelling = text
+    return quoted
+
+
+def rational_text(number: Rational) -> str:
+    """A whole number, a decimal if one is exact, or else a fraction."""
+    exact = fmpq(number)
+    places = exact.q.bit_length()
+    if exact.q == 1 or places > 200 or 10**places % exact.q != 0:
+        return str(exact)
+    digits = str(abs(exact.p) * 10**places // exact.q).rjust(places + 1, "0")
+    return f"{'-' if exact < 0 else ''}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+
+
+def text_of(value: Value) -> str:
+    """The one spelling of a word or text."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if type(value) in RATIONAL_TYPES:
+        return rational_text(value)
+    raise InputError(f"expected text, but got {describe(value)}")
+
+
+def spelling_of(value: Value) -> str:
+    """Text as it was written: to a language model, "1.50" is not "1.5"."""
+    return getattr(value, "spelling", None) or text_of(value)
+
+
+def tokens(text: Value) -> tuple[Value, ...]:
+    return tuple(map(read_word, spelling_of(text).split()))
+
+
+def join(texts: Iterable[Value]) -> Value:
+    parts = [text for text in texts if text != ""]
+    if set(map(type, parts)) <= {str}:
+        return " ".join(parts)
+    text, spelling = " ".join(map(text_of, parts)), " ".join(map(spelling_of, parts))
+    if len(parts) == 1:
+        return parts[0]
+    if text == spelling:
+        return text
+    spelled = Spelled(text)
+    spelled.spelling = spelling
+    return spelled
+
+
+def is_text(value: Value) -> bool:
+    """Numbers and truth values can be words too."""
+    return isinstance(value, str) or type(value) in RATIONAL_TYPES
+
+
+def is_exact(value: Value) -> bool:
+    """Whether Python's own equality and hashing are right for this value."""
+    if isinstance(value, tuple):
+        return all(map(is_exact, value))
+    if isinstance(value, Record):
+        return all(map(is_exact, value.fields.values()))
+    return is_text(value)
+
+
+def as_member(value: Value) -> Value:
+    """An exact value in the form that is quickest to look up."""
+    if type(value) is fmpq:
+        return int(value.p) if value.q == 1 else numeral(value)
+    if isinstance(value, tuple):
+        return tuple(map(as_member, value))
+    if isinstance(value, Record):
+        return Record({name: as_member(field) for name, field in value.fields.items()})
+    return value
+
+
+KEYWORDS: Final = frozenset({"and", "or", "not", "in", "if", "else", "for", "true", "false"})
+
+
+def abridged(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else f"{text[: most - 21]}…{text[-20:]}"
+
+
+def source_text(value: Value) -> str:
+    """A value as an expression would write it."""
+    if isinstance(value, str):
+        bare = value.isidentifier() and value not in KEYWORDS and value != "_"
+        return value if bare else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(source_text, value))}]"
+    if isinstance(value, Record):
+        fields = (f"{name}={source_text(field)}" for name, field in value.fields.items())
+        return f"record({', '.join(fields)})"
+    if isinstance(value, Distribution):
+        return f"a distribution over {source_text(value.outcomes)}"
+    if isinstance(value, float):
+        return "infinity" if value > 0 else "-infinity"
+    if type(value) in RATIONAL_TYPES:
+        return text_of(value)
+    return "undecided" if value is UNKNOWN else str(value.str(6, radius=False))
+
+
+def brief(value: Value) -> str:
+    return abridged(source_text(value))
+
+
+def describe(value: Value) -> str:
+    """A value with its kind, for an error message."""
+    if isinstance(value, Distribution):
+        return "a distribution"
+    kinds = {str: "text", tuple: "list", Record: "record", bool: "truth value"}
+    kind = next((name for base, name in kinds.items() if isinstance(value, base)), "number")
+    return f"the {kind} {brief(value)}"
