@@ -1,0 +1,1 @@
+"""The one evaluator: expressions to values, in whichever arithmetic it is given."""

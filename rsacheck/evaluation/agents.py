@@ -1,0 +1,182 @@
+"""An agent in one model: its score, normalised a row at a time."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.domains import Domain
+from rsacheck.evaluation.memo import Arguments, Memo
+from rsacheck.limits import check_length, clock
+from rsacheck.model.scenes import Definition
+from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
+from rsacheck.values import RATIONAL_TYPES, Distribution, Value, brief, tokens
+
+if TYPE_CHECKING:
+    from rsacheck.evaluation.model import Model
+
+# Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
+Row: TypeAlias = dict[Value, Value]
+
+# What an outcome's place in a call holds: a value, `_` or `*`.
+FIXED: Final = "fixed"
+SUMMED: Final = "_"
+OPEN: Final = "*"
+
+
+def normalised(numbers: Arithmetic, scores: Row) -> Row:
+    total = numbers.add(scores.values())
+    if numbers.sign(total, "whether a row is empty") == ZERO:
+        return {}
+    divide = numbers.divide
+    return {outcome: divide(score, total) for outcome, score in scores.items()}
+
+
+class Agent:
+    def __init__(self, model: Model, name: str, definition: Definition) -> None:
+        self.model, self.name, self.definition = model, name, definition
+        self.score = model.scene.program.function(name)
+        self.rows = Memo(model.engine.stack, self._row, self.describe, definition.body.height)
+        self.marginals: dict[tuple[Arguments, tuple[str, ...]], Row] = {}
+        if definition.standard and name.endswith("_word"):
+            self._refuse_utterance_costs()
+
+    def _refuse_utterance_costs(self) -> None:
+        scene = self.model.scene
+        for text, node in scene.listed_costs.items():
+            if len(tokens(text)) > 1 and "cost" not in scene.spec.definitions:
+                raise InputError(
+                    f"{self.name} goes word by word, so it would ignore the cost of {brief(text)}",
+                    node,
+                    "give the cost to its words instead",
+                )
+
+    @cached_property
+    def domains(self) -> list[Domain]:
+        return [self.model.domain_of(node) for node in self.definition.domains]
+
+    @cached_property
+    def outcome_domains(self) -> list[Domain]:
+        return self.domains[: self.definition.outcome_count]
+
+    @cached_property
+    def given_domains(self) -> list[Domain]:
+        return self.domains[self.definition.outcome_count :]
+
+    def describe(self, givens: Arguments, outcomes: Iterable[str] | None = None) -> str:
+        shown = ", ".join(outcomes or ["*"] * self.definition.outcome_count)
+        return f"{self.name}({shown}{' | ' if givens else ''}{', '.join(map(brief, givens))})"
+
+    def row(self, givens: Arguments) -> Row:
+        try:
+            row: Row | None = self.rows.values.get(givens)
+        except (TypeError, ValueError):
+            row = None
+        if row is None:
+            givens = self.members(self.given_domains, givens)
+            row = self.rows.get(givens)
+        if not row:
+            self.model.engine.stack.read_empty(self.describe(givens))
+        return row
+
+    def members(self, domains: Iterable[Domain], values: Arguments) -> Arguments:
+        try:
+            return tuple(map(self.model.member, domains, values))
+        except InputError as error:
+            error.hint = error.hint or f"the agent is {self.definition.head.text}"
+            raise
+
+    def probability(self, outcome: Value, givens: Arguments) -> Value:
+        """Of an agent with one outcome."""
+        try:
+            row = self.rows.values.get(givens)
+            if row and (value := row.get(outcome)) is not None:
+                return value
+        except (TypeError, ValueError):
+            pass
+        [outcome] = self.members(self.outcome_domains, (outcome,))
+        return self.row(givens).get(outcome, 0)
+
+    def read(self, pattern: tuple[str, ...], fixed: Arguments, givens: Arguments) -> Value:
+        """A probability or, if the pattern leaves outcomes open, a distribution."""
+        places = list(zip(pattern, self.outcome_domains, strict=True))
+        fixed = self.members([domain for kind, domain in places if kind == FIXED], fixed)
+        table = self._marginal(pattern, self.members(self.given_domains, givens))
+        if OPEN not in pattern:
+            return table.get(fixed, 0)
+        choices, values = [], iter(fixed)
+        for kind, domain in places:
+            if kind != SUMMED:
+                choices.append(domain.members if kind == OPEN else (next(values),))
+        row = {key: table[key] for key in itertools.product(*choices) if key in table}
+        if fixed and table:
+            row = normalised(self.model.numbers, row)
+            if not row:
+                shown = iter(map(brief, fixed))
+                outcomes = [next(shown) if kind == FIXED else kind for kind in pattern]
+                self.model.engine.stack.read_empty(self.describe(givens, outcomes))
+        opened = [domain.members for kind, domain in places if kind == OPEN]
+        outcomes_open = opened[0] if len(opened) == 1 else tuple(itertools.product(*opened))
+        probabilities = tuple(row.get(key, 0) for key in itertools.product(*choices))
+        return Distribution(outcomes_open, probabilities)
+
+    def _marginal(self, pattern: tuple[str, ...], givens: Arguments) -> Row:
+        row = self.row(givens)
+        kept = tuple(SUMMED if kind == SUMMED else FIXED for kind in pattern)
+        if (givens, kept) not in self.marginals:
+            groups: dict[Arguments, list[Value]] = {}
+            keep = [kind != SUMMED for kind in pattern]
+            for outcome, value in row.items():
+                key = tuple(itertools.compress(outcome if len(keep) > 1 else (outcome,), keep))
+                groups.setdefault(key, []).append(value)
+            add = self.model.numbers.add
+            self.marginals[givens, kept] = {key: add(group) for key, group in groups.items()}
+        return self.marginals[givens, kept]
+
+    def _row(self, givens: Arguments) -> Row:
+        stack = self.model.engine.stack
+        try:
+            return normalised(self.model.numbers, self.scores(givens))
+        finally:
+            stack.empty_row = None  # a score reads an empty row as zeros
+
+    def outcomes(self) -> Iterable[Value]:
+        members = [domain.members for domain in self.outcome_domains]
+        check_length(math.prod(map(len, members)), f"a row of {self.name}")
+        return members[0] if len(members) == 1 else itertools.product(*members)
+
+    def scores(self, givens: Arguments) -> Row:
+        count = self.definition.outcome_count
+        slot: int | slice = 1 if count == 1 else slice(1, count + 1)
+        frame = self.score.frame(self.model, (*[None] * count, *givens))
+        code, tick = self.score.code, clock.check
+        scores = {}
+        for outcome in self.outcomes():
+            tick()
+            frame[slot] = outcome
+            try:
+                score = code(frame)
+                if type(score) in RATIONAL_TYPES and not score:
+                    continue
+                if self._may_be_positive(score):
+                    scores[outcome] = score
+            except InputError as error:
+                shown = map(brief, outcome if count > 1 else (outcome,))
+                error.within = error.within or self.describe(givens, shown)
+                raise error.at(self.definition.body) from None
+        return scores
+
+    def _may_be_positive(self, score: Value) -> bool:
+        signs = self.model.numbers.signs(score, NEGATIVE)
+        if signs == NEGATIVE:
+            hint = "a score is a weight: for a utility, write exp(alpha * utility)"
+            raise InputError(f"this score is negative: {brief(score)}", hint=hint)
+        if signs & NEGATIVE:
+            raise Undecided("could not tell whether a score is negative")
+        if type(score) is float:
+            raise InputError("this score is infinite")
+        return signs != ZERO

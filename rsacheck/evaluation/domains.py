@@ -1,0 +1,88 @@
+"""Finite sets: a scene's domains, and the trie of its utterances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from rsacheck.limits import clock
+from rsacheck.values import STOP, Value, is_text, join, read_word, spelling_of, tokens
+
+
+class Domain:
+    def __init__(self, name: str, members: tuple[Value, ...]) -> None:
+        self.name, self.members = name, members
+
+    @cached_property
+    def positions(self) -> dict[Value, int]:
+        return dict(zip(self.members, range(len(self.members)), strict=True))
+
+    def has(self, value: Value) -> bool:
+        return value in self.positions
+
+    @cached_property
+    def words(self) -> tuple[Value, ...]:
+        """The words of the members, in order of first use."""
+        plain = set(map(type, self.members)) == {str}
+        texts = self.members if plain else [spelling_of(m) for m in self.members if is_text(m)]
+        spelled = " ".join(texts).split()
+        return tuple(dict.fromkeys(map(read_word, dict.fromkeys(spelled))))
+
+    @cached_property
+    def trie(self) -> Trie:
+        return Trie("", self.members, 0)
+
+
+class Trie:
+    """The utterances that start with a prefix. Branches are built when first visited."""
+
+    def __init__(self, prefix: Value, completions: Sequence[Value], depth: int) -> None:
+        self.prefix, self.completions, self.depth = prefix, tuple(completions), depth
+
+    @cached_property
+    def branches(self) -> dict[Value, Trie]:
+        clock.check()
+        depth = self.depth
+        by_spelling: dict[str, list[Value]] = {}
+        groups: dict[Value, list[Value]] = {}
+        for utterance in self.completions:
+            text = utterance if type(utterance) is str else spelling_of(utterance)
+            words = text.split(None, depth + 1)
+            spelling = words[depth] if len(words) > depth else STOP
+            group = by_spelling.get(spelling)
+            if group is None:
+                group = by_spelling[spelling] = groups.setdefault(read_word(spelling), [])
+            group.append(utterance)
+        return {
+            word: Trie(join((self.prefix, word)), rest, depth + 1) for word, rest in groups.items()
+        }
+
+    def find(self, prefix: Value) -> Trie | None:
+        node: Trie | None = self
+        stopped = False
+        for word in tokens(prefix):
+            if node is None or stopped:
+                return None
+            node, stopped = node.branches.get(word), word == STOP
+        return node
+
+    def prefixes(self) -> Iterator[Value]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node.prefix
+            pending.extend(child for word, child in reversed(node.branches.items()) if word != STOP)
+
+
+class Prefixes(Domain):
+    """Membership is a walk down the trie, so the prefixes are listed only when asked for."""
+
+    def __init__(self, trie: Trie) -> None:
+        self.name, self.root = "prefixes", trie
+
+    @cached_property
+    def members(self) -> tuple[Value, ...]:  # type: ignore[override]
+        return tuple(self.root.prefixes())
+
+    def has(self, value: Value) -> bool:
+        return is_text(value) and STOP not in tokens(value) and self.root.find(value) is not None

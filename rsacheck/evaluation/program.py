@@ -1,0 +1,61 @@
+"""What the names in an expression refer to, and the compiled expressions of a scene or file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.compiler import Compiled, Compiler
+from rsacheck.limits import limits, past_limit
+from rsacheck.model.scenes import MAIN, Definition, SceneSpec
+from rsacheck.syntax.tree import Node
+
+
+class Scope:
+    """The scenes that an expression can see. It runs in a model of the `home` scene."""
+
+    def __init__(self, specs: Mapping[str, SceneSpec], in_claim: bool) -> None:
+        self.specs, self.in_claim = specs, in_claim
+        self.home = MAIN if MAIN in specs else next(iter(specs))
+        self.compiled: dict[tuple[Node, tuple[str, ...]], Compiled] = {}
+
+    def expression(self, node: Node, variables: tuple[str, ...] = ()) -> Compiled:
+        if (node, variables) not in self.compiled:
+            self.compiled[node, variables] = Compiler(self, variables).finish(node)
+        return self.compiled[node, variables]
+
+    def parameter_names(self) -> Iterable[str]:
+        return dict.fromkeys(name for spec in self.specs.values() for name in spec.parameters)
+
+
+class Program(Scope):
+    """One scene's own expressions. Functions are compiled on first use, level by level."""
+
+    def __init__(self, spec: SceneSpec) -> None:
+        super().__init__({MAIN: spec}, in_claim=False)
+        self.spec = spec
+        self.found: dict[str, tuple[Definition, int | None]] = {}
+        self.functions: dict[str, Compiled] = {}
+
+    def _find(self, name: str) -> tuple[Definition, int | None]:
+        if name not in self.found:
+            found = self.spec.definition(name)
+            if found is None:
+                raise InputError(f'"{name}" is not defined')
+            if (found[1] or 0) > limits.depth:
+                raise past_limit(f"the level of {name}", "depth")
+            self.found[name] = found
+        return self.found[name]
+
+    def definition(self, name: str) -> Definition:
+        return self._find(name)[0]
+
+    def level(self, name: str) -> int | None:
+        return self._find(name)[1]
+
+    def function(self, name: str) -> Compiled:
+        if name not in self.functions:
+            definition, level = self._find(name)
+            compiler = Compiler(self, definition.variables, definition, level)
+            self.functions[name] = compiler.finish(definition.body)
+        return self.functions[name]

@@ -1,0 +1,1 @@
+"""Arithmetics: number types behind the one interface that the evaluator uses."""

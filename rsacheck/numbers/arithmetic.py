@@ -1,0 +1,354 @@
+"""What every arithmetic shares: exact rationals, exact zeros, infinities and what is undefined.
+
+A subclass supplies one further kind of number, its `Real`, for whatever is irrational or too long.
+An exact zero is always a rational, so `is_zero` never has to guess.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from typing import Final
+
+from flint import arb, fmpq
+
+from rsacheck.errors import InputError, Undecided
+from rsacheck.limits import clock
+from rsacheck.values import (
+    INFINITY,
+    MISSING,
+    RATIONAL_TYPES,
+    UNKNOWN,
+    Distribution,
+    Rational,
+    Truth,
+    Value,
+    brief,
+    describe,
+)
+
+# A set of signs that a number may have, as bits.
+NEGATIVE: Final = 1
+ZERO: Final = 2
+POSITIVE: Final = 4
+ANY_SIGN: Final = 7
+
+
+def flipped(signs: int) -> int:
+    return signs & ZERO | (POSITIVE if signs & NEGATIVE else 0) | (signs & POSITIVE) // POSITIVE
+
+
+def decides(signs: int, wanted: int) -> bool:
+    return not signs & wanted or not signs & ~wanted
+
+
+def ball_signs(ball: arb) -> int:
+    """Arb's comparisons hold only if they hold of every point, and never of NaN."""
+    if ball > 0:
+        return POSITIVE
+    if ball < 0:
+        return NEGATIVE
+    return ZERO | (0 if ball >= 0 else NEGATIVE) | (0 if ball <= 0 else POSITIVE)
+
+
+def ball_power(base: arb, exponent: Rational) -> arb:
+    """Arb's own power is NaN for a base that may be zero, even where a power is defined."""
+    if base > 0 or base < 0 or exponent <= 0 or not base.is_finite():
+        return base ** arb(exponent)
+    top = (base.abs_upper() ** arb(exponent)).upper()
+    odd = fmpq(exponent).q == 1 and fmpq(exponent).p % 2 == 1
+    return top.union(-top if odd else arb(0))
+
+
+def is_zero(value: Value) -> bool:
+    return type(value) in RATIONAL_TYPES and not value
+
+
+def height_bits(number: Rational) -> int:
+    return number.bit_length() if isinstance(number, int) else number.height_bits()
+
+
+class Arithmetic(ABC):
+    method: str
+    real_type: type
+
+    def __init__(self, precision: int, rational_bits: int) -> None:
+        self.precision = precision
+        self.rational_bits = rational_bits
+
+    # The operands below are finite, and the operation is known to be defined.
+
+    @abstractmethod
+    def _real(self, number: Rational) -> Value:
+        """A rational that is too long to keep."""
+
+    @abstractmethod
+    def _add(self, terms: list[Value]) -> Value: ...
+
+    @abstractmethod
+    def _multiply(self, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def _divide(self, top: Value, bottom: Value) -> Value: ...
+
+    @abstractmethod
+    def _power(self, base: Value, exponent: Value) -> Value:
+        """The base is positive, or else the exponent is a rational for which this is defined."""
+
+    @abstractmethod
+    def _exp(self, exponent: Value) -> Value: ...
+
+    @abstractmethod
+    def _log(self, number: Value) -> Value: ...
+
+    @abstractmethod
+    def _abs(self, number: Value) -> Value: ...
+
+    @abstractmethod
+    def _normal_cdf(self, number: Value) -> Value: ...
+
+    @abstractmethod
+    def _signs(self, number: Value, wanted: int) -> int:
+        """The signs it may have. The search may stop once they all lie in or out of `wanted`."""
+
+    @abstractmethod
+    def pi(self) -> Value: ...
+
+    @abstractmethod
+    def enclosure(self, number: Value) -> arb:
+        """A ball that holds the number (where it varies, its value at one point)."""
+
+    def identity(self, number: Value) -> Hashable:
+        """A key under which a result computed from this `Real` may be reused."""
+        return number  # type: ignore[no-any-return]
+
+    def measured(self, ball: arb) -> Value:
+        raise Undecided("a measured value has no exact form")
+
+    def number(self, value: Value) -> Value:
+        kind = type(value)
+        if kind in RATIONAL_TYPES or kind is self.real_type or kind is float:
+            return value
+        if value is UNKNOWN:
+            raise Undecided("an undecided truth value is used as a number")
+        hint = None
+        if isinstance(value, Distribution):
+            hint = "name an outcome in place of *, or use argmax, mean or entropy"
+        elif isinstance(value, str) and value == MISSING:
+            hint = "a data table has an empty cell: leave such rows out with if row.column != NA"
+        raise InputError(f"expected a number, but got {describe(value)}", hint=hint)
+
+    def _fit(self, number: Rational) -> Value:
+        bits = height_bits(number)
+        if bits < 2000:
+            return number
+        clock.check()
+        return number if bits <= self.rational_bits else self._real(number)
+
+    def signs(self, number: Value, wanted: int) -> int:
+        kind = type(number)
+        if kind is self.real_type:
+            return self._signs(number, wanted)
+        if kind not in RATIONAL_TYPES:
+            self.number(number)
+        return ZERO if not number else POSITIVE if number > 0 else NEGATIVE
+
+    def sign(self, number: Value, question: str) -> int:
+        """The one sign that the number has."""
+        signs = self.signs(number, POSITIVE)
+        if signs == NEGATIVE | ZERO:
+            signs = self.signs(number, NEGATIVE)
+        if signs not in (NEGATIVE, ZERO, POSITIVE):
+            raise Undecided(f"could not tell {question}")
+        return signs
+
+    def compare(self, left: Value, right: Value, wanted: int) -> Truth:
+        """Whether the sign of left - right is among those wanted."""
+        if type(right) in RATIONAL_TYPES and not right:
+            signs = self.signs(left, wanted)
+        elif type(left) in RATIONAL_TYPES and type(right) in RATIONAL_TYPES:
+            signs = ZERO if left == right else POSITIVE if left > right else NEGATIVE
+        elif type(left) is float and type(right) is float:
+            raise InputError("two infinities cannot be compared")
+        else:
+            signs = self.signs(self.subtract(left, right), wanted)
+        return bool(signs & wanted) if decides(signs, wanted) else UNKNOWN
+
+    def holds(self, left: Value, right: Value, wanted: int, question: str) -> bool:
+        answer = self.compare(left, right, wanted)
+        if not isinstance(answer, bool):
+            raise Undecided(f"could not tell {question}")
+        return answer
+
+    def add(self, terms: Iterable[Value]) -> Value:
+        exact: Value = 0
+        reals = []
+        infinities = set()
+        for term in terms:
+            kind = type(term)
+            if kind in RATIONAL_TYPES:
+                if term:
+                    exact += term
+                    if kind is not int and type(exact) is fmpq and exact.height_bits() > 2000:
+                        exact = self._fit(exact)
+                        if type(exact) is self.real_type:
+                            reals.append(exact)
+                            exact = 0
+            elif kind is self.real_type:
+                reals.append(term)
+            else:
+                infinities.add(self.number(term))
+        if infinities:
+            if len(infinities) > 1:
+                raise InputError("opposite infinities cannot be added")
+            return infinities.pop()
+        if not reals:
+            return exact
+        return self._add([*reals, exact] if exact else reals)
+
+    def negate(self, number: Value) -> Value:
+        return -number if type(number) in RATIONAL_TYPES else self.multiply(-1, number)
+
+    def subtract(self, left: Value, right: Value) -> Value:
+        return self.add((left, self.negate(right)))
+
+    def multiply(self, left: Value, right: Value) -> Value:
+        if type(left) in RATIONAL_TYPES:
+            if type(right) in RATIONAL_TYPES:
+                return self._fit(left * right)
+            left, right = right, left
+        if type(left) is self.real_type:
+            if type(right) in RATIONAL_TYPES:
+                return self._multiply(left, right) if right else 0
+            if type(right) is self.real_type:
+                return self._multiply(left, right)
+        question = "the sign of a factor of infinity"
+        signs = {self.sign(left, question), self.sign(right, question)}
+        return 0 if ZERO in signs else INFINITY if len(signs) == 1 else -INFINITY
+
+    def product(self, factors: Iterable[Value]) -> Value:
+        """Stops at an exact zero."""
+        result: Value = 1
+        for factor in factors:
+            result = self.multiply(result, factor)
+            if is_zero(result):
+                break
+        return result
+
+    def _require_nonzero(self, divisor: Value) -> None:
+        signs = self.signs(divisor, ZERO)
+        if signs == ZERO:
+            raise InputError("division by zero")
+        if signs & ZERO:
+            raise Undecided("could not tell whether a divisor is zero")
+
+    def divide(self, top: Value, bottom: Value) -> Value:
+        if type(top) in RATIONAL_TYPES and type(bottom) in RATIONAL_TYPES and bottom:
+            return self._fit(fmpq(top) / bottom if isinstance(top, int) else top / bottom)
+        self._require_nonzero(bottom)
+        if type(self.number(top)) is float:
+            if type(bottom) is float:
+                raise InputError("an infinity cannot be divided by an infinity")
+            return self.multiply(top, bottom)
+        return 0 if is_zero(top) or type(bottom) is float else self._divide(top, bottom)
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        self.number(base)
+        if type(self.number(exponent)) not in RATIONAL_TYPES:
+            return self._real_power(base, exponent)
+        if not exponent or (type(base) in RATIONAL_TYPES and base == 1):
+            return 1
+        if exponent == 1:
+            return +base if isinstance(base, bool) else base
+        whole = isinstance(exponent, int) or exponent.q == 1
+        if exponent < 0:
+            self._require_nonzero(base)
+        if is_zero(base):
+            return 0
+        if not whole and self.holds(base, 0, NEGATIVE, "whether the base of a power is negative"):
+            raise InputError(f"a negative number has no power {brief(exponent)}")
+        if type(base) is float:
+            odd = whole and int(exponent) % 2 == 1
+            return 0 if exponent < 0 else base if odd else INFINITY
+        if whole and type(base) in RATIONAL_TYPES:
+            times = int(exponent)
+            if base == -1:
+                return -1 if times % 2 else 1
+            if height_bits(base) * abs(times) <= self.rational_bits:
+                return base**times if times > 0 else fmpq(base) ** times
+        return self._power(base, exponent)
+
+    def _real_power(self, base: Value, exponent: Value) -> Value:
+        sign = self.sign(base, "the sign of the base of a power")
+        if sign == NEGATIVE:
+            if type(exponent) is float or self.whole(exponent) is None:
+                raise InputError(f"a negative number has no power {brief(exponent)}")
+            return self.power(base, self.whole(exponent))
+        if sign == ZERO:
+            question = "the sign of an exponent of 0"
+            return self.power(
+                0, {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}[self.sign(exponent, question)]
+            )
+        if type(base) is float or type(exponent) is float:
+            return self.exp(self.multiply(exponent, self.log(base)))
+        return 1 if type(base) in RATIONAL_TYPES and base == 1 else self._power(base, exponent)
+
+    def exp(self, exponent: Value) -> Value:
+        if type(self.number(exponent)) is float:
+            return INFINITY if exponent > 0 else 0
+        return 1 if is_zero(exponent) else self._exp(exponent)
+
+    def log(self, number: Value) -> Value:
+        sign = self.sign(number, "whether the argument of a logarithm is positive")
+        if sign == NEGATIVE:
+            raise InputError(f"the negative number {brief(number)} has no logarithm")
+        if sign == ZERO:
+            return -INFINITY
+        if type(number) is float:
+            return INFINITY
+        return 0 if type(number) in RATIONAL_TYPES and number == 1 else self._log(number)
+
+    def log2(self, number: Value) -> Value:
+        return self.divide(self.log(number), self.log(2))
+
+    def absolute(self, number: Value) -> Value:
+        return self._abs(number) if type(number) is self.real_type else abs(self.number(number))
+
+    def normal_cdf(self, number: Value) -> Value:
+        if type(self.number(number)) is float:
+            return int(number > 0)
+        return fmpq(1, 2) if is_zero(number) else self._normal_cdf(number)
+
+    def extreme(self, left: Value, right: Value, sign: int) -> Value:
+        """The larger (`POSITIVE`) or smaller (`NEGATIVE`) of two numbers."""
+        if type(left) is float and type(right) is float:
+            return max(left, right) if sign == POSITIVE else min(left, right)
+        for winner, loser in ((left, right), (right, left)):
+            if self.compare(winner, loser, sign | ZERO) is True:
+                return winner
+        # Either may win, but the result is (a + b ± |a - b|) / 2 all the same.
+        gap = self.absolute(self.subtract(left, right))
+        return self.divide(
+            self.add((left, right, gap if sign == POSITIVE else self.negate(gap))), 2
+        )
+
+    def floor(self, number: Value) -> int:
+        if type(self.number(number)) is float:
+            raise InputError("an infinity cannot be rounded")
+        if type(number) in RATIONAL_TYPES:
+            return int(fmpq(number).floor())
+        ball = self.enclosure(number)
+        if abs(ball) < arb(2) ** (self.precision - 2):
+            guess = int(ball.mid().floor().unique_fmpz() or 0)
+            for whole in (guess, guess + 1, guess - 1):
+                reached = self.compare(number, whole, POSITIVE | ZERO)
+                if reached is True and self.compare(number, whole + 1, NEGATIVE) is True:
+                    return whole
+        raise Undecided("could not tell which way a number rounds")
+
+    def whole(self, number: Value) -> int | None:
+        """The integer that the number equals, if it equals one."""
+        if type(self.number(number)) is float:
+            return None
+        floor = self.floor(number)
+        return floor if self.holds(number, floor, ZERO, "whether a number is whole") else None

@@ -1,0 +1,64 @@
+"""Arb balls: rigorous enclosures. They decide strict inequalities, and never prove a tie."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from flint import arb
+
+from rsacheck.numbers.arithmetic import Arithmetic, ball_power, ball_signs
+from rsacheck.values import Rational, Value
+
+
+def normal_cdf(ball: arb) -> arb:
+    return (-ball / arb(2).sqrt()).erfc() / 2
+
+
+class Balls(Arithmetic):
+    method = "enclosure"
+    real_type = arb
+
+    def _real(self, number: Rational) -> arb:
+        return +arb(number)
+
+    def _add(self, terms: list[Value]) -> Value:
+        return sum(terms[1:], terms[0])
+
+    def _multiply(self, left: Value, right: Value) -> Value:
+        return left * right
+
+    def _divide(self, top: Value, bottom: Value) -> Value:
+        return top / bottom
+
+    def _power(self, base: Value, exponent: Value) -> arb:
+        if type(exponent) is arb:
+            return arb(base) ** exponent
+        return ball_power(arb(base), exponent)
+
+    def _exp(self, exponent: Value) -> arb:
+        return arb(exponent).exp()
+
+    def _log(self, number: Value) -> arb:
+        return arb(number).log()
+
+    def _abs(self, number: arb) -> arb:
+        return abs(number).nonnegative_part()
+
+    def _normal_cdf(self, number: Value) -> arb:
+        return normal_cdf(arb(number))
+
+    def _signs(self, number: arb, wanted: int) -> int:
+        return ball_signs(number)
+
+    def pi(self) -> arb:
+        return arb.pi()
+
+    def enclosure(self, number: Value) -> arb:
+        return arb(number)
+
+    def identity(self, number: arb) -> Hashable:
+        # What was computed from a ball holds of every number in it.
+        return (number.mid().man_exp(), number.rad().man_exp()) if number.is_finite() else None
+
+    def measured(self, ball: arb) -> arb:
+        return ball

@@ -1,0 +1,183 @@
+"""Evaluation in ever stronger arithmetics, until one of them decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from flint import ctx
+
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation import checks
+from rsacheck.evaluation.compiler import Compiled
+from rsacheck.evaluation.model import Engine, Model
+from rsacheck.evaluation.program import Scope
+from rsacheck.evaluation.scene import Scene
+from rsacheck.limits import limits
+from rsacheck.model.scenes import MAIN, SceneSpec, Settings
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.numbers.balls import Balls
+from rsacheck.numbers.forms import NormalForms
+from rsacheck.syntax.tree import Node
+from rsacheck.values import UNKNOWN, Truth, Value, describe
+
+# Each rung: the precision of its balls, the longest rational it keeps (both in bits), and for
+# normal forms how many products of terms one expansion may take.
+RUNGS: Sequence[Callable[[], Arithmetic]] = (
+    partial(Balls, 192, 2_048),
+    partial(NormalForms, 192, 8_192, 20_000),
+    partial(Balls, 2_048, 1 << 16),
+    partial(NormalForms, 2_048, 1 << 16, 200_000),
+    partial(Balls, 1 << 15, 1 << 19),
+)
+
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    before, ctx.prec = ctx.prec, bits
+    try:
+        yield
+    finally:
+        ctx.prec = before
+
+
+class EmptyRow(InputError):
+    pass
+
+
+@dataclass
+class Decision:
+    truth: Truth
+    method: str
+    folds: dict[Node, bool]
+    observed: bool = False  # it rests on a measurement or a sample, so it is no proof
+    reason: str | None = None  # why the truth is unknown
+
+
+def refuse_vacuous(decision: Decision) -> None:
+    for fold, had_items in decision.folds.items():
+        if not had_items and decision.truth is not UNKNOWN:
+            hint = "check its list and its if; to claim that there are none, use count(…) == 0"
+            raise InputError("this is empty every time, so the claim is vacuous", fold, hint)
+
+
+def read(compiled: Compiled, node: Node, model: Model, arguments: Sequence[Value] = ()) -> Value:
+    """Evaluate on a claim's behalf, for which an empty row is an error and not zeros."""
+    stack = model.engine.stack
+    stack.empty_row = None
+    try:
+        value = compiled.run(model, arguments)
+    except InputError:
+        if not stack.empty_row:
+            raise
+    if stack.empty_row:
+        raise EmptyRow(
+            f"this reads {stack.empty_row}, a row that is empty: all its scores are 0",
+            node,
+            "an empty row has no probabilities, so nothing is proved of it",
+        )
+    return value
+
+
+def read_claim(compiled: Compiled, claim: Node, model: Model) -> Truth:
+    value = read(compiled, claim, model)
+    if value is not UNKNOWN and not isinstance(value, bool):
+        hint = 'compare it with something, as in "… > 0"'
+        raise InputError(
+            f"a claim must be true or false, but this is {describe(value)}", claim, hint
+        )
+    return value
+
+
+class Ladder:
+    """A file's scenes, with what each arithmetic has computed about them so far."""
+
+    def __init__(self, scenes: Mapping[str, Scene], scope: Scope | None = None) -> None:
+        self.scenes = scenes
+        self.scope = scope or Scope({key: scene.spec for key, scene in scenes.items()}, True)
+        self.engines: dict[int, Engine] = {}
+
+    def compile(self, node: Node) -> Compiled:
+        compiled = self.scope.expression(node)
+        if compiled.mentions:
+            checks.check_mentions([compiled], self.names(), self.scope.specs)
+        return compiled
+
+    def names(self) -> set[str]:
+        sets = [scene.names or set() for scene in self.scenes.values()]
+        return sets[0] if len(sets) == 1 else set().union(*sets)
+
+    def engine(self, rung: int) -> Engine:
+        engine = self.engines.get(rung)
+        # A result that rests on a measurement must not be reused by a claim that reads none.
+        if engine is None or engine.measured or engine.stack.size > limits.values // 8:
+            engine = self.engines[rung] = Engine(self.scenes, RUNGS[rung]())
+        engine.inexact, engine.folds = False, {}
+        return engine
+
+    def climb(
+        self,
+        task: Callable[[Model], _Result],
+        settings: Settings,
+        rungs: Sequence[int] = range(len(RUNGS)),
+    ) -> _Result:
+        """The first result of a task that raises `Undecided` where an arithmetic is too weak."""
+        for rung in rungs:
+            engine = self.engine(rung)
+            try:
+                with precision(engine.numbers.precision):
+                    return task(engine.model(self.scope.home, settings))
+            except Undecided as undecided:
+                if engine.measured:
+                    raise Undecided(
+                        "the comparison lies inside the margin of measurement"
+                    ) from None
+                reason = str(undecided)
+        raise Undecided(reason)
+
+    def decide(
+        self, claim: Node, settings: Settings, rungs: Sequence[int] = range(len(RUNGS))
+    ) -> Decision:
+        compiled = self.compile(claim)
+
+        def task(model: Model) -> Decision:
+            truth, engine = read_claim(compiled, claim, model), model.engine
+            if truth is UNKNOWN:
+                raise Undecided("the two sides could be neither told apart nor shown equal")
+            exact = not engine.inexact and isinstance(engine.numbers, Balls)
+            method = (
+                "measurement" if engine.measured else "exact" if exact else engine.numbers.method
+            )
+            return Decision(truth, method, engine.folds, engine.measured)
+
+        try:
+            return self.climb(task, settings, rungs)
+        except Undecided as undecided:
+            return Decision(UNKNOWN, "", {}, reason=str(undecided))
+
+
+def checked_scene(spec: SceneSpec) -> Scene:
+    """Compile a scene, evaluate its domains, and refuse any name that it does not have."""
+    scene = Scene(spec)
+    compiled = checks.compile_scene(scene)
+    literal = checks.literal_names(spec)
+    checks.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
+    try:
+        evaluated = Ladder({MAIN: scene}).climb(checks.evaluated_names, {})
+    except InputError as error:
+        # An unknown name acts as text, so it may be what went wrong.
+        span = error.span()
+        for each in compiled:
+            if span and any(node.span().line == span.line for node, _ in each.mentions):
+                checks.check_mentions([each], literal, {MAIN: spec})
+        raise error.at(spec.place) from None
+    except Undecided as undecided:
+        raise InputError(f"this scene could not be built: {undecided}", spec.place) from None
+    scene.names = literal | (evaluated - checks.doubtful_names(spec))
+    checks.check_mentions(compiled, scene.names, {MAIN: spec})
+    return scene
