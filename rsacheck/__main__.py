@@ -1,0 +1,3 @@
+from rsacheck.cli.main import main
+
+main()

@@ -1,0 +1,148 @@
+"""The Python interface: scenes to evaluate, and findings to verify."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import yaml
+from flint import arb, fmpq
+
+from rsacheck.checking import display, runs
+from rsacheck.checking.findings import FileChecker, checked_settings
+from rsacheck.checking.results import Report
+from rsacheck.errors import InputError, Span
+from rsacheck.limits import clock
+from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.proving.ladder import Ladder, checked_scene
+from rsacheck.reading import shapes
+from rsacheck.reading.files import read_source
+from rsacheck.reading.findings import is_findings, read_findings_file
+from rsacheck.reading.scenes import read_scene
+from rsacheck.syntax.parser import parse
+from rsacheck.syntax.source import Source, standalone
+from rsacheck.syntax.tree import Node
+from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
+from rsacheck.values import RATIONAL_TYPES, Distribution, Record, Value
+
+
+class Scene:
+    """A checked scene. Get one from `load_scene`."""
+
+    def __init__(self, ladder: Ladder, definition: Mapping[str, Any] | str) -> None:
+        self.ladder = ladder
+        self.definition = definition  # the mapping or the path that it was loaded from
+
+    def __repr__(self) -> str:
+        return f"load_scene({self.definition!r})"
+
+    @property
+    def worlds(self) -> list[Any]:
+        return list(self.eval("worlds"))
+
+    @property
+    def utterances(self) -> list[Any]:
+        return list(self.eval("utterances"))
+
+    def eval(self, expression: str, /, **parameters: object) -> Any:
+        """The value of an expression, under the scene's parameters or those given.
+
+        A rational is a `Fraction` and any other number a `float`; a list is a `list`; a record or
+        a distribution is a `dict`. A comparison is certified, or else raises `Undecided`.
+        """
+        return _to_python(self.value(expression, parameters))
+
+    def value(self, expression: str, parameters: Mapping[str, object]) -> Value:
+        node = self.parse(expression)
+        with clock.running():
+            settings = self.settings(parameters)
+            return display.evaluate(self.ladder, node, settings, thorough=True)
+
+    def parse(self, expression: str) -> Node:
+        node = parse(standalone(expression))
+        self.ladder.compile(node)
+        return node
+
+    def settings(self, parameters: Mapping[str, object]) -> Settings:
+        given = {
+            name: shapes.constant(standalone(_scalar_text(value), f"<{name}>"), name)
+            for name, value in parameters.items()
+        }
+        return checked_settings(self.ladder, given)
+
+
+def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
+    """Read a scene from a YAML file or a mapping. A findings file gives its own scenes."""
+    if isinstance(source, Mapping):
+        text = yaml.dump(_as_yaml(source), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+        root = read_yaml(Source("<scene>", text))
+    else:
+        root = read_yaml(read_source(Path(source)))
+        if isinstance(root, YamlMap) and is_findings(root) and _has_key(root, "findings"):
+            checker = FileChecker(read_findings_file(Path(source), root))
+            return Scene(checker.whole_ladder(), os.fspath(source))
+    with clock.running():
+        scene = checked_scene(read_scene(root, {}))
+    return Scene(
+        Ladder({MAIN: scene}), source if isinstance(source, Mapping) else os.fspath(source)
+    )
+
+
+def verify(
+    *paths: str | os.PathLike[str], keyword: str | None = None, timeout: float | None = None
+) -> Report:
+    """Check findings files, folders of them, or `FILE::NAME`. Bad input goes in the report."""
+    return runs.verify([os.fspath(path) for path in paths], keyword, timeout)
+
+
+def _has_key(root: YamlMap, name: str) -> bool:
+    return any(getattr(key, "text", None) == name for key, _ in root.pairs())
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _scalar_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _as_yaml(value: object, depth: int = 0) -> object:
+    """A float stands for the decimal that Python prints: 0.1 is 1/10."""
+    if depth > 100:
+        raise InputError("this mapping is nested too deeply, or holds itself", Span("<scene>"))
+    if isinstance(value, Mapping):
+        result = {_scalar_text(key): _as_yaml(item, depth + 1) for key, item in value.items()}
+        if len(result) < len(value):
+            raise InputError(f"a key is repeated among {list(value)}", Span("<scene>"))
+        return result
+    if isinstance(value, list | tuple | range):
+        return [_as_yaml(item, depth + 1) for item in value]
+    if value is None or isinstance(value, set | frozenset):
+        raise InputError(
+            f"{value!r} cannot stand in a scene", Span("<scene>"), "use text, a number or a list"
+        )
+    return _scalar_text(value)
+
+
+def _to_python(value: Value, as_key: bool = False) -> Any:
+    if isinstance(value, bool | float):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if type(value) in RATIONAL_TYPES:
+        return Fraction(int(fmpq(value).p), int(fmpq(value).q))
+    if isinstance(value, tuple):
+        return (tuple if as_key else list)(_to_python(item, as_key) for item in value)
+    if isinstance(value, Record):
+        fields = ((name, _to_python(item, as_key)) for name, item in value.fields.items())
+        return tuple(fields) if as_key else dict(fields)
+    if isinstance(value, Distribution):
+        pairs = zip(value.outcomes, value.probabilities, strict=True)
+        return {_to_python(outcome, True): _to_python(p) for outcome, p in pairs}
+    assert isinstance(value, arb)
+    return float(value)

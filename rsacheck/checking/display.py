@@ -1,0 +1,176 @@
+"""Values as people read them: `4/7 (0.571)`. No verdict rests on anything here."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from rsacheck.checking.results import Shown
+from rsacheck.errors import LimitReached, Undecided
+from rsacheck.evaluation.model import Model
+from rsacheck.limits import clock
+from rsacheck.model.scenes import Settings
+from rsacheck.numbers.arithmetic import ZERO, Arithmetic
+from rsacheck.proving.ladder import Ladder, precision, read
+from rsacheck.syntax.tree import Node
+from rsacheck.values import (
+    RATIONAL_TYPES,
+    UNKNOWN,
+    Distribution,
+    Record,
+    Value,
+    abridged,
+    source_text,
+)
+
+_EXACT_BITS = 700  # about 200 digits
+_INLINE_BITS = 27
+_MOST_DIGITS = 50
+_POLISH_SECONDS = 5
+
+
+def evaluate(
+    ladder: Ladder,
+    node: Node,
+    settings: Settings,
+    bindings: Mapping[str, Value] | None = None,
+    thorough: bool = False,
+) -> Value:
+    """A value with rationals where they can be shown to be rational, and narrow balls elsewhere.
+
+    Normal forms are tried if a ball holds a suspiciously simple fraction, or if `thorough`.
+    """
+    variables, arguments = tuple(bindings or ()), tuple((bindings or {}).values())
+    compiled = ladder.scope.expression(node, variables)
+    rough: list[Value] = []
+    suspects: list[bool] = []
+
+    def task(model: Model) -> Value:
+        suspects.clear()
+        value = _settled(model.numbers, read(compiled, node, model, arguments), suspects)
+        if model.engine.measured:
+            suspects.clear()
+        elif not _is_sharp(value):
+            rough.append(value)
+            raise Undecided("its enclosure stays wide")
+        return value
+
+    try:
+        value = ladder.climb(task, settings)
+    except Undecided:
+        if not rough:
+            raise
+        return rough[-1]
+    if any(suspects) or (thorough and suspects):
+        with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS):
+            value = ladder.climb(task, settings, (1, 3))
+        if thorough and suspects:  # perhaps a rational that was too long for the first rungs
+            with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS):
+                longer = ladder.climb(task, settings, (2,))
+                value = value if suspects else longer
+    return value
+
+
+def _settled(numbers: Arithmetic, value: Value, suspects: list[bool]) -> Value:
+    if isinstance(value, tuple):
+        return tuple(_settled(numbers, item, suspects) for item in value)
+    if isinstance(value, Record):
+        return Record({k: _settled(numbers, item, suspects) for k, item in value.fields.items()})
+    if isinstance(value, Distribution):
+        return Distribution(value.outcomes, _settled(numbers, value.probabilities, suspects))
+    if value is UNKNOWN:
+        raise Undecided("the two sides could be neither told apart nor shown equal")
+    if type(value) is not numbers.real_type:
+        return value
+    ball = numbers.enclosure(value)
+    guess = _simple_fraction(ball)
+    if guess is not None and numbers.compare(value, guess, ZERO) is True:
+        return guess
+    suspects.append(guess is not None)
+    return ball
+
+
+def _is_sharp(value: Value) -> bool:
+    if isinstance(value, Distribution):
+        return _is_sharp(value.probabilities)
+    if isinstance(value, tuple):
+        return all(map(_is_sharp, value))
+    return not isinstance(value, arb) or value.rel_accuracy_bits() >= 30
+
+
+def _simple_fraction(ball: arb) -> fmpq | None:
+    """A fraction in the ball that is too simple to be there by chance."""
+    if ball.contains(0):
+        return fmpq(0)
+    if not 1e-30 < abs(ball.mid()) < 1e30:
+        return None
+    from fractions import Fraction
+
+    middle = ball.mid().fmpq()
+    bound = 2 ** max(0, min(200, ball.rel_accuracy_bits() // 2 - 8))
+    scaled = max(1, bound // max(1, math.isqrt(abs(int(middle.floor())))))
+    near = Fraction(int(middle.p), int(middle.q)).limit_denominator(scaled)
+    guess = fmpq(near.numerator, near.denominator)
+    return guess if ball.overlaps(arb(guess)) else None
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, arb | float) or (
+        type(value) in RATIONAL_TYPES and type(value) is not bool
+    )
+
+
+def decimal(number: Value, digits: int = 3) -> str:
+    """Rounded to that many significant digits, or to a whole number if that takes more."""
+    if isinstance(number, float):
+        return source_text(number)
+    with precision(256):
+        ball = arb(number)
+        if not ball.is_finite():
+            return "?"
+        if ball.contains(0) and not ball.is_zero():
+            return f"0 ± {ball.abs_upper().str(1, radius=False)}"
+        if 1 <= abs(ball.mid()) < 1e9:
+            digits = max(digits, len(str(int(abs(float(ball))))) + (digits > 3 or abs(ball) > 10))
+        return abridged(ball.mid().str(digits, radius=False).rstrip("."), 70)
+
+
+def show(value: Value, digits: int = 3) -> Shown:
+    if isinstance(value, Distribution):
+        pairs = list(zip(value.outcomes, value.probabilities, strict=True))
+        inner = ", ".join(f"{source_text(o)}: {show(p, digits).text}" for o, p in pairs[:12])
+        return Shown(f"{{{inner}{', …' if len(pairs) > 12 else ''}}}")
+    if not is_number(value):
+        return Shown(abridged(source_text(value), 200))
+    approx = value if isinstance(value, float) else float(arb(value))
+    finite = approx if math.isfinite(approx) else None
+    if type(value) not in RATIONAL_TYPES:
+        text = decimal(value, digits)
+        return Shown(text if isinstance(value, float) or "±" in text else f"≈{text}", None, finite)
+    exact = fmpq(value)
+    written = str(exact) if exact.height_bits() <= _EXACT_BITS else None
+    if exact.q == 1 and exact.height_bits() <= 64:
+        return Shown(str(exact), written, finite)
+    if exact.height_bits() <= _INLINE_BITS:
+        rounded = decimal(exact, digits)
+        if "e" not in rounded and "." in rounded and (exact * 10**digits).q == 1:
+            rounded = rounded.rstrip("0")
+        return Shown(f"{exact} ({rounded})", written, finite)
+    return Shown(f"≈{decimal(exact, digits)}", written, finite)
+
+
+def digits_to_tell_apart(values: Sequence[Value]) -> int:
+    """Enough digits that neighbours which differ are seen to differ."""
+    digits = 3
+    for left, right in pairwise(values):
+        if all(is_number(x) and not isinstance(x, float) for x in (left, right)):
+            with precision(256):
+                if arb(left).overlaps(arb(right)):
+                    continue
+            while digits < _MOST_DIGITS and decimal(left, digits) == decimal(right, digits):
+                digits += 1
+    return digits

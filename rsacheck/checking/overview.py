@@ -1,0 +1,232 @@
+"""What there is to see of a scene: its equations, its agents' tables and its word tree."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rsacheck.checking import display
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.domains import Domain, Trie
+from rsacheck.evaluation.model import Model
+from rsacheck.model.dependencies import reach
+from rsacheck.model.scenes import MAIN, Definition, Entry, Settings, Table
+from rsacheck.proving.ladder import EmptyRow, Ladder
+from rsacheck.syntax import tree
+from rsacheck.syntax.parser import parse
+from rsacheck.syntax.source import standalone
+from rsacheck.values import STOP, Distribution, Value, brief, tokens
+
+MOST_ROWS = 24
+MOST_COLUMNS = 12
+_MOST_CELLS = 20_000
+_MOST_BRANCHES = 40
+
+
+@dataclass
+class AgentTable:
+    """A row for each setting of the givens, and a column for each outcome."""
+
+    head: str
+    header: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    note: str = ""
+
+
+@dataclass
+class Branch:
+    word: str
+    probability: str
+    whole: str = ""  # after STOP: the probability of the utterance
+    children: list[Branch] = field(default_factory=list)
+
+
+def written(node: tree.Node) -> str:
+    if isinstance(node, tree.Cases):
+        cases = [
+            f"{brief(k.value)}: {written(b)}" for k, b in zip(node.keys, node.branches, strict=True)
+        ]
+        return (
+            "{"
+            + ", ".join(cases + ([f"else: {written(node.otherwise)}"] if node.otherwise else []))
+            + "}"
+        )
+    if isinstance(node, tree.ListOf) and not node.text:
+        return f"[{', '.join(map(written, node.items))}]"
+    return node.text
+
+
+def _listing(items: list[str], total: int) -> str:
+    return ", ".join(items) + (f", … ({total:,} in all)" if total > len(items) else "")
+
+
+def _entry_text(entry: Entry) -> str:
+    content = entry.content
+    if not isinstance(content, Table):
+        return written(content)
+    keys = [brief(key) for key in content.keys[:MOST_ROWS]]
+    if content.values is None:
+        return f"[{_listing(keys, len(content.keys))}]"
+    pairs = [f"{key}: {written(value)}" for key, value in zip(keys, content.values, strict=False)]
+    return "{" + _listing(pairs, len(content.keys)) + "}"
+
+
+def overviews(ladder: Ladder, settings: Settings) -> Iterator[tuple[str, Overview]]:
+    for name, scene in ladder.scenes.items():
+        yield name, Overview(Ladder({MAIN: scene}), settings)
+
+
+class Overview:
+    """Of the ladder's one scene."""
+
+    def __init__(self, ladder: Ladder, settings: Settings) -> None:
+        self.ladder, self.settings = ladder, settings
+        self.spec = ladder.scope.specs[ladder.scope.home]
+        self.has_worlds = "worlds" in self.spec.domains
+
+    def _domain(self, name: str | tree.Node) -> Domain:
+        def task(model: Model) -> Domain:
+            return model.domain(name) if isinstance(name, str) else model.domain_of(name)
+
+        return self.ladder.climb(task, self.settings)
+
+    def _value(self, expression: str, **bindings: Value) -> Value:
+        return display.evaluate(self.ladder, parse(standalone(expression)), self.settings, bindings)
+
+    def facts(self) -> list[tuple[str, str]]:
+        spec = self.spec
+        facts = [(name, brief(self.settings.get(name, v))) for name, v in spec.defaults.items()]
+        implied = ["utterances"] if self.has_worlds and (spec.lexicon or spec.attributes) else []
+        for name in dict.fromkeys(
+            [*(["worlds"] if self.has_worlds else []), *implied, *spec.domains]
+        ):
+            members = self._domain(name).members
+            facts.append(
+                (name, _listing([self._member(m) for m in members[:MOST_ROWS]], len(members)))
+            )
+        for text, entry in itertools.islice(spec.lexicon.items(), MOST_ROWS):
+            facts.append((f"meaning({brief(text)})", _entry_text(entry)))
+        if len(spec.lexicon) > MOST_ROWS:
+            facts.append(("…", f"{len(spec.lexicon):,} lexicon entries in all"))
+        if self.has_worlds:
+            facts.append(("prior", _entry_text(spec.prior) if spec.prior else "uniform"))
+            facts.append(("cost", _entry_text(spec.cost) if spec.cost else "0"))
+        facts = [fact for fact in facts if fact[0] not in spec.definitions]
+        facts += [
+            (name, f"{len(table.value):,} rows of {table.text}")
+            for name, table in spec.data.items()
+        ]
+        return facts + [(name, str(model)) for name, model in spec.language_models.items()]
+
+    def _member(self, member: Value) -> str:
+        record = self.spec.attributes.get(member)
+        values = ", ".join(map(brief, record.fields.values())) if record else ""
+        return brief(member) + (f" ({values})" if values else "")
+
+    def goes_word_by_word(self) -> bool:
+        try:
+            return self.has_worlds and any(
+                len(tokens(u)) > 1 for u in self._domain("utterances").members
+            )
+        except InputError:
+            return False
+
+    def agents(self) -> list[str]:
+        """The scene's own agents, and the first standard ones."""
+        standard = ["L0", "S1", "L1"] if self.has_worlds else []
+        own = [d for d in self.spec.definitions.values() if d.outcome_count and not d.standard]
+        if self.goes_word_by_word():
+            standard.append("S1_inc")
+        names = [*filter(self._fits, standard), *(d.name.replace("{n}", "1") for d in own)]
+        return list(dict.fromkeys(names))
+
+    def _fits(self, name: str) -> bool:
+        """Whether an agent's first row can be computed: a standard one may not suit the scene."""
+        found = self.spec.definition(name)
+        if not found or not found[0].outcome_count:
+            return False
+        try:
+            givens = [
+                self._domain(d).members[0] for d in found[0].domains[found[0].outcome_count :]
+            ]
+            self._row(name, found[0], tuple(givens))
+        except (InputError, Undecided):
+            return not found[0].standard
+        return True
+
+    def equations(self) -> list[tuple[str, str, str]]:
+        """Head, sign and body of each entry in force, the scene's own and those that it uses."""
+        roots = [tree.placed(tree.Name(name), self.spec.place) for name in self.agents()]
+        used = reach(self.spec, roots).definitions
+        if "S1_inc" in self.agents():
+            used = set(self.spec.definitions.values())
+        return [
+            (each.head.text, "∝" if each.outcome_count else "=", written(each.body))
+            for each in self.spec.definitions.values()
+            if each in used or not each.standard
+        ]
+
+    def _row(
+        self, name: str, definition: Definition, givens: tuple[Value, ...]
+    ) -> Distribution | None:
+        bindings = {f"given{place}": value for place, value in enumerate(givens)}
+        outcomes = ", ".join("*" * definition.outcome_count)
+        try:
+            call = f"{name}({outcomes}{' | ' if givens else ''}{', '.join(bindings)})"
+            return self._value(call, **bindings)  # type: ignore[no-any-return]
+        except EmptyRow:
+            return None
+
+    def table(self, name: str) -> AgentTable:
+        found = self.spec.definition(name)
+        if found is None or not found[0].outcome_count:
+            raise InputError(f'there is no agent called "{name}"')
+        definition, count = found[0], found[0].outcome_count
+        table = AgentTable(name + definition.head.text[len(definition.name) :])
+        domains = [self._domain(node).members for node in definition.domains]
+        columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))
+        if columns * min(rows, MOST_ROWS) > _MOST_CELLS:
+            table.note = f"{rows:,} rows of {columns:,} outcomes: read them with rsacheck eval"
+            return table
+        outcomes = itertools.islice(itertools.product(*domains[:count]), MOST_COLUMNS)
+        table.header = [", ".join(definition.variables[count:])]
+        table.header += [", ".join(map(brief, outcome)) for outcome in outcomes]
+        for givens in itertools.islice(itertools.product(*domains[count:]), MOST_ROWS):
+            row = self._row(name, definition, givens)
+            cells = [display.show(p).text for p in row.probabilities[:MOST_COLUMNS]] if row else []
+            empty = ["(empty)"] + [""] * (len(table.header) - 2)
+            table.rows.append([", ".join(map(brief, givens)), *(cells or empty)])
+        if rows > MOST_ROWS or columns > MOST_COLUMNS:
+            table.note = f"the first of {rows:,} rows and {columns:,} outcomes"
+        return table
+
+    def word_trees(self) -> Iterator[tuple[str, list[Branch]]]:
+        """For each world, the words that `S1_word` may say, each with its probability."""
+        found = self.spec.definition("S1_word")
+        if "S1_inc" in self.agents() and found and len(found[0].variables) == 3:
+            for world in self._domain("worlds").members[:MOST_COLUMNS]:
+                budget = [_MOST_BRANCHES]
+                yield brief(world), self._branches(self._domain("utterances").trie, world, budget)
+
+    def _branches(self, node: Trie, world: Value, budget: list[int]) -> list[Branch]:
+        branches: list[Branch] = []
+        for word, child in node.branches.items():
+            try:
+                probability = self._value("S1_word(x | p, w)", x=word, p=node.prefix, w=world)
+            except EmptyRow:
+                break
+            if probability == 0:
+                continue
+            if budget[0] <= 0:
+                return [*branches, Branch("…", "")]
+            budget[0] -= 1
+            branch = Branch(brief(word), display.show(probability).text)
+            if word == STOP:
+                whole = self._value("S1_inc(u | w)", u=node.prefix, w=world)
+                branch.whole = f"{brief(node.prefix)}: {display.show(whole).text}"
+            else:
+                branch.children = self._branches(child, world, budget)
+            branches.append(branch)
+        return branches

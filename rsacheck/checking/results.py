@@ -1,0 +1,94 @@
+"""What a run found, as plain data that every output format reads."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from rsacheck.errors import InputError, Span
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    OBSERVED = "observed"
+    UNKNOWN = "unknown"
+    ERROR = "error"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value for display. `exact` is None unless it is a rational of readable length."""
+
+    text: str
+    exact: str | None = None
+    approx: float | None = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    span: Span | None
+
+    @staticmethod
+    def of(error: InputError, fallback: Span | None = None) -> Problem:
+        return Problem(error.describe(), error.span() or fallback)
+
+
+@dataclass
+class FindingResult:
+    file: str
+    line: int
+    name: str
+    verdict: Verdict = Verdict.UNKNOWN
+    ok: bool = False
+    method: str | None = None
+    message: str | None = None
+    values: dict[str, Shown] = field(default_factory=dict)
+    counterexample: dict[str, Any] | None = None
+    claims: list[str] = field(default_factory=list)
+    says: str = ""
+    source: str = ""
+    expect: str = "holds"
+    conditions: str = ""  # its `with`, `for_all` and `for_scenes`, in words
+    summary: str = ""  # the claim with its numbers in place
+    details: list[str] = field(default_factory=list)
+    margin: float | None = None  # the smallest gap in the claim's inequalities
+    problem: Problem | None = None
+    lean: str | None = None
+
+
+@dataclass
+class Report:
+    findings: list[FindingResult] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        failed = {finding.verdict for finding in self.findings if not finding.ok}
+        if self.errors or not self.findings or Verdict.ERROR in failed:
+            return 2
+        return 1 if failed - {Verdict.UNKNOWN} else 3 if failed else 0
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_status == 0
+
+    def tally(self) -> str:
+        kinds = Counter(
+            f"{finding.verdict} as expected"
+            if finding.ok and finding.expect == finding.verdict
+            else f"{finding.verdict} against expectation"
+            if finding.expect == "refuted" and finding.verdict in ("proved", "observed", "refuted")
+            else str(finding.verdict)
+            for finding in self.findings
+        )
+        if others := set(self.errors) - {finding.problem for finding in self.findings}:
+            kinds["error"] += len(others)
+        parts = [
+            f"{n} {kind}{'s' if n > 1 and 'error' in kind else ''}" for kind, n in kinds.items()
+        ]
+        return ", ".join(parts)

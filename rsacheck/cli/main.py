@@ -1,0 +1,57 @@
+"""The `rsacheck` program."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+
+import click
+
+from rsacheck import __version__
+from rsacheck.cli import scenes, verify
+
+_INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
+
+
+class _Program(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        """Click would turn these into status 1, which here means that a finding failed."""
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:
+            click.echo("\ninterrupted", err=True)
+            context.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            context.exit(_PIPE_CLOSED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:
+            import traceback
+
+            traceback.print_exc()
+            click.echo(
+                "This is a fault in rsacheck, not in your files. Please report it.", err=True
+            )
+            context.exit(_FAULT)
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rsacheck")
+def program() -> None:
+    """Prove or refute claims about Rational Speech Act models and word surprisal."""
+
+
+for each in (verify.verify, scenes.evaluate, scenes.show):
+    program.add_command(each)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # The memo tables only grow, so frequent collections would scan them for nothing.
+    gc.set_threshold(200_000, 20, 20)
+    program(prog_name="rsacheck")

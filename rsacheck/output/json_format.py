@@ -1,0 +1,54 @@
+"""Reports as JSON."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from rsacheck.checking.results import FindingResult, Problem, Report, Shown
+
+Json = dict[str, Any]
+
+
+def dumps(document: Json) -> str:
+    return json.dumps(document, indent=2, allow_nan=False)
+
+
+def number(shown: Shown) -> Json:
+    """A value that is not a finite number also carries its `text`."""
+    extra = {"text": shown.text} if shown.approx is None else {}
+    return {"exact": shown.exact, "approx": shown.approx, **extra}
+
+
+def problem(error: Problem) -> Json:
+    span = error.span
+    where = (span.file, span.line, span.column) if span else (None, None, None)
+    return {**dict(zip(("file", "line", "column"), where, strict=True)), "message": error.message}
+
+
+def finding(result: FindingResult) -> Json:
+    return {
+        "file": result.file,
+        "line": result.line,
+        "name": result.name,
+        "verdict": str(result.verdict),
+        "ok": result.ok,
+        "method": result.method,
+        "message": result.message,
+        "values": {key: number(shown) for key, shown in result.values.items()},
+        "counterexample": result.counterexample,
+        "claims": result.claims,
+        "says": result.says or None,
+        "source": result.source or None,
+        "expect": result.expect,
+        "conditions": result.conditions or None,
+        "summary": result.summary or None,
+        "details": result.details,
+        "error": problem(result.problem) if result.problem else None,
+        "lean": result.lean,
+    }
+
+
+def report(run: Report) -> Json:
+    findings, errors = list(map(finding, run.findings)), list(map(problem, run.errors))
+    return {"version": 1, "findings": findings, "errors": errors}

@@ -1,0 +1,41 @@
+"""A scene's overview for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from rsacheck.checking.overview import Branch, Overview
+from rsacheck.output.text import one_line, table
+
+
+def branch_lines(branches: list[Branch], indent: str = "") -> Iterator[str]:
+    for branch in branches:
+        last = branch is branches[-1]
+        whole = f"  ⇒ {branch.whole}" if branch.whole else ""
+        yield one_line(
+            f"{indent}{'└─' if last else '├─'} {branch.word}  {branch.probability}{whole}"
+        )
+        yield from branch_lines(branch.children, indent + ("   " if last else "│  "))
+
+
+def overview_lines(overview: Overview, agents: Sequence[str] = ()) -> Iterator[str]:
+    """Everything, or only the tables of the agents named."""
+    if not agents:
+        yield from map(one_line, filter(None, (overview.spec.description, overview.spec.source)))
+        yield style("Scene", bold=True)
+        yield from table(overview.facts(), "  ")
+        yield ""
+        yield style("Equations", bold=True)
+        yield from table(overview.equations(), "  ")
+    for name in agents or overview.agents():
+        agent = overview.table(name)
+        yield ""
+        yield style(one_line(agent.head), bold=True)
+        yield from table([agent.header, *agent.rows], "  ") if agent.rows else ()
+        yield from [f"  ({agent.note})"] if agent.note else ()
+    for world, branches in () if agents else overview.word_trees():
+        yield ""
+        yield style(one_line(f"Word by word, for {world}"), bold=True)
+        yield from branch_lines(branches, "  ")

@@ -1,0 +1,92 @@
+"""Reports and errors for a terminal."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from click import style
+
+from rsacheck.checking.results import FindingResult, Problem, Report, Verdict
+
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_SOURCE_WIDTH = 110
+
+
+def one_line(text: str) -> str:
+    """No line break or escape code of the user's reaches the terminal or a CI log."""
+    return _UNPRINTABLE.sub(" ", text).replace("##[", "## [")
+
+
+def _not_a_command(line: str) -> str:
+    """GitHub Actions takes a log line that starts with `::` for a command."""
+    return re.sub(r"^(\s*)::", r"\1'::", line)
+
+
+def width(text: str) -> int:
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
+
+
+def pad(text: str, size: int) -> str:
+    return text + " " * (size - width(text))
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    sizes = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    return [(indent + "  ".join(map(pad, row, sizes))).rstrip() for row in cells]
+
+
+def problem_lines(problem: Problem) -> Iterator[str]:
+    span = problem.span
+    where = f"{span.file}:{span.line}:{span.column}: " if span else ""
+    yield f"{one_line(where)}{style('error', fg='red', bold=True)}: {one_line(problem.message)}"
+    if span and span.source_line.strip():
+        start = max(0, span.column - _SOURCE_WIDTH + 30)
+        line = one_line(span.source_line[start : start + _SOURCE_WIDTH])
+        before = line[: span.column - 1 - start]
+        marked = line[len(before) : len(before) + span.width]
+        yield f"{span.line:>5} | {line}"
+        yield f"      | {' ' * width(before)}{style('^' * max(1, width(marked)), fg='red')}"
+
+
+def _finding_lines(finding: FindingResult, name_width: int, report: Report) -> Iterator[str]:
+    colour = "green" if finding.ok else "yellow" if finding.verdict == Verdict.UNKNOWN else "red"
+    if finding.verdict == Verdict.SKIPPED and finding.ok:
+        colour = "yellow"
+    label = style(f"{'✓' if finding.ok else '✗'} {finding.verdict:<8}", fg=colour)
+    notes = ["as expected"] if finding.ok and finding.expect == finding.verdict else []
+    notes += filter(None, (finding.conditions, finding.lean))
+    said = finding.summary or (finding.message or "" if finding.ok else "")
+    note = style(one_line(f"  ({'; '.join(notes)})"), dim=True) if notes else ""
+    yield f"  {label} {pad(one_line(finding.name), name_width)}  {one_line(said)}".rstrip() + note
+    if finding.ok or finding.problem in report.errors:
+        return
+    if finding.problem:
+        lines = list(problem_lines(finding.problem))
+    else:
+        lines = [f"{finding.file}:{finding.line}", *(f"claim: {claim}" for claim in finding.claims)]
+        lines += [f"says:  {finding.says}"] if finding.says else []
+        lines += [f"{key} = {shown.text}" for key, shown in finding.values.items()]
+        lines = [one_line(line) for line in [*lines, *filter(None, [finding.message])]]
+    yield from (f"      {line}" for line in [*lines, *map(one_line, finding.details)])
+
+
+def report_lines(report: Report) -> Iterator[str]:
+    yield from map(_not_a_command, _report_lines(report))
+
+
+def _report_lines(report: Report) -> Iterator[str]:
+    for file, group in groupby(report.findings, key=lambda finding: finding.file):
+        findings = list(group)
+        name_width = min(44, max(width(finding.name) for finding in findings))
+        yield style(one_line(file), bold=True)
+        for finding in findings:
+            yield from _finding_lines(finding, name_width, report)
+    for problem in report.errors:
+        yield from problem_lines(problem)
+    yield ""
+    yield style(report.tally(), fg="green" if report.ok else "red", bold=True)
