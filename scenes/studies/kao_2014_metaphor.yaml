@@ -14,12 +14,12 @@ define:
   rate(c, g):   # invented
     whale:  {large: 0.9, graceful: 0.6, majestic: 0.7}
     person: {large: 0.4, graceful: 0.5, majestic: 0.3}
-  has(g, w): {large: w.large, graceful: w.graceful, majestic: w.majestic}
-  features_given_category(w): product(rate(w.category, g) if has(g, w) else 1 - rate(w.category, g) for g in goals)
+  # w[g] reads the field that g names.
+  features_given_category(w): product(rate(w.category, g) if w[g] else 1 - rate(w.category, g) for g in goals)
   interest(g): {large: size_interest, else: 1}
-  p_feature(g, u): sum(L1(w | u) for w in worlds if has(g, w))
+  p_feature(g, u): sum(L1(w | u) for w in worlds if w[g])
   p_person(u): sum(L1(w | u) for w in worlds if w.category == person)
 agents:
   # Only the goal's feature has to come across, so a false category can serve.
-  S1(u | w, g in goals): sum(L0(v | u) for v in worlds if has(g, v) == has(g, w))^alpha
+  S1(u | w, g in goals): sum(L0(v | u) for v in worlds if v[g] == w[g])^alpha
   L1(w | u): prior(w) * sum(interest(g) * S1(u | w, g) for g in goals)
