@@ -77,7 +77,10 @@ class Scene:
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
     """Read a scene from a YAML file or a mapping. A findings file gives its own scenes."""
     if isinstance(source, Mapping):
-        text = yaml.dump(_as_yaml(source), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+        # In quotes, as in Python, a phrase such as "red dress" can stand for itself.
+        text = yaml.dump(
+            _as_yaml(source), Dumper=_Dumper, default_style="'", allow_unicode=True, sort_keys=False
+        )
         root = read_yaml(Source("<scene>", text))
     else:
         root = read_yaml(read_source(Path(source)))

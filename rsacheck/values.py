@@ -198,6 +198,20 @@ def is_exact(value: Value) -> bool:
     return is_text(value)
 
 
+def names_in(values: Iterable[Value]) -> set[str]:
+    names: set[str] = set()
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            names.update(value.split())
+        elif isinstance(value, tuple):
+            pending.extend(value)
+        elif isinstance(value, Record):
+            pending.extend((*value.fields, *value.fields.values()))
+    return names
+
+
 def as_member(value: Value) -> Value:
     """An exact value in the form that is quickest to look up."""
     if type(value) is fmpq:

@@ -12,7 +12,7 @@ from rsacheck.evaluation.scene import Scene
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, Definition, SceneSpec, Table
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import MISSING, STOP, Record, Value, brief, is_text, tokens
+from rsacheck.values import MISSING, STOP, Value, brief, is_text, names_in, tokens
 
 _SOME_HIGH_LEVEL = 1000
 
@@ -47,20 +47,6 @@ def _compile_definition(scene: Scene, definition: Definition) -> Compiled:
         return at(_SOME_HIGH_LEVEL)
     except InputError:
         return at(1)
-
-
-def names_in(values: Iterable[Value]) -> set[str]:
-    names: set[str] = set()
-    pending = list(values)
-    while pending:
-        value = pending.pop()
-        if isinstance(value, str):
-            names.update(value.split())
-        elif isinstance(value, tuple):
-            pending.extend(value)
-        elif isinstance(value, Record):
-            pending.extend((*value.fields, *value.fields.values()))
-    return names
 
 
 def literal_names(spec: SceneSpec) -> set[str]:

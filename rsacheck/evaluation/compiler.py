@@ -15,7 +15,7 @@ from rsacheck.limits import check_length, clock, limits
 from rsacheck.model.scenes import Definition
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, brief, is_exact
+from rsacheck.values import Value, brief, is_exact, names_in
 
 if TYPE_CHECKING:
     from rsacheck.evaluation.model import Model
@@ -179,7 +179,7 @@ class Compiler:
 
     def _cases(self, node: tree.Cases) -> Code:
         slot = self.slots[node.variable]
-        self.mentions.extend((key, key.value) for key in node.keys if isinstance(key.value, str))
+        self.mentions.extend((k, name) for k in node.keys for name in sorted(names_in([k.value])))
         branches = {k.value: self.compile(b) for k, b in zip(node.keys, node.branches, strict=True)}
         otherwise = None if node.otherwise is None else self.compile(node.otherwise)
 

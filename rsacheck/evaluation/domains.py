@@ -20,6 +20,10 @@ class Domain:
     def has(self, value: Value) -> bool:
         return value in self.positions
 
+    def as_listed(self, value: Value) -> Value:
+        """A member in the domain's own spelling, so that a row cannot depend on who asked first."""
+        return self.members[self.positions[value]]
+
     @cached_property
     def words(self) -> tuple[Value, ...]:
         """The words of the members, in order of first use."""
@@ -86,3 +90,7 @@ class Prefixes(Domain):
 
     def has(self, value: Value) -> bool:
         return is_text(value) and STOP not in tokens(value) and self.root.find(value) is not None
+
+    def as_listed(self, value: Value) -> Value:
+        node = None if type(value) is str else self.root.find(value)
+        return node.prefix if node else value

@@ -26,6 +26,7 @@ from rsacheck.values import (
     as_member,
     brief,
     describe,
+    is_exact,
     join,
     spelling_of,
     tokens,
@@ -389,6 +390,11 @@ def phrases(model: Model, first: Value, *others: Value) -> tuple[Value, ...]:
     return tuple(texts)
 
 
+def _exact_text(model: Model, value: Value) -> Value:
+    """A computed number can be a word, once it is known to be rational."""
+    return value if is_exact(value) else as_rational(model, value, "a number used as a word")
+
+
 @built_in(of_scene=True)
 def completions(model: Model, prefix: Value) -> tuple[Value, ...]:
     node = model.domain("utterances").trie.find(prefix)
@@ -399,12 +405,15 @@ def completions(model: Model, prefix: Value) -> tuple[Value, ...]:
 
 @built_in(of_scene=True)
 def meaning(model: Model, text: Value, w: Value) -> Value:
-    return model.semantics.meaning(text, w)
+    return model.semantics.meaning(text if type(text) is str else _exact_text(model, text), w)
 
 
 @built_in(of_scene=True)
 def cost(model: Model, text: Value) -> Value:
-    return model.semantics.costs.get((text,))
+    costs = model.semantics.costs
+    if type(text) is str:
+        return costs.get((text,))
+    return costs.get_as_written((_exact_text(model, text),))
 
 
 @built_in(of_scene=True)

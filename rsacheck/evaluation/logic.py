@@ -38,7 +38,10 @@ def truth(model: Model, value: Value) -> Truth:
                 return bool(number)
     hint = 'compare it, as in "x > 0"'
     if isinstance(value, str):
-        hint = 'text with a keyword in it needs quotes, as in "not terrible"'
+        hint = (
+            'text with a keyword in it needs quotes, as in "not terrible"; YAML removes the '
+            "outermost quotes of a value, so alone it is '\"not terrible\"'"
+        )
     raise InputError(f"a condition must be true or false, but this is {describe(value)}", hint=hint)
 
 
@@ -70,6 +73,15 @@ def settle(model: Model, values: Iterable[Value], stop_at: bool) -> Truth:
     return result
 
 
+def _check_quoted(model: Model, items: Iterable[Value]) -> None:
+    """A comparison may be settled before it reaches the misspelt text."""
+    for item in items:
+        if type(item) is Quoted:
+            model.engine.require_named(item)
+        elif type(item) is tuple:
+            _check_quoted(model, item)
+
+
 def equal(model: Model, left: Value, right: Value) -> Truth:
     kind = type(left)
     if kind is type(right) and (kind is str or kind in RATIONAL_TYPES):
@@ -79,6 +91,7 @@ def equal(model: Model, left: Value, right: Value) -> Truth:
     if isinstance(left, Distribution) and isinstance(right, Distribution):
         left, right = left.probabilities, aligned(left, right)
     if isinstance(left, tuple) and isinstance(right, tuple):
+        _check_quoted(model, left + right)
         pairs = zip(left, right, strict=False)
         return len(left) == len(right) and settle(model, (equal(model, *p) for p in pairs), False)
     if isinstance(left, Record) and isinstance(right, Record):
@@ -114,6 +127,7 @@ def contains(model: Model, item: Value, items: Value) -> Truth:
         raise InputError(f"in needs a list on its right, but got {describe(items)}", hint=hint)
     if type(item) is str and set(map(type, items)) <= {str}:
         return item in items
+    _check_quoted(model, (item, *items))
     return settle(model, (equal(model, item, each) for each in items), True)
 
 

@@ -8,12 +8,15 @@ from typing import TypeAlias
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.limits import clock, how_to_raise, limits, past_limit
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import UNKNOWN, Distribution, Record, Value
+from rsacheck.values import UNKNOWN, Distribution, Numeral, Quoted, Record, Spelled, Value
 
 Arguments: TypeAlias = tuple[Value, ...]
 
 # The summed height of the expressions that may be under way on Python's stack at once.
 _STACK_HEIGHT = 150
+
+# Python takes `true` for 1 and 1.50 for 1.5, but as text they differ; and quoted text is checked.
+_LOOKALIKES = frozenset({bool, Numeral, Spelled, Quoted})
 
 
 class _Deferred(Exception):
@@ -37,8 +40,16 @@ class Memo:
         self.empty_reads: dict[Hashable, str] = {}
         self.failures: dict[Hashable, Exception] = {}
 
-    def get(self, arguments: Arguments) -> Value:
-        key: Hashable = arguments
+    def get_as_written(self, arguments: Arguments) -> Value:
+        """For arguments that, unlike a domain's members, may be equal and yet act differently."""
+        if _LOOKALIKES.isdisjoint(map(type, arguments)):
+            return self.get(arguments)
+        marks = [(type(each), getattr(each, "spelling", None)) for each in arguments]
+        key: Arguments = (*arguments, *marks)
+        return self.get(arguments, key)
+
+    def get(self, arguments: Arguments, key: Hashable = None) -> Value:
+        key = key or arguments
         try:
             value = self.values.get(key)
         except (TypeError, ValueError):  # a ball among the arguments

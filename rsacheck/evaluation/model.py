@@ -111,7 +111,7 @@ class Model:
         if compiled.is_leaf:  # cheaper to redo than to look up, and it cannot recur
             return compute
         memo = Memo(self.engine.stack, compute, describe, compiled.height)
-        return memo.get_by_identity if self.scene.spec.neural else memo.get
+        return memo.get_by_identity if self.scene.spec.neural else memo.get_as_written
 
     def domain(self, name: str | Node) -> Domain:
         domain = self.shape.domains.get(name)
@@ -166,7 +166,7 @@ class Model:
         """The member of the domain that the value equals."""
         if type(value) is str or is_exact(value):
             if domain.has(value):
-                return value
+                return domain.as_listed(value)
         else:
             for member in domain.members:
                 same_kind = isinstance(member, tuple) == isinstance(value, tuple)

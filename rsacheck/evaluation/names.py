@@ -55,6 +55,13 @@ def _reader(spec: SceneSpec, name: str) -> Callable[[Model], Value] | None:
     return None
 
 
+def hides_text(compiler: Compiler, node: Node) -> bool:
+    """Whether this is a bare name that stands for something other than its own text."""
+    if not isinstance(node, tree.Name) or node.name in compiler.slots:
+        return False
+    return node.name == "pi" or any(_reader(s, node.name) for s in compiler.scope.specs.values())
+
+
 def compile_name(compiler: Compiler, node: tree.Name) -> Code:
     if node.name == "_":
         raise InputError("_ stands only for an outcome of an agent", node)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
 
 from flint import fmpq
 
@@ -29,6 +30,8 @@ from rsacheck.values import (
 if TYPE_CHECKING:
     from rsacheck.evaluation.compiler import Code, Compiler, Frame
     from rsacheck.evaluation.model import Model
+
+    _Link: TypeAlias = Callable[[Model, Value, Value], Truth]
 
 
 def compile_operator(compiler: Compiler, node: Node) -> Code:
@@ -145,7 +148,7 @@ def printed_decimal(node: Node) -> tuple[fmpq, fmpq]:
     return fmpq(read_number(match[0]) or 0), fmpq(10) ** (int(match[2] or 0) - len(match[1])) / 2
 
 
-def _link(operator: str, right: Node) -> Callable[[Model, Value, Value], Truth]:
+def _link(operator: str, right: Node) -> _Link:
     if operator == "~=":
         decimal, half_unit = printed_decimal(right)
         return lambda model, value, _: logic.agrees(model, value, decimal, half_unit)
@@ -155,6 +158,37 @@ def _link(operator: str, right: Node) -> Callable[[Model, Value, Value], Truth]:
     if operator == "==":
         return logic.equal
     return lambda model, left, right: logic.compare(model, operator, left, right)
+
+
+def _guarded(compiler: Compiler, operator: str, left: Node, right: Node) -> _Link:
+    """With a world called alpha, `w == alpha` would ask about the parameter, and just be false."""
+    link = _link(operator, right)
+    if operator in logic.ORDERS or operator == "~=":
+        return link
+    hiding = [
+        (side, part)
+        for side, operand in enumerate((left, right))
+        for part in (operand.items if isinstance(operand, tree.ListOf) else (operand,))
+        if isinstance(part, tree.Name)
+        and names.hides_text(compiler, part)
+        and not (part is right and operator.endswith("in"))
+    ]
+    if not hiding:
+        return link
+
+    def run(model: Model, *values: Value) -> Truth:
+        for side, part in hiding:
+            if not isinstance(values[side], str) and _holds_text(values[1 - side], part.name):
+                message = f"the text {part.name} is compared with the value of that name"
+                raise InputError(message, part, f'for the text, quote it: "{part.name}"')
+        return link(model, *values)
+
+    return run
+
+
+def _holds_text(value: Value, text: str) -> bool:
+    items = value if type(value) is tuple else (value,)
+    return any(isinstance(item, str) and item == text for item in items)
 
 
 def _quoted_texts(node: Node) -> Iterator[tuple[Node, str]]:
@@ -184,7 +218,7 @@ def _comparison(compiler: Compiler, node: tree.Comparison) -> Code:
     if not any(isinstance(part, tree.Call) and part.name in neural for part in tree.walk(node)):
         for operand in node.operands:
             compiler.mentions.extend(_quoted_texts(operand))
-    links = list(map(_link, node.operators, node.operands[1:]))
+    links = list(map(partial(_guarded, compiler), node.operators, node.operands, node.operands[1:]))
     first, second, link = codes[0], codes[1], links[0]
 
     def answers(frame: Frame) -> Iterator[Truth]:

@@ -11,7 +11,7 @@ from rsacheck.evaluation.memo import Arguments, Memo
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.numbers.arithmetic import NEGATIVE, is_zero
-from rsacheck.syntax.tree import Constant, Node
+from rsacheck.syntax.tree import Constant, Node, free_names
 from rsacheck.values import STOP, Value, brief, describe, is_text, text_of, tokens
 
 if TYPE_CHECKING:
@@ -48,16 +48,15 @@ class Semantics:
         entry = self.spec.lexicon.get(text)
         if entry is not None:
             return self._weights(entry, f"the degree of {brief(text)}")
-        words = tokens(text)
-        if len(words) == 1:
-            attribute_words = self.model.attribute_words()
-            if text not in attribute_words:
-                hint = did_you_mean(text_of(text), [*self.spec.lexicon, *attribute_words])
-                raise InputError(
-                    f'the word "{text_of(text)}" has no lexicon entry',
-                    hint=hint or "add it under lexicon, or define meaning(u, w)",
-                )
+        words, attribute_words = tokens(text), self.model.attribute_words()
+        if text in attribute_words:
             return dict.fromkeys(attribute_words[text], 1)
+        if len(words) == 1:
+            hint = did_you_mean(text_of(text), [*self.spec.lexicon, *attribute_words])
+            raise InputError(
+                f'the word "{text_of(text)}" has no lexicon entry',
+                hint=hint or "add it under lexicon, or define meaning(u, w)",
+            )
         if not words:
             return dict.fromkeys(self.model.domain("worlds").members, 1)
         row, *others = [self.meanings.get((word,)) for word in words]
@@ -83,6 +82,9 @@ class Semantics:
             value = self._value(node, "w", world)
             try:
                 if isinstance(value, tuple) and node is content and entry is not self.spec.prior:
+                    if "w" in free_names(node):
+                        hint = "give a degree in w, or one list of worlds that has no w in it"
+                        raise InputError(f"{what} is a list that depends on w", hint=hint)
                     return dict.fromkeys((model.member(worlds, each) for each in value), 1)
                 if isinstance(value, str):
                     hint = f"for a list of one world, write [{value}]"
@@ -126,7 +128,7 @@ class Semantics:
         if text in listed:
             node = listed[text]
         elif len(words) != 1:
-            return self.model.numbers.add(self.costs.get((word,)) for word in words)
+            return self.model.numbers.add(self.costs.get_as_written((word,)) for word in words)
         elif isinstance(content, Node) and text != STOP:
             node = content
         else:

@@ -149,6 +149,6 @@ def expression(node: YamlNode) -> Node:
         return parse(node)
     except InputError:
         # YAML has eaten the quotes of `["red dress", hat]`.
-        if node.style in ("'", '"') and node.in_brackets and re.fullmatch(r"[\w' ]*", node.text):
+        if node.style in ("'", '"') and re.fullmatch(r"[\w' ]*", node.text):
             return tree.constant(read_quoted(node.text), node)
         raise

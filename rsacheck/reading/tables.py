@@ -19,7 +19,9 @@ from rsacheck.values import MISSING, Record, Value, read_text
 
 _MISSING_SPELLINGS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>"}
 _NUMERIC = re.compile(r"[-+−]?[0-9.,]*[0-9][.,]?(?:[eE][-+]?[0-9]+)?")
-_NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]? ?[0-9][0-9.,'’\s]*[%$€£)]?")
+_NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]? ?\d[\d.,．'’\s]*[-%$€£)]?")
+_FAILED_FORMULAS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -68,6 +70,7 @@ def read_table(source: Source, decimal_mark: str | None = None) -> tuple[Record,
     numbers = [cell for name in columns if name in numeric for cell in columns[name]]
     mark = decimal_mark or _decimal_mark(numbers, separator)
     values = [_values(cells, mark if name in numeric else None) for name, cells in columns.items()]
+    _refuse_totals(body[-1], [v for n, v in zip(columns, values, strict=True) if n in numeric])
     return tuple(Record(dict(zip(columns, row, strict=True))) for row in zip(*values, strict=True))
 
 
@@ -117,13 +120,32 @@ def _columns(header: list[_Cell], body: list[list[_Cell]]) -> dict[str, list[_Ce
     return columns
 
 
+def _refuse_totals(last_row: list[_Cell], columns: list[list[Value]]) -> None:
+    """The word "total" may be an item, so the row must also add up."""
+    label = next((cell for cell in last_row if _TOTAL.fullmatch(cell.text)), None)
+    for *above, last in columns if label else ():
+        if len(above) > 1 and last == sum(value for value in above if value != MISSING):
+            raise InputError("this row holds the totals of the others", label, "remove it")
+
+
+def _is_plain(cell: _Cell) -> bool:
+    return _NUMERIC.fullmatch(cell.text) is not None
+
+
 def _is_numeric(cells: list[_Cell]) -> bool:
     present = [cell for cell in cells if cell.text not in _MISSING_SPELLINGS]
-    if not all(_NUMBER_LIKE.fullmatch(c.text) or _NUMERIC.fullmatch(c.text) for c in present):
+    texts = [c for c in present if not (_NUMBER_LIKE.fullmatch(c.text) or _is_plain(c))]
+    if texts:
+        # Numbers can stand among words, but those with a decimal comma would be left as text.
+        commas = sum("," in cell.text and _is_plain(cell) for cell in present)
+        for cell in texts:
+            if cell.text in _FAILED_FORMULAS or commas > len(texts):
+                hint = "correct it, or write NA for a missing value"
+                raise InputError(f'"{cell.text}" is not a number', cell, hint)
         return False
     for cell in present:
-        if not _NUMERIC.fullmatch(cell.text):
-            hint = "write it without a unit, a percent sign or a thousands separator"
+        if not _is_plain(cell):
+            hint = "write it as in -1234.5: no unit, percent sign or thousands separator"
             raise InputError(f'"{cell.text}" is not a plain number', cell, hint)
     return True
 

@@ -82,10 +82,18 @@ def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> InputError:
     mark = error.problem_mark or error.context_mark
     span = source.span(mark.line, mark.column) if mark else source.span()
     hint = _QUOTE_HINT
+    # A no-break space that spoils a key or an indent may only show on a later line.
+    no_break = [
+        number
+        for number, line in enumerate(source.lines[: span.line], 1)
+        if ("\xa0" in line if number == span.line else re.search("(^[ -]*|:)\xa0", line))
+    ]
     if "\t" in span.source_line[: span.column + 1]:
         hint = "indent with spaces, not tabs"
-    elif "\xa0" in span.source_line:
-        hint = "this line holds a no-break space; replace it with a plain one"
+    elif span.source_line.startswith("```"):
+        hint = "remove the ``` lines, which are Markdown's"
+    elif no_break:
+        hint = f"line {no_break[-1]} holds a no-break space; replace it with a plain one"
     elif error.context_mark and re.search("flow|quoted", error.context or ""):
         hint = (
             f"check the bracket or quote opened on line {error.context_mark.line + 1}; an "
