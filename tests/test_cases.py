@@ -1,0 +1,36 @@
+"""Findings files whose right answers come from papers and from other implementations."""
+
+from pathlib import Path
+
+import pytest
+
+import rsacheck
+
+CASES = Path(__file__).with_name("cases")
+GOOD = [
+    path for path in sorted(CASES.glob("*/*.yaml")) if path.parent.name not in ("bad", "neural")
+]
+
+
+def name(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+@pytest.mark.parametrize("path", GOOD, ids=name)
+def test_every_finding_is_as_expected(path):
+    report = rsacheck.verify(path)
+    assert [
+        (each.name, each.verdict, each.message) for each in report.findings if not each.ok
+    ] == []
+    assert report.errors == []
+    assert report.exit_status == 0
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("bad/*.yaml")), ids=name)
+def test_a_bad_file_is_refused_with_its_cause(cli, path):
+    expected = path.read_text(encoding="utf-8").splitlines()[0].partition("message contains: ")[2]
+    result = cli("verify", path)
+    assert result.exit_code == 2
+    assert path.name in result.output
+    assert expected and expected in result.output
+    assert "Traceback" not in result.output
