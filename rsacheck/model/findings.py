@@ -4,31 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from flint import fmpq
-
 from rsacheck.errors import InputError, Place
+from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
-
-
-@dataclass(frozen=True)
-class Interval:
-    """Real numbers between two ends. An end of None is unbounded, and so open."""
-
-    low: fmpq | None
-    high: fmpq | None
-    low_closed: bool = False
-    high_closed: bool = False
-
-    @property
-    def is_point(self) -> bool:
-        return self.low is not None and self.low == self.high
-
-    def __contains__(self, number: fmpq) -> bool:
-        above = self.low is None or number > self.low or (self.low_closed and number == self.low)
-        below = (
-            self.high is None or number < self.high or (self.high_closed and number == self.high)
-        )
-        return above and below
 
 
 @dataclass(frozen=True)

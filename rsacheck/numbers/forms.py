@@ -27,6 +27,7 @@ from rsacheck.numbers.terms import Algebra, Atom, Form, Kind, Monomial, Powers
 from rsacheck.values import Rational, Value
 
 _DISTRIBUTION_BUDGET = 5_000
+_TIDYING_BUDGET = 1_000
 
 
 class NormalForms(Arithmetic):
@@ -146,10 +147,20 @@ class NormalForms(Arithmetic):
         if key not in self.results:
             collected = self.algebra.collect(forms)
             if len(collected) > 1:
-                self.results[key] = self._sum(collected)
+                self.results[key] = 1 if self._sums_to_one(collected) else self._sum(collected)
             else:
                 self.results[key] = self.lower(collected[0]) if collected else 0
         return self.results[key]
+
+    def _sums_to_one(self, terms: list[Form]) -> bool:
+        """Probabilities often do, and a needless normaliser would burden every later step."""
+        if not sum((term.ball for term in terms), arb(0)).contains(1):
+            return False
+        try:
+            expansion = Expansion(self.algebra, _TIDYING_BUDGET)
+            return not expansion.numerator([*terms, self.lift(-1)], lambda atom: True)
+        except TooManyTerms:
+            return False
 
     def _sum(self, terms: list[Form]) -> Value:
         """A common factor times an interned sum, the same sum whatever the terms' scale."""

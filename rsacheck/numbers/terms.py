@@ -5,7 +5,7 @@ All three are interned by their `Algebra`, so that equal structure means the sam
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -100,13 +100,13 @@ class Form:
 Polynomial: TypeAlias = dict[Monomial, fmpq]
 
 
-def atoms_within(atoms: Iterable[Atom]) -> list[Atom]:
-    """These atoms and all their parts, each after its own parts."""
+def atoms_within(atoms: Iterable[Atom], known: Container[Atom] = ()) -> list[Atom]:
+    """These atoms and all their parts that are not yet known, each after its own parts."""
     seen = set(atoms)
     pending = list(seen)
     while pending:
         for part in pending.pop().parts():
-            if part not in seen:
+            if part not in seen and part not in known:
                 seen.add(part)
                 pending.append(part)
     return sorted(seen, key=lambda atom: atom.serial)

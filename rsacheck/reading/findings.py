@@ -10,6 +10,7 @@ from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import MAIN, SceneSpec
 from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source
+from rsacheck.reading.quantifiers import read_for_all
 from rsacheck.reading.scenes import SCENE_KEYS, read_scene
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
@@ -91,9 +92,10 @@ def _finding(name: Scalar, node: YamlNode) -> Finding:
         if expect not in ("holds", "refuted"):
             raise InputError("expect must be holds or refuted", keys["expect"])
         finding.expect_refuted = expect == "refuted"
-        for key in ("for_all", "for_scenes"):
-            if key in keys:
-                raise InputError(f"{key} is not supported yet", keys[key])
+        if "for_all" in keys:
+            finding.ranges = read_for_all(keys["for_all"])
+        if "for_scenes" in keys:
+            raise InputError("for_scenes is not supported yet", keys["for_scenes"])
     except InputError as error:
         finding.error = error
     return finding

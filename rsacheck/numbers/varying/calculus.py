@@ -1,0 +1,97 @@
+"""Substitution and differentiation of normal forms."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from rsacheck.errors import Undecided
+from rsacheck.numbers.arithmetic import is_zero
+from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.values import Value
+
+if TYPE_CHECKING:
+    from rsacheck.numbers.varying.functions import Functions
+
+
+def _varying_atoms(numbers: Functions, form: Form) -> list[Atom]:
+    atoms = [atom for atom in atoms_within(form.monomial.powers) if atom.varies]
+    numbers.steps.take(10 * sum(len(a.argument) if a.kind is Kind.SUM else 1 for a in atoms))
+    return atoms
+
+
+def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value:
+    """The form with a parameter set. Where this returns, the form is continuous at that value."""
+    values: dict[Atom, Value] = {}
+
+    def of_monomial(monomial: Monomial) -> Value:
+        factors = [
+            numbers.power(values[atom], exponent)
+            if atom.varies
+            else numbers.algebra.from_powers({atom: exponent})
+            for atom, exponent in monomial.powers.items()
+        ]
+        return numbers.product(factors)
+
+    def of_form(inner: Form) -> Value:
+        return numbers.multiply(inner.coefficient, of_monomial(inner.monomial))
+
+    result: Value
+    for atom in _varying_atoms(numbers, form):
+        match atom.kind:
+            case Kind.PARAMETER:
+                result = value if atom.argument == name else numbers.parameter(atom.argument)
+            case Kind.SUM:
+                result = numbers.add(map(of_form, atom.argument))
+            case Kind.EXP:
+                result = numbers.exp(of_monomial(atom.argument))
+            case Kind.LOG:
+                result = numbers.log(values[atom.argument])
+            case Kind.ABS:
+                result = numbers.absolute(of_form(atom.argument))
+            case _:
+                result = numbers.normal_cdf(of_form(atom.argument))
+        if type(result) is float:
+            raise Undecided("the form is not continuous there")
+        values[atom] = numbers.multiply(atom.orientation, result)
+    return of_form(form)
+
+
+def derivative(numbers: Functions, form: Form, name: str) -> Value:
+    """Where this returns, the form is differentiable all over the box."""
+    slopes: dict[Atom, Value] = {}
+    algebra = numbers.algebra
+
+    def of_form(inner: Form) -> Value:
+        terms = []
+        for atom, exponent in inner.monomial.powers.items():
+            if atom.varies and not is_zero(slopes[atom]):
+                if not isinstance(exponent, int) and not atom.positive:
+                    raise Undecided("a root has no slope at 0")
+                powers = {**inner.monomial.powers, atom: exponent - 1}
+                rest = algebra.from_powers(powers, inner.coefficient * exponent)
+                terms.append(numbers.multiply(numbers.lower(rest), slopes[atom]))
+        return numbers.add(terms)
+
+    for atom in _varying_atoms(numbers, form):
+        match atom.kind:
+            case Kind.PARAMETER:
+                slope: Value = int(atom.argument == name)
+            case Kind.SUM:
+                slope = numbers.add(map(of_form, atom.argument))
+            case Kind.EXP:
+                inner = of_form(algebra.form(1, atom.argument))
+                slope = numbers.multiply(numbers.atom_form(atom), inner)
+            case Kind.LOG:
+                slope = numbers.divide(
+                    slopes[atom.argument], algebra.from_powers({atom.argument: 1})
+                )
+            case Kind.NORMAL_CDF:
+                bell = numbers.exp(numbers.divide(numbers.power(atom.argument, 2), -2))
+                scale = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(-1, 2))
+                slope = numbers.product((bell, scale, of_form(atom.argument)))
+            case _:
+                raise Undecided("an absolute value has no slope at 0")
+        slopes[atom] = numbers.multiply(atom.orientation, slope)
+    return of_form(form)

@@ -1,0 +1,170 @@
+"""The arithmetic of range claims: a sign is reported only if it holds all over an open box."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+
+from flint import arb, fmpq
+
+from rsacheck.errors import InputError, Undecided
+from rsacheck.intervals import Box, Interval
+from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
+from rsacheck.numbers.expansion import Expansion, TooManyTerms
+from rsacheck.numbers.forms import NormalForms
+from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
+from rsacheck.numbers.varying import calculus, polynomials
+from rsacheck.numbers.varying.bounds import Bounds
+from rsacheck.numbers.varying.enclosures import Enclosure, Steps
+from rsacheck.values import Value
+
+# Arbitrary, so that the sample point is unlikely to be special to any claim.
+_SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
+_MOST_DERIVATIVES = 4
+_SMALL_NUMERATOR = 300
+
+
+class Functions(NormalForms):
+    """`box` holds open intervals. After a failure, `cuts` may say where to divide it."""
+
+    def __init__(self, precision: int, box: Box, steps: Steps, effort: int) -> None:
+        super().__init__(precision, 40 * precision, effort * 100)
+        self.box, self.steps, self.effort = box, steps, effort
+        self.sample = {
+            name: interval.at(share + fmpq(place, 10**5))
+            for place, ((name, interval), share) in enumerate(
+                zip(box.items(), itertools.cycle(_SAMPLE_SHARES))
+            )
+        }
+        self.bounds = Bounds(self)
+        self.known: dict[Atom, int] = {}
+        self.cuts: list[tuple[str, fmpq]] = []
+        self.failed = False  # some sign varied, or could not be shown not to
+        self.derivative_depth = 0
+
+    def parameter(self, name: str) -> Form:
+        atom = self.algebra.atom(Kind.PARAMETER, name, name, arb(self.sample[name]), True)
+        atom.positive = fmpq(0) not in self.box[name]
+        return self.atom_form(atom)
+
+    def atom_signs(self, atom: Atom, wanted: int) -> int:
+        signs = super().atom_signs(atom, wanted)
+        if not atom.varies or decides(signs, wanted):
+            return signs
+        if atom not in self.known:
+            self.known[atom] = signs
+            self.known[atom] = signs & self._prove(atom)
+            atom.positive = self.known[atom] == POSITIVE
+        self.failed |= not decides(self.known[atom], wanted)
+        return self.known[atom]
+
+    def _prove(self, atom: Atom) -> int:
+        if atom.kind is Kind.PARAMETER:
+            self.cuts = [(atom.argument, fmpq(0))]
+            return ANY_SIGN
+        if atom.kind is Kind.ABS:
+            return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
+        if atom.kind is Kind.LOG:
+            excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
+            signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
+            return signs if atom.orientation > 0 else flipped(signs)
+        return self._prove_sum(atom, may_expand=True)
+
+    def _prove_sum(self, atom: Atom, may_expand: bool) -> int:
+        """The sum is positive at the sample point, if anything is known: does it stay so?"""
+        rough = self.bounds.signs(atom)
+        if rough == POSITIVE:
+            return POSITIVE
+        enclosure = Enclosure(atom, self.box, self.sample, self.steps)
+        negative_at = enclosure.negative_point()
+        small = negative_at is not None  # the expansion is then only for its exact roots
+        numerator = self._numerator(atom, small) if may_expand else None
+        if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
+            return signs
+        if negative_at is not None:
+            self.cuts = enclosure.crossing(negative_at)
+            return ANY_SIGN
+        if numerator is not None and self._numerator_is_positive(numerator):
+            return POSITIVE
+        if enclosure.is_positive(self.effort) or self._rises_from_a_face(atom):
+            return POSITIVE
+        if enclosure.refutation is not None:
+            self.cuts = enclosure.crossing(enclosure.refutation)
+        return rough
+
+    def _numerator(self, atom: Atom, small: bool) -> Polynomial | None:
+        """The atom times something positive, with its varying sums multiplied out."""
+        budget = self.expansion_budget // (10 if small else 1)
+        expansion = Expansion(self.algebra, budget)
+        terms = [
+            self.algebra.form(t.coefficient * atom.orientation, t.monomial) for t in atom.argument
+        ]
+        try:
+            return expansion.numerator(terms, lambda inner: inner.varies)
+        except TooManyTerms:
+            return None
+        finally:
+            self.steps.take(budget - max(expansion.budget, 0))
+
+    def _polynomial_signs(self, atom: Atom, numerator: Polynomial) -> int | None:
+        if not numerator:
+            return ZERO
+        found = polynomials.roots(numerator, self.box) if atom.ball > 0 else None
+        if found is not None:
+            signs, self.cuts = found[0], found[1] or self.cuts
+            return signs
+        if polynomials.has_positive_coefficients(self, numerator):
+            return POSITIVE
+        rest = polynomials.without_squares(self, numerator)
+        return (
+            POSITIVE | ZERO if rest and polynomials.has_positive_coefficients(self, rest) else None
+        )
+
+    def _numerator_is_positive(self, numerator: Polynomial) -> bool:
+        """Terms that cancel, such as two limits of 1, are gone from the numerator."""
+        if len(numerator) > _SMALL_NUMERATOR:
+            return False
+        total = self.lift(
+            self.add(self.lower(self.algebra.form(c, m)) for m, c in numerator.items())
+        )
+        for inner in total.monomial.powers:
+            if not inner.positive and inner not in self.known and inner.kind is Kind.SUM:
+                self.known[inner] = ANY_SIGN
+                self.known[inner] = self._prove_sum(inner, may_expand=False)
+                inner.positive = self.known[inner] == POSITIVE
+        return total.coefficient > 0 and all(inner.positive for inner in total.monomial.powers)
+
+    def _faces(self) -> Iterator[tuple[str, fmpq, int]]:
+        for name, interval in self.box.items():
+            for end, inward in ((interval.low, 1), (interval.high, -1)):
+                if end is not None:
+                    yield name, end, inward
+
+    def _rises_from_a_face(self, atom: Atom) -> bool:
+        """Not negative on a face of the box, and growing inward: by the mean value theorem.
+
+        This reaches an open end where the two sides tie, as most do at alpha = 0.
+        """
+        if self.derivative_depth >= _MOST_DERIVATIVES:
+            return False
+        form, cuts = self.algebra.from_powers({atom: 1}), self.cuts
+        unbounded = any(interval.width is None for interval in self.box.values())
+        self.derivative_depth += 1
+        try:
+            for name, end, inward in self._faces():
+                with suppress(InputError, Undecided):
+                    edge: Value = calculus.substituted(self, form, name, end)
+                    worth_trying = unbounded or (type(edge) is not Form and not edge)
+                    if worth_trying and not self.signs(edge, NEGATIVE) & NEGATIVE:
+                        slope = self.multiply(inward, calculus.derivative(self, form, name))
+                        if self.signs(slope, POSITIVE) == POSITIVE:
+                            return True
+        finally:
+            self.derivative_depth -= 1
+            self.cuts = cuts
+        return False
+
+
+def open_part(box: Box) -> dict[str, Interval]:
+    return {name: interval for name, interval in box.items() if not interval.is_point}
