@@ -51,7 +51,7 @@ def evaluate(
 
     def task(model: Model) -> Value:
         suspects.clear()
-        value = _settled(model.numbers, read(compiled, node, model, arguments), suspects)
+        value = settled(model.numbers, read(compiled, node, model, arguments), suspects)
         if model.engine.measured:
             suspects.clear()
         elif not _is_sharp(value):
@@ -75,13 +75,13 @@ def evaluate(
     return value
 
 
-def _settled(numbers: Arithmetic, value: Value, suspects: list[bool]) -> Value:
+def settled(numbers: Arithmetic, value: Value, suspects: list[bool]) -> Value:
     if isinstance(value, tuple):
-        return tuple(_settled(numbers, item, suspects) for item in value)
+        return tuple(settled(numbers, item, suspects) for item in value)
     if isinstance(value, Record):
-        return Record({k: _settled(numbers, item, suspects) for k, item in value.fields.items()})
+        return Record({k: settled(numbers, item, suspects) for k, item in value.fields.items()})
     if isinstance(value, Distribution):
-        return Distribution(value.outcomes, _settled(numbers, value.probabilities, suspects))
+        return Distribution(value.outcomes, settled(numbers, value.probabilities, suspects))
     if value is UNKNOWN:
         raise Undecided("the two sides could be neither told apart nor shown equal")
     if type(value) is not numbers.real_type:

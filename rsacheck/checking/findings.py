@@ -18,7 +18,7 @@ from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import UNKNOWN
+from rsacheck.values import UNKNOWN, rational_text
 
 _EVIDENCE_SECONDS = 10
 
@@ -101,6 +101,12 @@ class FileChecker:
         return self._ladder
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
+        return self.examine(finding, seconds)[0]
+
+    def examine(
+        self, finding: Finding, seconds: float | None = None
+    ) -> tuple[FindingResult, list[Outcome]]:
+        outcomes: list[Outcome] = []
         span = finding.place.span()
         result = FindingResult(span.file, span.line, finding.name, says=finding.says)
         result.source = finding.source or self.file.source
@@ -122,19 +128,40 @@ class FileChecker:
             result.message = result.problem.message
         except LimitReached as limit:
             result.message = str(limit)
-        return result
+        return result, outcomes
 
     def outcomes(self, finding: Finding) -> list[Outcome]:
         ladder = self.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         for claim in finding.claims:
             ladder.compile(claim)
-        outcomes = []
-        for claim in finding.claims:
-            decision = ladder.decide(claim, settings)
-            refuse_vacuous(decision)
-            outcomes.append(Outcome(claim, decision, Viewpoint(ladder, settings)))
+        decide = _over_range if finding.ranges else _at_point
+        outcomes = [decide(ladder, finding, claim, settings) for claim in finding.claims]
+        for outcome in outcomes:
+            refuse_vacuous(outcome.decision)
         return outcomes
+
+
+def _at_point(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
+    return Outcome(claim, ladder.decide(claim, settings), Viewpoint(ladder, settings))
+
+
+def _over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
+    from rsacheck.checking.stretches import settled_part
+    from rsacheck.proving import ranges
+
+    box = ranges.checked_box(ladder, finding.ranges, settings)
+    found = ranges.decide_range(ladder, claim, settings, box)
+    if found.decision.truth is UNKNOWN:
+        return Outcome(claim, found.decision, None, details=settled_part(found.cells, box))
+    point = found.counterexample or ranges.values_at(ranges.typical_point(ladder, box))
+    view = Viewpoint(ladder, {**settings, **point})
+    if found.counterexample is None:
+        return Outcome(claim, found.decision, view, f"e.g. at {assignments(point)}")
+    parameters = {name: rational_text(value) for name, value in point.items()}
+    return Outcome(
+        claim, found.decision, view, f"at {assignments(point)}", {"parameters": parameters}
+    )
 
 
 class SceneBroken(InputError):
@@ -144,7 +171,11 @@ class SceneBroken(InputError):
 
 
 def _conditions(finding: Finding) -> str:
-    parts = []
+    parts = (
+        [f"for all {' and '.join(r.written.text for r in finding.ranges)}"]
+        if finding.ranges
+        else []
+    )
     if finding.settings:
         parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
     return ", ".join(parts)

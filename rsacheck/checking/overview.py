@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rsacheck.checking import display
@@ -17,12 +17,13 @@ from rsacheck.proving.ladder import EmptyRow, Ladder
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import standalone
-from rsacheck.values import STOP, Distribution, Value, brief, tokens
+from rsacheck.values import STOP, Distribution, Record, Value, brief, tokens
 
 MOST_ROWS = 24
 MOST_COLUMNS = 12
 _MOST_CELLS = 20_000
 _MOST_BRANCHES = 40
+_PAGE_WIDTH = 120
 
 
 @dataclass
@@ -59,7 +60,9 @@ def written(node: tree.Node) -> str:
 
 
 def _listing(items: list[str], total: int) -> str:
-    return ", ".join(items) + (f", … ({total:,} in all)" if total > len(items) else "")
+    lengths = itertools.accumulate(len(item) + 2 for item in items)
+    shown = items[: max(1, sum(length < 2 * _PAGE_WIDTH for length in lengths))]
+    return ", ".join(shown) + (f", … ({total:,} in all)" if total > len(shown) else "")
 
 
 def _entry_text(entry: Entry) -> str:
@@ -71,6 +74,28 @@ def _entry_text(entry: Entry) -> str:
         return f"[{_listing(keys, len(content.keys))}]"
     pairs = [f"{key}: {written(value)}" for key, value in zip(keys, content.values, strict=False)]
     return "{" + _listing(pairs, len(content.keys)) + "}"
+
+
+def _label(values: tuple[Value, ...]) -> str:
+    """A record's field names would repeat in every heading, and the scene's facts give them."""
+    return ", ".join(
+        f"({_label(tuple(value.fields.values()))})" if isinstance(value, Record) else brief(value)
+        for value in values
+    )
+
+
+def _narrowed(table: AgentTable, outcomes: str) -> AgentTable:
+    """Turned on its side if it is too wide to read, and that helps."""
+
+    def width(rows: Sequence[Sequence[str]]) -> int:
+        return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+
+    upright = [table.header, *table.rows]
+    turned = [list(column) for column in zip(*upright, strict=True)]
+    if width(upright) > _PAGE_WIDTH and width(turned) < width(upright):
+        table.header, *table.rows = turned
+        table.header[0] = outcomes
+    return table
 
 
 def overviews(ladder: Ladder, settings: Settings) -> Iterator[tuple[str, Overview]]:
@@ -192,15 +217,15 @@ class Overview:
             return table
         outcomes = itertools.islice(itertools.product(*domains[:count]), MOST_COLUMNS)
         table.header = [", ".join(definition.variables[count:])]
-        table.header += [", ".join(map(brief, outcome)) for outcome in outcomes]
+        table.header += [_label(outcome) for outcome in outcomes]
         for givens in itertools.islice(itertools.product(*domains[count:]), MOST_ROWS):
             row = self._row(name, definition, givens)
             cells = [display.show(p).text for p in row.probabilities[:MOST_COLUMNS]] if row else []
             empty = ["(empty)"] + [""] * (len(table.header) - 2)
-            table.rows.append([", ".join(map(brief, givens)), *(cells or empty)])
+            table.rows.append([_label(givens), *(cells or empty)])
         if rows > MOST_ROWS or columns > MOST_COLUMNS:
             table.note = f"the first of {rows:,} rows and {columns:,} outcomes"
-        return table
+        return _narrowed(table, ", ".join(definition.variables[:count]))
 
     def word_trees(self) -> Iterator[tuple[str, list[Branch]]]:
         """For each world, the words that `S1_word` may say, each with its probability."""

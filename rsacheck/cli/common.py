@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -89,6 +90,18 @@ def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
         click.echo(json_format.dumps({"version": 1, "errors": [json_format.problem(problem)]}))
     click.echo("\n".join(text.problem_lines(problem)) if status == 2 else problem.message, err=True)
     return status
+
+
+def write_file(path: Path, content: bytes, replace: bool) -> None:
+    try:
+        with path.open("wb" if replace else "xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(
+            f"{path} already exists", hint="choose another name, or add --force"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
 
 
 def print_lines(lines: Iterable[str]) -> None:

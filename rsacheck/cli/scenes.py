@@ -5,19 +5,43 @@ from __future__ import annotations
 import click
 
 from rsacheck.cli.common import command, format_option, print_lines, with_option
+from rsacheck.limits import clock
 
 
 @command("eval")
 @click.argument("scene")
 @click.argument("expression")
 @with_option
+@click.option(
+    "--symbolic", multiple=True, metavar="NAME|RANGE", help="Keep a parameter as a symbol."
+)
 @format_option("json", "csv", "latex")
-def evaluate(scene: str, expression: str, parameters: dict[str, str], output_format: str) -> None:
+def evaluate(
+    scene: str,
+    expression: str,
+    parameters: dict[str, str],
+    symbolic: tuple[str, ...],
+    output_format: str,
+) -> None:
     """Print one value or distribution, such as 'S1(* | R1)'."""
     from rsacheck.api import load_scene
     from rsacheck.output.values import FORMATS
 
-    click.echo(FORMATS[output_format](load_scene(scene).value(expression, parameters)))
+    loaded = load_scene(scene)
+    if not symbolic:
+        click.echo(FORMATS[output_format](loaded.value(expression, parameters)))
+        return
+    from rsacheck.checking.closed_forms import closed_form
+    from rsacheck.intervals import describe_box
+    from rsacheck.output.closed_forms import render
+
+    with clock.running():
+        form = closed_form(
+            loaded.ladder, loaded.parse(expression), loaded.settings(parameters), symbolic
+        )
+    click.echo(render(form, output_format))
+    if output_format != "json":
+        click.echo(f"valid for {describe_box(form.box)}", err=True)
 
 
 # So that an expression may start with a minus sign.
@@ -32,7 +56,6 @@ def show(scene: str, parameters: dict[str, str], agents: tuple[str, ...]) -> Non
     """Print a scene's equations, its agents' tables and its word-by-word tree."""
     from rsacheck.api import load_scene
     from rsacheck.checking.overview import overviews
-    from rsacheck.limits import clock
     from rsacheck.output.overview import overview_lines
 
     loaded = load_scene(scene)

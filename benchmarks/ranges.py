@@ -1,0 +1,53 @@
+"""How many of the library's inequalities get a verdict over 1/2 <= alpha <= 10, in 10 s each.
+
+python benchmarks/ranges.py
+"""
+
+import dataclasses
+import time
+from collections import Counter
+from pathlib import Path
+
+from rsacheck.checking.runs import select
+from rsacheck.model.findings import Finding
+from rsacheck.reading.quantifiers import read_ranges
+from rsacheck.syntax import tree
+from rsacheck.syntax.source import standalone
+
+LIBRARY = Path(__file__).parent.parent / "findings"
+SECONDS = 10
+
+
+def is_inequality(finding: Finding) -> bool:
+    nodes = [node for claim in finding.claims for node in tree.walk(claim)]
+    signs = {sign for node in nodes if isinstance(node, tree.Comparison) for sign in node.operators}
+    return bool(signs & {"<", "<=", ">", ">="}) and not finding.ranges and not finding.bounds
+
+
+def main() -> None:
+    ranges = read_ranges([standalone("1/2 <= alpha <= 10")])
+    verdicts: Counter[str] = Counter()
+    slowest = 0.0
+    for selection in select([str(LIBRARY)])[0]:
+        file = selection.checker.file
+        if not all("worlds" in getattr(spec, "domains", ()) for spec in file.scenes.values()):
+            continue
+        for finding in filter(is_inequality, [] if file.optional else selection.findings):
+            settings = {name: value for name, value in finding.settings.items() if name != "alpha"}
+            ranged = dataclasses.replace(finding, ranges=ranges, settings=settings)
+            started = time.perf_counter()
+            result = selection.checker.check(ranged, SECONDS)
+            seconds = time.perf_counter() - started
+            verdicts[str(result.verdict)] += 1
+            if result.verdict in ("proved", "refuted"):
+                slowest = max(slowest, seconds)
+            if result.verdict not in ("proved", "refuted") or seconds > 1:
+                print(f"{seconds:5.1f} s  {result.verdict:8} {file.path.name}::{finding.name}")
+    decided = verdicts["proved"] + verdicts["refuted"]
+    print(
+        f"{decided} of {verdicts.total()} decided: {dict(verdicts)}; the slowest in {slowest:.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    main()

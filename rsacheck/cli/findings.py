@@ -1,0 +1,71 @@
+"""The commands that look into one finding: `explain` and `region`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from rsacheck.cli.common import command, format_option, print_lines, progress_bar, write_file
+from rsacheck.errors import InputError
+from rsacheck.limits import clock
+
+
+@command("explain")
+@click.argument("target", metavar="FILE::NAME")
+@click.option("--steps", type=click.IntRange(1), default=60, help="The most steps for each claim.")
+def explain(target: str, steps: int) -> int:
+    """Derive each number in a claim, down to meanings and priors."""
+    from rsacheck.checking.derivation import derive
+    from rsacheck.checking.results import Report
+    from rsacheck.checking.runs import select_one
+    from rsacheck.output import derivation, text
+
+    checker, finding = select_one(target)
+    result, outcomes = checker.examine(finding)
+    report = Report([result])
+    print_lines(list(text.report_lines(report))[:-2])
+    for outcome in outcomes:
+        if outcome.view:
+            with clock.running():
+                found = derive(outcome.view.ladder, outcome.claim, outcome.view.settings, steps)
+            print_lines(derivation.derivation_lines(found, outcome.preface))
+    return report.exit_status if not outcomes else 0
+
+
+@command("region")
+@click.argument("target", metavar="FILE::NAME")
+@click.option("--over", multiple=True, metavar="RANGE", help="As in for_all; give two for a map.")
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="A .png, .pdf, .svg or .eps."
+)
+@click.option(
+    "--resolution", type=click.IntRange(1, 4096), default=64, help="A map's cells a side."
+)
+@format_option("json")
+def region(
+    target: str, over: tuple[str, ...], plot: Path | None, resolution: int, output_format: str
+) -> int:
+    """Show where a claim is proved and refuted, as one or two parameters vary."""
+    from rsacheck.checking.regions import survey_region
+    from rsacheck.checking.runs import select_one
+    from rsacheck.output import json_format, plots, regions
+    from rsacheck.reading.quantifiers import read_ranges
+    from rsacheck.syntax.source import standalone
+
+    plot_format = plot.suffix.lower()[1:] if plot else ""
+    if plot:
+        if plot_format not in plots.FORMATS:
+            raise InputError(f"a plot's name must end in one of .{', .'.join(plots.FORMATS)}")
+        plots.require_matplotlib()
+    ranges = read_ranges([standalone(text, "<--over>") for text in over])
+    with progress_bar() as progress, clock.running():
+        found = survey_region(*select_one(target), ranges, resolution, progress)
+    if output_format == "json":
+        click.echo(json_format.dumps(regions.region_json(found)))
+    else:
+        print_lines(regions.region_lines(found))
+    if plot:
+        with clock.running():
+            write_file(plot, plots.figure_bytes(found, plot_format), replace=True)
+    return 2 if found.problem else 0
