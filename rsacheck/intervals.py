@@ -75,6 +75,8 @@ class Interval:
         for places in count():
             unit = fmpq(1, 10**places)
             start = int(((above or below or fmpq(0)) / unit).floor())
+            if not any((start + step) * unit in self for step in (0, 1, -1)):
+                continue
             near = sorted(
                 range(start - each, start + each + 1),
                 key=lambda n: (n % 5 != 0 < places, abs(n), n < 0),

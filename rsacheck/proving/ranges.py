@@ -262,7 +262,7 @@ def _first_refuting(survey: Survey, points: Sequence[Box]) -> Box | None:
 def _roundings(point: Box, box: Box) -> Iterator[Box]:
     """The point's neighbours in the box that have fewer decimal places, the coarsest first."""
     values = [each.simplest() for each in point.values()]
-    for scale in (10**places for places in range(7)):
+    for scale in (10**places for places in range(13)):
         if all((value * scale).q == 1 for value in values):
             return
         axes = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
 from flint import arb
@@ -102,7 +103,7 @@ class Bounds:
                     *(arb.nan() if e is None else arb(e) for e in (interval.low, interval.high))
                 )
             case Kind.SUM:
-                terms = [self._of_form(term) for term in atom.argument]
+                terms = self._of_like_terms(atom.argument)
                 ends = _ends(sum((t[0] for t in terms), _ZERO), sum((t[1] for t in terms), _ZERO))
             case Kind.EXP:
                 ends = _exp(self._of_monomial(atom.argument))
@@ -117,6 +118,17 @@ class Bounds:
                 ends = max(low, _ZERO), min(high, arb(1))
         return ends if atom.orientation > 0 else _negated(ends)
 
+    def _of_like_terms(self, terms: Iterable[Form]) -> list[Ends]:
+        """Terms that differ by a constant count as one, or x log 3 - x log 4 would be ∞ - ∞."""
+        algebra = self.numbers.algebra
+        scales: dict[Monomial, arb] = {}
+        for term in terms:
+            powers = term.monomial.powers.items()
+            varying = algebra.monomial({a: e for a, e in powers if a.varies})[1]
+            constant = algebra.from_powers({a: e for a, e in powers if not a.varies})
+            scales[varying] = scales.get(varying, _ZERO) + constant.ball * term.coefficient
+        return [_product(_ends(s, s), self._of_monomial(m)) for m, s in scales.items()]
+
     def _of_form(self, form: Form) -> Ends:
         scale = arb(form.coefficient)
         return _product(_ends(scale, scale), self._of_monomial(form.monomial))
@@ -129,7 +141,16 @@ class Bounds:
         if len(growing) > 1:  # 3^x / 4^x has a bound, though neither part has
             rates = (numbers.multiply(e, numbers.log_of_atom(atom)) for atom, e in growing.items())
             ends = _exp(self._of_form(numbers.lift(numbers.add(rates))))
-        for atom, exponent in monomial.powers.items():
-            if len(growing) < 2 or atom not in growing:
-                ends = _product(ends, _power(self._of_atom(atom), exponent))
+        rest = {a: e for a, e in monomial.powers.items() if len(growing) < 2 or a not in growing}
+        for log in [atom for atom, e in rest.items() if atom.kind is Kind.LOG and e == 1]:
+            exponent = rest.get(log.argument, 0)
+            if exponent > 0 and log.argument.kind is not Kind.LOG:
+                low, high = self._of_atom(log.argument)
+                if low.is_zero() and high > 0 and high.log() * exponent < -1:
+                    # x^a log x, as in an entropy, falls from 0 until x^a = 1/e.
+                    term = _ends(high ** arb(exponent) * high.log(), _ZERO)
+                    ends = _product(ends, term if log.orientation > 0 else _negated(term))
+                    del rest[log], rest[log.argument]
+        for atom, exponent in rest.items():
+            ends = _product(ends, _power(self._of_atom(atom), exponent))
         return ends

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 
 from flint import arb, fmpq
 
@@ -23,6 +24,7 @@ from rsacheck.values import Value
 _SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
+_MOST_POWER = 16
 
 
 class Functions(NormalForms):
@@ -87,21 +89,24 @@ class Functions(NormalForms):
             return ANY_SIGN
         if numerator is not None and self._numerator_is_positive(numerator):
             return POSITIVE
+        if self._simpler_claim_holds(atom):
+            return POSITIVE
         if enclosure.is_positive(self.effort) or self._rises_from_a_face(atom):
             return POSITIVE
         if enclosure.refutation is not None:
             self.cuts = enclosure.crossing(enclosure.refutation)
         return rough
 
+    def _terms(self, atom: Atom) -> list[Form]:
+        form = self.algebra.form
+        return [form(term.coefficient * atom.orientation, term.monomial) for term in atom.argument]
+
     def _numerator(self, atom: Atom, small: bool) -> Polynomial | None:
         """The atom times something positive, with its varying sums multiplied out."""
         budget = self.expansion_budget // (10 if small else 1)
         expansion = Expansion(self.algebra, budget)
-        terms = [
-            self.algebra.form(t.coefficient * atom.orientation, t.monomial) for t in atom.argument
-        ]
         try:
-            return expansion.numerator(terms, lambda inner: inner.varies)
+            return expansion.numerator(self._terms(atom), lambda inner: inner.varies)
         except TooManyTerms:
             return None
         finally:
@@ -129,11 +134,55 @@ class Functions(NormalForms):
             self.add(self.lower(self.algebra.form(c, m)) for m, c in numerator.items())
         )
         for inner in total.monomial.powers:
-            if not inner.positive and inner not in self.known and inner.kind is Kind.SUM:
+            is_open = inner.varies and not inner.positive and inner not in self.known
+            if is_open and inner.kind is Kind.SUM:
                 self.known[inner] = ANY_SIGN
                 self.known[inner] = self._prove_sum(inner, may_expand=False)
                 inner.positive = self.known[inner] == POSITIVE
         return total.coefficient > 0 and all(inner.positive for inner in total.monomial.powers)
+
+    def _simpler_claim_holds(self, atom: Atom) -> bool:
+        """Whether each term is positive, or else the same holds with a level taken off.
+
+        exp and log keep order, so p^alpha > q^alpha comes down to p > q.
+        """
+        terms, cuts = self._terms(atom), self.cuts
+        try:
+            if all(term.coefficient > 0 for term in terms):
+                return all(self.signs(self.lower(term), POSITIVE) == POSITIVE for term in terms)
+            gap = self._between_logarithms(terms) or self._between_exponentials(terms)
+            return gap is not None and self.signs(gap, POSITIVE) == POSITIVE
+        except Undecided:
+            return False
+        finally:
+            self.cuts = cuts
+
+    def _between_logarithms(self, terms: list[Form]) -> Value | None:
+        """For A - B, where both are exponentials: log A - log B."""
+        atoms = [atom for term in terms for atom in term.monomial.powers]
+        if len(terms) != 2 or not all(
+            atom.kind is Kind.EXP if atom.varies else atom.positive for atom in atoms
+        ):
+            return None
+        negative, positive = sorted(terms, key=lambda term: term.coefficient)
+        if not negative.coefficient < 0 < positive.coefficient:
+            return None
+        return self.log(self.divide(self.lower(positive), self.negate(self.lower(negative))))
+
+    def _between_exponentials(self, terms: list[Form]) -> Value | None:
+        """For a sum s of logarithms: exp(k s) - 1, with a k > 0 that leaves whole powers."""
+        logs = [
+            term
+            for term in terms
+            if any(atom.kind is Kind.LOG and atom.varies for atom in term.monomial.powers)
+        ]
+        if not logs or any(list(term.monomial.powers.values()) != [1] for term in logs):
+            return None
+        unit = reduce(fmpq.gcd, (abs(term.coefficient) for term in logs))
+        if any(abs(term.coefficient) > _MOST_POWER * unit for term in terms):
+            return None
+        factors = [self.exp(self.divide(self.lower(term), unit)) for term in terms]
+        return self.subtract(self.product(factors), 1)
 
     def _faces(self) -> Iterator[tuple[str, fmpq, int]]:
         for name, interval in self.box.items():
