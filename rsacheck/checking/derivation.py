@@ -102,7 +102,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
             steps.append(writer.pending.popleft()())
         return Derivation(head, steps, len(writer.pending), empty)
 
-    return Ladder(ladder.scenes).climb(task, settings, range(int(small), len(RUNGS)))
+    return trial.climb(task, settings, range(int(small), len(RUNGS)))
 
 
 def _qualified(model: Model, call: str, base: Model) -> str:

@@ -22,7 +22,8 @@ def derivation_lines(derivation: Derivation, preface: str) -> Iterator[str]:
         yield one_line(step.title)
         yield from table(step.lines, "    ")
     if derivation.left_out:
-        yield f"… {derivation.left_out} further steps and what they rest on; --steps shows more"
+        rest = "steps and what they rest on" if derivation.left_out > 1 else "step"
+        yield f"… {derivation.left_out} further {rest}; --steps shows more"
     if rows := derivation.empty_rows:
         more = f", and {len(rows) - _MOST_EMPTY_ROWS} more" if len(rows) > _MOST_EMPTY_ROWS else ""
         yield ""

@@ -1,0 +1,84 @@
+"""`rsacheck explain`. The numbers are those of the paper's Figure 1, or worked by hand."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+FINDINGS = Path(__file__).parent.parent / "findings"
+SCALAR = {
+    "worlds": ["partial", "total"],
+    "lexicon": {"some": ["partial", "total"], "all": ["total"]},
+    "prior": {"partial": 1, "total": 3},
+}
+
+
+def lines(result):
+    return [" ".join(line.split()) for line in result.output.splitlines()]
+
+
+@pytest.fixture
+def explain(cli, write):
+    def explain(claim, *flags, **keys):
+        document = {"scene": SCALAR, "findings": {"f": {"claim": claim, **keys}}}
+        return cli("explain", f"{write(json.dumps(document))}::f", *flags)
+
+    return explain
+
+
+def test_figure_1_is_derived_down_to_meanings_and_priors(cli):
+    result = cli("explain", f"{FINDINGS}/dresses.yaml::adj_first_for_target")
+    assert result.exit_code == 0
+    assert {
+        "that is, 4/7 > 3/7",
+        'S1_word(* | "", R1): each score over their total, 7/6',
+        "R3 1/3 score prior(R3) * extension(red, R3) = 1/3 * 1/2 = 1/6",
+        "prior(R1) = 1/3, uniform",
+        'meaning("red dress", R3) = 1 * 0 = 0, from red * dress',
+    } <= set(lines(result))
+    assert re.search(r'Empty rows .* zeros: .*L0_word\(\* \| "", object\)', result.output)
+
+
+def test_each_row_is_derived_once(explain):
+    found = lines(explain("L1(partial | some) > L0(partial | some)"))
+    assert "that is, 7/16 > 1/4" in found
+    assert sum(line.startswith("L0(* | some):") for line in found) == 1
+    assert not any("Empty rows" in line for line in found)
+
+
+def test_at_shows_its_own_settings(explain):
+    found = lines(explain("at(S1(all | total), alpha=2) > S1(all | total)"))
+    assert "S1(* | total) at alpha = 2: each score over their total, 25/16" in found
+    assert "S1(* | total): each score over their total, 7/4" in found
+
+
+def test_a_refuted_range_is_derived_at_its_counterexample(explain):
+    found = lines(explain("S1(all | total) < 0.6", for_all="alpha > 0"))
+    assert "Claim (at alpha = 2): S1(all | total) < 0.6" in found
+    assert "that is, 16/25 < 0.6" in found
+
+
+def test_a_part_that_is_never_reached_does_no_harm(explain):
+    assert explain("L0(partial | all) == 0 or 1 / L0(partial | all) > 0").exit_code == 0
+
+
+def test_steps_limits_the_length(explain):
+    assert "--steps shows more" in explain("L2(partial | some) > 0", "--steps", 2).output
+
+
+def test_an_undefined_claim_fails(explain):
+    result = explain("1 / L0(partial | all) > 0")
+    assert result.exit_code == 2
+    assert "division by zero" in result.output
+
+
+@pytest.mark.parametrize(
+    "model", ["scope", "speaker_knowledge", "m_implicature", "hyperbole", "lexical_uncertainty"]
+)
+def test_models_with_latent_variables_can_be_explained(cli, model):
+    path = FINDINGS / "textbook" / f"{model}.yaml"
+    name = re.search(r"^findings:\n(?: *#.*\n)*  (\w+):", path.read_text("utf-8"), re.MULTILINE)[1]
+    result = cli("explain", f"{path}::{name}", "--steps", 12)
+    assert result.exit_code == 0, result.output
+    assert "that is, " in result.output
