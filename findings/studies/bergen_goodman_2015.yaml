@@ -57,3 +57,13 @@ findings:
     with: {noise: 0}
     claim: stress.L1(bob | BOB) > stress.L1(bob | Bob)
     expect: refuted
+  fragment_is_understood_at_any_noise:
+    says: However seldom words get lost, the fragment "Bob" can only mean that Bob went.
+    source: The range is ours
+    claim: ellipsis.L1(bob | Bob) == 1
+    for_all: 0 < noise < 1
+  stress_is_more_exhaustive_across_noise_levels:
+    says: Stress suggests that only Bob went whether 1 word in 100 is misheard or 1 in 2.
+    source: The range is ours
+    claim: stress.L1(bob | BOB) > stress.L1(bob | Bob)
+    for_all: 0.01 <= noise <= 1/2

@@ -40,3 +40,8 @@ findings:
     with: {size_fidelity: 1}
     claim: pins.S1("small blue" | small_blue) > pins.S1(small | small_blue)
     expect: refuted
+  redundant_colour_helps_at_any_fidelities:
+    says: The color helps whenever both kinds of word beat chance and the size word is imperfect.
+    source: The range is ours
+    claim: pins.S1("small blue" | small_blue) > pins.S1(small | small_blue)
+    for_all: [1/2 < size_fidelity < 1, 1/2 < color_fidelity <= 1]

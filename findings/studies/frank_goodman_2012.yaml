@@ -56,3 +56,8 @@ findings:
     source: A control of ours, not credited to linglib
     claim: example.L0(blue_square | square) > example.L0(green_square | square)
     expect: refuted
+  square_means_the_blue_one_at_any_alpha:
+    says: The inference needs no particular rationality.
+    source: The range is ours
+    claim: example.L1(blue_square | square) > example.L1(green_square | square)
+    for_all: alpha > 0

@@ -35,3 +35,8 @@ findings:
     source: A control of ours, not credited to linglib
     claim: lower.L1(3 | "at least three") == 0
     expect: refuted
+  at_least_leans_upward_at_any_alpha:
+    says: The lean toward 4 needs no particular rationality.
+    source: The range is ours
+    claim: lower.L1(4 | "at least three") > lower.L1(3 | "at least three")
+    for_all: alpha > 0

@@ -59,3 +59,8 @@ findings:
     with: {aims_at_choice: true}
     claim: S1(square | blue_circle) == 0
     expect: refuted
+  unique_colour_wins_while_cheap:
+    says: The unique color word wins while its cost is below log 2, at any rationality.
+    source: The range is ours
+    claim: S1(blue | blue_circle) > S1(circle | blue_circle)
+    for_all: [alpha > 0, 0 <= colour_cost <= 0.693]

@@ -34,3 +34,8 @@ findings:
     says: The literal listener is torn between the two blue objects.
     claim: L0(blue_square | blue) > L0(blue_circle | blue)
     expect: refuted
+  blue_favors_the_square_below_double_salience:
+    says: While the circle is less than twice as salient, reasoning about the speaker moves "blue" toward the square.
+    source: The range is ours
+    claim: L1(blue_square | blue) > L0(blue_square | blue)
+    for_all: [0 < salience < 2, alpha > 0]

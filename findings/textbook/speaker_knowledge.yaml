@@ -25,3 +25,8 @@ findings:
     says: The implicature lowers the chance of "all" but never to 0.
     claim: all_red_given_access(3) == 0
     expect: refuted
+  implicature_at_any_base_rate:
+    says: The implicature with full access does not depend on how common red apples are.
+    source: The range is ours
+    claim: all_red_given_access(3) < L0(3 | some)
+    for_all: 0 < red_rate < 1
