@@ -12,7 +12,8 @@ import yaml
 from flint import arb, fmpq
 
 from rsacheck.checking import display, runs
-from rsacheck.checking.findings import FileChecker, checked_settings
+from rsacheck.checking.findings import FileChecker
+from rsacheck.checking.outcomes import checked_settings
 from rsacheck.checking.results import Report
 from rsacheck.errors import InputError, Span
 from rsacheck.limits import clock

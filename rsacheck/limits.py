@@ -63,6 +63,9 @@ def check_length(length: int, what: str) -> None:
         raise past_limit(f"the size of {what}", "list_length")
 
 
+_HOW_TO_WAIT = "to allow longer, use --limit seconds=N (or --timeout)"
+
+
 class Clock:
     """Long loops call `check`, so that a timeout needs no signal or thread."""
 
@@ -73,7 +76,7 @@ class Clock:
 
     def check(self) -> None:
         if monotonic() > self.deadline:
-            raise LimitReached(f"not decided in {self.seconds:g} s; --timeout allows longer")
+            raise LimitReached(f"not decided in {self.seconds:g} s; {_HOW_TO_WAIT}")
 
     @contextmanager
     def running(self, seconds: float | None = None) -> Iterator[None]:

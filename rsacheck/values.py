@@ -167,7 +167,12 @@ def spelling_of(value: Value) -> str:
 
 
 def tokens(text: Value) -> tuple[Value, ...]:
-    return tuple(map(read_word, spelling_of(text).split()))
+    return _words(text if type(text) is str else spelling_of(text))
+
+
+@lru_cache(maxsize=4096)
+def _words(spelling: str) -> tuple[Value, ...]:
+    return tuple(map(read_word, spelling.split()))
 
 
 def join(texts: Iterable[Value]) -> Value:

@@ -139,6 +139,15 @@ def decimal(number: Value, digits: int = 3) -> str:
         return abridged(ball.mid().str(digits, radius=False).rstrip("."), 70)
 
 
+def nearest_float(number: Value) -> float:
+    with precision(256):
+        middle = arb(number).mid()
+    if not middle.is_finite() or middle.is_zero() or not 1e-300 < abs(middle) < 1e300:
+        return float(middle)
+    exact = middle.fmpq() if isinstance(number, arb | float) else fmpq(number)
+    return int(exact.p) / int(exact.q)
+
+
 def show(value: Value, digits: int = 3) -> Shown:
     if isinstance(value, Distribution):
         pairs = list(zip(value.outcomes, value.probabilities, strict=True))
@@ -146,7 +155,7 @@ def show(value: Value, digits: int = 3) -> Shown:
         return Shown(f"{{{inner}{', …' if len(pairs) > 12 else ''}}}")
     if not is_number(value):
         return Shown(abridged(source_text(value), 200))
-    approx = value if isinstance(value, float) else float(arb(value))
+    approx = nearest_float(value)
     finite = approx if math.isfinite(approx) else None
     if type(value) not in RATIONAL_TYPES:
         text = decimal(value, digits)

@@ -106,9 +106,11 @@ class Evidence:
     def _note(self, node: Node, view: Viewpoint, value: Value, digits: int) -> str:
         shown = display.show(value, digits)
         key = view.label.replace("{}", node.text, 1)
-        if view.bindings:
-            key += f" where {assignments(view.bindings)}"
-        if key != shown.text and not isinstance(node, tree.ListOf):
+        used = {
+            name: value for name, value in view.bindings.items() if name in tree.free_names(node)
+        }
+        key += f" [{assignments(used)}]" if used else ""
+        if key != shown.text and not isinstance(node, tree.ListOf) and node.text not in used:
             self.values[key] = shown
         return shown.text
 

@@ -11,7 +11,8 @@ from flint import fmpq
 
 from rsacheck.checking import display, stretches
 from rsacheck.checking.evidence import Viewpoint
-from rsacheck.checking.findings import FileChecker, checked_settings
+from rsacheck.checking.findings import FileChecker
+from rsacheck.checking.outcomes import checked_settings
 from rsacheck.checking.results import Problem, Verdict
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.logic import ORDERS

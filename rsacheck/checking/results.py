@@ -45,6 +45,7 @@ class FindingResult:
     name: str
     verdict: Verdict = Verdict.UNKNOWN
     ok: bool = False
+    surprising: bool = False  # some claim was decided against expectation
     method: str | None = None
     message: str | None = None
     values: dict[str, Shown] = field(default_factory=dict)
@@ -71,7 +72,8 @@ class Report:
         failed = {finding.verdict for finding in self.findings if not finding.ok}
         if self.errors or not self.findings or Verdict.ERROR in failed:
             return 2
-        return 1 if failed - {Verdict.UNKNOWN} else 3 if failed else 0
+        surprising = any(finding.surprising for finding in self.findings)
+        return 1 if surprising or failed - {Verdict.UNKNOWN} else 3 if failed else 0
 
     @property
     def ok(self) -> bool:

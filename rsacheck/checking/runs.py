@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
+from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.checking.results import Problem, Report
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
@@ -110,16 +111,17 @@ def verify(
     targets: Iterable[str],
     keyword: str | None = None,
     timeout: float | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress = no_progress,
+    search_jobs: int = 1,
 ) -> Report:
     selections, problems = select(targets, keyword)
     report = Report([], problems)
     total = sum(len(selection.findings) for selection in selections)
     while selections:
         selection = selections.pop(0)  # so that a finished file's memory is freed
+        selection.checker.jobs, selection.checker.progress = search_jobs, progress
         for finding in selection.findings:
-            if progress:
-                progress(finding.name, len(report.findings), total)
+            progress(finding.name, len(report.findings), total)
             report.findings.append(selection.checker.check(finding, timeout))
         report.errors += [p for p in selection.checker.problems() if p not in report.errors]
     return report

@@ -43,6 +43,17 @@ with_option = click.option(
 )
 
 
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), help="How many processes to use."
+)
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="For each finding.",
+)
+
+
 def format_option(*choices: str) -> Callable[[Command], Command]:
     choice = click.Choice(["text", *choices])
     return click.option(

@@ -10,7 +10,7 @@ import sys
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import findings, scenes, verify
+from rsacheck.cli import explore, findings, scenes, verify
 
 _INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
 
@@ -44,7 +44,14 @@ def program() -> None:
     """Prove or refute claims about Rational Speech Act models and word surprisal."""
 
 
-for each in (verify.verify, scenes.evaluate, scenes.show, findings.explain, findings.region):
+for each in (
+    verify.verify,
+    scenes.evaluate,
+    scenes.show,
+    findings.explain,
+    findings.region,
+    explore.explore,
+):
     program.add_command(each)
 
 

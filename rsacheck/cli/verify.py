@@ -23,10 +23,11 @@ def verify(
     is an unknown.
     """
     from rsacheck.checking import runs
+    from rsacheck.checking.workers import core_count
     from rsacheck.output import json_format, text
 
     with progress_bar() as progress:
-        report = runs.verify(paths, keyword, timeout, progress)
+        report = runs.verify(paths, keyword, timeout, progress, core_count())
     if output_format == "json":
         click.echo(json_format.dumps(json_format.report(report)))
     else:

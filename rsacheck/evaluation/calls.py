@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.evaluation import names
+from rsacheck.evaluation import decoding, descriptions, logic, names  # noqa: F401 (built-ins)
 from rsacheck.evaluation.agents import FIXED, OPEN, SUMMED
 from rsacheck.evaluation.functions import BUILT_INS, BuiltIn
 from rsacheck.limits import limits, past_limit
@@ -175,12 +175,8 @@ def _language_model(compiler: Compiler, node: tree.Call, scene: str) -> Code:
 def _at(compiler: Compiler, node: tree.Call) -> Code:
     if len(node.arguments) != 1 or not node.keywords:
         raise InputError("at takes an expression and settings", node, "write at(…, alpha=2)")
-    known = compiler.scope.parameter_names()
     for name, setting in node.keywords.items():
-        if name not in known:
-            raise InputError(
-                f'there is no parameter called "{name}"', setting, did_you_mean(name, known)
-            )
+        compiler.scope.require_parameter(name, setting)
         if isinstance(setting, tree.Constant) and isinstance(setting.value, str):
             compiler.mentions.append((setting, setting.value))
     compiler.is_leaf = False
@@ -256,7 +252,7 @@ def _agent_name(compiler: Compiler, node: Node, scene: str) -> Node:
 
 def _fold_items(compiler: Compiler, node: tree.Call) -> Items:
     [argument] = node.arguments
-    items = compiler.items(argument)
+    items = _all_at_once(compiler, node, compiler.items(argument))
     if node.name == "count" and _lists_members(compiler, argument):
         return lambda frame: (None for _ in items(frame))  # `true` may be a world or a word
     if not compiler.scope.in_claim or node.name not in _VACUOUS_IF_EMPTY:
@@ -271,6 +267,19 @@ def _fold_items(compiler: Compiler, node: tree.Call) -> Items:
             yield member
 
     return watched
+
+
+def _all_at_once(compiler: Compiler, node: tree.Call, items: Items) -> Items:
+    # A standard agent's product follows the words of one text, and its `any` cannot fail.
+    replaced = any("meaning" in spec.definitions for spec in compiler.scope.specs.values())
+    harmless = compiler.standard and (node.name == "product" or not replaced)
+    if compiler.scope.stops_early or harmless or node.name not in ("all", "any", "product"):
+        return items
+    return lambda frame: [_defined(frame, item, node.name) for item in items(frame)]
+
+
+def _defined(frame: Frame, item: Value, fold: str) -> Value:
+    return frame[0].numbers.number(item) if fold == "product" else logic.truth(frame[0], item)
 
 
 def _lists_members(compiler: Compiler, node: Node) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rsacheck.limits import clock
 from rsacheck.values import STOP, Value, is_text, join, read_word, spelling_of, tokens
@@ -37,11 +37,21 @@ class Domain:
         return Trie("", self.members, 0)
 
 
+def listed_domain(name: str, members: tuple[Value, ...]) -> Domain:
+    """A search meets the same few utterances in scene after scene, so their trie is kept."""
+    short = len(members) < 20 and set(map(type, members)) == {str}
+    return _shared_domain(name, members) if short else Domain(name, members)
+
+
+_shared_domain = lru_cache(maxsize=64)(Domain)
+
+
 class Trie:
     """The utterances that start with a prefix. Branches are built when first visited."""
 
     def __init__(self, prefix: Value, completions: Sequence[Value], depth: int) -> None:
         self.prefix, self.completions, self.depth = prefix, tuple(completions), depth
+        self.found: dict[str, Trie | None] = {}
 
     @cached_property
     def branches(self) -> dict[Value, Trie]:
@@ -62,6 +72,13 @@ class Trie:
         }
 
     def find(self, prefix: Value) -> Trie | None:
+        if type(prefix) is not str:
+            return self._walk(prefix)
+        if prefix not in self.found:
+            self.found[prefix] = self._walk(prefix)
+        return self.found[prefix]
+
+    def _walk(self, prefix: Value) -> Trie | None:
         node: Trie | None = self
         stopped = False
         for word in tokens(prefix):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from rsacheck.errors import InputError, Place, Undecided, did_you_mean
 from rsacheck.evaluation import logic
 from rsacheck.evaluation.agents import Agent
-from rsacheck.evaluation.domains import Domain, Prefixes
+from rsacheck.evaluation.domains import Domain, Prefixes, listed_domain
 from rsacheck.evaluation.functions import as_list
 from rsacheck.evaluation.memo import Arguments, CallStack, Memo
 from rsacheck.evaluation.semantics import Semantics
@@ -82,7 +82,7 @@ class Model:
         self.numbers, self.scene = engine.numbers, engine.scenes[scene]
         defaults = self.scene.spec.defaults
         self.parameters = {name: overrides.get(name, value) for name, value in defaults.items()}
-        self.valid = False
+        self.valid = not self.scene.needs_validation
         self.semantics = Semantics(self)
         self.agents = _OnDemand(self._agent)
         self.functions = _OnDemand(self._function)
@@ -132,7 +132,7 @@ class Model:
         if name in spec.domains:
             content = spec.domains[name].content
             if isinstance(content, Table):
-                return Domain(name, tuple(content.keys))
+                return listed_domain(name, tuple(content.keys))
             return self._domain_from(name, content)
         if name == "words":
             return Domain(name, (*self.domain("utterances").words, STOP))

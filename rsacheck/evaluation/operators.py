@@ -253,7 +253,9 @@ def _index(compiler: Compiler, node: tree.Index) -> Code:
             size, place = len(as_list(items)), as_integer(frame[0], key, "an index")
             if not (-size if from_end else 0) <= place < size:
                 message = f"{brief(items)} has no item {brief(place)}"
-                raise InputError(message, hint="items are numbered from 0")
+                raise InputError(
+                    message, hint="items count from 0; only a written -1 counts from the end"
+                )
         except InputError as error:
             raise error.at(node) from None
         return items[place]

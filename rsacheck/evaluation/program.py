@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.compiler import Compiled, Compiler
 from rsacheck.limits import limits, past_limit
 from rsacheck.model.scenes import MAIN, Definition, SceneSpec
@@ -14,8 +14,10 @@ from rsacheck.syntax.tree import Node
 class Scope:
     """The scenes that an expression can see. It runs in a model of the `home` scene."""
 
-    def __init__(self, specs: Mapping[str, SceneSpec], in_claim: bool) -> None:
-        self.specs, self.in_claim = specs, in_claim
+    def __init__(
+        self, specs: Mapping[str, SceneSpec], in_claim: bool, stops_early: bool = True
+    ) -> None:
+        self.specs, self.in_claim, self.stops_early = specs, in_claim, stops_early
         self.home = MAIN if MAIN in specs else next(iter(specs))
         self.compiled: dict[tuple[Node, tuple[str, ...]], Compiled] = {}
 
@@ -27,12 +29,17 @@ class Scope:
     def parameter_names(self) -> Iterable[str]:
         return dict.fromkeys(name for spec in self.specs.values() for name in spec.parameters)
 
+    def require_parameter(self, name: str, place: Place) -> None:
+        if name not in (known := self.parameter_names()):
+            hint = did_you_mean(name, known) or "declare it under the scene's parameters"
+            raise InputError(f'there is no parameter called "{name}"', place, hint)
+
 
 class Program(Scope):
     """One scene's own expressions. Functions are compiled on first use, level by level."""
 
-    def __init__(self, spec: SceneSpec) -> None:
-        super().__init__({MAIN: spec}, in_claim=False)
+    def __init__(self, spec: SceneSpec, stops_early: bool = True) -> None:
+        super().__init__({MAIN: spec}, False, stops_early)
         self.spec = spec
         self.found: dict[str, tuple[Definition, int | None]] = {}
         self.functions: dict[str, Compiled] = {}

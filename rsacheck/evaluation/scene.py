@@ -22,7 +22,15 @@ class Scene:
         self.program = program or Program(spec)
         self.shapes: dict[Hashable, Shape] = {}
         self.names: set[str] | None = None  # known once the scene is checked
-        self.further_words: frozenset[Value] = frozenset()  # words that `cost` may also name
+        self.needs_validation = True
+
+    def with_data(self, spec: SceneSpec, worlds: list[str], program: Program | None) -> Scene:
+        """The same checked scene, with generated worlds, lexicon, utterances and prior."""
+        scene = Scene(spec, program or self.program)
+        scene.shaping, scene.listed_costs = self.shaping, self.listed_costs
+        scene.names = {*(self.names or ()), *spec.lexicon, *worlds}
+        scene.needs_validation = False
+        return scene
 
     @cached_property
     def shaping(self) -> tuple[str, ...]:

@@ -40,6 +40,8 @@ class Semantics:
         except (TypeError, ValueError):
             value = None
         if value is None:
+            if type(world) is str and world in self.model.domain("worlds").positions:
+                return 0
             return row.get(self.model.member(self.model.domain("worlds"), world), 0)
         return value
 
@@ -169,7 +171,7 @@ class Semantics:
     def _check_cost_keys(self, table: Table) -> None:
         scene = self.model.scene
         for key, place in zip(table.keys, table.places, strict=True):
-            if key in self.spec.lexicon or key in scene.further_words or key == STOP:
+            if key in self.spec.lexicon or key == STOP:
                 continue
             others = [name for name in self.spec.domains if name not in ("worlds", "utterances")]
             domains = [self.model.domain(name) for name in ("utterances", *others)]

@@ -36,7 +36,7 @@ def reach(spec: SceneSpec, roots: Iterable[Node], bound: Iterable[str] = ()) -> 
         }
         calls = {node.name for node in nodes if isinstance(node, tree.Call)}
         for name in (names - found.names) | (calls - found.calls):
-            for definition in _definitions(spec, name):
+            for definition in definitions_named(spec, name):
                 if definition not in found.definitions:
                     found.definitions.add(definition)
                     pending.append((definition.body, set(definition.variables)))
@@ -50,7 +50,7 @@ def reach(spec: SceneSpec, roots: Iterable[Node], bound: Iterable[str] = ()) -> 
     return found
 
 
-def _definitions(spec: SceneSpec, name: str) -> list[Definition]:
+def definitions_named(spec: SceneSpec, name: str) -> list[Definition]:
     if not LEVEL.search(name):
         found = spec.definition(name)
         return [found[0]] if found else []

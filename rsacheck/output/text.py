@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 from click import style
 
@@ -63,13 +64,36 @@ def _finding_lines(finding: FindingResult, name_width: int, report: Report) -> I
     said = finding.summary or (finding.message or "" if finding.ok else "")
     note = style(one_line(f"  ({'; '.join(notes)})"), dim=True) if notes else ""
     yield f"  {label} {pad(one_line(finding.name), name_width)}  {one_line(said)}".rstrip() + note
-    if finding.ok or finding.problem in report.errors:
-        return
+    if not finding.ok and finding.problem not in report.errors:
+        yield from _particulars(finding)
+
+
+def scene_table(scene: Mapping[str, Any]) -> list[list[str]]:
+    """A generated scene: which word is true of which world, and to what degree."""
+    rows = [["", *scene["worlds"]]]
+    for word, entry in scene["lexicon"].items():
+        degrees = entry if isinstance(entry, dict) else dict.fromkeys(entry, "✓")
+        rows.append([word, *(degrees.get(world, "·") for world in scene["worlds"])])
+    return rows + ([["prior", *map(str, scene["prior"].values())]] if "prior" in scene else [])
+
+
+def finding_in_full(finding: FindingResult) -> Iterator[str]:
+    """With its particulars, even if it is as expected."""
+    lines = [*_finding_lines(finding, 0, Report()), *(_particulars(finding) if finding.ok else ())]
+    return map(_not_a_command, lines)
+
+
+def _particulars(finding: FindingResult) -> Iterator[str]:
     if finding.problem:
         lines = list(problem_lines(finding.problem))
     else:
         lines = [f"{finding.file}:{finding.line}", *(f"claim: {claim}" for claim in finding.claims)]
         lines += [f"says:  {finding.says}"] if finding.says else []
+        if scene := (finding.counterexample or {}).get("scene"):
+            lines += [
+                *table(scene_table(scene), "  "),
+                f"  utterances: {', '.join(scene['utterances'])}",
+            ]
         lines += [f"{key} = {shown.text}" for key, shown in finding.values.items()]
         lines = [one_line(line) for line in [*lines, *filter(None, [finding.message])]]
     yield from (f"      {line}" for line in [*lines, *map(one_line, finding.details)])

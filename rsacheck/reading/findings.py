@@ -11,6 +11,7 @@ from rsacheck.model.scenes import MAIN, SceneSpec
 from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source
 from rsacheck.reading.quantifiers import read_for_all
+from rsacheck.reading.scene_bounds import read_for_scenes
 from rsacheck.reading.scenes import SCENE_KEYS, read_scene
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
@@ -95,7 +96,7 @@ def _finding(name: Scalar, node: YamlNode) -> Finding:
         if "for_all" in keys:
             finding.ranges = read_for_all(keys["for_all"])
         if "for_scenes" in keys:
-            raise InputError("for_scenes is not supported yet", keys["for_scenes"])
+            finding.bounds = read_for_scenes(keys["for_scenes"])
     except InputError as error:
         finding.error = error
     return finding

@@ -79,7 +79,10 @@ def _extended(base: SceneSpec, keys: dict[str, YamlNode], place: Place) -> Scene
         dict(base.definitions),
         dict(base.data),
         dict(base.language_models),
+        dict(base.written),
     )
+    if "cost" in keys:
+        spec.written[""] = "cost", None, keys["cost"]
     for name in ("worlds", "utterances"):
         if name in keys:
             spec.domains[name] = _domain(keys[name], name)
@@ -103,7 +106,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         "language_models": spec.language_models,
     }
 
-    def claim(name: str, section: str, where: Place) -> None:
+    def claim(name: str, section: str, where: YamlNode, value: YamlNode) -> None:
         inherited = [key for key, table in tables.items() if name in table and key != section]
         entry = spec.definitions.get(name)
         if entry and not entry.standard and section in tables:
@@ -116,25 +119,27 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
                 f'"{name}" is already named under {other}', where, "rename or remove one"
             )
         claimed[name] = section
+        if not where.source.built_in:
+            spec.written[name] = section, where, value
 
     for name, value in shapes.named(keys.get("parameters"), "parameters"):
-        claim(name.text, "parameters", name)
+        claim(name.text, "parameters", name, value)
         spec.parameters[name.text] = shapes.constant(value, f"the parameter {name.text}")
         spec.parameters[name.text].origin = name
         if name.text == "alpha" and type(spec.parameters["alpha"].value) not in RATIONAL_TYPES:
             raise InputError("alpha must be a number", value)
     for name, value in shapes.named(keys.get("domains"), "domains"):
-        claim(name.text, "domains", name)
+        claim(name.text, "domains", name, value)
         spec.domains[name.text] = _domain(value, name.text)
     for section in ("define", "agents"):
         for key, value in shapes.mapping(keys.get(section), section):
             definition = read_definition(key, value, section == "agents")
-            claim(definition.name, section, key)
+            claim(definition.name, section, key, value)
             spec.definitions[definition.name] = definition
     for name, value in shapes.named(keys.get("data"), "data"):
         from rsacheck.reading.tables import read_data
 
-        claim(name.text, "data", name)
+        claim(name.text, "data", name, value)
         spec.data[name.text] = read_data(value)
     for name, _ in shapes.named(keys.get("language_models"), "language_models"):
         raise InputError("language models are not supported yet", name)

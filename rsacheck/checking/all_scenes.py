@@ -1,0 +1,205 @@
+"""Runs the search for a `for_scenes` claim: exhaustive or sampled, in one process or several."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from rsacheck.checking.evidence import Viewpoint, assignments
+from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, parameters_entry
+from rsacheck.checking.workers import in_parallel
+from rsacheck.errors import InputError, LimitReached
+from rsacheck.model.findings import Finding, SceneBounds
+from rsacheck.model.scenes import MAIN
+from rsacheck.model.small_scenes import SmallScene
+from rsacheck.proving.enumeration import Batch, batches
+from rsacheck.proving.ladder import Decision
+from rsacheck.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Template
+from rsacheck.reading.findings import FindingsFile, read_findings_file
+from rsacheck.reading.scenes import standard_scene
+from rsacheck.reading.writing import inherited_entries
+from rsacheck.values import UNKNOWN, text_of
+
+_SECONDS_BEFORE_WORKERS = 0.5
+_FIXED_SEED = 0
+_EXAMPLES_PER_TASK = 100
+_SIZES = ("worlds", "words", "utterances", "length")
+
+
+@dataclass(frozen=True)
+class Hunt:
+    """Samples from larger scenes than a finding's bounds name."""
+
+    sizes: dict[str, int]
+    examples: int
+    seed: int
+
+    @staticmethod
+    def beyond(bounds: SceneBounds, sizes: dict[str, int | None], examples: int, seed: int) -> Hunt:
+        growth = dict(zip(_SIZES, (2, 2, 3, 1), strict=True))
+        return Hunt(
+            {n: sizes.get(n) or getattr(bounds, n) + growth[n] for n in _SIZES}, examples, seed
+        )
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Enough for a worker to rebuild the search from the file."""
+
+    path: Path
+    finding: str
+    claim: int
+    work: Batch | Hunt
+
+
+def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
+    assert finding.bounds is not None
+    specs = {key: spec for key, spec in file.scenes.items() if not isinstance(spec, InputError)}
+    if MAIN not in specs and all("worlds" in spec.domains for spec in specs.values()):
+        specs[MAIN] = standard_scene()
+    template = Template(specs, finding, finding.bounds)
+    settings = checked_settings(template.first, finding.settings, finding.setting_places)
+    return [SceneSearch(template, finding, claim, settings) for claim in finding.claims]
+
+
+@lru_cache(maxsize=1)
+def _reloaded(path: Path, name: str) -> list[SceneSearch]:
+    file = read_findings_file(path)
+    return searches(file, next(finding for finding in file.findings if finding.name == name))
+
+
+def _in_worker(task: _Task) -> Tally:
+    return _do(_reloaded(task.path, task.finding)[task.claim], task.work)
+
+
+def _do(search: SceneSearch, work: Batch | Hunt) -> Tally:
+    if isinstance(work, Batch):
+        return search.search(work)
+    from rsacheck.checking.sampling import sample
+
+    assert search.finding.bounds is not None
+    sizes: dict[str, Any] = work.sizes
+    return sample(search, replace(search.finding.bounds, **sizes), work.examples, work.seed)
+
+
+@dataclass
+class Runner:
+    file: FindingsFile
+    finding: Finding
+    jobs: int
+    progress: Progress
+
+    def outcomes(self, hunt: Hunt | None = None) -> list[Outcome]:
+        return [self._outcome(search, hunt) for search in searches(self.file, self.finding)]
+
+    def _run(self, search: SceneSearch, works: Iterable[Batch | Hunt], total: Tally) -> None:
+        """Add to the tally in the order of the work, so that the jobs change nothing."""
+        started, pending = time.monotonic(), iter(works)
+        with ExitStack() as stack:
+
+            def tallies() -> Iterator[Tally]:
+                for work in pending:
+                    yield _do(search, work)
+                    if self.jobs > 1 and time.monotonic() - started > _SECONDS_BEFORE_WORKERS:
+                        claim = self.finding.claims.index(search.claim)
+                        tasks = (
+                            _Task(self.file.path, self.finding.name, claim, w) for w in pending
+                        )
+                        yield from stack.enter_context(
+                            closing(in_parallel(_in_worker, tasks, self.jobs))
+                        )
+
+            for tally in () if total.is_final else tallies():
+                total.add(tally)
+                self.progress(f"{self.finding.name}: {total.scenes:,} scenes", 0, None)
+                if total.is_final:
+                    break
+
+    def _outcome(self, search: SceneSearch, hunt: Hunt | None) -> Outcome:
+        bounds = self.finding.bounds
+        assert bounds is not None
+        total, own = Tally(), {name: getattr(bounds, name) for name in _SIZES}
+        sampled = [Hunt(own, bounds.examples, _FIXED_SEED)] if bounds.examples else []
+        method = "sampling" if sampled else "exhaustive"
+        try:
+            self._run(search, sampled or batches(bounds, search.symmetric), total)
+            scenes = (
+                f"{total.scenes:,} sampled scenes" if sampled else f"all {total.scenes:,} scenes"
+            )
+            scenes += " up to renaming" if search.symmetric and not sampled else ""
+            if hunt and not total.is_final:
+                within, method = total.scenes, "sampling"
+                self._run(search, _shares(hunt), total)
+                scenes += f", and {total.scenes - within:,} sampled from larger ones"
+        except LimitReached as limit:
+            reason = f"{limit} (it held in the {total.scenes:,} scenes before that)"
+            if total.refuted is None:
+                return Outcome(search.claim, Decision(UNKNOWN, "", {}, reason=reason), None)
+            raise
+        return _summed_up(search, total, method, scenes)
+
+
+def _shares(hunt: Hunt) -> Iterator[Hunt]:
+    for part in itertools.count():
+        left = hunt.examples - part * _EXAMPLES_PER_TASK
+        if left <= 0:
+            return
+        yield replace(hunt, examples=min(left, _EXAMPLES_PER_TASK), seed=hunt.seed * 10**9 + part)
+
+
+def _summed_up(search: SceneSearch, total: Tally, method: str, scenes: str) -> Outcome:
+    claim = search.claim
+    if total.undefined:
+        try:
+            search.decide(total.undefined)
+        except InputError as error:
+            error.message = f"in the scene {one_line_scene(total.undefined)}: {error.message}"
+            raise error.at(claim) from None
+    if not total.scenes:
+        raise InputError(
+            "no scene satisfies this assumption, so the claim is vacuous", search.assume
+        )
+    folds = {search.nodes[place]: had_items for place, had_items in total.folds.items()}
+    if total.refuted:
+        decision, point = search.decide(total.refuted)
+        assert decision is not None and decision.truth is False
+        view = Viewpoint(search.template.ladder(total.refuted), search.settings | point)
+        preface = f"in {one_line_scene(total.refuted)}" + (
+            f" at {assignments(point)}" if point else ""
+        )
+        counterexample = {"scene": _whole_scene(search, total.refuted), **parameters_entry(point)}
+        return Outcome(
+            claim, Decision(False, "counterexample", folds), view, preface, counterexample
+        )
+    if total.undecided or total.undefined:
+        reason = f"undecided in the scene {one_line_scene(total.undecided or total.undefined)}"
+        return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
+    observed = total.observed or method == "sampling"
+    return Outcome(claim, Decision(True, method, folds, observed), None, f"in {scenes}")
+
+
+def one_line_scene(scene: Any) -> str:
+    def flow(value: Any) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key}: {flow(item)}" for key, item in value.items()) + "}"
+        return f"[{', '.join(value)}]" if isinstance(value, list) else str(value)
+
+    return flow(scene.as_mapping())
+
+
+def _whole_scene(search: SceneSearch, scene: SmallScene) -> dict[str, Any]:
+    """The generated part, and all else that the claim's scene needs to stand alone."""
+    template = search.template
+    spec = template.bare[template.open[0] if MAIN not in template.open else MAIN]
+    mapping = {**scene.as_mapping(), **inherited_entries(spec)}
+    if settings := {n: text_of(v) for n, v in search.settings.items() if n in spec.parameters}:
+        mapping["parameters"] = {**mapping.get("parameters", {}), **settings}
+    if template.other_names:
+        mapping["domains"] = {**mapping.get("domains", {}), OTHER_NAMES: template.other_names}
+    return mapping

@@ -1,0 +1,130 @@
+"""What became of a finding's claims, and the result that they add up to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rsacheck.checking.evidence import Evidence, Viewpoint, assignments
+from rsacheck.checking.results import FindingResult, Verdict
+from rsacheck.errors import InputError, Place, did_you_mean
+from rsacheck.model.findings import Finding
+from rsacheck.model.scenes import Settings
+from rsacheck.proving.ladder import Decision, Ladder
+from rsacheck.syntax import tree
+from rsacheck.syntax.tree import Constant, Node
+from rsacheck.values import UNKNOWN, rational_text
+
+# A label, how much is done, and out of how much if that is known.
+Progress = Callable[[str, float, float | None], None]
+
+
+def no_progress(label: str, done: float, total: float | None) -> None:
+    pass
+
+
+@dataclass
+class Outcome:
+    """What became of one claim, and the viewpoint from which to show its numbers."""
+
+    claim: Node
+    decision: Decision
+    view: Viewpoint | None
+    preface: str = ""
+    counterexample: dict[str, Any] | None = None
+    details: list[str] = field(default_factory=list)
+
+
+def checked_settings(
+    ladder: Ladder, given: Mapping[str, Constant], places: Mapping[str, Place] | None = None
+) -> Settings:
+    """Parameter values from `with` or the command line."""
+    for name, setting in given.items():
+        ladder.scope.require_parameter(name, (places or given)[name])
+        if isinstance(setting.value, str):
+            if name == "alpha":
+                raise InputError("alpha must be a number", setting)
+            for word in setting.value.split():
+                if word not in ladder.names():
+                    hint = did_you_mean(word, [*sorted(ladder.names()), "true", "false"])
+                    raise InputError(f'"{word}" is not a name in the scene', setting, hint)
+    return {name: setting.value for name, setting in given.items()}
+
+
+def parameters_entry(point: Settings) -> dict[str, Any]:
+    return (
+        {"parameters": {name: rational_text(value) for name, value in point.items()}}
+        if point
+        else {}
+    )
+
+
+def at_point(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
+    return Outcome(claim, ladder.decide(claim, settings), Viewpoint(ladder, settings))
+
+
+def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
+    from rsacheck.checking.stretches import settled_part
+    from rsacheck.proving import ranges
+
+    box = ranges.checked_box(ladder, finding.ranges, settings)
+    found = ranges.decide_range(ladder, claim, settings, box)
+    if found.decision.truth is UNKNOWN:
+        return Outcome(claim, found.decision, None, details=settled_part(found.cells, box))
+    point = found.counterexample or ranges.values_at(ranges.typical_point(ladder, box))
+    view = Viewpoint(ladder, settings | point)
+    if found.counterexample is None:
+        return Outcome(claim, found.decision, view, f"e.g. at {assignments(point)}")
+    return Outcome(claim, found.decision, view, f"at {assignments(point)}", parameters_entry(point))
+
+
+def conditions(finding: Finding) -> str:
+    parts = []
+    if bounds := finding.bounds:
+        sizes = f"{bounds.worlds} worlds, {bounds.words} words, {bounds.utterances} utterances"
+        parts.append(f"up to {sizes}, length {bounds.length}")
+        parts += ["any prior"] * bounds.priors + ["graded"] * bounds.graded
+        parts += [f"assuming {bounds.assume.text}"] if bounds.assume else []
+    if finding.ranges:
+        parts.append(f"for all {' and '.join(each.written.text for each in finding.ranges)}")
+    if finding.settings:
+        parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
+    return ", ".join(parts)
+
+
+def conclude(result: FindingResult, finding: Finding, outcomes: list[Outcome]) -> None:
+    """The verdict is on all the claims together; `ok` says whether each is as expected."""
+    surprises = [each for each in outcomes if each.decision.truth is finding.expect_refuted]
+    undecided = [each for each in outcomes if each.decision.truth is UNKNOWN]
+    result.ok, result.surprising = not surprises and not undecided, bool(surprises)
+    if any(each.decision.truth is False for each in outcomes) and (surprises or not undecided):
+        result.verdict = Verdict.REFUTED
+    elif undecided:
+        result.verdict, result.message = Verdict.UNKNOWN, undecided[0].decision.reason
+    else:
+        observed = any(each.decision.observed for each in outcomes)
+        result.verdict = Verdict.OBSERVED if observed else Verdict.PROVED
+    if surprises and finding.expect_refuted:
+        result.message = f"expected to be refuted, but this holds: {surprises[0].claim.text}"
+    _add_evidence(result, surprises or undecided or outcomes)
+
+
+def _add_evidence(result: FindingResult, shown: list[Outcome]) -> None:
+    methods = [outcome.decision.method for outcome in shown if outcome.decision.method]
+    result.method = ", ".join(dict.fromkeys(methods)) or None
+    result.counterexample = next((o.counterexample for o in shown if o.counterexample), None)
+    evidence, summaries = Evidence(), []
+    for outcome in shown:
+        numbers = evidence.summarise(outcome.claim, outcome.view) if outcome.view else ""
+        if (
+            numbers
+            and outcome.decision.truth is False
+            and isinstance(outcome.claim, tree.Comparison)
+        ):
+            numbers += " is false"
+        summaries.append(": ".join(filter(None, (outcome.preface, numbers))))
+        evidence.details += outcome.details
+    result.summary = "; ".join(dict.fromkeys(summaries))
+    result.values, result.details = evidence.values, evidence.details
+    result.margin = evidence.margin

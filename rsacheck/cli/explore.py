@@ -1,0 +1,90 @@
+"""`rsacheck explore`."""
+
+from __future__ import annotations
+
+import random
+from pathlib import Path
+
+import click
+
+from rsacheck.cli.common import (
+    command,
+    format_option,
+    jobs_option,
+    print_lines,
+    progress_bar,
+    timeout_option,
+    write_file,
+)
+from rsacheck.errors import InputError
+
+_SIZE = click.IntRange(1)
+
+
+@command("explore")
+@click.argument("target", metavar="FILE::NAME")
+@click.option("--examples", type=_SIZE, default=2000, show_default=True, help="Scenes to sample.")
+@click.option("--seed", type=click.IntRange(0), help="Replay an earlier hunt.")
+@click.option(
+    "--save", type=click.Path(dir_okay=False, path_type=Path), help="Write the counterexample."
+)
+@click.option("--force", is_flag=True, help="Let --save replace a file.")
+@click.option("--worlds", type=_SIZE, help="The most worlds [default: the finding's + 2].")
+@click.option("--words", type=_SIZE, help="The most words [default: + 2].")
+@click.option("--utterances", type=_SIZE, help="The most utterances [default: + 3].")
+@click.option("--length", type=_SIZE, help="The most words in an utterance [default: + 1].")
+@jobs_option
+@timeout_option
+@format_option("json")
+def explore(
+    target: str,
+    examples: int,
+    seed: int | None,
+    save: Path | None,
+    force: bool,
+    jobs: int | None,
+    timeout: float | None,
+    output_format: str,
+    **sizes: int | None,
+) -> int:
+    """Hunt for a counterexample to a for_scenes claim, within its bounds and then past them."""
+    from rsacheck.checking.all_scenes import Hunt
+    from rsacheck.checking.results import Report
+    from rsacheck.checking.runs import select_one
+    from rsacheck.checking.workers import core_count
+    from rsacheck.output import json_format, text
+    from rsacheck.reading.writing import scene_yaml
+
+    checker, finding = select_one(target)
+    if finding.bounds is None:
+        hint = "give it for_scenes: {worlds: 3, words: 3, utterances: 3, length: 2}"
+        raise InputError(f"{finding.name} is not a claim about all scenes", finding.place, hint)
+    if save and save.exists() and not force:
+        raise InputError(f"{save} already exists", hint="choose another name, or add --force")
+    hunt = Hunt.beyond(
+        finding.bounds, sizes, examples, random.randrange(10**6) if seed is None else seed
+    )
+    with progress_bar() as checker.progress:
+        checker.jobs = jobs or core_count()
+        result, _ = checker.examine(finding, timeout, hunt)
+    report = Report([result])
+    found = result.counterexample
+    if output_format == "json":
+        click.echo(
+            json_format.dumps(
+                {**json_format.report(report), "seed": hunt.seed, "sizes": hunt.sizes}
+            )
+        )
+    else:
+        print_lines(text.finding_in_full(result))
+        sizes_text = " ".join(f"--{name} {size}" for name, size in hunt.sizes.items())
+        click.echo(f"\nTo replay: --seed {hunt.seed} --examples {examples} {sizes_text}")
+    if save and found:
+        scene = dict(found["scene"])
+        if "parameters" in found:
+            scene["parameters"] = {**scene.get("parameters", {}), **found["parameters"]}
+        scene = {"description": f"A counterexample to {finding.name}.", **scene}
+        write_file(save, scene_yaml(scene, save.parent).encode(), replace=force)
+    if save:
+        click.echo(f"Saved as {save}" if found else "Nothing to save.", err=True)
+    return report.exit_status

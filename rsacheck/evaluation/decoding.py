@@ -1,0 +1,94 @@
+"""Greedy and beam decoding, over any agent that chooses a word given a prefix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cmp_to_key
+from typing import TYPE_CHECKING
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.agents import Row
+from rsacheck.evaluation.functions import as_integer, best_positions, built_in
+from rsacheck.limits import clock
+from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
+from rsacheck.values import STOP, Value, join
+
+if TYPE_CHECKING:
+    from rsacheck.evaluation.model import Model
+
+
+def _next_words(model: Model, name: str, givens: tuple[Value, ...]) -> Callable[[Value], Row]:
+    """`givens` are all of the agent's but the prefix, in their order."""
+    agent = None if name in model.scene.spec.language_models else model.agents[name]
+    domains = [domain.name for domain in agent.given_domains] if agent else []
+    if agent is None or agent.definition.outcome_count != 1 or domains.count("prefixes") != 1:
+        hint = "its head must be like S1_word(word | prefix, w)"
+        raise InputError(f"{name} does not choose a word given a prefix", hint=hint)
+    if not agent.outcome_domains[0].has(STOP):
+        raise InputError(f"{name} never chooses STOP, so it finishes no utterance")
+    if len(givens) != len(domains) - 1:
+        hint = f"pass each of its givens but the prefix: it is {agent.definition.head.text}"
+        raise InputError(f"this call does not fit {name}", hint=hint)
+    place = domains.index("prefixes")
+    return lambda prefix: agent.row((*givens[:place], prefix, *givens[place:]))
+
+
+def _rank(model: Model, text: Value, finished: bool) -> tuple[int, str]:
+    """Domain order. An unfinished text stands where its first completion does."""
+    utterances = model.domain("utterances")
+    node = None if finished else utterances.trie.find(text)
+    first = node.completions[0] if node else text
+    return utterances.positions.get(first, len(utterances.members)), str(text)
+
+
+@built_in(of_scene=True, takes_agent=True)
+def greedy(model: Model, agent: str, *givens: Value) -> tuple[Value, ...]:
+    row_after = _next_words(model, agent, givens)
+    pending: list[Value] = [""]
+    finished = []
+    while pending:
+        prefix = pending.pop()
+        row = row_after(prefix)
+        words = list(row)
+        for place in best_positions(model, list(row.values())) if row else ():
+            if words[place] == STOP:
+                finished.append(prefix)
+            else:
+                pending.append(join((prefix, words[place])))
+    return tuple(sorted(finished, key=lambda text: _rank(model, text, True)))
+
+
+@dataclass
+class _Hypothesis:
+    text: Value
+    probability: Value
+    finished: bool
+
+
+@built_in(of_scene=True, takes_agent=True)
+def beam(model: Model, agent: str, first: Value, *others: Value) -> tuple[Value, ...]:
+    """A finished utterance keeps its place in the beam for as long as it is among the best."""
+    *givens, last = first, *others
+    row_after, numbers = _next_words(model, agent, tuple(givens)), model.numbers
+    width = as_integer(model, last, "the width of a beam")
+    if width < 1:
+        raise InputError("the width of a beam must be 1 or more")
+
+    def order(one: _Hypothesis, other: _Hypothesis) -> int:
+        gap = numbers.subtract(one.probability, other.probability)
+        return {POSITIVE: -1, ZERO: 0, NEGATIVE: 1}[numbers.sign(gap, "which is more probable")]
+
+    kept = [_Hypothesis("", 1, False)]
+    while not all(each.finished for each in kept):
+        clock.check()
+        candidates = [each for each in kept if each.finished]
+        for each in kept:
+            for word, probability in () if each.finished else row_after(each.text).items():
+                if numbers.sign(probability, "whether a word is possible") == POSITIVE:
+                    text = each.text if word == STOP else join((each.text, word))
+                    total = numbers.multiply(each.probability, probability)
+                    candidates.append(_Hypothesis(text, total, word == STOP))
+        candidates.sort(key=lambda each: _rank(model, each.text, each.finished))
+        kept = sorted(candidates, key=cmp_to_key(order))[:width]
+    return tuple(each.text for each in kept)

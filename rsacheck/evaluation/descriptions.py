@@ -1,0 +1,126 @@
+"""Dale and Reiter's (1995) algorithms for choosing the content of a referring expression."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING
+
+from rsacheck.errors import InputError, did_you_mean
+from rsacheck.evaluation.functions import as_list, built_in
+from rsacheck.limits import clock
+from rsacheck.values import Value, brief, describe, is_exact
+
+if TYPE_CHECKING:
+    from rsacheck.evaluation.model import Model
+
+
+class _Context:
+    """A referent among the scene's other worlds, its distractors."""
+
+    def __init__(self, model: Model, referent: Value) -> None:
+        worlds = model.domain("worlds")
+        self.referent = model.member(worlds, referent)
+        records = {world: model.attributes(world) for world in worlds.members}
+        self.fields = {world: record.fields if record else {} for world, record in records.items()}
+        self.distractors = frozenset(worlds.members) - {self.referent}
+
+    def attributes(self, names: Value) -> list[str]:
+        known = {name for fields in self.fields.values() for name in fields}
+        for name in as_list(names):
+            if not isinstance(name, str) or name not in known:
+                hint = did_you_mean(brief(name), known)
+                raise InputError(f"{describe(name)} is not an attribute of any world", hint=hint)
+        return list(dict.fromkeys(names))
+
+    def values(self, world: Value, attribute: str) -> tuple[Value, ...]:
+        """From the basic level to the most specific."""
+        value = self.fields[world].get(attribute, ())
+        return value if isinstance(value, tuple) else (value,)
+
+    def ruled_out(self, attribute: str, value: Value) -> frozenset[Value]:
+        return frozenset(d for d in self.distractors if value not in self.values(d, attribute))
+
+    def best(self, attribute: str, remaining: frozenset[Value]) -> tuple[Value, frozenset[Value]]:
+        """The least specific of the values that rule out the most, and what it rules out."""
+        values = self.values(self.referent, attribute)
+        options = [(value, self.ruled_out(attribute, value) & remaining) for value in values]
+        return max(options, key=lambda option: len(option[1]), default=(None, frozenset()))
+
+
+@built_in(of_scene=True)
+def incremental_algorithm(
+    model: Model, w: Value, attributes: Value, head: Value = None
+) -> tuple[Value, ...]:
+    context = _Context(model, w)
+    remaining, chosen = context.distractors, {}
+    for attribute in context.attributes(attributes):
+        value, ruled_out = context.best(attribute, remaining)
+        if ruled_out:
+            chosen[attribute] = value
+            remaining -= ruled_out
+    if head is not None and context.attributes((head,))[0] not in chosen:
+        nouns = context.values(context.referent, head)
+        if not nouns:
+            raise InputError(f"{brief(w)} has no {head} to serve as the head noun")
+        chosen[head] = nouns[0]
+    return tuple(chosen.values())
+
+
+@built_in(of_scene=True)
+def greedy_heuristic(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]:
+    context = _Context(model, w)
+    names, remaining, chosen = context.attributes(attributes), context.distractors, []
+    while remaining and names:
+        options = (context.best(attribute, remaining) for attribute in names)
+        value, ruled_out = max(options, key=lambda option: len(option[1]))
+        if not ruled_out:
+            break
+        chosen.append(value)
+        remaining -= ruled_out
+    return tuple(chosen)
+
+
+@built_in(of_scene=True)
+def full_brevity(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]:
+    context = _Context(model, w)
+    options = [
+        [
+            (value, context.ruled_out(name, value))
+            for value in context.values(context.referent, name)
+        ]
+        for name in context.attributes(attributes)
+    ]
+    if frozenset().union(*(out for each in options for _, out in each)) != context.distractors:
+        return ()
+    for size in range(len(options) + 1):
+        found = []
+        for slots in itertools.combinations(options, size):
+            for description in itertools.product(*slots):
+                clock.check()
+                if frozenset().union(*(out for _, out in description)) == context.distractors:
+                    found.append(tuple(value for value, _ in description))
+        if found:
+            return tuple(found)
+    return ()
+
+
+@built_in(of_scene=True)
+def distinguishes(model: Model, values: Value, w: Value) -> bool:
+    context = _Context(model, w)
+    remaining, true_of_referent = context.distractors, True
+    for value in as_list(values):
+        if not is_exact(value) or not any(
+            value in context.values(world, name)
+            for world, fields in context.fields.items()
+            for name in fields
+        ):
+            raise InputError(f"{describe(value)} is not an attribute value of any world")
+        names = [
+            n
+            for n in context.fields[context.referent]
+            if value in context.values(context.referent, n)
+        ]
+        true_of_referent &= bool(names)
+        for name in names:
+            remaining -= context.ruled_out(name, value)
+    return true_of_referent and not remaining

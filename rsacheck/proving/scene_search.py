@@ -1,0 +1,208 @@
+"""Judges one claim in generated scenes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.program import Program, Scope
+from rsacheck.evaluation.scene import Scene
+from rsacheck.model.dependencies import reach
+from rsacheck.model.findings import Finding, SceneBounds
+from rsacheck.model.scenes import MAIN, Entry, SceneSpec, Settings, Table
+from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
+from rsacheck.proving import symmetry
+from rsacheck.proving.enumeration import Batch, renamings
+from rsacheck.proving.ladder import Decision, Ladder, checked_scene
+from rsacheck.syntax import tree
+from rsacheck.syntax.tree import Node
+from rsacheck.values import UNKNOWN, Truth, Value, tokens
+
+# A domain for generated names that the scene's entries mention, since a small scene may lack them.
+OTHER_NAMES = "other_names"
+
+
+@dataclass
+class Tally:
+    """What some scenes showed. Folds are known by their position, so that this can be pickled."""
+
+    scenes: int = 0  # that met the assumption
+    folds: dict[int, bool] = field(default_factory=dict)
+    refuted: SmallScene | None = None
+    undefined: SmallScene | None = None
+    undecided: SmallScene | None = None
+    observed: bool = False
+
+    @property
+    def is_vacuous(self) -> bool:
+        return not all(self.folds.values())
+
+    @property
+    def is_final(self) -> bool:
+        """A counterexample to a claim that is vacuous so far does not yet count."""
+        return self.undefined is not None or (self.refuted is not None and not self.is_vacuous)
+
+    def add(self, later: Tally) -> None:
+        self.scenes += later.scenes
+        for fold, had_items in later.folds.items():
+            self.folds[fold] = self.folds.get(fold, False) or had_items
+        self.refuted = self.refuted or later.refuted
+        self.undefined = self.undefined or later.undefined
+        self.undecided = self.undecided or later.undecided
+        self.observed |= later.observed
+
+
+class Template:
+    """A file's scenes, with room for generated worlds, lexicon and utterances."""
+
+    def __init__(
+        self, specs: Mapping[str, SceneSpec], finding: Finding, bounds: SceneBounds
+    ) -> None:
+        self.place = bounds.place
+        self.open = [
+            key for key, spec in specs.items() if key == MAIN or "worlds" not in spec.domains
+        ]
+        self.bare = {
+            key: _without_data(specs[key]) if key in self.open else specs[key] for key in specs
+        }
+        written = [*finding.claims, *filter(None, [bounds.assume])]
+        settings = {name: setting.value for name, setting in finding.settings.items()}
+        self.other_names = self._other_names(written, settings, bounds)
+        for key in self.open if self.other_names else ():
+            table = Table(self.other_names, [self.place] * len(self.other_names))
+            domains = {**self.bare[key].domains, OTHER_NAMES: Entry(self.place, table)}
+            self.bare[key] = replace(self.bare[key], domains=domains)
+        smallest = SmallScene(((0,),), ((FULLY_TRUE,),))
+        self.first = Ladder(
+            {key: checked_scene(spec) for key, spec in self._specs(smallest).items()}
+        )
+
+    def _other_names(
+        self, written: list[Node], settings: Settings, bounds: SceneBounds
+    ) -> list[Value]:
+        most = {"w": bounds.worlds, "x": bounds.words}
+        names: set[Value] = set()
+        for key in self.open:
+            spec = self.bare[key]
+            found = symmetry.generated_names(spec, written, settings)
+            names |= {name for name in found if len(name) < 10 and int(name[1:]) <= most[name[0]]}
+            costs = (
+                spec.cost.content.keys if spec.cost and isinstance(spec.cost.content, Table) else ()
+            )
+            names |= {text for text in costs if names.issuperset(tokens(text))}
+        return sorted(names)
+
+    def _specs(self, scene: SmallScene) -> dict[str, SceneSpec]:
+        domains, lexicon, prior = scene.entries(self.place)
+        return {
+            key: replace(spec, domains=spec.domains | domains, lexicon=lexicon, prior=prior)
+            if key in self.open
+            else spec
+            for key, spec in self.bare.items()
+        }
+
+    @cached_property
+    def thorough(self) -> tuple[dict[str, Program], Scope]:
+        """Programs that evaluate every item of an `all`, `any` or `product`, in whatever order."""
+        specs = self.first.scope.specs
+        programs = {key: Program(spec, stops_early=False) for key, spec in specs.items()}
+        return programs, Scope(specs, in_claim=True, stops_early=False)
+
+    def ladder(self, scene: SmallScene, thorough: bool = False) -> Ladder:
+        programs, scope = self.thorough if thorough else ({}, self.first.scope)
+        scenes: dict[str, Scene] = dict(self.first.scenes)
+        for key, spec in self._specs(scene).items():
+            if key in self.open:
+                scenes[key] = scenes[key].with_data(spec, scene.world_names, programs.get(key))
+        return Ladder(scenes, scope)
+
+
+def _without_data(spec: SceneSpec) -> SceneSpec:
+    if spec.prior and "worlds" not in spec.domains:
+        hint = "to vary it, use examples with priors: true"
+        raise InputError(
+            "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
+        )
+    domains = {
+        name: each for name, each in spec.domains.items() if name not in ("worlds", "utterances")
+    }
+    return replace(spec, domains=domains, lexicon={}, prior=None)
+
+
+class SceneSearch:
+    def __init__(
+        self, template: Template, finding: Finding, claim: Node, settings: Settings
+    ) -> None:
+        assert finding.bounds is not None
+        self.template, self.finding, self.claim, self.settings = template, finding, claim, settings
+        self.assume = finding.bounds.assume
+        self.nodes = list(tree.walk(claim))
+        written = [claim, *filter(None, [self.assume])]
+        for node in written:
+            template.first.compile(node)
+        if self.assume and finding.ranges:
+            specs = template.first.scope.specs.values()
+            read = set().union(*(reach(spec, [self.assume]).names for spec in specs))
+            for each in finding.ranges:
+                if each.parameter in read:
+                    message = f"this assumption depends on {each.parameter}, which ranges"
+                    raise InputError(message, self.assume, "put it in the claim: not (…) or (…)")
+        only_one = list(template.bare) == [MAIN]
+        self.symmetric = only_one and symmetry.is_symmetric(template.bare[MAIN], written, settings)
+
+    def decide(self, scene: SmallScene, thorough: bool = False) -> tuple[Decision | None, Settings]:
+        """The decision, or None if the assumption fails; and any parameters that refute it."""
+        ladder = self.template.ladder(scene, thorough)
+        assumed: Truth = True
+        observed = False
+        if self.assume is not None:
+            premise = ladder.decide(self.assume, self.settings)
+            assumed, observed = premise.truth, premise.observed
+        if assumed is False:
+            return None, {}
+        if assumed is UNKNOWN:
+            return Decision(UNKNOWN, "", {}, reason="the assumption is undecided"), {}
+        if not self.finding.ranges:
+            decision = ladder.decide(self.claim, self.settings)
+            return replace(decision, observed=True) if observed else decision, {}
+        from rsacheck.proving import ranges
+
+        box = ranges.checked_box(ladder, self.finding.ranges, self.settings)
+        found = ranges.decide_range(ladder, self.claim, self.settings, box)
+        return found.decision, found.counterexample or {}
+
+    def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
+        try:
+            decision, _ = self.decide(scene, thorough)
+        except InputError:
+            return Tally(1, undefined=scene)
+        if decision is None:
+            return Tally()
+        folds = {self.nodes.index(fold): had_items for fold, had_items in decision.folds.items()}
+        refuted = scene if decision.truth is False else None
+        undecided = scene if decision.truth is UNKNOWN else None
+        return Tally(1, folds, refuted, None, undecided, decision.observed)
+
+    def judge_up_to_renaming(self, scene: SmallScene) -> Tally:
+        """In another order, an `any` might reach an undefined item before its true one. So all
+        items are evaluated, and if one is undefined or undecided, every renaming is tried."""
+        tally = self.judge(scene, thorough=True)
+        if tally.undefined is None and tally.undecided is None:
+            return tally
+        every = _until_final(map(self.judge, renamings(scene)))
+        return replace(every, scenes=min(1, every.scenes))
+
+    def search(self, batch: Batch) -> Tally:
+        judge = self.judge if batch.symmetries is None else self.judge_up_to_renaming
+        return _until_final(map(judge, batch.scenes()))
+
+
+def _until_final(tallies: Iterable[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.add(tally)
+        if total.is_final:
+            break
+    return total
