@@ -58,6 +58,10 @@ class InputError(Exception):
         return (f"{span.file}:{span.line}:{span.column}: " if span else "") + self.describe()
 
 
+class MissingExtra(InputError):
+    """The input needs an optional part of rsacheck that is not installed."""
+
+
 class Undecided(Exception):
     """This arithmetic cannot tell what the value is, or whether there is one."""
 

@@ -16,7 +16,7 @@ from rsacheck.checking.outcomes import (
     over_range,
 )
 from rsacheck.checking.results import FindingResult, Problem, Verdict
-from rsacheck.errors import InputError, LimitReached
+from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
@@ -109,8 +109,11 @@ class FileChecker:
             result.verdict, result.problem = Verdict.ERROR, Problem.of(broken, span)
             result.message, result.summary = result.problem.message, "its scene has an error"
         except InputError as error:
-            result.verdict, result.problem = Verdict.ERROR, Problem.of(error, span)
-            result.message = result.problem.message
+            if isinstance(error, MissingExtra) and self.file.optional:
+                result.verdict, result.ok, result.message = Verdict.SKIPPED, True, error.message
+            else:
+                result.verdict, result.problem = Verdict.ERROR, Problem.of(error, span)
+                result.message = result.problem.message
         except LimitReached as limit:
             result.message = str(limit)
         return result, outcomes

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.evaluation import decoding, descriptions, logic, names  # noqa: F401 (built-ins)
+from rsacheck.evaluation import decoding, descriptions, logic, names, texts  # noqa: F401 (built-ins)
 from rsacheck.evaluation.agents import FIXED, OPEN, SUMMED
 from rsacheck.evaluation.functions import BUILT_INS, BuiltIn
 from rsacheck.limits import limits, past_limit
@@ -63,6 +63,11 @@ def _scene_of(compiler: Compiler, node: tree.Call, name: str) -> str:
             hint = did_you_mean(node.scene, specs) or "name it under scenes"
             raise InputError(f'there is no scene called "{node.scene}"', node, hint)
         return node.scene
+    if name in BUILT_INS and BUILT_INS[name].takes_agent and node.arguments:
+        agent = node.arguments[0]  # whose scene it is, if only one has it
+        holders = [key for key, spec in specs.items() if agent.text in spec.language_models]
+        if (holder := names.qualifier(compiler, agent)) or len(holders) == 1:
+            return holder or holders[0]
     of_scene = name in BUILT_INS and BUILT_INS[name].of_scene
     owners = [
         scene
@@ -169,7 +174,22 @@ def _agent(compiler: Compiler, node: tree.Call, scene: str, name: str) -> Code:
 
 
 def _language_model(compiler: Compiler, node: tree.Call, scene: str) -> Code:
-    raise InputError("language models are not supported yet", node)
+    name = node.name
+    if len(node.arguments) != 1 or len(node.givens or ()) != 1 or node.keywords:
+        hint = f'at the start of a text, write {name}(… | "")'
+        raise InputError(f"this call does not fit {name}(text | context)", node, hint)
+    compiler.is_leaf = False
+    is_open = isinstance(node.arguments[0], tree.Open)
+    model, arguments = names.model_of(compiler, scene), compiler.together(node.children()[is_open:])
+    read: Callable[..., Value] = texts.next_token if is_open else texts.continuation
+
+    def run(frame: Frame) -> Value:
+        try:
+            return read(model(frame), name, *arguments(frame))
+        except InputError as error:
+            raise error.at(node) from None
+
+    return run
 
 
 def _at(compiler: Compiler, node: tree.Call) -> Code:

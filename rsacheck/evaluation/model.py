@@ -145,6 +145,8 @@ class Model:
 
     def _domain_from(self, name: str, node: Node) -> Domain:
         try:
+            if self.scene.reads_neural_model(node):
+                raise InputError(f"{name} must be exact, so it cannot depend on a neural model")
             members = as_list(self.scene.program.expression(node, ()).run(self, ()))
             if self.engine.stack.empty_row:
                 raise InputError(f"{name} reads {self.engine.stack.empty_row}, an empty row")

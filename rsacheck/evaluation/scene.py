@@ -60,5 +60,10 @@ class Scene:
         elsewhere = {"at", *self.spec.language_models} & (found.calls | found.names)
         return not runs_agent and not elsewhere
 
+    def reads_neural_model(self, node: Node) -> bool:
+        neural = {name for name, model in self.spec.language_models.items() if model.neural}
+        found = reach(self.spec, [node]) if neural else None
+        return found is not None and bool(neural & (found.calls | found.names))
+
     def lexicon_has_word(self, word: Value) -> bool:
         return any(word in tokens(text) for text in self.spec.lexicon)

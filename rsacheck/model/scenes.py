@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, TypeAlias
@@ -57,14 +57,17 @@ class Definition:
 
 
 class LanguageModel(Protocol):
-    """Probabilities are rationals, or balls if the model is `neural`."""
+    """Probabilities are rationals, or balls if the model is `neural`.
+
+    None stands for an empty row: a context that nothing can follow. `str` of a model describes it.
+    """
 
     neural: bool
-    vocabulary: Sequence[Value]
+    vocabulary: Collection[Value]  # the words that become names of the scene
 
     def probability(self, text: Value, context: Value) -> Value: ...
 
-    def next_tokens(self, context: Value) -> dict[Value, Value]: ...
+    def next_tokens(self, context: Value) -> list[tuple[Value, Value]] | None: ...
 
     def word_probabilities(self, text: Value) -> list[Value]: ...
 

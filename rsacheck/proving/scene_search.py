@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, MissingExtra
 from rsacheck.evaluation.program import Program, Scope
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.dependencies import reach
@@ -176,6 +176,8 @@ class SceneSearch:
     def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
         try:
             decision, _ = self.decide(scene, thorough)
+        except MissingExtra:
+            raise
         except InputError:
             return Tally(1, undefined=scene)
         if decision is None:

@@ -141,8 +141,11 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
 
         claim(name.text, "data", name, value)
         spec.data[name.text] = read_data(value)
-    for name, _ in shapes.named(keys.get("language_models"), "language_models"):
-        raise InputError("language models are not supported yet", name)
+    for name, value in shapes.named(keys.get("language_models"), "language_models"):
+        from rsacheck.reading.language_models import read_language_model
+
+        claim(name.text, "language_models", name, value)
+        spec.language_models[name.text] = read_language_model(value)
 
 
 def _domain(node: YamlNode, name: str) -> Entry:

@@ -1,0 +1,1 @@
+"""Language models: exact grammars and n-grams, and an adapter for neural ones."""

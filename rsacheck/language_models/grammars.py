@@ -1,0 +1,107 @@
+"""A probabilistic context-free grammar, and the check that it is consistent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from flint import fmpq, fmpq_mat
+
+from rsacheck.errors import InputError, Place
+from rsacheck.limits import check_length, clock
+
+Symbol: TypeAlias = int | str  # a category by its number, or a word
+Weights: TypeAlias = Iterable[tuple[int, int, fmpq]]  # row, column, and what to add there
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    left: int
+    right: tuple[Symbol, ...]
+    probability: fmpq
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Category 0 starts. Each is reachable, its rules sum to 1, and none is empty or impossible."""
+
+    categories: Sequence[tuple[str, Place]]
+    rules: Sequence[Rule]
+
+
+def identity_minus(size: int, weights: Weights) -> fmpq_mat:
+    check_length(size * size, "this grammar's table of categories")
+    matrix = fmpq_mat(size, size)
+    for place in range(size):
+        matrix[place, place] = 1
+    for row, column, weight in weights:
+        matrix[row, column] -= weight
+    return matrix
+
+
+def reachable(start: int, rules_of: Sequence[Sequence[Rule]]) -> set[int]:
+    seen, pending = {start}, [start]
+    while pending:
+        for rule in rules_of[pending.pop()]:
+            new = {symbol for symbol in rule.right if isinstance(symbol, int)} - seen
+            seen |= new
+            pending += new
+    return seen
+
+
+def check_consistent(grammar: Grammar) -> None:
+    """Derivations end with probability 1 just if every category can end, and no group of mutually
+    recursive ones is expected to grow (Etessami and Yannakakis 2009)."""
+    size = len(grammar.categories)
+    ending: set[int] = set()
+    while (
+        new := {
+            r.left for r in grammar.rules if all(isinstance(s, str) or s in ending for s in r.right)
+        }
+        - ending
+    ):
+        clock.check()
+        ending |= new
+    for category in range(size):
+        if category not in ending:
+            raise _inconsistent(grammar, category, "can never be rewritten as words alone")
+    rules_of: list[list[Rule]] = [[] for _ in range(size)]
+    for rule in grammar.rules:
+        rules_of[rule.left].append(rule)
+    reach = [reachable(category, rules_of) for category in range(size)]
+    for category in range(size):
+        clock.check()
+        group = sorted(other for other in reach[category] if category in reach[other])
+        if group[0] == category and _grows(group, rules_of):
+            raise _inconsistent(
+                grammar, category, "recurs so often that some derivations never end"
+            )
+
+
+def _inconsistent(grammar: Grammar, category: int, why: str) -> InputError:
+    name, place = grammar.categories[category]
+    hint = "give more weight to its rules that do not recur"
+    return InputError(f"this grammar is inconsistent: {name} {why}", place, hint)
+
+
+def _grows(group: list[int], rules_of: Sequence[Sequence[Rule]]) -> bool:
+    """Whether the matrix M of expected children has a spectral radius above 1.
+
+    M is irreducible. So by Perron and Frobenius the radius is below 1 just if (I - M)x = 1 has a
+    positive solution, and is 1 just if (I - M)x = 0 has one.
+    """
+    places = {category: place for place, category in enumerate(group)}
+    children = (
+        (places[category], places[symbol], rule.probability)
+        for category in group
+        for rule in rules_of[category]
+        for symbol in rule.right
+        if isinstance(symbol, int) and symbol in places
+    )
+    size = len(group)
+    matrix = identity_minus(size, children)
+    if matrix.det() != 0:
+        return not all(x > 0 for x in matrix.solve(fmpq_mat(size, 1, [1] * size)).entries())
+    basis, dimension = matrix.numer_denom()[0].nullspace()
+    return dimension != 1 or not all(basis[row, 0] * basis[0, 0] > 0 for row in range(size))

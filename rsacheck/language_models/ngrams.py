@@ -1,0 +1,47 @@
+"""An n-gram model with add-k smoothing, in exact fractions."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+from flint import fmpq
+
+from rsacheck.language_models.exact import ExactModel, Words
+from rsacheck.limits import clock
+from rsacheck.values import STOP, rational_text
+
+_PADDING = ""  # no word is empty
+
+
+class Ngrams(ExactModel):
+    def __init__(self, sentences: Sequence[Sequence[str]], order: int, add: fmpq) -> None:
+        super().__init__(dict.fromkeys(chain.from_iterable(sentences)))
+        self.sentences, self.order, self.add = sentences, order, add
+
+    def __str__(self) -> str:
+        size = f"{len(self.sentences):,} sentences"
+        return f"{self.order}-gram model of {size}, adding {rational_text(self.add)}"
+
+    @cached_property
+    def counts(self) -> tuple[Counter[Words], Counter[Words]]:
+        """Of each n-gram, and of each history of n - 1 words."""
+        grams: Counter[Words] = Counter()
+        padding = [_PADDING] * (self.order - 1)
+        for sentence in self.sentences:
+            clock.check()
+            padded = [*padding, *sentence, STOP]
+            grams.update(zip(*(padded[start:] for start in range(self.order)), strict=False))
+        histories: Counter[Words] = Counter()
+        for gram, count in grams.items():
+            histories[gram[:-1]] += count
+        return grams, histories
+
+    def conditional(self, word: str, context: Words) -> fmpq | None:
+        grams, histories = self.counts
+        padded = (_PADDING,) * (self.order - 1) + context
+        history = padded[len(context) :]
+        total = histories[history] + self.add * (len(self.words) + 1)
+        return (grams[(*history, word)] + self.add) / total if total else None

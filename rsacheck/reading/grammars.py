@@ -1,0 +1,139 @@
+"""A grammar in NLTK's rule syntax: `NP -> DT NN [0.9] | 'it' [1/10]`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from flint import fmpq
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from rsacheck.errors import InputError, Span, did_you_mean
+from rsacheck.language_models.grammars import Grammar, Rule, Symbol, check_consistent, reachable
+from rsacheck.syntax.source import Scalar
+from rsacheck.values import STOP, rational_text, read_number, text_of, tokens
+
+_SYNTAX = r"""
+start: _BREAK? (_line _BREAK)* _line?
+_line: rule | first
+first: "%start" CATEGORY
+rule: CATEGORY _ARROW choice ("|" choice)*
+choice: (CATEGORY | WORD)* WEIGHT
+CATEGORY: /[\w\/](?:[\w\/^<>$]|-(?!>)|[\u0300-\u036f\u0900-\u0dff])*/
+WORD: /"[^"\n]*"|'[^'\n]*'/
+WEIGHT: /\[[^\]\n]*\]/
+_ARROW: "->" | "→"
+_BREAK: /(?:(?:#[^\n]*)?\n[^\S\n]*)+/
+%ignore /[^\S\n]+|\\[^\S\n]*\n/
+"""
+_HINT = "write one symbol's rules on a line, each with its weight: NP -> DT NN [0.9] | 'it' [1/10]"
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_SYNTAX, parser="lalr")
+
+
+@dataclass(frozen=True)
+class _At:
+    text: Scalar
+    token: Token
+
+    def span(self) -> Span:
+        return self.text.span_within(self.token.start_pos or 0, self.token.end_pos or 0)
+
+
+def read_grammar(text: Scalar) -> Grammar:
+    try:
+        lines = _parser().parse(text.text + "\n").children
+    except UnexpectedInput as error:
+        start = min(max(error.pos_in_stream or 0, 0), max(len(text.text.rstrip()) - 1, 0))
+        raise InputError(
+            "this is not a grammar rule", text.span_within(start, start + 1), _HINT
+        ) from None
+    trees = [line for line in lines if isinstance(line, Tree)]
+    written = [line for line in trees if line.data == "rule"]
+    if not written:
+        raise InputError("this grammar has no rules", text, _HINT)
+    heads: dict[str, Token] = {}
+    for line in written:
+        heads.setdefault(str(line.children[0]), _tokens(line)[0])
+    starts = [_tokens(line)[0] for line in trees if line.data == "first"]
+    numbers = {name: number for number, name in enumerate(heads)}
+    start = _category(starts[-1], numbers, text) if starts else 0
+    rules_of: list[list[Rule]] = [[] for _ in heads]
+    for line in written:
+        left = numbers[str(line.children[0])]
+        choices = [choice for choice in line.children if isinstance(choice, Tree)]
+        rules_of[left] += [_rule(left, _tokens(choice), numbers, text) for choice in choices]
+    rules_of = [
+        _normalised(rules, _At(text, head))
+        for rules, head in zip(rules_of, heads.values(), strict=True)
+    ]
+    used = {
+        old: new for new, old in enumerate([start, *sorted(reachable(start, rules_of) - {start})])
+    }
+    categories = [(str(head), _At(text, head)) for head in heads.values()]
+    grammar = Grammar(
+        [categories[old] for old in used],
+        [
+            Rule(
+                new,
+                tuple(used[s] if isinstance(s, int) else s for s in rule.right),
+                rule.probability,
+            )
+            for old, new in used.items()
+            for rule in rules_of[old]
+        ],
+    )
+    try:
+        check_consistent(grammar)
+    except InputError as error:
+        raise error.at(text) from None
+    return grammar
+
+
+def _tokens(tree: Tree[Token]) -> list[Token]:
+    return [child for child in tree.children if isinstance(child, Token)]
+
+
+def _category(token: Token, numbers: dict[str, int], text: Scalar) -> int:
+    if token not in numbers:
+        hint = did_you_mean(token, numbers) or f"if it is a word, quote it: '{token}'"
+        raise InputError(f"{token} has no rules", _At(text, token), hint)
+    return numbers[token]
+
+
+def _symbols(token: Token, numbers: dict[str, int], text: Scalar) -> Iterator[Symbol]:
+    if token.type == "CATEGORY":
+        yield _category(token, numbers, text)
+        return
+    words = tokens(token[1:-1])
+    if STOP in words:
+        raise InputError("STOP ends every sentence by itself", _At(text, token), "leave it out")
+    yield from map(text_of, words)
+
+
+def _rule(left: int, parts: list[Token], numbers: dict[str, int], text: Scalar) -> Rule:
+    *symbols, weight = parts
+    try:
+        right = tuple(each for token in symbols for each in _symbols(token, numbers, text))
+        probability = read_number(weight[1:-1].replace(" ", ""))
+        if probability is None or probability < 0:
+            raise InputError("a weight must be a number that is not negative, such as 0.5 or 1/3")
+        if not right:
+            raise InputError(
+                "this rule is empty", hint="write the rules with and without that part"
+            )
+    except InputError as error:
+        raise error.at(_At(text, weight)) from None
+    return Rule(left, right, fmpq(probability))
+
+
+def _normalised(rules: list[Rule], head: _At) -> list[Rule]:
+    total = sum((rule.probability for rule in rules), fmpq(0))
+    if abs(total - 1) > fmpq(1, 100):
+        message = f"the weights of {head.token} sum to {rational_text(total)}"
+        raise InputError(message, head, "they must sum to 1, within 1/100")
+    return [Rule(r.left, r.right, r.probability / total) for r in rules if r.probability]
