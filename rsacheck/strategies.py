@@ -36,7 +36,7 @@ def scenes(
     for name, size in sizes.items():
         if type(size) is not int or size < 1:
             raise InvalidArgument(f"{name}={size!r} must be a whole number, 1 or more")
-    if base is None or isinstance(base, Mapping):
+    if base is None or (isinstance(base, Mapping) and "extends" not in base):
         rest = {key: value for key, value in (base or {}).items() if key != "prior"}
     else:
         ladder = load_scene(base).ladder

@@ -128,17 +128,22 @@ class Runner:
         sampled = [Hunt(own, bounds.examples, _FIXED_SEED)] if bounds.examples else []
         method = "sampling" if sampled else "exhaustive"
         try:
-            self._run(search, sampled or batches(bounds, search.symmetric), total)
+            renaming = search.symmetric and not sampled
+            self._run(search, sampled or batches(bounds, renaming), total)
+            if renaming and total.is_vacuous and not total.is_final:
+                # That search also enters the parts of an `any` or `all` that no order reaches.
+                total, renaming = Tally(), False
+                self._run(search, batches(bounds, renaming), total)
             scenes = (
                 f"{total.scenes:,} sampled scenes" if sampled else f"all {total.scenes:,} scenes"
             )
-            scenes += " up to renaming" if search.symmetric and not sampled else ""
+            scenes += " up to renaming" if renaming else ""
             if hunt and not total.is_final:
                 within, method = total.scenes, "sampling"
                 self._run(search, _shares(hunt), total)
                 scenes += f", and {total.scenes - within:,} sampled from larger ones"
         except LimitReached as limit:
-            reason = f"{limit} (it held in the {total.scenes:,} scenes before that)"
+            reason = f"{limit} (no counterexample in the {total.scenes:,} scenes before that)"
             if total.refuted is None:
                 return Outcome(search.claim, Decision(UNKNOWN, "", {}, reason=reason), None)
             raise
@@ -161,6 +166,9 @@ def _summed_up(search: SceneSearch, total: Tally, method: str, scenes: str) -> O
         except InputError as error:
             error.message = f"in the scene {one_line_scene(total.undefined)}: {error.message}"
             raise error.at(claim) from None
+    if not total.scenes and method == "sampling":
+        message = "no sampled scene satisfies this assumption, so the test is vacuous"
+        raise InputError(message, search.assume, "raise examples, or assume less")
     if not total.scenes:
         raise InputError(
             "no scene satisfies this assumption, so the claim is vacuous", search.assume

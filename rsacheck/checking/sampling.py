@@ -89,6 +89,12 @@ def sample(search: SceneSearch, bounds: SceneBounds, examples: int, seed: int) -
         hypothesis.assume(seen[scene].scenes)
         return bool(seen[scene].refuted or seen[scene].undefined)
 
+    def is_enough(scene: SmallScene) -> bool:
+        fails(scene)
+        if total.is_final or total.scenes >= examples:
+            raise _Stop
+        return False
+
     sizes = bounds.worlds, bounds.words, bounds.utterances, bounds.length
     strategy = small_scenes(*sizes, bounds.priors, bounds.graded)
     settings = hypothesis.settings(
@@ -106,6 +112,8 @@ def sample(search: SceneSearch, bounds: SceneBounds, examples: int, seed: int) -
             found = hypothesis.find(strategy, fails, settings=settings, random=random.Random(seed))
             smallest = _pruned(search, found)
             total.refuted, total.undefined = smallest.refuted, smallest.undefined
+            if not total.is_final:  # vacuous so far, which a larger scene may cure
+                hypothesis.find(strategy, is_enough, settings=settings, random=random.Random(seed))
     except _Stop as stop:
         if stop.__cause__ and not total.is_final:
             raise stop.__cause__ from None

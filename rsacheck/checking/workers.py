@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import signal
+import tempfile
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, TypeVar
 
+from rsacheck.errors import LimitReached
 from rsacheck.limits import clock, limits
 
 _Task = TypeVar("_Task")
@@ -21,7 +23,8 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(settings: dict[str, Any]) -> None:
+def _start_worker(settings: dict[str, Any], scratch: str) -> None:
+    tempfile.tempdir = scratch  # a stopped worker cannot tidy up, so the parent does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops the workers
     for name, value in settings.items():
         setattr(limits, name, value)
@@ -35,7 +38,9 @@ def in_parallel(
     from concurrent.futures import Future, ProcessPoolExecutor, wait
 
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(asdict(limits),))
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    setup = asdict(limits), scratch.name
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=setup)
     running: deque[Future[_Result]] = deque()
 
     def oldest() -> _Result:
@@ -43,9 +48,18 @@ def in_parallel(
             clock.check()
         return running.popleft().result()
 
+    def futures() -> Iterator[Future[_Result]]:
+        try:
+            for task in tasks:
+                yield pool.submit(function, task)
+        except LimitReached as limit:  # it waits its turn: an earlier result may settle things
+            failed: Future[_Result] = Future()
+            failed.set_exception(limit)
+            yield failed
+
     try:
-        for task in tasks:
-            running.append(pool.submit(function, task))
+        for future in futures():
+            running.append(future)
             if len(running) >= _TASKS_AHEAD * jobs:
                 yield oldest()
         while running:
@@ -54,3 +68,4 @@ def in_parallel(
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
         pool.shutdown(cancel_futures=True)
+        scratch.cleanup()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
@@ -106,8 +107,8 @@ def full_brevity(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]
 
 @built_in(of_scene=True)
 def distinguishes(model: Model, values: Value, w: Value) -> bool:
+    """Each mention of a value is of one attribute, though the referent may have it under two."""
     context = _Context(model, w)
-    remaining, true_of_referent = context.distractors, True
     for value in as_list(values):
         if not is_exact(value) or not any(
             value in context.values(world, name)
@@ -115,12 +116,22 @@ def distinguishes(model: Model, values: Value, w: Value) -> bool:
             for name in fields
         ):
             raise InputError(f"{describe(value)} is not an attribute value of any world")
-        names = [
-            n
-            for n in context.fields[context.referent]
-            if value in context.values(context.referent, n)
+    readings = []
+    for value, mentions in Counter(values).items():
+        options = [
+            context.ruled_out(name, value)
+            for name in context.fields[context.referent]
+            if value in context.values(context.referent, name)
         ]
-        true_of_referent &= bool(names)
-        for name in names:
-            remaining -= context.ruled_out(name, value)
-    return true_of_referent and not remaining
+        if not options:
+            return False
+        readings.append(itertools.combinations(options, min(mentions, len(options))))
+    answers = set()
+    for reading in itertools.product(*readings):
+        clock.check()
+        answers.add(frozenset().union(*itertools.chain(*reading)) == context.distractors)
+        if len(answers) > 1:
+            message = f"{brief(w)} has a value of {brief(values)} under several attributes"
+            hint = "the answer depends on which is meant, so give each attribute its own values"
+            raise InputError(message, hint=hint)
+    return answers.pop()

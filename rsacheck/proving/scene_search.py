@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rsacheck.errors import InputError, MissingExtra
+from rsacheck.evaluation.checks import own_names
 from rsacheck.evaluation.program import Program, Scope
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.dependencies import reach
@@ -120,6 +121,10 @@ class Template:
 
 
 def _without_data(spec: SceneSpec) -> SceneSpec:
+    for kind, name, place in own_names(spec):
+        if symmetry.GENERATED_NAME.fullmatch(name):
+            message = f'the {kind} "{name}" has a name that for_scenes gives to a world or word'
+            raise InputError(message, place, "rename it")
     if spec.prior and "worlds" not in spec.domains:
         hint = "to vary it, use examples with priors: true"
         raise InputError(

@@ -18,8 +18,10 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, names_in
 
-# How a value's order can change. Any other kind is the name of a domain: the value is some of that
-# domain's members in its order, or a distribution over it. Two such are equal just if as sets.
+GENERATED_NAME: Final = re.compile("[wx][1-9][0-9]*")
+
+# How a value's order can change. Any other kind names a built-in domain: the value is some of that
+# domain's members in its order, or a distribution over them. Two such are equal just if as sets.
 _STABLE: Final = ""  # a renaming changes only the names in it
 _LOOSE: Final = "?"  # a list of stable items, in an order that may change
 
@@ -62,7 +64,8 @@ def generated_names(spec: SceneSpec, expressions: Iterable[Node], settings: Sett
         for node in tree.walk(root):
             values += [node.value] if isinstance(node, tree.Constant) else []
             values += [key.value for key in node.keys] if isinstance(node, tree.Cases) else []
-    return {name for name in names_in(values) if re.fullmatch("[wx][1-9][0-9]*", name)}
+            values += node.keywords if isinstance(node, tree.Call) else []  # record(w1=…)[w]
+    return set(filter(GENERATED_NAME.fullmatch, names_in(values)))
 
 
 def is_symmetric(spec: SceneSpec, expressions: list[Node], settings: Settings) -> bool:
@@ -124,7 +127,8 @@ class _Analysis:
 
     def _global(self, name: str) -> str:
         if name in self.spec.domains:
-            return name if self._once(name, self.spec.domains[name].expressions(), ()) else _STABLE
+            # Not a kind of its own: under `at`, one domain can come in two orders.
+            return self._once(name, self.spec.domains[name].expressions(), ())
         if name in BUILT_IN_DOMAINS:
             return name
         values = [each for each in definitions_named(self.spec, name) if not each.variables]
@@ -147,7 +151,8 @@ class _Analysis:
         for place, operator in enumerate(node.operators):
             left, right = kinds[place : place + 2]
             if operator.endswith("in"):
-                unaffected = left == _STABLE
+                # `in` stops at a match, and in a loose list a later item may not be comparable.
+                unaffected = left == _STABLE and right != _LOOSE
             else:
                 sides = node.operands[place : place + 2]
                 short = any(isinstance(side, tree.ListOf) and len(side.items) < 2 for side in sides)
@@ -181,10 +186,7 @@ class _Analysis:
         if name == "argmax":
             return kinds[0]
         if name in ("completions", "greedy") and not any(kinds):
-            agents = (
-                definitions_named(self.spec, node.arguments[0].text) if name == "greedy" else []
-            )
-            return "utterances" if all(agent.standard for agent in agents) else _LOOSE
+            return "utterances"
         if name in ("phrases", "grid"):
             return _LOOSE if any(kinds) else _STABLE
         raise _MayDepend
