@@ -99,7 +99,9 @@ def verify(
     *paths: str | os.PathLike[str], keyword: str | None = None, timeout: float | None = None
 ) -> Report:
     """Check findings files, folders of them, or `FILE::NAME`. Bad input goes in the report."""
-    return runs.verify([os.fspath(path) for path in paths], keyword, timeout)
+    return runs.check(
+        *runs.select([os.fspath(path) for path in paths], keyword), runs.Options(timeout)
+    )
 
 
 def _has_key(root: YamlMap, name: str) -> bool:

@@ -80,7 +80,8 @@ def test_a_critical_grammar_is_consistent():
 
 
 def test_nltk_syntax_with_comments_start_and_rounded_weights():
-    text = "# thirds\n%start T\n\nS -> 'x' [1]\nT -> 'a' [0.333] | \\\n \"b\" [0.333] # end\nT -> S [0.333]"
+    text = "# thirds\n%start T\n\nS -> 'x' [1]\nT -> 'a' [0.333] | \\\n"
+    text += ' "b" [0.333] # end\nT -> S [0.333]'
     assert pcfg(text).eval('g(* | "")') == {"a": F(1, 3), "b": F(1, 3), "x": F(1, 3), "STOP": 0}
 
 

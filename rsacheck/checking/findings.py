@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from rsacheck.checking.measurements import measuring, neural_models
 from rsacheck.checking.outcomes import (
     Outcome,
     Progress,
@@ -99,7 +100,7 @@ class FileChecker:
         try:
             if finding.error:
                 raise finding.error
-            with clock.running(seconds):
+            with measuring(self.file, finding, result), clock.running(seconds):
                 outcomes = self._outcomes(finding, hunt)
             for outcome in outcomes:
                 refuse_vacuous(outcome.decision)
@@ -125,7 +126,8 @@ class FileChecker:
             for spec in self.file.scenes.values():
                 if isinstance(spec, InputError):
                     raise SceneBroken(spec)
-            return Runner(self.file, finding, self.jobs, self.progress).outcomes(hunt)
+            jobs = 1 if neural_models(self.file) else self.jobs  # torch does not survive a fork
+            return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
         ladder = self.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         for claim in finding.claims:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from rsacheck.errors import InputError, Span
+from rsacheck.language_models.settings import Provenance
 
 
 class Verdict(StrEnum):
@@ -37,6 +38,13 @@ class Problem:
     def of(error: InputError, fallback: Span | None = None) -> Problem:
         return Problem(error.describe(), error.span() or fallback)
 
+    @property
+    def where(self) -> str:
+        return f"{self.span.file}:{self.span.line}:{self.span.column}: " if self.span else ""
+
+    def located(self) -> str:
+        return self.where + self.message
+
 
 @dataclass
 class FindingResult:
@@ -60,6 +68,7 @@ class FindingResult:
     margin: float | None = None  # the smallest gap in the claim's inequalities
     problem: Problem | None = None
     lean: str | None = None
+    language_models: list[Provenance] = field(default_factory=list)  # the neural ones it read
 
 
 @dataclass
@@ -79,6 +88,12 @@ class Report:
     def ok(self) -> bool:
         return self.exit_status == 0
 
+    @property
+    def other_errors(self) -> list[Problem]:
+        """Those that no finding reports as its own."""
+        reported = {finding.problem for finding in self.findings}
+        return [problem for problem in self.errors if problem not in reported]
+
     def tally(self) -> str:
         kinds = Counter(
             f"{finding.verdict} as expected"
@@ -88,8 +103,7 @@ class Report:
             else str(finding.verdict)
             for finding in self.findings
         )
-        if others := set(self.errors) - {finding.problem for finding in self.findings}:
-            kinds["error"] += len(others)
+        kinds.update("error" for _ in self.other_errors)
         parts = [
             f"{n} {kind}{'s' if n > 1 and 'error' in kind else ''}" for kind, n in kinds.items()
         ]

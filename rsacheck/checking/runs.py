@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
-from rsacheck.checking.results import Problem, Report
+from rsacheck.checking.results import Problem, Report, Verdict
+from rsacheck.checking.workers import core_count, in_parallel
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
-from rsacheck.reading.findings import NotFindings, read_findings_file
+from rsacheck.reading.files import read_text_file
+from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_file
 
 
 @dataclass
@@ -31,22 +37,37 @@ def split_target(target: str) -> tuple[Path, str | None]:
     return Path(file), name
 
 
-def yaml_files(folder: Path) -> Iterator[Path]:
+def _is_yaml(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml")) and not name.startswith(".")
+
+
+def looks_like_findings(path: Path) -> bool:
+    """For picking findings files out of a whole project, which holds other YAML too."""
+    if not _is_yaml(path.name) or not path.is_file():
+        return False
+    try:
+        text = read_text_file(path)
+    except InputError:  # so that it is reported, and not passed over
+        return True
+    return re.search(r"""(?m)(?:^|[{,] *)["']?(?:findings|scenes?)["']? *:""", text) is not None
+
+
+def yaml_files(folder: Path, links: bool = True) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}", Span(str(folder)))
 
     visited = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=links):
         visited.add(os.path.realpath(parent))
         visible = (name for name in folders if not name.startswith("."))
         folders[:] = sorted(n for n in visible if os.path.realpath(Path(parent, n)) not in visited)
         for name in sorted(names):
-            if name.lower().endswith((".yaml", ".yml")) and not name.startswith("."):
+            if _is_yaml(name):
                 yield Path(parent, name)
 
 
 def select(
-    targets: Iterable[str], keyword: str | None = None
+    targets: Iterable[str], keyword: str | None = None, may_be_empty: bool = False
 ) -> tuple[list[Selection], list[Problem]]:
     selections: dict[str, Selection] = {}
     problems: list[Problem] = []
@@ -80,14 +101,15 @@ def select(
             try:
                 add(path, name)
             except InputError as error:
-                if in_folder and isinstance(error, NotFindings):
+                passed_over = in_folder and isinstance(error, NotFindings)
+                if passed_over or (may_be_empty and isinstance(error, NoFindings)):
                     continue
                 problems.append(Problem.of(error, Span(str(path))))
             found = True
-        if not found:
+        if not found and not may_be_empty:
             problems.append(Problem("this folder has no findings files", Span(str(root))))
     chosen = [selection for selection in selections.values() if selection.findings]
-    if not chosen and not problems:
+    if not chosen and not problems and not may_be_empty:
         problems.append(Problem(f'no findings have "{keyword}" in their name', None))
     return chosen, list(dict.fromkeys(problems))
 
@@ -107,21 +129,67 @@ def select_one(target: str) -> tuple[FileChecker, Finding]:
     return FileChecker(file), finding
 
 
-def verify(
-    targets: Iterable[str],
-    keyword: str | None = None,
-    timeout: float | None = None,
-    progress: Progress = no_progress,
-    search_jobs: int = 1,
-) -> Report:
-    selections, problems = select(targets, keyword)
-    report = Report([], problems)
-    total = sum(len(selection.findings) for selection in selections)
+@dataclass
+class Options:
+    timeout: float | None = None
+    jobs: int | None = 1  # None: one process, but all cores for a long search of scenes
+    strict: bool = False
+    progress: Progress = no_progress
+
+
+@dataclass(frozen=True)
+class _Share:
+    """Some of one file's findings, for a worker."""
+
+    path: Path
+    names: tuple[str, ...]
+    timeout: float | None
+
+
+@lru_cache(maxsize=1)
+def _reloaded(path: Path) -> FileChecker:
+    return FileChecker(read_findings_file(path))
+
+
+def _in_worker(share: _Share) -> Report:
+    checker = _reloaded(share.path)
+    findings = [finding for finding in checker.file.findings if finding.name in share.names]
+    return Report([checker.check(each, share.timeout) for each in findings], checker.problems())
+
+
+def _in_workers(selections: list[Selection], options: Options, jobs: int) -> Iterator[Report]:
+    """A file's findings share their work, so it is split only if there are too few files."""
+    shares = []
+    for selection in selections:
+        names = tuple(finding.name for finding in selection.findings)
+        size = math.ceil(len(names) / math.ceil(jobs / len(selections))) or 1
+        parts = (names[start : start + size] for start in range(0, len(names), size))
+        shares += [_Share(selection.checker.file.path, part, options.timeout) for part in parts]
+    with closing(in_parallel(_in_worker, shares, min(jobs, len(shares)))) as reports:
+        yield from reports
+
+
+def _here(selections: list[Selection], options: Options) -> Iterator[Report]:
     while selections:
         selection = selections.pop(0)  # so that a finished file's memory is freed
-        selection.checker.jobs, selection.checker.progress = search_jobs, progress
+        checker = selection.checker
+        checker.jobs, checker.progress = options.jobs or core_count(), options.progress
         for finding in selection.findings:
-            progress(finding.name, len(report.findings), total)
-            report.findings.append(selection.checker.check(finding, timeout))
-        report.errors += [p for p in selection.checker.problems() if p not in report.errors]
+            yield Report([checker.check(finding, options.timeout)])
+        yield Report([], checker.problems())
+
+
+def check(selections: list[Selection], problems: list[Problem], options: Options) -> Report:
+    report = Report([], problems)
+    names = [finding.name for selection in selections for finding in selection.findings]
+    jobs = options.jobs or 1
+    spread = jobs > 1 and len(names) > 1
+    for part in _in_workers(selections, options, jobs) if spread else _here(selections, options):
+        report.findings += part.findings
+        report.errors += [problem for problem in part.errors if problem not in report.errors]
+        if len(report.findings) < len(names):
+            options.progress(names[len(report.findings)], len(report.findings), len(names))
+    for finding in report.findings:
+        if options.strict and finding.verdict == Verdict.SKIPPED:
+            finding.ok = False
     return report

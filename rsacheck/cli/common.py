@@ -105,6 +105,8 @@ def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
 
 def write_file(path: Path, content: bytes, replace: bool) -> None:
     try:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
         with path.open("wb" if replace else "xb") as file:
             file.write(content)
     except FileExistsError:

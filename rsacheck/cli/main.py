@@ -10,7 +10,7 @@ import sys
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import explore, findings, scenes, verify
+from rsacheck.cli import explore, findings, project, scenes, verify
 
 _INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
 
@@ -46,6 +46,10 @@ def program() -> None:
 
 for each in (
     verify.verify,
+    verify.diff,
+    verify.report,
+    project.init,
+    project.schema,
     scenes.evaluate,
     scenes.show,
     findings.explain,

@@ -1,21 +1,63 @@
-"""`rsacheck verify`."""
+"""The commands that check many findings: `verify`, `diff` and `report`."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-from rsacheck.cli.common import command, format_option, print_lines, progress_bar
+from rsacheck.cli.common import (
+    command,
+    format_option,
+    jobs_option,
+    progress_bar,
+    timeout_option,
+    write_file,
+)
+from rsacheck.errors import InputError
+
+if TYPE_CHECKING:
+    from rsacheck.checking.results import Report
+
+keyword_option = click.option(
+    "-k", "keyword", metavar="TEXT", help="Only the findings with this in their name."
+)
+
+
+def _formatter(output_format: str) -> Callable[[Report], str]:
+    if output_format in ("junit", "github"):
+        from rsacheck.output import ci
+
+        return ci.junit if output_format == "junit" else ci.github
+    from rsacheck.output import json_format, markdown, text
+
+    if output_format == "json":
+        return lambda run: json_format.dumps(json_format.report(run))
+    return (
+        markdown.report
+        if output_format == "markdown"
+        else lambda run: "\n".join(text.report_lines(run))
+    )
 
 
 @command("verify")
 @click.argument("paths", nargs=-1, required=True)
-@click.option("-k", "keyword", metavar="TEXT", help="Only the findings with this in their name.")
-@click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for each finding."
-)
-@format_option("json")
+@keyword_option
+@jobs_option
+@timeout_option
+@click.option("--strict", is_flag=True, help="A skipped finding fails the run.")
+@click.option("--lean", is_flag=True, help="Have Lean re-check what it can.")
+@format_option("json", "junit", "github", "markdown")
 def verify(
-    paths: tuple[str, ...], keyword: str | None, timeout: float | None, output_format: str
+    paths: tuple[str, ...],
+    keyword: str | None,
+    jobs: int | None,
+    timeout: float | None,
+    strict: bool,
+    lean: bool,
+    output_format: str,
 ) -> int:
     """Check findings files, folders of them, or FILE::NAME.
 
@@ -23,13 +65,71 @@ def verify(
     is an unknown.
     """
     from rsacheck.checking import runs
-    from rsacheck.checking.workers import core_count
-    from rsacheck.output import json_format, text
 
     with progress_bar() as progress:
-        report = runs.verify(paths, keyword, timeout, progress, core_count())
-    if output_format == "json":
-        click.echo(json_format.dumps(json_format.report(report)))
-    else:
-        print_lines(text.report_lines(report))
-    return report.exit_status
+        run = runs.check(
+            *runs.select(paths, keyword), runs.Options(timeout, jobs, strict, progress)
+        )
+        if lean:
+            from rsacheck.lean.recheck import recheck
+
+            recheck(run, progress)
+    click.echo(_formatter(output_format)(run))
+    return run.exit_status
+
+
+@command("diff")
+@click.argument("revision", metavar="REV")
+@click.argument("paths", nargs=-1)
+@jobs_option
+@timeout_option
+@format_option("json", "markdown")
+def diff(
+    revision: str,
+    paths: tuple[str, ...],
+    jobs: int | None,
+    timeout: float | None,
+    output_format: str,
+) -> int:
+    """Compare verdicts and values at a git revision with the working tree.
+
+    Without PATHS, it takes every findings file under the working folder. Exits 1 if a finding
+    that held no longer holds, was deleted, or had its expect flipped.
+    """
+    from rsacheck.checking import changes, runs
+    from rsacheck.output.changes import FORMATS
+
+    with progress_bar() as progress:
+        difference = changes.compare(
+            revision, paths, runs.Options(timeout, jobs, progress=progress)
+        )
+    click.echo(FORMATS[output_format](difference))
+    return difference.exit_status
+
+
+@command("report")
+@click.argument("paths", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="FILE.html",
+)
+@keyword_option
+def report(paths: tuple[str, ...], output: Path, keyword: str | None) -> int:
+    """Write one self-contained HTML page of findings, with their scenes. Exits as verify does."""
+    from rsacheck.checking import runs
+    from rsacheck.output import page, text
+
+    if output.resolve().suffix.lower() not in (".html", ".htm"):
+        raise InputError("a report's name must end in .html", hint="so that it replaces no input")
+    selections, problems = runs.select(paths, keyword)
+    with progress_bar() as progress:
+        html, run = page.page(selections, problems, progress)
+    for problem in run.errors:
+        click.echo("\n".join(text.problem_lines(problem)), err=True)
+    if selections:
+        write_file(output, html.encode(errors="replace"), replace=True)
+        click.echo(f"wrote {output}: {run.tally()}")
+    return run.exit_status

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+from dataclasses import asdict
 from typing import Any
 
 from rsacheck.checking.results import FindingResult, Problem, Report, Shown
@@ -43,9 +45,11 @@ def finding(result: FindingResult) -> Json:
         "expect": result.expect,
         "conditions": result.conditions or None,
         "summary": result.summary or None,
+        "margin": result.margin if result.margin is None or math.isfinite(result.margin) else None,
         "details": result.details,
         "error": problem(result.problem) if result.problem else None,
         "lean": result.lean,
+        "language_models": list(map(asdict, result.language_models)),
     }
 
 

@@ -21,7 +21,7 @@ def one_line(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text).replace("##[", "## [")
 
 
-def _not_a_command(line: str) -> str:
+def not_a_command(line: str) -> str:
     """GitHub Actions takes a log line that starts with `::` for a command."""
     return re.sub(r"^(\s*)::", r"\1'::", line)
 
@@ -43,7 +43,7 @@ def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
 
 def problem_lines(problem: Problem) -> Iterator[str]:
     span = problem.span
-    where = f"{span.file}:{span.line}:{span.column}: " if span else ""
+    where = problem.where
     yield f"{one_line(where)}{style('error', fg='red', bold=True)}: {one_line(problem.message)}"
     if span and span.source_line.strip():
         start = max(0, span.column - _SOURCE_WIDTH + 30)
@@ -80,7 +80,7 @@ def scene_table(scene: Mapping[str, Any]) -> list[list[str]]:
 def finding_in_full(finding: FindingResult) -> Iterator[str]:
     """With its particulars, even if it is as expected."""
     lines = [*_finding_lines(finding, 0, Report()), *(_particulars(finding) if finding.ok else ())]
-    return map(_not_a_command, lines)
+    return map(not_a_command, lines)
 
 
 def _particulars(finding: FindingResult) -> Iterator[str]:
@@ -100,7 +100,7 @@ def _particulars(finding: FindingResult) -> Iterator[str]:
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    yield from map(_not_a_command, _report_lines(report))
+    yield from map(not_a_command, _report_lines(report))
 
 
 def _report_lines(report: Report) -> Iterator[str]:
@@ -110,6 +110,8 @@ def _report_lines(report: Report) -> Iterator[str]:
         yield style(one_line(file), bold=True)
         for finding in findings:
             yield from _finding_lines(finding, name_width, report)
+        for model in dict.fromkeys(each for f in findings for each in f.language_models):
+            yield style(one_line(f"  measured with {model}"), dim=True)
     for problem in report.errors:
         yield from problem_lines(problem)
     yield ""

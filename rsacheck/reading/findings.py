@@ -21,7 +21,11 @@ FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
 FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_scenes")
 
 
-class NotFindings(InputError):
+class NoFindings(InputError):
+    pass
+
+
+class NotFindings(NoFindings):
     """The file is a scene. In a folder, it is passed over."""
 
 
@@ -65,7 +69,7 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
         file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
     if not file.findings:
         hint = "under findings, write name: claim"
-        raise InputError("this file has no findings", keys.get("findings", root), hint)
+        raise NoFindings("this file has no findings", keys.get("findings", root), hint)
     return file
 
 

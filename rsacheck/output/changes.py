@@ -1,0 +1,120 @@
+"""A difference between two revisions as text, JSON or Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from click import style
+
+from rsacheck.checking.changes import Change, Difference
+from rsacheck.checking.results import FindingResult, Shown
+from rsacheck.output import json_format, markdown, text
+
+
+def _state(result: FindingResult | None) -> str:
+    if result is None:
+        return "absent"
+    expected = " (expected refuted)" if result.expect == "refuted" else ""
+    numbers = result.summary or result.message
+    return f"{result.verdict}{expected}{f': {numbers}' if numbers else ''}"
+
+
+def _moved(old: Shown, new: Shown) -> str:
+    alike = old.text == new.text  # they differ past the digits shown
+    return " → ".join(
+        (each.exact or repr(each.approx)) if alike else each.text for each in (old, new)
+    )
+
+
+def _details(change: Change) -> list[str]:
+    old, new = change.old, change.new
+    lines = [
+        f"{part}: {before or '(none)'} → {after or '(none)'}"
+        for part, before, after in change.rewordings
+    ]
+    lines += [f"{key}: {_moved(before, after)}" for key, before, after in change.values]
+    if (
+        old
+        and new
+        and old.margin is not None
+        and new.margin is not None
+        and old.margin != new.margin
+    ):
+        lines.append(f"margin: {old.margin:+.3g} → {new.margin:+.3g}")
+    return lines + ([f"moved from {old.file}"] if old and "moved" in change.kinds else [])
+
+
+def _title(change: Change) -> str:
+    words = {"verdict": "verdict changed", "values": "values moved", "expect": "expect changed"}
+    return change.breaks or ", ".join(words.get(kind, kind) for kind in change.kinds)
+
+
+def _text_lines(difference: Difference) -> Iterator[str]:
+    for change in difference.changes:
+        mark = style("✗", fg="red") if change.breaks else style("~", fg="yellow")
+        yield f"{mark} " + text.one_line(
+            f"{change.latest.file}::{change.latest.name}  {_title(change)}"
+        )
+        sides = [
+            f"{when}  {_state(r)}" for when, r in (("was", change.old), ("now", change.new)) if r
+        ]
+        yield from (f"    {text.one_line(line)}" for line in [*sides, *_details(change)])
+    for problem in difference.old_errors:
+        where = f"{problem.span.file}: " if problem.span else ""
+        yield text.one_line(f"In {difference.revision}, not compared: {where}{problem.message}")
+    for problem in difference.errors:
+        yield from text.problem_lines(problem)
+    yield from [""] if difference.changes or difference.errors else []
+    yield style(
+        text.one_line(difference.tally()),
+        fg="red" if difference.exit_status else "green",
+        bold=True,
+    )
+
+
+def as_text(difference: Difference) -> str:
+    return "\n".join(map(text.not_a_command, _text_lines(difference)))
+
+
+def as_json(difference: Difference) -> str:
+    changes = [
+        {
+            "file": change.latest.file,
+            "name": change.latest.name,
+            "kinds": change.kinds,
+            "breaks": change.breaks,
+            "old": change.old and json_format.finding(change.old),
+            "new": change.new and json_format.finding(change.new),
+        }
+        for change in difference.changes
+    ]
+    return json_format.dumps(
+        {
+            "version": 1,
+            "revision": difference.revision,
+            "ok": not difference.exit_status,
+            "changes": changes,
+            "unchanged": difference.unchanged,
+            "errors": list(map(json_format.problem, difference.errors)),
+            "old_errors": list(map(json_format.problem, difference.old_errors)),
+        }
+    )
+
+
+def as_markdown(difference: Difference) -> str:
+    rows = [
+        [
+            ["✗" if c.breaks else "~"],
+            [c.latest.name, c.latest.file],
+            [_title(c)],
+            [_state(c.old)],
+            [_state(c.new)],
+            _details(c),
+        ]
+        for c in difference.changes
+    ]
+    header = ["", "finding", "change", "was", "now", "details"]
+    return markdown.document(difference.tally(), header, rows, difference.errors)
+
+
+FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}

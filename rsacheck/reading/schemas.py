@@ -1,0 +1,147 @@
+"""JSON Schemas of the two kinds of file, for editors. `rsacheck verify` checks much more."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rsacheck.reading.language_models import KEYS_OF_KIND
+
+Schema = dict[str, Any]
+
+_SCALAR: Schema = {"type": ["string", "number", "boolean", "null"]}  # all are text to rsacheck
+_TEXT: Schema = {"type": ["string", "number", "boolean"]}
+_FLAG: Schema = {"enum": [True, False, "true", "false"]}
+_COUNT: Schema = {"type": ["integer", "string"], "minimum": 1, "pattern": "^[1-9][0-9]*$"}
+_MAPPING: Schema = {"type": "object"}
+_LIST: Schema = {"type": "array"}
+
+
+def _either(*choices: Schema) -> Schema:
+    return {"anyOf": list(choices)}
+
+
+def _each(value: Schema) -> Schema:
+    return {"type": ["object", "null"], "additionalProperties": value}
+
+
+def _some(item: Schema) -> Schema:
+    return _either(item, {"type": "array", "items": item, "minItems": 1})
+
+
+def _keys(required: tuple[str, ...], keys: dict[str, tuple[Schema, str]]) -> Schema:
+    properties = {key: {**schema, "description": says} for key, (schema, says) in keys.items()}
+    return {
+        **_MAPPING,
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def _language_model() -> Schema:
+    keys = {
+        "file": (_TEXT, "The grammar or corpus, relative to this file."),
+        "text": (_TEXT, "The grammar or corpus itself, after a |."),
+        "order": (_COUNT, "2 for bigrams."),
+        "add": (_TEXT, "What smoothing adds to each count."),
+        "model": (_TEXT, "A hub name or a folder."),
+        "revision": (_TEXT, "A branch, tag or commit of the model."),
+        "device": (_TEXT, "Where the model runs, such as cpu."),
+        "bos": (_FLAG, "Whether a beginning-of-text token comes first."),
+        "word_boundary": (_FLAG, "Whether to apply the trailing-space correction."),
+    }
+    return _either(
+        *(
+            _keys(
+                ("kind",),
+                {
+                    "kind": ({"const": kind}, "The kind of model."),
+                    **{n: keys[n] for n in names[1:]},
+                },
+            )
+            for kind, names in KEYS_OF_KIND.items()
+        )
+    )
+
+
+def _scene() -> Schema:
+    domain, weights = _either(_TEXT, _LIST, _MAPPING), _either(_TEXT, _each(_TEXT))
+    table = {
+        "file": (_TEXT, "The CSV file."),
+        "decimal": ({"enum": ["point", "comma"]}, "Its decimal mark."),
+    }
+    return _keys(
+        (),
+        {
+            "description": (_SCALAR, "Free text."),
+            "source": (_SCALAR, "Where the model comes from."),
+            "extends": (_TEXT, "A base scene: a path, or a sibling's name."),
+            "parameters": (
+                _each(_SCALAR),
+                "Numbers, truth values or names. alpha is 1 by default.",
+            ),
+            "worlds": (domain, "A list, a mapping from name to attributes, or an expression."),
+            "lexicon": (
+                _each(domain),
+                "For each word: its worlds, their degrees, or an expression in w.",
+            ),
+            "utterances": (domain, "A list or an expression. By default, the lexicon's entries."),
+            "prior": (weights, "A weight for every world, or an expression in w."),
+            "cost": (weights, "Costs of words or utterances, or an expression in word."),
+            "domains": (_each(domain), "Further finite sets, such as thresholds."),
+            "define": (_each(domain), "name(arguments): an expression, a list, or cases."),
+            "agents": (_each(domain), "Name(outcomes | givens): the score that is normalised."),
+            "data": (
+                _each(_either(_TEXT, _keys(("file",), table))),
+                "CSV tables, as lists of records.",
+            ),
+            "language_models": (_each(_language_model()), "Grammars, n-grams and neural models."),
+        },
+    )
+
+
+def _finding() -> Schema:
+    sizes = {size: (_COUNT, f"The most {size}.") for size in ("worlds", "words", "utterances")}
+    bounds = _keys(
+        (*sizes, "length"),
+        {
+            **sizes,
+            "length": (_COUNT, "The most words in an utterance."),
+            "assume": (_TEXT, "What a scene must satisfy."),
+            "examples": (_COUNT, "Sample this many scenes instead of trying all."),
+            "priors": (_FLAG, "With examples: vary the prior too."),
+            "graded": (_FLAG, "With examples: vary the degrees too."),
+        },
+    )
+    keys = {
+        "claim": (_some(_TEXT), "An expression that is true or false, or a list of them."),
+        "says": (_SCALAR, "The finding in words."),
+        "source": (_SCALAR, "Where it comes from."),
+        "with": (_each(_SCALAR), "Other values for parameters."),
+        "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
+        "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),
+        "for_scenes": (bounds, "Make the claim about every small scene."),
+    }
+    return _either(_some(_TEXT), _keys(("claim",), keys))
+
+
+def _findings_file() -> Schema:
+    scene = _either(_TEXT, {"$ref": "#/definitions/scene"})
+    keys = {
+        "description": (_SCALAR, "Free text."),
+        "source": (_SCALAR, "Where the findings come from."),
+        "scene": (scene, "A path, or a scene written here."),
+        "scenes": (_each(scene), "Several scenes, each with a name."),
+        "optional": (_FLAG, "Skip the findings that need an extra which is not installed."),
+        "findings": ({**_each(_finding()), **_MAPPING, "minProperties": 1}, "name: claim"),
+    }
+    return {**_keys(("findings",), keys), "definitions": {"scene": _scene()}}
+
+
+def schema(kind: str) -> Schema:
+    body = _scene() if kind == "scene" else _findings_file()
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": f"rsacheck {kind} file",
+        **body,
+    }
