@@ -6,7 +6,9 @@ from flint import fmpq
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.language_models.earley import Earley
+from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.ngrams import Ngrams
+from rsacheck.language_models.settings import find_checkpoint
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.reading import shapes
 from rsacheck.reading.files import path_named, read_source
@@ -78,4 +80,16 @@ def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar) -> Ngrams:
 
 
 def _neural(keys: dict[str, YamlNode], node: YamlNode) -> LanguageModel:
-    raise InputError("neural models are not supported yet", node)
+    if not shapes.free_text(keys, "model"):
+        hint = "write a hub name or a folder, as in model: openai-community/gpt2"
+        raise InputError("a neural model needs its name", keys.get("model", node), hint)
+    name = shapes.scalar(keys["model"], "model")
+    revision, device = (shapes.free_text(keys, key) for key in ("revision", "device"))
+    try:
+        checkpoint = find_checkpoint(name.text.strip(), path_named(name), revision, device)
+    except InputError as error:
+        raise error.at(name) from None
+    switches = {
+        key: shapes.truth_value(keys[key], key) for key in ("bos", "word_boundary") if key in keys
+    }
+    return NeuralModel(checkpoint, place=name, **switches)

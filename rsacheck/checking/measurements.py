@@ -1,0 +1,62 @@
+"""The neural models around one finding: what to batch beforehand, and which were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rsacheck.checking.results import FindingResult
+from rsacheck.errors import InputError
+from rsacheck.language_models.neural import NeuralModel
+from rsacheck.model.findings import Finding
+from rsacheck.model.scenes import SceneSpec
+from rsacheck.reading.findings import FindingsFile
+from rsacheck.syntax import tree
+from rsacheck.values import Value, is_text
+
+
+def neural_models(file: FindingsFile) -> list[tuple[str, str, NeuralModel]]:
+    """Each with the key of its scene, and its name there."""
+    return [
+        (scene, name, model)
+        for scene, spec in file.scenes.items()
+        if isinstance(spec, SceneSpec)
+        for name, model in spec.language_models.items()
+        if isinstance(model, NeuralModel)
+    ]
+
+
+@contextmanager
+def measuring(file: FindingsFile, finding: Finding, result: FindingResult) -> Iterator[None]:
+    models = neural_models(file)
+    for scene, name, model in models:
+        model.was_read, model.expected = False, list(_literal_texts(finding, scene, name))
+    try:
+        yield
+    except InputError:
+        models = []  # an error or a skip rests on no measurement
+        raise
+    finally:
+        read = (model.provenance() for _, _, model in models if model.was_read)
+        result.language_models = list(dict.fromkeys(read))
+
+
+def _literal_texts(finding: Finding, scene: str, name: str) -> Iterator[tuple[Value, Value]]:
+    """Pairs of a text and its context. A wrong guess costs only time."""
+    for call in (node for claim in finding.claims for node in tree.walk(claim)):
+        if not isinstance(call, tree.Call) or call.scene not in (None, scene):
+            continue
+        parts = call.children()
+        texts = [text for part in parts if (text := _literal(part)) is not None]
+        if len(parts) != 2 or len(texts) != 2:
+            continue
+        if call.name == name:
+            yield texts[0], texts[1]
+        elif call.name in ("surprisals", "perplexity") and texts[0] == name:
+            yield texts[1], ""
+
+
+def _literal(node: tree.Node) -> Value:
+    if isinstance(node, tree.Constant) and is_text(node.value):
+        return node.value
+    return node.name if isinstance(node, tree.Name) else None

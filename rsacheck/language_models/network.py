@@ -1,0 +1,176 @@
+"""A loaded model: its forward passes, and the bits that they have measured so far."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from rsacheck.errors import InputError
+from rsacheck.language_models import packing
+from rsacheck.language_models.settings import MARGIN_BITS
+from rsacheck.language_models.tokenization import Tokenizer, Tokens
+from rsacheck.limits import clock
+
+Tracker = Callable[[int, int], None]  # passes done, and passes in all
+
+# Architectures that know a token's place from its position id and the mask alone. Others count
+# along the row (ALiBi, recurrence, local attention), so a tree would mislead them.
+TREE_READERS = frozenset(
+    {"gpt2", "gpt_neox", "gptj", "llama", "mistral", "olmo", "opt", "phi", "qwen2", "qwen3"}
+)
+_PASS_TOKENS = 384  # enough to keep a processor busy, and too few for attention to matter
+_KEPT_ROWS = 128
+_BITS_PER_NAT = 1 / math.log(2)
+
+
+@dataclass(slots=True)
+class Step:
+    """A token after those on the way to it. It is measured once, so it has one value."""
+
+    token: int
+    bits: float = math.nan
+    boundary_bits: float = math.nan  # of any word boundary in its place
+    following: dict[int, Step] = field(default_factory=dict)
+
+
+class Network:
+    def __init__(self, module: Any, tokenizer: Tokenizer, revision: str) -> None:
+        self.module, self.tokenizer, self.revision = module, tokenizer, revision
+        self.tokens_fed = self.passes = 0
+        self._root = Step(-1)
+        # Whole distributions after recent contexts, since a speaker weighs many words after one.
+        self._rows: dict[Tokens, tuple[torch.Tensor, float]] = {}
+
+    def steps(self, tokens: Tokens) -> list[Step]:
+        """As far as they have been measured. A first token has nothing to be measured by."""
+        if not tokens:
+            return []
+        steps = [self._root.following.setdefault(tokens[0], Step(tokens[0]))]
+        for token in tokens[1:]:
+            if token not in steps[-1].following:
+                break
+            steps.append(steps[-1].following[token])
+        return steps
+
+    def measure(self, sequences: Iterable[Tokens], progress: Tracker | None = None) -> None:
+        """A sequence's last token is only predicted, so it is not fed."""
+        lasts: dict[Tokens, list[int]] = defaultdict(list)
+        for tokens in sequences:
+            if len(self.steps(tokens)) < len(tokens):
+                lasts[tokens[:-1]].append(tokens[-1])
+        for context in lasts.keys() & self._rows.keys():
+            self._finish(context, lasts.pop(context))
+        self._feed(lasts, progress)
+
+    def next_bits(self, context: Tokens) -> list[float]:
+        if context not in self._rows:
+            self._feed({context: []})
+        return list(map(_bits, self._rows[context][0].tolist()))
+
+    def _feed(self, lasts: dict[Tokens, list[int]], progress: Tracker | None = None) -> None:
+        passes = list(packing.chains(lasts, _PASS_TOKENS))
+        if sum(map(len, passes)) > 1 and self.reads_trees:
+            window = getattr(self.module.config, "sliding_window", None) or _PASS_TOKENS
+            passes = list(packing.trees(lasts, min(window, _PASS_TOKENS)))
+        for done, rows in enumerate(passes):
+            clock.check()
+            if progress:
+                progress(done, len(passes))
+            for row, logs in zip(rows, self.log_probabilities(rows), strict=True):
+                self._record(row, logs, lasts)
+
+    def _record(self, row: packing.Row, logs: torch.Tensor, lasts: dict[Tokens, list[int]]) -> None:
+        boundaries = (logs.exp() @ self._boundary_mask).log().tolist()
+        for context, path in row.paths.items():
+            step = self.steps(context[:1])[0]
+            for place, token in zip(path, context[1:], strict=False):
+                if token not in step.following:
+                    bits = _bits(logs[place, token].item())
+                    step.following[token] = Step(token, bits, -boundaries[place] * _BITS_PER_NAT)
+                step = step.following[token]
+            self._rows[context] = logs[path[-1]].clone(), -boundaries[path[-1]] * _BITS_PER_NAT
+            self._finish(context, lasts[context])
+            if len(self._rows) > _KEPT_ROWS:
+                del self._rows[next(iter(self._rows))]
+
+    def _finish(self, context: Tokens, tokens: list[int]) -> None:
+        logs, boundary_bits = self._rows[context]
+        following = self.steps(context)[-1].following
+        for token in tokens:
+            following.setdefault(token, Step(token, _bits(logs[token].item()), boundary_bits))
+
+    @cached_property
+    def _boundary_mask(self) -> torch.Tensor:
+        mask = torch.zeros(self.tokenizer.size)
+        mask[list(self.tokenizer.boundaries)] = 1
+        return mask
+
+    def log_probabilities(self, rows: Sequence[packing.Row]) -> torch.Tensor:
+        """One pass. Padding goes on the right, where no earlier token can see it."""
+        width = max(len(row.tokens) for row in rows)
+        padded = [row.tokens + row.tokens[-1:] * (width - len(row.tokens)) for row in rows]
+        inputs = {"input_ids": torch.tensor(padded)}
+        inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
+        if rows[0].branches:
+            [row] = rows
+            inputs |= {"position_ids": torch.tensor([row.depths]), "attention_mask": _mask(row)}
+        self.passes += 1
+        self.tokens_fed += len(rows) * width
+        try:
+            with torch.inference_mode():
+                placed = {name: each.to(self.module.device) for name, each in inputs.items()}
+                logits = self.module(**placed, use_cache=False).logits
+                return torch.log_softmax(logits, -1).cpu()
+        except torch.OutOfMemoryError:
+            raise InputError(f"the device has too little memory for {width:,} tokens") from None
+
+    def _probe(self) -> tuple[Tokens, Tokens]:
+        """Two sequences that part after their second token."""
+        a, b, c, d = (self.tokenizer.size * fifth // 5 for fifth in range(1, 5))
+        return (a, b, c, d, a), (a, b, d, c, b)
+
+    @cached_property
+    def _probed(self) -> torch.Tensor:
+        return self.log_probabilities(next(packing.chains(self._probe(), _PASS_TOKENS)))
+
+    @property
+    def is_causal(self) -> bool:
+        """Transformers will run a masked model as a causal one, and let it see the answer."""
+        return _agree(self._probed[0, :2], self._probed[1, :2])
+
+    @cached_property
+    def reads_trees(self) -> bool:
+        """Tried as well as listed, since masks are read differently from release to release."""
+        if self.module.config.model_type in TREE_READERS:
+            with suppress(RuntimeError, ValueError, TypeError, IndexError):
+                [row] = next(packing.trees(self._probe(), _PASS_TOKENS))
+                logs = self.log_probabilities([row])[0]
+                return _agree(logs[torch.tensor(list(row.paths.values()))], self._probed)
+        return False
+
+
+def _mask(row: packing.Row) -> torch.Tensor:
+    """Each token attends to itself and its ancestors."""
+    size = len(row.tokens)
+    related = torch.zeros(size, size, dtype=torch.bool)
+    for path in map(torch.tensor, row.paths.values()):
+        related[path[:, None], path] = True
+    hidden = torch.finfo(torch.float32).min
+    return torch.full((size, size), hidden).masked_fill(related.tril(), 0)[None, None]
+
+
+def _agree(left: torch.Tensor, right: torch.Tensor) -> bool:
+    return torch.allclose(left, right, 0, MARGIN_BITS / _BITS_PER_NAT, equal_nan=True)
+
+
+def _bits(log: float) -> float:
+    if not math.isfinite(log):
+        raise InputError("the model gave a score that is not a finite number")
+    return -log * _BITS_PER_NAT
