@@ -10,7 +10,7 @@ import sys
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import explore, findings, project, scenes, verify
+from rsacheck.cli import explore, findings, language_models, project, scenes, verify
 
 _INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
 
@@ -55,6 +55,8 @@ for each in (
     findings.explain,
     findings.region,
     explore.explore,
+    language_models.surprisal,
+    language_models.syntaxgym,
 ):
     program.add_command(each)
 

@@ -1,0 +1,1 @@
+"""SyntaxGym test suites: reading them, and scoring a neural model on them."""
