@@ -10,7 +10,7 @@ import sys
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import explore, findings, language_models, project, scenes, verify
+from rsacheck.cli import explore, findings, language_models, lean, project, scenes, verify
 
 _INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
 
@@ -48,6 +48,7 @@ for each in (
     verify.verify,
     verify.diff,
     verify.report,
+    lean.lean,
     project.init,
     project.schema,
     scenes.evaluate,
@@ -67,4 +68,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # The memo tables only grow, so frequent collections would scan them for nothing.
     gc.set_threshold(200_000, 20, 20)
-    program(prog_name="rsacheck")
+    # No matrix is ever multiplied, so NumPy need not start threads for that.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        program(prog_name="rsacheck")
+    finally:
+        gc.freeze()  # or the interpreter would scan them all once more as it exits

@@ -1,0 +1,1 @@
+"""Models and findings as Lean 4 definitions and theorems, and Lean's check of them."""

@@ -1,0 +1,145 @@
+"""Lean source text. Users' text enters it only through `string`, `comment` and `Names`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Hashable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from importlib import resources
+
+from flint import fmpq
+
+from rsacheck.values import RATIONAL_TYPES, Record, Value, rational_text, read_word
+
+SETTINGS, READER = "θ", "ρ"
+
+# Lean's keywords change with its version, so only names that cannot be one go without «».
+_PLAIN = re.compile(
+    r"[A-Za-z]'*|[A-Z][0-9]+(_[a-z]+)?|alpha|worlds?|words?|utterances|prefixes|meaning|prior|cost"
+)
+_DECLARED = re.compile(r"(?m)^(?:def|abbrev|inductive|theorem) (\w+)|^  \| (\w+)(?: \(| --|$)")
+_BREAK = re.compile(r'"(?:\\.|[^"\\])*"|«[^»]*»|(?P<here>(?:[,;]|=>|<\||&&|\|\|| then| else) )')
+_WIDTH = 100
+_ALSO_RESERVED = (SETTINGS, READER, "aClaim", "aScore", "RSA", "Findings", "score", "row")
+
+
+class LeftOut(Exception):
+    """A finding has no theorem. The message says why."""
+
+
+class Rank(IntEnum):
+    """How tightly a term binds."""
+
+    OPERATOR = 0
+    APPLICATION = 1
+    ATOM = 2
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    rank: Rank = Rank.ATOM
+
+    def at(self, rank: Rank) -> str:
+        return self.text if self.rank >= rank else f"({self.text})"
+
+
+@cache
+def prelude() -> str:
+    return resources.files(__package__).joinpath("prelude.lean").read_text(encoding="utf-8")
+
+
+def apply(function: str, *arguments: Term | str) -> Term:
+    parts = [each if isinstance(each, str) else each.at(Rank.ATOM) for each in arguments]
+    return Term(" ".join([function, *parts]), Rank.APPLICATION if parts else Rank.ATOM)
+
+
+def infix(left: Term, operator: str, right: Term) -> Term:
+    return Term(
+        f"{left.at(Rank.APPLICATION)} {operator} {right.at(Rank.APPLICATION)}", Rank.OPERATOR
+    )
+
+
+def binding(head: Term, variable: str, body: Term) -> Term:
+    return Term(f"{head.text} fun {variable} => {body.text}", Rank.OPERATOR)
+
+
+def listed(items: Iterable[Term]) -> Term:
+    return Term(f"[{', '.join(item.text for item in items)}]")
+
+
+def table(pairs: Iterable[tuple[Term, Term]]) -> Term:
+    return listed(Term(f"({key.text}, {value.text})") for key, value in pairs)
+
+
+def string(text: str) -> Term:
+    def spelled(character: str) -> str:
+        if character in '"\\':
+            return f"\\{character}"
+        if 0xD800 <= ord(character) <= 0xDFFF:
+            raise LeftOut("it has text that is not valid Unicode")
+        plain = character.isprintable() or ord(character) > 0xFFFF
+        return character if plain else f"\\u{ord(character):04x}"
+
+    return Term(f'"{"".join(map(spelled, text))}"')
+
+
+def literal(value: Value) -> Term:
+    if isinstance(value, bool):
+        return Term("yes" if value else "no")
+    if type(value) in RATIONAL_TYPES:
+        digits = rational_text(abs(fmpq(value)))
+        size = Term(digits.replace("/", " / "), Rank.OPERATOR if "/" in digits else Rank.ATOM)
+        return Term(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size
+    if isinstance(value, str):
+        words = value.split()
+        if len(words) == 1:
+            return string(value)
+        return apply("phrase", listed(literal(read_word(word)) for word in words))
+    if isinstance(value, Record):
+        return apply("record", table((string(k), literal(v)) for k, v in value.fields.items()))
+    return apply("list", listed(map(literal, value)))
+
+
+def indented(term: Term) -> str:
+    """A definition's body, broken into lines after commas, arrows and connectives."""
+    lines, start = [""], 0
+    ends = [match.end() for match in _BREAK.finditer(term.text) if match["here"]]
+    for end in [*ends, len(term.text)]:
+        if lines[-1] and len(lines[-1]) + end - start > _WIDTH:
+            lines.append("")
+        lines[-1] += term.text[start:end]
+        start = end
+    return "  " + "\n    ".join(line.rstrip(" ") for line in lines)
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return "".join(c if c.isprintable() and c not in also else f"\\u{{{ord(c):x}}}" for c in text)
+
+
+def comment(text: str) -> str:
+    """A line comment, which nothing but a line break can end."""
+    return f"-- {_escaped(' '.join(text.split()))}".rstrip()
+
+
+class Names:
+    """Gives each thing one identifier. A name that is taken gains a prime."""
+
+    def __init__(self, reserved: Iterable[str] | None = None) -> None:
+        if reserved is None:
+            reserved = [*map("".join, _DECLARED.findall(prelude())), *_ALSO_RESERVED]
+        self.taken = set(reserved)
+        self.given: dict[Hashable, str] = {}
+
+    def of(self, thing: Hashable, wanted: str, avoiding: Container[str] = ()) -> str:
+        if thing not in self.given:
+            name = _escaped(wanted, "«»")
+            if name[:1] in ("", "_"):  # Lean keeps such names for itself
+                name = f"'{name}"
+            while name in self.taken or name in avoiding:
+                name += "'"
+            self.taken.add(name)
+            self.given[thing] = name if _PLAIN.fullmatch(name) else f"«{name}»"
+        return self.given[thing]
