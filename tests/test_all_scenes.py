@@ -74,7 +74,7 @@ def test_every_scene_is_counted_once(check, sizes):
     assert scenes_counted(unnamed) == len(set(map(shape, expected)))
     assert "up to renaming" in unnamed.summary
     assert "up to renaming" not in named.summary
-    assert f"up to {sizes[0]} worlds, {sizes[1]} words" in named.conditions
+    assert list(map(int, re.findall("[0-9]+", named.conditions))) == list(sizes)
 
 
 def best(row):

@@ -20,7 +20,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.program import Scope
 from rsacheck.model.scenes import Definition, Entry, Settings, Table, at_level
 from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.proving.ladder import RUNGS, Ladder
+from rsacheck.proving.ladder import RUNGS, Ladder, Rung
 from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
@@ -83,7 +83,8 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
     trial = Ladder(ladder.scenes)
     trial.decide(claim, settings)
     # Normal forms show more values exactly, and a small model can afford them.
-    small = trial.engines[0].stack.size < _SMALL_MODEL and not trial.engines[0].measured
+    first = trial.engines[Rung.TABLES]
+    small = first.stack.size < _SMALL_MODEL and not first.measured and not first.used_tables
 
     def task(model: Model) -> Derivation:
         context = _Context(model, ladder.scope)
@@ -102,7 +103,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
             steps.append(writer.pending.popleft()())
         return Derivation(head, steps, len(writer.pending), empty)
 
-    return trial.climb(task, settings, range(int(small), len(RUNGS)))
+    return trial.climb(task, settings, RUNGS[RUNGS.index(Rung.FORMS if small else Rung.BALLS) :])
 
 
 def _qualified(model: Model, call: str, base: Model) -> str:

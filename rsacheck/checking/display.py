@@ -15,7 +15,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic
-from rsacheck.proving.ladder import Ladder, precision, read
+from rsacheck.proving.ladder import Ladder, Rung, precision, read
 from rsacheck.syntax.tree import Node
 from rsacheck.values import (
     RATIONAL_TYPES,
@@ -52,7 +52,8 @@ def evaluate(
     def task(model: Model) -> Value:
         suspects.clear()
         value = settled(model.numbers, read(compiled, node, model, arguments), suspects)
-        if model.engine.measured:
+        # Numbers for a report are not worth a slower computation than the verdict took.
+        if model.engine.measured or (model.engine.used_tables and not thorough):
             suspects.clear()
         elif not _is_sharp(value):
             rough.append(value)
@@ -65,13 +66,12 @@ def evaluate(
         if not rough:
             raise
         return rough[-1]
-    if any(suspects) or (thorough and suspects):
-        with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS):
-            value = ladder.climb(task, settings, (1, 3))
-        if thorough and suspects:  # perhaps a rational that was too long for the first rungs
+    attempts = [(Rung.BALLS,)] if thorough and ladder.used_tables else []
+    attempts += [(Rung.FORMS,), (Rung.FINE_BALLS,)] if thorough else [(Rung.FORMS,)]
+    for rungs in attempts:
+        if any(suspects) or (thorough and suspects):
             with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS):
-                longer = ladder.climb(task, settings, (2,))
-                value = value if suspects else longer
+                value = ladder.climb(task, settings, rungs)
     return value
 
 

@@ -82,7 +82,8 @@ def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings
 def conditions(finding: Finding) -> str:
     parts = []
     if bounds := finding.bounds:
-        sizes = f"{bounds.worlds} worlds, {bounds.words} words, {bounds.utterances} utterances"
+        most = {"world": bounds.worlds, "word": bounds.words, "utterance": bounds.utterances}
+        sizes = ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in most.items())
         parts.append(f"up to {sizes}, length {bounds.length}")
         parts += ["any prior"] * bounds.priors + ["graded"] * bounds.graded
         parts += [f"assuming {bounds.assume.text}"] if bounds.assume else []

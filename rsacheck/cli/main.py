@@ -70,6 +70,8 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 20)
     # No matrix is ever multiplied, so NumPy need not start threads for that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # On a busy machine, torch's threads are ten times slower if they spin while they wait.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         program(prog_name="rsacheck")
     finally:

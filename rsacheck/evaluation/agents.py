@@ -5,19 +5,21 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, Final, TypeAlias
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.domains import Domain
 from rsacheck.evaluation.memo import Arguments, Memo
+from rsacheck.evaluation.shortcuts.narrowing import narrowed
 from rsacheck.limits import check_length, clock
+from rsacheck.model.dependencies import reach
 from rsacheck.model.scenes import Definition
 from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
-from rsacheck.values import RATIONAL_TYPES, Distribution, Value, brief, tokens
+from rsacheck.values import RATIONAL_TYPES, Distribution, Numeral, Value, brief, tokens
 
 if TYPE_CHECKING:
     from rsacheck.evaluation.model import Model
+    from rsacheck.numbers.arrays import Array
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
 Row: TypeAlias = dict[Value, Value]
@@ -26,6 +28,12 @@ Row: TypeAlias = dict[Value, Value]
 FIXED: Final = "fixed"
 SUMMED: Final = "_"
 OPEN: Final = "*"
+
+# Below this many cells, importing NumPy takes longer than it saves, and rationals stay exact.
+SMALLEST_TABLE = 8_000
+
+
+_KEY_TYPES = frozenset({str, int, Numeral})
 
 
 def normalised(numbers: Arithmetic, scores: Row) -> Row:
@@ -44,6 +52,17 @@ class Agent:
         self.marginals: dict[tuple[Arguments, tuple[str, ...]], Row] = {}
         if definition.standard and name.endswith("_word"):
             self._refuse_utterance_costs()
+        count = definition.outcome_count
+        self.domains = [model.domain_of(node) for node in definition.domains]
+        self.outcome_domains, self.given_domains = self.domains[:count], self.domains[count:]
+        narrowable = count == 1 and self.domains[0].name in ("worlds", "utterances")
+        self._support = (
+            model.scene.program.support(name, 0, self.domains[0].name) if narrowable else None
+        )
+        self._is_worth_a_table = self._decide_on_table()
+        self._tables = Memo(
+            model.engine.stack, self._table, lambda _: name, 4 * definition.body.height
+        )
 
     def _refuse_utterance_costs(self) -> None:
         scene = self.model.scene
@@ -54,18 +73,6 @@ class Agent:
                     node,
                     "give the cost to its words instead",
                 )
-
-    @cached_property
-    def domains(self) -> list[Domain]:
-        return [self.model.domain_of(node) for node in self.definition.domains]
-
-    @cached_property
-    def outcome_domains(self) -> list[Domain]:
-        return self.domains[: self.definition.outcome_count]
-
-    @cached_property
-    def given_domains(self) -> list[Domain]:
-        return self.domains[self.definition.outcome_count :]
 
     def describe(self, givens: Arguments, outcomes: Iterable[str] | None = None) -> str:
         shown = ", ".join(outcomes or ["*"] * self.definition.outcome_count)
@@ -96,6 +103,8 @@ class Agent:
             row = self.rows.values.get(givens)
             if row and (value := row.get(outcome)) is not None:
                 return value
+            if row and type(outcome) in _KEY_TYPES and self.domains[0].has(outcome):
+                return 0
         except (TypeError, ValueError):
             pass
         [outcome] = self.members(self.outcome_domains, (outcome,))
@@ -140,9 +149,45 @@ class Agent:
     def _row(self, givens: Arguments) -> Row:
         stack = self.model.engine.stack
         try:
+            if self._is_worth_a_table and (table := self.table()) is not None:
+                from rsacheck.evaluation.shortcuts.tables import row_of
+
+                return row_of(self, table, givens)
             return normalised(self.model.numbers, self.scores(givens))
         finally:
             stack.empty_row = None  # a score reads an empty row as zeros
+
+    def _decide_on_table(self) -> bool:
+        """A row of a large agent that reads another needs most of that one's rows, too."""
+        model = self.model
+        if not model.engine.may_use_tables or model.scene.spec.neural:
+            return False
+        if any(domain.name == "prefixes" for domain in self.domains):
+            return False
+        if math.prod(len(domain.members) for domain in self.domains) < SMALLEST_TABLE:
+            return False
+        read = reach(model.scene.spec, [self.definition.body], self.definition.variables)
+        return any(definition.outcome_count for definition in read.definitions)
+
+    def table(self) -> Array | None:
+        return self._tables.get(())[0]  # type: ignore[no-any-return]
+
+    def _table(self, arguments: Arguments) -> tuple[Array | None]:
+        from rsacheck.evaluation.shortcuts.tables import table_of
+
+        table = table_of(self)
+        if table is not None:
+            self.model.engine.used_tables = True
+            self.model.engine.stack.size += table.cells.size // 16
+        return (table,)
+
+    def _candidates(self, givens: Arguments) -> Iterable[Value]:
+        """The outcomes, less any whose score is known to be 0."""
+        support = self._support
+        if support is None:
+            return self.outcomes()
+        domain, frame = self.domains[0], support.frame(self.model, (None, *givens))
+        return narrowed(support.code, frame, domain.members, domain)
 
     def outcomes(self) -> Iterable[Value]:
         members = [domain.members for domain in self.outcome_domains]
@@ -155,7 +200,7 @@ class Agent:
         frame = self.score.frame(self.model, (*[None] * count, *givens))
         code, tick = self.score.code, clock.check
         scores = {}
-        for outcome in self.outcomes():
+        for outcome in self._candidates(givens):
             tick()
             frame[slot] = outcome
             try:

@@ -272,7 +272,7 @@ def _agent_name(compiler: Compiler, node: Node, scene: str) -> Node:
 
 def _fold_items(compiler: Compiler, node: tree.Call) -> Items:
     [argument] = node.arguments
-    items = _all_at_once(compiler, node, compiler.items(argument))
+    items = _all_at_once(compiler, node, compiler.items(argument, node.name == "sum"))
     if node.name == "count" and _lists_members(compiler, argument):
         return lambda frame: (None for _ in items(frame))  # `true` may be a world or a word
     if not compiler.scope.in_claim or node.name not in _VACUOUS_IF_EMPTY:

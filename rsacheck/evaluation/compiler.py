@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from rsacheck.errors import InputError
 from rsacheck.evaluation import calls, logic, names, operators
 from rsacheck.evaluation.functions import as_list, within_limits
+from rsacheck.evaluation.shortcuts import narrowing, supports
 from rsacheck.limits import check_length, clock, limits
 from rsacheck.model.scenes import Definition
 from rsacheck.syntax import tree
@@ -60,8 +62,8 @@ class Compiler:
         self.is_leaf = True
         self.mentions: list[tuple[Node, str]] = []
 
-    def finish(self, node: Node) -> Compiled:
-        code = self.compile(node)
+    def finish(self, node: Node, code: Code | None = None) -> Compiled:
+        code = code or self.compile(node)
         padding = (None,) * (self.size - self.argument_count)
         return Compiled(code, padding, node.height, self.is_leaf, self.mentions)
 
@@ -100,12 +102,22 @@ class Compiler:
             return lambda frame: (first(frame), second(frame))
         return lambda frame: tuple([code(frame) for code in codes])
 
-    def items(self, node: Node) -> Items:
+    @contextmanager
+    def binding(self, variables: Sequence[str]) -> Iterator[int]:
+        """Give the variables new slots, of which this is the first."""
+        outer, first = dict(self.slots), self.size + 1
+        self.size += len(variables)
+        self.slots |= zip(variables, range(first, self.size + 1), strict=True)
+        yield first
+        self.slots = outer
+
+    def items(self, node: Node, without_zeros: bool = False) -> Items:
         """The members of a list, each computed only when it is reached."""
         if isinstance(node, tree.Comprehension):
             self.is_leaf = False
             outer = dict(self.slots), dict(self.scene_of_variable)
-            loops = [self._loop(loop) for loop in node.loops]
+            term = node.element if without_zeros and len(node.loops) == 1 else None
+            loops = [self._loop(loop, term) for loop in node.loops]
             element = self.compile(node.element)
             self.slots, self.scene_of_variable = outer
             return _nested(loops, element)
@@ -125,9 +137,13 @@ class Compiler:
 
         return located(node, build)
 
-    def _loop(self, loop: tree.Loop) -> Items:
-        """Yields once for each item that passes, with the loop's variables set in the frame."""
+    def _loop(self, loop: tree.Loop, term: Node | None) -> Items:
+        """Yields once for each item that passes, with the loop's variables set in the frame.
+
+        Items at which `term` is 0 may be left out.
+        """
         source = self.compile(loop.items)
+        domain = None if self.scope.in_claim else supports.domain_of_loop(self, loop.items)
         scene = names.qualifier(self, loop.items)
         first, count = self.size + 1, len(loop.variables)
         for variable in loop.variables:
@@ -139,6 +155,9 @@ class Compiler:
         slot: int | slice = first if count == 1 else slice(first, first + count)
         conditions = [self.condition(condition) for condition in loop.conditions]
         tick = clock.check
+        gate = loop.conditions[0] if loop.conditions else term
+        if domain and gate and count == 1:
+            source = self._narrowing(source, domain, loop.variables[0], gate)
 
         def passes(frame: Frame) -> Iterator[None]:
             items = source(frame)
@@ -157,6 +176,20 @@ class Compiler:
                 raise error.at(loop.items) from None
 
         return passes
+
+    def _narrowing(self, source: Code, domain: str, variable: str, gate: Node) -> Code:
+        self.compile(gate)  # so that an ill-formed one is refused first
+        support = supports.Finder(self, variable, domain).support(gate)
+        if support is None:
+            return source
+
+        def narrow(frame: Frame) -> Value:
+            items = source(frame)
+            if len(items) < supports.SHORTEST_WORTH_NARROWING:
+                return items
+            return tuple(narrowing.narrowed(support, frame, items, frame[0].domain(domain)))
+
+        return narrow
 
     def condition(self, node: Node) -> Callable[[Frame], bool]:
         code = self.compile(node)

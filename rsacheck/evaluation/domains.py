@@ -17,6 +17,20 @@ class Domain:
     def positions(self) -> dict[Value, int]:
         return dict(zip(self.members, range(len(self.members)), strict=True))
 
+    @cached_property
+    def is_plain_text(self) -> bool:
+        return set(map(type, self.members)) == {str}
+
+    @cached_property
+    def _subsets(self) -> dict[int, tuple[Sequence[Value], frozenset[Value]]]:
+        return {}
+
+    def members_among(self, items: Sequence[Value]) -> frozenset[Value]:
+        """A list of the trie's as a set. The list is kept, so that its id is not reused."""
+        if id(items) not in self._subsets:
+            self._subsets[id(items)] = items, frozenset(items)
+        return self._subsets[id(items)][1]
+
     def has(self, value: Value) -> bool:
         return value in self.positions
 
@@ -27,10 +41,12 @@ class Domain:
     @cached_property
     def words(self) -> tuple[Value, ...]:
         """The words of the members, in order of first use."""
-        plain = set(map(type, self.members)) == {str}
+        plain = self.is_plain_text
         texts = self.members if plain else [spelling_of(m) for m in self.members if is_text(m)]
-        spelled = " ".join(texts).split()
-        return tuple(dict.fromkeys(map(read_word, dict.fromkeys(spelled))))
+        spelled: dict[str, None] = {}
+        for start in range(0, len(texts), 10_000):  # in parts, to keep memory small
+            spelled |= dict.fromkeys(" ".join(texts[start : start + 10_000]).split())
+        return tuple(dict.fromkeys(map(read_word, spelled)))
 
     @cached_property
     def trie(self) -> Trie:

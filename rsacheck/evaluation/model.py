@@ -17,6 +17,7 @@ from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.syntax.tree import Name, Node
 from rsacheck.values import (
     STOP,
+    Numeral,
     Quoted,
     Record,
     Value,
@@ -45,8 +46,16 @@ class _OnDemand(dict[str, _Item], Generic[_Item]):
 class Engine:
     """Everything computed about a file's scenes in one arithmetic."""
 
-    def __init__(self, scenes: Mapping[str, Scene], numbers: Arithmetic) -> None:
+    def __init__(
+        self,
+        scenes: Mapping[str, Scene],
+        numbers: Arithmetic,
+        skips_zeros: bool = True,
+        may_use_tables: bool = False,
+    ) -> None:
         self.scenes, self.numbers = scenes, numbers
+        self.skips_zeros, self.may_use_tables = skips_zeros, may_use_tables
+        self.used_tables = False
         self.stack = CallStack(numbers)
         self.models: dict[Hashable, Model] = {}
         self.measured = False  # a neural model was read
@@ -166,7 +175,7 @@ class Model:
 
     def member(self, domain: Domain, value: Value) -> Value:
         """The member of the domain that the value equals."""
-        if type(value) is str or is_exact(value):
+        if type(value) is str or type(value) is Numeral or is_exact(value):
             if domain.has(value):
                 return domain.as_listed(value)
         else:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.compiler import Compiled, Compiler
+from rsacheck.evaluation.shortcuts.supports import Finder
 from rsacheck.limits import limits, past_limit
 from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.syntax.tree import Node
@@ -43,6 +44,7 @@ class Program(Scope):
         self.spec = spec
         self.found: dict[str, tuple[Definition, int | None]] = {}
         self.functions: dict[str, Compiled] = {}
+        self.supports: dict[tuple[str, int, str, int], Compiled | None] = {}
 
     def _find(self, name: str) -> tuple[Definition, int | None]:
         if name not in self.found:
@@ -66,3 +68,15 @@ class Program(Scope):
             compiler = Compiler(self, definition.variables, definition, level)
             self.functions[name] = compiler.finish(definition.body)
         return self.functions[name]
+
+    def support(self, name: str, place: int, domain: str, depth: int = 0) -> Compiled | None:
+        """Where a function's body can be other than 0, as one of its variables takes a domain."""
+        key = name, place, domain, depth
+        if key not in self.supports:
+            definition, level = self._find(name)
+            compiler = Compiler(self, definition.variables, definition, level)
+            code = Finder(compiler, definition.variables[place], domain, depth).support(
+                definition.body
+            )
+            self.supports[key] = compiler.finish(definition.body, code) if code else None
+        return self.supports[key]

@@ -27,6 +27,7 @@ class Semantics:
         self.meanings = Memo(stack, self._meanings, lambda a: f"meaning({brief(a[0])}, …)", _HEIGHT)
         self.costs = Memo(stack, self._cost, lambda a: f"cost({brief(a[0])})", _HEIGHT)
         self.priors = Memo(stack, self._priors, lambda a: "the prior", _HEIGHT)
+        self.true_utterances: dict[Value, frozenset[Value] | None] = {}  # by world, as supports
 
     def meaning(self, text: Value, world: Value) -> Value:
         return self._read(self.meanings.get((text,)), world)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
@@ -24,15 +25,28 @@ from rsacheck.numbers.forms import NormalForms
 from rsacheck.syntax.tree import Node
 from rsacheck.values import UNKNOWN, Truth, Value, describe
 
-# Each rung: the precision of its balls, the longest rational it keeps (both in bits), and for
-# normal forms how many products of terms one expansion may take.
-RUNGS: Sequence[Callable[[], Arithmetic]] = (
-    partial(Balls, 192, 2_048),
-    partial(NormalForms, 192, 8_192, 20_000),
-    partial(Balls, 2_048, 1 << 16),
-    partial(NormalForms, 2_048, 1 << 16, 200_000),
-    partial(Balls, 1 << 15, 1 << 19),
-)
+
+class Rung(Enum):
+    TABLES = auto()  # balls, with large agents computed in arrays
+    BALLS = auto()
+    FORMS = auto()
+    FINE_BALLS = auto()
+    FINE_FORMS = auto()
+    FINEST_BALLS = auto()
+
+
+RUNGS = tuple(Rung)
+
+# The precision of its balls and the longest rational that it keeps, both in bits; and for normal
+# forms, how many products of terms one expansion may take.
+_ARITHMETICS: dict[Rung, Callable[[], Arithmetic]] = {
+    Rung.TABLES: partial(Balls, 192, 2_048),
+    Rung.BALLS: partial(Balls, 192, 2_048),
+    Rung.FORMS: partial(NormalForms, 192, 8_192, 20_000),
+    Rung.FINE_BALLS: partial(Balls, 2_048, 1 << 16),
+    Rung.FINE_FORMS: partial(NormalForms, 2_048, 1 << 16, 200_000),
+    Rung.FINEST_BALLS: partial(Balls, 1 << 15, 1 << 19),
+}
 
 _Result = TypeVar("_Result")
 
@@ -100,7 +114,7 @@ class Ladder:
     def __init__(self, scenes: Mapping[str, Scene], scope: Scope | None = None) -> None:
         self.scenes = scenes
         self.scope = scope or Scope({key: scene.spec for key, scene in scenes.items()}, True)
-        self.engines: dict[int, Engine] = {}
+        self.engines: dict[Rung, Engine] = {}
 
     def compile(self, node: Node) -> Compiled:
         compiled = self.scope.expression(node)
@@ -112,22 +126,29 @@ class Ladder:
         sets = [scene.names or set() for scene in self.scenes.values()]
         return sets[0] if len(sets) == 1 else set().union(*sets)
 
-    def engine(self, rung: int) -> Engine:
+    def engine(self, rung: Rung) -> Engine:
         engine = self.engines.get(rung)
         # A result that rests on a measurement must not be reused by a claim that reads none.
         if engine is None or engine.measured or engine.stack.size > limits.values // 8:
-            engine = self.engines[rung] = Engine(self.scenes, RUNGS[rung]())
+            engine = Engine(self.scenes, _ARITHMETICS[rung](), may_use_tables=rung is Rung.TABLES)
+            self.engines[rung] = engine
         engine.inexact, engine.folds = False, {}
         return engine
+
+    @property
+    def used_tables(self) -> bool:
+        return Rung.TABLES in self.engines and self.engines[Rung.TABLES].used_tables
 
     def climb(
         self,
         task: Callable[[Model], _Result],
         settings: Settings,
-        rungs: Sequence[int] = range(len(RUNGS)),
+        rungs: Sequence[Rung] = RUNGS,
     ) -> _Result:
         """The first result of a task that raises `Undecided` where an arithmetic is too weak."""
         for rung in rungs:
+            if rung is Rung.BALLS and Rung.TABLES in rungs and not self.used_tables:
+                continue  # it would be the same computation again
             engine = self.engine(rung)
             try:
                 with precision(engine.numbers.precision):
@@ -140,9 +161,7 @@ class Ladder:
                 reason = str(undecided)
         raise Undecided(reason)
 
-    def decide(
-        self, claim: Node, settings: Settings, rungs: Sequence[int] = range(len(RUNGS))
-    ) -> Decision:
+    def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
         compiled = self.compile(claim)
 
         def task(model: Model) -> Decision:
