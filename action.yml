@@ -7,6 +7,9 @@ inputs:
   base:
     description: A git revision to compare with. It must have been fetched. Empty for none.
     default: ""
+  strict:
+    description: Whether a skipped finding fails the job.
+    default: "false"
   extras:
     description: Extras to install, such as lm.
     default: ""
@@ -35,13 +38,16 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PATHS: ${{ inputs.paths }}
         BASE: ${{ inputs.base }}
+        STRICT: ${{ inputs.strict }}
       run: |
         paths=()
         while IFS= read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi
         done <<< "$PATHS"
+        options=(--format github)
+        if [ "$STRICT" != false ]; then options+=(--strict); fi
         status=0
-        "$PYTHON" -P -m rsacheck verify --format github -- "${paths[@]}" || status=$?
+        "$PYTHON" -P -m rsacheck verify "${options[@]}" -- "${paths[@]}" || status=$?
         if [ -n "$BASE" ]; then
           "$PYTHON" -P -m rsacheck diff --format markdown -- "$BASE" "${paths[@]}" \
             | tee -a "$GITHUB_STEP_SUMMARY" || status=$?

@@ -41,12 +41,13 @@ def _plain(problem: Problem) -> str:
 class FindingsFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from rsacheck.checking.runs import select
+        from rsacheck.output.text import one_line
 
         selections, problems = select([str(self.path)])
         for selection in selections:
             for finding in selection.findings:
                 yield FindingItem.from_parent(
-                    self, name=finding.name, checker=selection.checker, finding=finding
+                    self, name=one_line(finding.name), checker=selection.checker, finding=finding
                 )
             problems += selection.checker.problems()
         for problem in problems:  # as tests, since a collection error would stop all the others

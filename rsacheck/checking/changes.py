@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +33,9 @@ class Change:
             "verdict": (old.verdict, old.ok) != (new.verdict, new.ok),
             "expect": old.expect != new.expect,
             "reworded": bool(self.rewordings),
-            "values": bool(self.values) or old.counterexample != new.counterexample,
+            "values": bool(self.values)
+            or old.counterexample != new.counterexample
+            or (old.claims == new.claims and old.summary != new.summary),
             "moved": old.file != new.file,
         }
         return [kind for kind, applies in tests.items() if applies]
@@ -70,10 +72,18 @@ class Change:
             return None
         if new is None:
             return "it held, and was deleted"
-        if old.expect != new.expect:
+        if old.expect != new.expect and new.verdict != Verdict.ERROR:  # it may be half read
             return f"its expect was flipped from {old.expect} to {new.expect}"
         unchecked = new.verdict == Verdict.SKIPPED != old.verdict
         return "it held, and no longer does" if not new.ok or unchecked else None
+
+    @property
+    def undecided(self) -> bool:
+        """It would break the gate if it had held, and that is unknown, as after a timeout."""
+        old, new = self.old, self.new
+        if old is None or old.verdict != Verdict.UNKNOWN or old.surprising:
+            return False
+        return new is None or not new.ok or old.expect != new.expect
 
 
 def _identity(value: Shown) -> object:
@@ -91,13 +101,19 @@ class Difference:
 
     @property
     def exit_status(self) -> int:
-        return 2 if self.errors else 1 if any(change.breaks for change in self.changes) else 0
+        if self.errors:
+            return 2
+        if any(change.breaks for change in self.changes):
+            return 1
+        return 3 if any(change.undecided for change in self.changes) else 0
 
     def tally(self) -> str:
         broken = sum(bool(change.breaks) for change in self.changes)
+        undecided = sum(change.undecided for change in self.changes)
         counts = {
             "broken": broken,
-            "changed": len(self.changes) - broken,
+            "undecided": undecided,
+            "changed": len(self.changes) - broken - undecided,
             "unchanged": self.unchanged,
         }
         parts = [f"{n} {kind}" for kind, n in {**counts, "in error": len(self.errors)}.items() if n]
@@ -107,34 +123,57 @@ class Difference:
 def compare(revision: str, targets: Sequence[str], options: runs.Options) -> Difference:
     root = revisions.repository()
     wanted = [_relative(target, root) for target in targets]
+    held = revisions.files_at(revision)
     with revisions.at_revision(revision):
-        found = [
-            str(p) for p in runs.yaml_files(Path(), links=False) if runs.looks_like_findings(p)
-        ]
+        found = [] if targets else _findings_files(held)
         old_targets = [(path, name) for path, name in wanted if os.path.exists(path)]
         old = _run(old_targets if targets else [(path, None) for path in found], options)
     for path, _ in wanted:
         if not os.path.exists(path) and all(path != each for each, _ in old_targets):
             raise InputError(f"{path} exists neither in {revision} nor in the working tree")
     if not targets:
-        visible = (Path(name) for name in revisions.unignored_files() if "/." not in f"/{name}")
-        now = [str(path) for path in visible if runs.looks_like_findings(path)]
+        now = _findings_files(revisions.unignored_files())
         wanted = [(path, None) for path in sorted({*found, *now})]
     new = _run([(path, name) for path, name in wanted if os.path.exists(path)], options)
+    if not new.errors:
+        _require_names(wanted, [*old.findings, *new.findings], revision)
     if not old.findings and not new.findings and not new.errors:
         raise InputError(f"there are no findings here, in {revision} or in the working tree")
     changes = _paired(old.findings, new.findings)
-    changed = sorted((each for each in changes if each.kinds), key=lambda each: not each.breaks)
+    changed = [each for each in changes if each.kinds or each.undecided]
+    changed.sort(key=lambda each: (not each.breaks, not each.undecided))
     known = {_wording(problem) for problem in _problems(old)} if new.findings else set()
     errors = [problem for problem in _problems(new) if _wording(problem) not in known]
     return Difference(revision, changed, len(changes) - len(changed), errors, old.errors)
 
 
+def _findings_files(names: Sequence[str]) -> list[str]:
+    visible = (Path(name) for name in sorted(names) if "/." not in f"/{name}")
+    return [str(path) for path in visible if runs.looks_like_findings(path)]
+
+
+def _require_names(
+    wanted: Sequence[tuple[str, str | None]], results: Sequence[FindingResult], revision: str
+) -> None:
+    """A misspelt name would otherwise guard nothing."""
+    for path, name in wanted:
+        if name is None:
+            continue
+        whole = Path(path).resolve()
+        names = [each.name for each in results if Path(each.file).resolve().is_relative_to(whole)]
+        if name not in names:
+            message = f'{path} has no finding called "{name}", in {revision} or in the working tree'
+            raise InputError(message)
+
+
 def _relative(target: str, root: Path) -> tuple[str, str | None]:
     path, name = runs.split_target(target)
-    if not path.resolve().is_relative_to(root):
-        raise InputError(f"{path} is outside the repository {root}")
-    return os.path.relpath(path.resolve()), name
+    # Links in the repository are not resolved: at the revision, they may have led elsewhere.
+    real = Path(os.path.realpath(path))
+    for candidate in (Path(os.path.abspath(path)), real):
+        if candidate.is_relative_to(root) and os.path.realpath(candidate) == str(real):
+            return os.path.relpath(candidate), name
+    raise InputError(f"{path} is outside the repository {root}")
 
 
 def _run(targets: Sequence[tuple[str, str | None]], options: runs.Options) -> Report:
@@ -157,16 +196,22 @@ def _wording(problem: Problem) -> object:
     return problem.message, problem.span and (problem.span.file, problem.span.source_line)
 
 
+# How a finding is recognised, best first: in place, in a file that moved, in any other file.
+_SAME: tuple[Callable[[FindingResult], object], ...] = (
+    lambda each: (each.file, each.name),
+    lambda each: (Path(each.file).name, each.name, *each.claims),
+    lambda each: (each.name, *each.claims),
+)
+
+
 def _paired(old: list[FindingResult], new: list[FindingResult]) -> list[Change]:
-    """By file and name; or by name alone, for one that left one file and came into one other."""
-    before = {(each.file, each.name): each for each in old}
-    changes = [Change(before.pop((each.file, each.name), None), each) for each in new]
-    gone = Counter(name for _, name in before)
-    come = Counter(change.latest.name for change in changes if change.old is None)
-    for change in changes:
-        name = change.latest.name
-        if change.old is None and gone[name] == come[name] == 1:
-            key = next(key for key in before if key[1] == name)
-            if before[key].claims == change.latest.claims:
-                change.old = before.pop(key)
-    return changes + [Change(each, None) for each in before.values()]
+    changes = [Change(None, each) for each in new]
+    left = dict(enumerate(old))
+    for key in _SAME:
+        waiting = defaultdict(list)
+        for index, result in left.items():
+            waiting[key(result)].append(index)
+        for change in changes:
+            if change.old is None and (indices := waiting[key(change.latest)]):
+                change.old = left.pop(indices.pop(0))
+    return changes + [Change(each, None) for each in left.values()]

@@ -32,6 +32,11 @@ def unignored_files() -> list[str]:
     return _git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
 
 
+def files_at(revision: str) -> list[str]:
+    """Under the working folder."""
+    return _git("ls-tree", "-r", "-z", "--name-only", _commit(revision)).split("\0")[:-1]
+
+
 def _commit(revision: str) -> str:
     try:
         return _git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
@@ -53,7 +58,8 @@ def at_revision(revision: str) -> Iterator[None]:
         mirror, index = Path(scratch, "files"), Path(scratch, "index")
         copy = mirror / root.relative_to(root.anchor)
         copy.mkdir(parents=True)
-        settings = "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"
+        off = "core.sparseCheckout=false", "core.splitIndex=false", f"core.hooksPath={os.devnull}"
+        settings = [part for setting in off for part in ("-c", setting)]
         _git(*settings, "read-tree", commit, folder=root, index=index)
         _git(*settings, "checkout-index", "--all", f"--prefix={copy}/", folder=root, index=index)
         for path in _not_in_git(root):
@@ -66,7 +72,11 @@ def at_revision(revision: str) -> Iterator[None]:
         counterpart = copy / here.relative_to(root)
         if not counterpart.resolve().is_relative_to(mirror.resolve()):
             raise InputError("the working folder is not held by git", hint=f"run this in {root}")
-        counterpart.mkdir(parents=True, exist_ok=True)
+        try:
+            counterpart.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            message = f"the working folder was not a folder in {revision}"
+            raise InputError(message, hint=f"run this in {root}") from None
         with chdir(counterpart):
             yield
 

@@ -17,8 +17,12 @@ from rsacheck.checking.results import Problem, Report, Verdict
 from rsacheck.checking.workers import core_count, in_parallel
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
-from rsacheck.reading.files import read_text_file
+from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_file
+from rsacheck.syntax.source import Scalar
+from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
+
+_TELLING_KEYS = ("findings", "scene", "scenes")
 
 
 @dataclass
@@ -46,18 +50,26 @@ def looks_like_findings(path: Path) -> bool:
     if not _is_yaml(path.name) or not path.is_file():
         return False
     try:
-        text = read_text_file(path)
+        source = read_source(path)
     except InputError:  # so that it is reported, and not passed over
         return True
-    return re.search(r"""(?m)(?:^|[{,] *)["']?(?:findings|scenes?)["']? *:""", text) is not None
+    key = r"""["']?(?:findings|scenes?)["']?\s*:"""
+    if not re.search(key, source.text):
+        return False
+    try:
+        root = read_yaml(source)
+    except InputError:  # broken findings, or another tool's dialect of YAML
+        return re.search(rf"(?m)(?:^|[{{,]\s*){key}", source.text) is not None
+    keys = root.items[::2] if isinstance(root, YamlMap) else ()
+    return any(isinstance(each, Scalar) and each.text in _TELLING_KEYS for each in keys)
 
 
-def yaml_files(folder: Path, links: bool = True) -> Iterator[Path]:
+def yaml_files(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}", Span(str(folder)))
 
     visited = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=links):
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         visited.add(os.path.realpath(parent))
         visible = (name for name in folders if not name.startswith("."))
         folders[:] = sorted(n for n in visible if os.path.realpath(Path(parent, n)) not in visited)

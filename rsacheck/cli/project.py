@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from pathlib import Path
 
 import click
@@ -40,11 +41,13 @@ def init(folder: Path) -> None:
         folder / "schemas" / f"{kind}.json": f"{_schema_text(kind)}\n".encode() for kind in _KINDS
     }
     for path in files:
-        if os.path.lexists(path):
+        blocked = os.path.lexists(path.parent) and not os.path.isdir(path.parent)
+        if blocked or os.path.lexists(path):
             raise InputError(
-                f"{path} already exists", hint="nothing was written; name another folder"
+                f"{path.parent if blocked else path} already exists",
+                hint="nothing was written; name another folder",
             )
     for path, content in files.items():
         write_file(path, content, replace=False)
         click.echo(f"wrote {path}")
-    click.echo(f"Next: rsacheck verify {folder / 'findings'}")
+    click.echo(f"Next: rsacheck verify {shlex.quote(str(folder / 'findings'))}")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rsacheck import __version__
 from rsacheck.cli.common import (
     command,
     format_option,
@@ -94,7 +95,8 @@ def diff(
     """Compare verdicts and values at a git revision with the working tree.
 
     Without PATHS, it takes every findings file under the working folder. Exits 1 if a finding
-    that held no longer holds, was deleted, or had its expect flipped.
+    that held no longer holds, was deleted, or had its expect flipped, and 3 if it is unknown
+    whether one did.
     """
     from rsacheck.checking import changes, runs
     from rsacheck.output.changes import FORMATS
@@ -117,7 +119,8 @@ def diff(
     help="FILE.html",
 )
 @keyword_option
-def report(paths: tuple[str, ...], output: Path, keyword: str | None) -> int:
+@timeout_option
+def report(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: float | None) -> int:
     """Write one self-contained HTML page of findings, with their scenes. Exits as verify does."""
     from rsacheck.checking import runs
     from rsacheck.output import page, text
@@ -126,10 +129,10 @@ def report(paths: tuple[str, ...], output: Path, keyword: str | None) -> int:
         raise InputError("a report's name must end in .html", hint="so that it replaces no input")
     selections, problems = runs.select(paths, keyword)
     with progress_bar() as progress:
-        html, run = page.page(selections, problems, progress)
+        html, run = page.page(selections, problems, progress, timeout, __version__)
     for problem in run.errors:
         click.echo("\n".join(text.problem_lines(problem)), err=True)
     if selections:
-        write_file(output, html.encode(errors="replace"), replace=True)
+        write_file(output, html.encode(), replace=True)
         click.echo(f"wrote {output}: {run.tally()}")
     return run.exit_status

@@ -46,12 +46,24 @@ def _details(change: Change) -> list[str]:
 
 def _title(change: Change) -> str:
     words = {"verdict": "verdict changed", "values": "values moved", "expect": "expect changed"}
+    if change.undecided:
+        return "whether it held is unknown"
     return change.breaks or ", ".join(words.get(kind, kind) for kind in change.kinds)
+
+
+def _mark(change: Change) -> str:
+    return "✗" if change.breaks else "?" if change.undecided else "~"
+
+
+def _not_compared(difference: Difference) -> Iterator[str]:
+    for problem in difference.old_errors:
+        where = f"{problem.span.file}: " if problem.span else ""
+        yield f"In {difference.revision}, not compared: {where}{problem.message}"
 
 
 def _text_lines(difference: Difference) -> Iterator[str]:
     for change in difference.changes:
-        mark = style("✗", fg="red") if change.breaks else style("~", fg="yellow")
+        mark = style(_mark(change), fg="red" if change.breaks else "yellow")
         yield f"{mark} " + text.one_line(
             f"{change.latest.file}::{change.latest.name}  {_title(change)}"
         )
@@ -59,9 +71,7 @@ def _text_lines(difference: Difference) -> Iterator[str]:
             f"{when}  {_state(r)}" for when, r in (("was", change.old), ("now", change.new)) if r
         ]
         yield from (f"    {text.one_line(line)}" for line in [*sides, *_details(change)])
-    for problem in difference.old_errors:
-        where = f"{problem.span.file}: " if problem.span else ""
-        yield text.one_line(f"In {difference.revision}, not compared: {where}{problem.message}")
+    yield from map(text.one_line, _not_compared(difference))
     for problem in difference.errors:
         yield from text.problem_lines(problem)
     yield from [""] if difference.changes or difference.errors else []
@@ -83,6 +93,7 @@ def as_json(difference: Difference) -> str:
             "name": change.latest.name,
             "kinds": change.kinds,
             "breaks": change.breaks,
+            "undecided": change.undecided,
             "old": change.old and json_format.finding(change.old),
             "new": change.new and json_format.finding(change.new),
         }
@@ -104,7 +115,7 @@ def as_json(difference: Difference) -> str:
 def as_markdown(difference: Difference) -> str:
     rows = [
         [
-            ["✗" if c.breaks else "~"],
+            [_mark(c)],
             [c.latest.name, c.latest.file],
             [_title(c)],
             [_state(c.old)],
@@ -114,7 +125,8 @@ def as_markdown(difference: Difference) -> str:
         for c in difference.changes
     ]
     header = ["", "finding", "change", "was", "now", "details"]
-    return markdown.document(difference.tally(), header, rows, difference.errors)
+    notes = list(_not_compared(difference))
+    return markdown.document(difference.tally(), header, rows, difference.errors, notes)
 
 
 FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}

@@ -86,7 +86,8 @@ def _problem_annotation(problem: Problem, title: str) -> str:
 
 def github(report: Report) -> str:
     """The text report for the log, then an annotation for each finding that needs a look."""
-    lines = list(text.report_lines(report))
+    # Without colours, which would hide a line's leading `::` until they are stripped for the log.
+    lines = [text.not_a_command(unstyle(line)) for line in text.report_lines(report)]
     for each in report.findings:
         span, title = Span(each.file, each.line), f"{each.name}: {each.verdict}"
         if each.problem:

@@ -12,7 +12,7 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 
 def escaped(plain: str) -> str:
-    """Text that can start no markup, link, mention or new cell."""
+    """Text that can start no markup, link or new cell."""
 
     def escape(match: re.Match[str]) -> str:
         return _ENTITIES.get(match[0]) or f"\\{match[0]}"
@@ -27,6 +27,7 @@ def document(
     header: Sequence[str],
     rows: Sequence[Sequence[Sequence[str]]],
     errors: Sequence[Problem],
+    notes: Sequence[str] = (),
 ) -> str:
     """A table in which each cell is some lines of plain text."""
     lines = [f"### {escaped(title)}"]
@@ -38,6 +39,8 @@ def document(
         ]
     if errors:
         lines += ["", *(f"- **error** {escaped(problem.located())}" for problem in errors)]
+    for note in notes:
+        lines += ["", escaped(note)]
     return "\n".join(lines)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +11,6 @@ from typing import Any
 
 import jinja2
 
-from rsacheck import __version__
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress
 from rsacheck.checking.overview import overviews
@@ -23,6 +23,7 @@ from rsacheck.model.findings import Finding
 from rsacheck.output import plots, text
 
 _SECONDS_FOR_A_PICTURE = 10
+_NOT_IN_HTML = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass
@@ -72,7 +73,11 @@ def _scenes(checker: FileChecker) -> list[dict[str, Any]]:
 
 
 def page(
-    selections: list[Selection], problems: list[Problem], progress: Progress
+    selections: list[Selection],
+    problems: list[Problem],
+    progress: Progress,
+    timeout: float | None,
+    version: str,
 ) -> tuple[str, Report]:
     report, files = Report([], problems), []
     total = sum(len(selection.findings) for selection in selections)
@@ -80,7 +85,7 @@ def page(
         checker, cards = selection.checker, []
         for finding in selection.findings:
             progress(finding.name, len(report.findings), total)
-            report.findings.append(checker.check(finding))
+            report.findings.append(checker.check(finding, timeout))
             cards.append(_card(checker, finding, report.findings[-1]))
         report.errors += [each for each in checker.problems() if each not in report.errors]
         own = Report([card.result for card in cards])
@@ -94,7 +99,5 @@ def page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    html = environment.get_template("page.html").render(
-        report=report, files=files, version=__version__
-    )
-    return html, report
+    html = environment.get_template("page.html").render(report=report, files=files, version=version)
+    return _NOT_IN_HTML.sub("\ufffd", html), report
