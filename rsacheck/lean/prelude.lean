@@ -60,6 +60,8 @@ def zipped {α β γ : Type} (xs : List α) (f : α → β → γ) : List β →
   fold xs (fun _ => []) fun x rest ys => match ys with | [] => [] | y :: ys => f x y :: rest ys
 def repeated {α : Type} (times : Nat) (start : α) (step : α → α) : α :=
   Nat.rec start (fun _ => step) times
+/-- A definition that calls itself is unfolded at most this often, and fails after that. -/
+def deepest : Nat := 100000
 def combinations (slots : List (List Value)) : List (List Value) :=
   fold slots [[]] fun slot rest => gather slot fun x => mapped rest (x :: ·)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -12,6 +13,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 from rsacheck.errors import InputError
@@ -103,33 +106,45 @@ def _run(text: str, seconds: float, on_answers: Callable[[int], None]) -> tuple[
     command = [find_lean(), "--json", "-DElab.async=false", f"--memory={_MEGABYTES}", "Model.lean"]
     with tempfile.TemporaryDirectory(prefix="rsacheck-") as folder:
         Path(folder, "Model.lean").write_bytes(text.encode())
-        log = Path(folder, "output")
-        with log.open("wb") as sink:
-            try:
-                lean = subprocess.Popen(
-                    command, cwd=folder, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink
-                )
-            except OSError as error:
-                raise InputError(f"Lean could not start: {error.strerror}", hint=_INSTALL) from None
-            try:
-                timed_out = _watch(lean, log, seconds, on_answers)
-            finally:
-                lean.kill()
-                lean.wait()
-        return log.read_text(encoding="utf-8", errors="replace"), timed_out
+        # Lean holds its answers back unless it writes to a terminal.
+        source, sink = os.openpty() if hasattr(os, "openpty") else os.pipe()
+        lines: SimpleQueue[str | None] = SimpleQueue()
+        Thread(target=_read_lines, args=(source, lines), daemon=True).start()
+        try:
+            lean = subprocess.Popen(
+                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink
+            )
+        except OSError as error:
+            raise InputError(f"Lean could not start: {error.strerror}", hint=_INSTALL) from None
+        finally:
+            os.close(sink)
+        try:
+            return _listen(lines, seconds, on_answers)
+        finally:
+            lean.kill()
+            lean.wait()
 
 
-def _watch(
-    lean: subprocess.Popen[bytes], log: Path, seconds: float, on_answers: Callable[[int], None]
-) -> bool:
-    # The first answer waits for the prelude, however short a theorem's time is.
-    heard, deadline = 0, time.monotonic() + max(seconds, SECONDS)
+def _read_lines(source: int, lines: SimpleQueue[str | None]) -> None:
+    with suppress(OSError), open(source, "rb") as stream:  # a terminal ends with an OSError
+        for line in stream:
+            lines.put(line.decode(errors="replace"))
+    lines.put(None)
+
+
+def _listen(
+    lines: SimpleQueue[str | None], seconds: float, on_answers: Callable[[int], None]
+) -> tuple[str, bool]:
+    output, answers = "", 0
+    deadline = time.monotonic() + max(seconds, SECONDS)  # the first answer waits for the prelude
     while time.monotonic() < deadline:
-        with suppress(subprocess.TimeoutExpired):
-            lean.wait(0.1)
-            return False
-        count = log.read_bytes().count(b'"severity":"information"')
-        if count > heard:
-            heard, deadline = count, time.monotonic() + seconds
-        on_answers(max(0, heard - 1))
-    return True
+        on_answers(max(0, answers - 1))
+        with suppress(Empty):
+            line = lines.get(timeout=0.1)
+            if line is None:
+                return output, False
+            output += line
+            if messages := _messages(line):
+                answers += messages[0].get("severity") == "information"
+                deadline = time.monotonic() + seconds
+    return output, True

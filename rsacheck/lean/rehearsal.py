@@ -12,7 +12,9 @@ from typing import NoReturn
 
 from flint import arb, fmpq
 
+from rsacheck.evaluation.compiler import Code, Compiled, Compiler, Frame
 from rsacheck.evaluation.model import Engine
+from rsacheck.evaluation.program import Program
 from rsacheck.evaluation.scene import Scene
 from rsacheck.lean.terms import LeftOut
 from rsacheck.model.scenes import Settings
@@ -21,7 +23,7 @@ from rsacheck.proving.ladder import Ladder, read_claim
 from rsacheck.syntax.tree import Node
 from rsacheck.values import INFINITY, RATIONAL_TYPES, Rational, Truth, Value, brief
 
-MOST_STEPS = 12_000
+MOST_STEPS = 40_000
 _MOST_BITS = 1 << 16
 
 
@@ -151,20 +153,47 @@ class _Rationals(Arithmetic):
         return arb(number)
 
 
+class _CountingCompiler(Compiler):
+    def compile(self, node: Node) -> Code:
+        code = super().compile(node)
+
+        def counted(frame: Frame) -> Value:
+            frame[0].numbers.count()
+            return code(frame)
+
+        return counted
+
+
+class _CountingProgram(Program):
+    def expression(self, node: Node, variables: tuple[str, ...] = ()) -> Compiled:
+        if (node, variables) not in self.compiled:
+            self.compiled[node, variables] = _CountingCompiler(self, variables).finish(node)
+        return self.compiled[node, variables]
+
+    def function(self, name: str) -> Compiled:
+        if name not in self.functions:
+            definition = self.definition(name)
+            compiler = _CountingCompiler(self, definition.variables, definition, self.level(name))
+            self.functions[name] = compiler.finish(definition.body)
+        return self.functions[name]
+
+
 def rehearse(ladder: Ladder, claims: Sequence[Node], settings: Settings) -> None:
     """Raises `LeftOut` if the claims need an irrational number or too much work."""
     numbers = _Rationals()
     engine = Engine({key: _afresh(scene) for key, scene in ladder.scenes.items()}, numbers)
     for claim in claims:
-        read_claim(ladder.compile(claim), claim, engine.model(ladder.scope.home, settings))
+        compiled = _CountingCompiler(ladder.scope, ()).finish(claim)
+        read_claim(compiled, claim, engine.model(ladder.scope.home, settings))
     for model in engine.models.values():
-        for agent in model.agents.values():
+        numbers.count(sum(len(domain.members) for domain in model.shape.domains.values()))
+        for agent in model.agents.values():  # Lean passes along the row to read each entry
             width = math.prod(len(domain.members) for domain in agent.outcome_domains)
             numbers.count(width * len(agent.rows.values))
 
 
 def _afresh(scene: Scene) -> Scene:
     """Lean computes the domains too, so none may be remembered."""
-    fresh = Scene(scene.spec, scene.program)
+    fresh = Scene(scene.spec, _CountingProgram(scene.spec))
     fresh.names, fresh.needs_validation = scene.names, False
     return fresh

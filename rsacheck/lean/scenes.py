@@ -56,7 +56,7 @@ class Callee:
 class _Draft:
     def __init__(self, key: _Key | None, name: str) -> None:
         self.key, self.name = key, name
-        self.reads_rows = False
+        self.reads_rows = self.may_recur = self.recurs = False
         self.needs: list[_Key] = []
 
     def definition(self, variables: Sequence[str], body: Term) -> str:
@@ -90,9 +90,12 @@ class Definitions:
         return self.names.of(("variable", name), name)
 
     def _define(self, key: _Key, label: str, write: Callable[[_Draft], str]) -> Callee:
+        if (caller := self.open[-1]).key == key and caller.may_recur:
+            caller.recurs = caller.reads_rows = True
+            return Callee(self, Defined(caller.name, "", True, ()))
         if key not in self.defined:
             if any(draft.key == key for draft in self.open):
-                raise LeftOut(f"{label} is defined in terms of itself, which has no translation")
+                raise LeftOut(f"{label} recurs through an agent or another entry: no translation")
             draft = _Draft(
                 key, self.names.of(key, label if key[0] == MAIN else f"{key[0]}.{label}")
             )
@@ -163,6 +166,7 @@ class Definitions:
             reader = SCORE if definition.outcome_count else READER
             within = self._within(scene, *definition.variables, reader=reader)
             within = replace(within, standard=definition.standard, level=program.level(name))
+            draft.may_recur = not definition.outcome_count
             body = within.term(definition.body)
             variables = [self.variable(each) for each in definition.variables]
             written = "" if isinstance(definition.body, tree.Cases) else definition.body.text
@@ -171,6 +175,10 @@ class Definitions:
                 return f"{heading}\n{self._agent(scene, definition, draft, body)}"
             if variables:
                 body = Term(f"needs [{', '.join(variables)}] <| {body.text}")
+            if draft.recurs:
+                inputs = " ".join([READER, SETTINGS, *variables])
+                step = f"(fun {draft.name} {inputs} => {body.text})"
+                body = apply("repeated", "deepest", f"(fun {inputs} => inexact)", step, inputs)
             return f"{heading}\n{draft.definition(variables, body)}"
 
         return self._define((scene, "entry", name), name, write)
