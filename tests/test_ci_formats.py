@@ -136,3 +136,11 @@ def test_strict(cli, write, monkeypatch, options, status, tag, level):
     [case] = ElementTree.fromstring(result.stdout).iter("testcase")
     assert (result.exit_code, case[0].tag) == (status, tag)
     assert annotations(cli("verify", path, *options, "--format", "github").stdout)[0][0] == level
+
+
+def test_a_file_name_is_no_command_in_the_text_report(write, cli, tmp_path, monkeypatch):
+    write("findings: {f: 1 < 2}", "::error::x.yaml")
+    monkeypatch.chdir(tmp_path)
+    result = cli("verify", ".")
+    assert result.exit_code == 0
+    assert not any(line.lstrip().startswith("::") for line in result.output.splitlines())

@@ -68,7 +68,7 @@ def test_bad_usage_exits_2(cli, arguments):
 
 
 def test_a_fault_of_our_own_exits_4(cli, findings, monkeypatch):
-    monkeypatch.setattr("rsacheck.checking.runs.verify", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("rsacheck.checking.runs.check", lambda *_, **__: 1 / 0)
     assert cli("verify", findings("holds")).exit_code == 4
 
 

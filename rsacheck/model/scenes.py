@@ -6,11 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from rsacheck.errors import Place
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.syntax.yaml_nodes import YamlNode
 from rsacheck.values import Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
@@ -88,8 +87,8 @@ class SceneSpec:
     definitions: dict[str, Definition] = field(default_factory=dict)
     data: dict[str, Constant] = field(default_factory=dict)
     language_models: dict[str, LanguageModel] = field(default_factory=dict)
-    # The section, key and value of `cost` and of each named entry, to write them out again.
-    written: dict[str, tuple[str, YamlNode | None, YamlNode]] = field(default_factory=dict)
+    # The section and YAML nodes of `cost` and of each named entry, to write them out again.
+    written: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)
 
     @cached_property
     def defaults(self) -> Settings:

@@ -23,7 +23,7 @@ def one_line(text: str) -> str:
 
 def not_a_command(line: str) -> str:
     """GitHub Actions takes a log line that starts with `::` for a command."""
-    return re.sub(r"^(\s*)::", r"\1'::", line)
+    return re.sub(r"^((?:\s|\x1b\[[0-9;]*m)*)::", r"\1'::", line)
 
 
 def width(text: str) -> int:
