@@ -1,4 +1,5 @@
 import json
+import os
 import textwrap
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 import rsacheck
 from rsacheck.cli.main import program
+
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the program does, for torch
 
 settings.register_profile(
     "seeded",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rsacheck.checking.measurements import measuring, neural_models
+from rsacheck.checking.measurements import measuring, neural_models, no_new_models
 from rsacheck.checking.outcomes import (
     Outcome,
     Progress,
@@ -104,7 +104,8 @@ class FileChecker:
                 outcomes = self._outcomes(finding, hunt)
             for outcome in outcomes:
                 refuse_vacuous(outcome.decision)
-            with clock.running(min(_EVIDENCE_SECONDS, seconds or _EVIDENCE_SECONDS)):
+            allowed = min(_EVIDENCE_SECONDS, seconds or _EVIDENCE_SECONDS)
+            with no_new_models(self.file), clock.running(allowed):
                 conclude(result, finding, outcomes)
         except SceneBroken as broken:
             result.verdict, result.problem = Verdict.ERROR, Problem.of(broken, span)
@@ -126,7 +127,7 @@ class FileChecker:
             for spec in self.file.scenes.values():
                 if isinstance(spec, InputError):
                     raise SceneBroken(spec)
-            jobs = 1 if neural_models(self.file) else self.jobs  # torch does not survive a fork
+            jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
             return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
         ladder = self.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)

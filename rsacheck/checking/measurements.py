@@ -41,6 +41,19 @@ def measuring(file: FindingsFile, finding: Finding, result: FindingResult) -> It
         result.language_models = list(dict.fromkeys(read))
 
 
+@contextmanager
+def no_new_models(file: FindingsFile) -> Iterator[None]:
+    """Showing the side of an `or` that was never read is not worth loading a model for."""
+    unread = [model for _, _, model in neural_models(file) if not model.was_read]
+    for model in unread:
+        model.withheld = True
+    try:
+        yield
+    finally:
+        for model in unread:
+            model.withheld = False
+
+
 def _literal_texts(finding: Finding, scene: str, name: str) -> Iterator[tuple[Value, Value]]:
     """Pairs of a text and its context. A wrong guess costs only time."""
     for call in (node for claim in finding.claims for node in tree.walk(claim)):

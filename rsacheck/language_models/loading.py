@@ -28,6 +28,9 @@ _WINDOW_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_le
 
 _loaded: dict[Checkpoint, Network | InputError] = {}  # a failure is not tried again either
 
+if hasattr(os, "register_at_fork"):  # a child would wait for threads that it did not inherit
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
 
 def load(checkpoint: Checkpoint) -> Network:
     key = replace(checkpoint, name=checkpoint.folder or checkpoint.name)
@@ -141,6 +144,7 @@ def _quietly() -> Iterator[None]:
     """Only a terminal sees a download's progress, and standard output sees nothing."""
     # Otherwise transformers asks a service on the hub to convert a model's older weights.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or it warns at every fork
     bars: Any = transformers.logging
     hide_bars = bars.is_progress_bar_enabled() and not sys.stderr.isatty()
     disabled = logging.root.manager.disable

@@ -58,7 +58,7 @@ class NeuralModel:
     ) -> None:
         self.checkpoint, self.bos, self.word_boundary = checkpoint, bos, word_boundary
         self.place = place
-        self.was_read = False
+        self.was_read = self.withheld = False
         # Texts with their contexts, which join the next batch since they will probably be read.
         self.expected: list[tuple[Value, Value]] = []
 
@@ -67,6 +67,8 @@ class NeuralModel:
 
     @property
     def network(self) -> Network:
+        if self.withheld:
+            raise InputError(f"{self.checkpoint.name} was not needed, so it is not measured")
         try:
             from rsacheck.language_models.loading import load
         except ImportError as error:
