@@ -155,6 +155,7 @@ scenes:
       cup: {colour: red, size: 1, kind: [thing, mug]}
       pot: {colour: blue, size: 2.5, kind: [thing, pan]}
       lid: {colour: red, size: -1/3, kind: [cover]}
+    data: {ratings: ratings.csv}
     prior: {cup: 2, pot: rate, lid: 1}
     domains: {moods: [calm, cross], cells: "grid(x=[0, 1], y=range(1, 2))"}
     define:
@@ -204,6 +205,7 @@ findings:
     - "[w.size for w in shop.worlds if w[colour] == red] == [1, -1/3]"
     - shop.utterances == [red, thing, mug, blue, pan, cover]
     - shop.meaning("red thing", cup) == 1 > shop.meaning("red thing", lid)
+    - ratings[0]["mean rating"] == 2.5
   lists:
     - subsets([1, 2, 3]) == [[], [1], [2], [3], [1, 2], [1, 3], [2, 3], [1, 2, 3]]
     - range(1, 0, -1/2) + [7] == [1, 0.5, 0, 7] and range(1, 0) == []
@@ -216,6 +218,7 @@ findings:
     - 0 * (1 / 0) == 0 and (true or 1 / 0 > 0) and not false and 0.575 ~= 0.57
     - shop.sum(1) == 2 and shop.depth3 == 6 and alpha == 2 and shop.total(100) == 5050
   text:
+    - length("some few") == 8 and length("") == 0
     - steps("some few") == [["", some], [some, few]] and tokens("1 few") == [1, few]
     - talk.completions(some) == [some, "some few"] and talk.completions("some STOP") == [some]
     - talk.prefixes == ["", some, "some few", all, few, "not", "not few", 1, "1 few"]
@@ -234,9 +237,9 @@ findings:
 
 
 @needs_lean
-def test_lean_agrees_on_each_part_of_the_language(write, findings):
-    spelled = findings({"f": 'length("red dress") == 9 and length("") == 0'}, name="length.yaml")
-    rechecked(write(LANGUAGE), spelled)
+def test_lean_agrees_on_each_part_of_the_language(write):
+    write("item,mean rating\ncup,2.5\n", "ratings.csv")
+    rechecked(write(LANGUAGE))
 
 
 def random_scene(generator):
@@ -364,6 +367,7 @@ def test_verify_reports_on_each_finding(cli, findings):
         ('lm(dress | "") > 0', "it reads a language model"),
         ("sum(range(1, 50000)) > 0", "too large"),
         ("count([x for x in range(1, 300) for y in range(1, 300)]) > 0", "too large"),
+        ("length(1.50) == 4", "the length of a number"),
         ("down(3) == 0", "down recurs through an agent or another entry"),
     ],
 )

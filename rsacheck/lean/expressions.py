@@ -237,8 +237,6 @@ class Translator:
             self.term(given[parameter]) if parameter in given else Term(default or "undefined")
             for parameter, default in _FUNCTIONS[name].items()
         ]
-        if name == "length":
-            self.definitions.require_spelled_words(given["text"])
         if name in _OF_SCENE:
             return self.definitions.built_in(scene, name, self.reader, arguments)
         return apply(name, *arguments)

@@ -20,8 +20,8 @@ from rsacheck.lean.terms import LeftOut
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.proving.ladder import Ladder, read_claim
-from rsacheck.syntax.tree import Node
-from rsacheck.values import INFINITY, RATIONAL_TYPES, Rational, Truth, Value, brief
+from rsacheck.syntax.tree import Call, Node
+from rsacheck.values import INFINITY, RATIONAL_TYPES, Rational, Truth, Value, brief, is_text, tokens
 
 MOST_STEPS = 40_000
 _MOST_BITS = 1 << 16
@@ -156,12 +156,27 @@ class _Rationals(Arithmetic):
 class _CountingCompiler(Compiler):
     def compile(self, node: Node) -> Code:
         code = super().compile(node)
+        own_length = all("length" in spec.definitions for spec in self.scope.specs.values())
+        if isinstance(node, Call) and node.name == "length" and node.children() and not own_length:
+            code = _of_spelled_words(code, super().compile(node.children()[0]))
 
         def counted(frame: Frame) -> Value:
             frame[0].numbers.count()
             return code(frame)
 
         return counted
+
+
+def _of_spelled_words(length: Code, argument: Code) -> Code:
+    """Lean keeps a number's value and not its spelling, so it cannot count its characters."""
+
+    def checked(frame: Frame) -> Value:
+        text = argument(frame)
+        if is_text(text) and not all(isinstance(word, str) for word in tokens(text)):
+            raise LeftOut("the length of a number or truth value has no translation")
+        return length(frame)
+
+    return checked
 
 
 class _CountingProgram(Program):

@@ -26,7 +26,7 @@ from rsacheck.lean.terms import (
 from rsacheck.model.scenes import MAIN, Definition, Entry, Table
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, is_text, source_text, text_of, tokens
+from rsacheck.values import Value, is_text, source_text, text_of
 
 CLAIM, SCORE = "aClaim", "aScore"
 _Key = tuple[str, str, Value]  # a scene, a kind of entry, and its name
@@ -268,14 +268,3 @@ class Definitions:
         other = within.term(rule) if isinstance(rule, Node) else literal(0)
         others = Term(f"fun {self.variable('word')} => {other.text}", Rank.OPERATOR)
         return draft.definition([u], apply("costIn", costs, others, u))
-
-    def require_spelled_words(self, argument: Node) -> None:
-        """Lean keeps a number's value and not its spelling, so it cannot count its characters."""
-        texts = [node.value for node in tree.walk(argument) if isinstance(node, tree.Constant)]
-        for scene in self.scenes.values():
-            texts += scene.spec.lexicon
-            for shape in scene.shapes.values():
-                if utterances := shape.domains.get("utterances"):
-                    texts += utterances.members
-        if not all(isinstance(word, str) for t in texts if is_text(t) for word in tokens(t)):
-            raise LeftOut("the length of a word that is a number has no translation")

@@ -99,7 +99,7 @@ def literal(value: Value) -> Term:
             return string(value)
         return apply("phrase", listed(literal(read_word(word)) for word in words))
     if isinstance(value, Record):
-        return apply("record", table((string(k), literal(v)) for k, v in value.fields.items()))
+        return apply("record", table((literal(k), literal(v)) for k, v in value.fields.items()))
     return apply("list", listed(map(literal, value)))
 
 
