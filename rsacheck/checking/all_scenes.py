@@ -137,6 +137,7 @@ class Runner:
             scenes = (
                 f"{total.scenes:,} sampled scenes" if sampled else f"all {total.scenes:,} scenes"
             )
+            scenes = scenes.removeprefix("all ").removesuffix("s") if total.scenes == 1 else scenes
             scenes += " up to renaming" if renaming else ""
             if hunt and not total.is_final:
                 within, method = total.scenes, "sampling"

@@ -67,6 +67,10 @@ def verify(
     """
     from rsacheck.checking import runs
 
+    if lean:
+        from rsacheck.lean.process import find_lean
+
+        find_lean()  # before the work, so that a missing Lean is reported at once
     with progress_bar() as progress:
         run = runs.check(
             *runs.select(paths, keyword), runs.Options(timeout, jobs, strict, progress)
