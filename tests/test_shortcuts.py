@@ -186,3 +186,25 @@ def test_skipping_zeros_hides_no_error():
     )
     with shortcuts_at_any_size():
         assert evaluate(scene, "[Say(* | a)]")[0] is InputError
+
+
+def test_a_remembered_support_hides_no_empty_row():
+    scene = load_scene(
+        {
+            "worlds": ["a", "b"],
+            "lexicon": {"p": ["a", "b"], "q": "Empty(w | p)"},
+            "utterances": ["p", "p q"],
+            "agents": {"Empty(w | u)": "0"},
+            "define": {f"{name}(w)": "sum(meaning(u, w) for u in utterances)" for name in "fg"},
+        }
+    )
+    with shortcuts_at_any_size():
+        for expression in ("f(a)", "g(a)"):
+            with pytest.raises(InputError, match="empty"):
+                scene.eval(expression)
+
+
+def test_a_loop_may_rest_on_one_that_is_empty():
+    score = "L0(w | u) + sum(L0(y | u) for x in [] for y in [x])"
+    scene = load_scene({**pair().definition, "agents": {"S1(u | w)": score}})
+    assert_agree(scene, "[S1(* | b)]", may_use_tables=True)

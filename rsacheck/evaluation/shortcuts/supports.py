@@ -210,6 +210,8 @@ def _true_utterances(model: Model, world: Value) -> frozenset[Value] | None:
     world = model.member(model.domain("worlds"), world)
     if world not in semantics.true_utterances:
         rows = {word: semantics.meanings.get((word,)) for word in utterances.words}
+        if model.engine.stack.empty_row:  # once remembered, the support would not tell of it
+            return None
         found = _reached(utterances, lambda node, word: world in rows[word])
         # An utterance with an entry of its own does not take its meaning from its words.
         own = filter(utterances.has, (*model.scene.spec.lexicon, *model.attribute_words()))

@@ -291,12 +291,14 @@ class _Place:
             if inner._cell_count(loop.items) > 1 or len(loop.variables) > 1:
                 raise Declined
             items = as_list(inner._defined_values(loop.items).flat[0])
+            if not items:
+                raise Declined
             bindings = {**inner.bindings, loop.variables[0]: _along(len(inner.shape), items)}
             inner = replace(inner, bindings=bindings, shape=(*inner.shape, len(items)))
             conditions += map(inner.numbers, loop.conditions)
         axes = tuple(range(len(self.shape), len(inner.shape)))
         count = math.prod(inner.shape[len(self.shape) :])
-        if not count or (averaged and conditions):
+        if averaged and conditions:
             raise Declined
         terms = inner.numbers(node.element)
         for condition in reversed(conditions):
