@@ -70,6 +70,10 @@ class LimitReached(Exception):
     """Time or memory ran out. A stronger arithmetic would not help, so nothing retries."""
 
 
+class OutOfMemory(LimitReached):
+    """What was computed on the way should not be kept."""
+
+
 def did_you_mean(wrong: str, known: Iterable[Any]) -> str | None:
     """A hint naming the closest known text, if any is close."""
     import difflib

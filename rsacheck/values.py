@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Final, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from rsacheck.errors import InputError
 from rsacheck.limits import limits, past_limit
@@ -241,17 +241,45 @@ def source_text(value: Value) -> str:
         bare = value.isidentifier() and value not in KEYWORDS and value != "_"
         return value if bare else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
     if isinstance(value, tuple):
-        return f"[{', '.join(map(source_text, value))}]"
+        return f"[{_listed(map(source_text, value))}]"
     if isinstance(value, Record):
         fields = (f"{name}={source_text(field)}" for name, field in value.fields.items())
-        return f"record({', '.join(fields)})"
+        return f"record({_listed(fields)})"
     if isinstance(value, Distribution):
         return f"a distribution over {source_text(value.outcomes)}"
     if isinstance(value, float):
         return "infinity" if value > 0 else "-infinity"
     if type(value) in RATIONAL_TYPES:
         return text_of(value)
+    if isinstance(value, arb):
+        return ball_text(value, 6)
     return "undecided" if value is UNKNOWN else str(value.str(6, radius=False))
+
+
+def _listed(texts: Iterable[str]) -> str:
+    """A list may hold one long text a million times over, and take no room until it is written."""
+    parts, size = [], 0
+    for text in texts:
+        parts.append(text)
+        size += len(text)
+        check_written_size(size)
+    return ", ".join(parts)
+
+
+def check_written_size(characters: int) -> None:
+    if characters > limits.file_bytes:
+        raise past_limit("the length of this value, written out,", "file_bytes")
+
+
+def ball_text(ball: arb, digits: int) -> str:
+    """Arb would take minutes to write out an exponent that itself has thousands of digits."""
+    if not ball.is_finite():
+        return "[+/- inf]"
+    size = ball.abs_upper()
+    if size.man_exp()[1].bit_length() <= 128:
+        return str(ball.str(digits, radius=False))
+    sign = "" if ball > 0 else "-" if ball < 0 else "±"
+    return f"{sign}10^({ball_text(size.log() / arb(10).log(), digits)})"
 
 
 def brief(value: Value) -> str:

@@ -24,6 +24,8 @@ from rsacheck.values import (
     Record,
     Value,
     abridged,
+    ball_text,
+    check_written_size,
     source_text,
 )
 
@@ -52,6 +54,7 @@ def evaluate(
     def task(model: Model) -> Value:
         suspects.clear()
         value = settled(model.numbers, read(compiled, node, model, arguments), suspects)
+        check_written_size(_characters_in(value))
         # Numbers for a report are not worth a slower computation than the verdict took.
         if model.engine.measured or (model.engine.used_tables and not thorough):
             suspects.clear()
@@ -65,6 +68,8 @@ def evaluate(
     except Undecided:
         if not rough:
             raise
+        if isinstance(rough[-1], arb) and not rough[-1].is_finite():
+            raise Undecided("this number is too large or too uncertain to write down") from None
         return rough[-1]
     attempts = [(Rung.BALLS,)] if thorough and ladder.used_tables else []
     attempts += [(Rung.FORMS,), (Rung.FINE_BALLS,)] if thorough else [(Rung.FORMS,)]
@@ -92,6 +97,14 @@ def settled(numbers: Arithmetic, value: Value, suspects: list[bool]) -> Value:
         return guess
     suspects.append(guess is not None)
     return ball
+
+
+def _characters_in(value: Value) -> int:
+    if isinstance(value, tuple):
+        return sum(map(_characters_in, value))
+    if isinstance(value, Record):
+        return sum(map(_characters_in, value.fields.values()))
+    return len(value) if isinstance(value, str) else 0
 
 
 def _is_sharp(value: Value) -> bool:
@@ -133,10 +146,10 @@ def decimal(number: Value, digits: int = 3) -> str:
         if not ball.is_finite():
             return "?"
         if ball.contains(0) and not ball.is_zero():
-            return f"0 ± {ball.abs_upper().str(1, radius=False)}"
+            return f"0 ± {ball_text(ball.abs_upper(), 1)}"
         if 1 <= abs(ball.mid()) < 1e9:
             digits = max(digits, len(str(int(abs(float(ball))))) + (digits > 3 or abs(ball) > 10))
-        return abridged(ball.mid().str(digits, radius=False).rstrip("."), 70)
+        return abridged(ball_text(ball.mid(), digits).rstrip("."), 70)
 
 
 def nearest_float(number: Value) -> float:

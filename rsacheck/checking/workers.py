@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import asdict
@@ -28,6 +30,17 @@ def _start_worker(settings: dict[str, Any], scratch: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops the workers
     for name, value in settings.items():
         setattr(limits, name, value)
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
+
+
+def _end_with_parent(scratch: str) -> None:
+    """A parent that is killed cannot stop its workers."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
 
 
 def in_parallel(
@@ -35,7 +48,7 @@ def in_parallel(
 ) -> Generator[_Result, None, None]:
     """Close the generator to stop early. A worker that dies raises an error, and hangs nothing."""
     import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor, wait
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 
     others = set(multiprocessing.active_children())
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
@@ -64,6 +77,10 @@ def in_parallel(
                 yield oldest()
         while running:
             yield oldest()
+    except BrokenExecutor:
+        raise LimitReached(
+            "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
+        ) from None
     finally:
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()

@@ -74,6 +74,8 @@ def command(name: str) -> Callable[[Command], click.Command]:
                 status = _refuse(error, options, 2)
             except (Undecided, LimitReached) as undecided:
                 status = _refuse(InputError(f"unknown: {undecided}"), options, 3)
+            except MemoryError:
+                status = _refuse(InputError("unknown: this machine ran out of memory"), options, 3)
             raise click.exceptions.Exit(status)
 
         limit_help = f"Raise a limit: {', '.join(limits.LIMIT_NAMES)}."

@@ -80,13 +80,13 @@ def within_limits(items: tuple[Value, ...]) -> tuple[Value, ...]:
     level: Sequence[Value] = items
     size = 0
     for _ in range(NESTING):
+        if {tuple, Record}.isdisjoint(map(type, level)):
+            return items
         nested: list[Value] = [
             item.fields.values() if type(item) is Record else item
             for item in level
             if type(item) is tuple or type(item) is Record
         ]
-        if not nested:
-            return items
         size += sum(map(len, nested))
         check_length(size, "this list")
         level = [*itertools.chain.from_iterable(nested)]
@@ -342,7 +342,7 @@ def subsets(model: Model, items: Value) -> tuple[Value, ...]:
     size = len(as_list(items))
     check_length(2 ** min(size, 100) * size // 2, f"the subsets of {size} things")
     by_size = (itertools.combinations(items, taken) for taken in range(size + 1))
-    return tuple(itertools.chain.from_iterable(by_size))
+    return within_limits(tuple(itertools.chain.from_iterable(by_size)))
 
 
 @built_in()
@@ -377,7 +377,12 @@ def steps(model: Model, text: Value) -> tuple[Value, ...]:
 @built_in()
 def phrases(model: Model, first: Value, *others: Value) -> tuple[Value, ...]:
     slots = [as_list(slot) for slot in (first, *others)]
-    check_length(math.prod(map(len, slots)), "this list of phrases")
+    count = math.prod(map(len, slots))
+    if not count:  # the slots before an empty one may still have vast numbers of phrases
+        return ()
+    longest = sum(max(len(spelling_of(word)) + 1 for word in slot) for slot in slots)
+    check_length(longest, "this text")
+    check_length(count * (1 + longest // 200), "this list of phrases")
     texts: list[Value] = [""]
     for slot in slots:
         clock.check()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TypeAlias
 
+from flint import arb
+
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.limits import clock, how_to_raise, limits, past_limit
 from rsacheck.numbers.arithmetic import Arithmetic
@@ -17,6 +19,7 @@ _STACK_HEIGHT = 150
 
 # Python takes `true` for 1 and 1.50 for 1.5, but as text they differ; and quoted text is checked.
 _LOOKALIKES = frozenset({bool, Numeral, Spelled, Quoted})
+_NOT_PLAIN = _LOOKALIKES | {arb}
 
 
 class _Deferred(Exception):
@@ -42,8 +45,10 @@ class Memo:
 
     def get_as_written(self, arguments: Arguments) -> Value:
         """For arguments that, unlike a domain's members, may be equal and yet act differently."""
-        if _LOOKALIKES.isdisjoint(map(type, arguments)):
+        if _NOT_PLAIN.isdisjoint(map(type, arguments)):
             return self.get(arguments)
+        if arb in map(type, arguments):  # to refuse a hash, a ball prints itself, which is slow
+            return self.get_by_identity(arguments)
         marks = [(type(each), getattr(each, "spelling", None)) for each in arguments]
         key: Arguments = (*arguments, *marks)
         return self.get(arguments, key)

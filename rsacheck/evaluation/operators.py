@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
 
 from flint import fmpq
@@ -85,7 +86,7 @@ def _sum(compiler: Compiler, node: tree.Sum) -> Code:
             terms = list(operands(frame))
             if isinstance(terms[0], tuple) and not subtracted:
                 check_length(sum(len(as_list(term)) for term in terms), "this list")
-                return within_limits(tuple(item for term in terms for item in term))
+                return within_limits(tuple(chain.from_iterable(terms)))
             numbers = frame[0].numbers
             for place in subtracted:
                 terms[place] = numbers.negate(terms[place])

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from rsacheck.errors import InputError
 from rsacheck.evaluation.functions import built_in, surprisal
+from rsacheck.limits import clock
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.values import Distribution, Value, brief
 
@@ -19,7 +20,9 @@ def _language_model(model: Model, name: str) -> LanguageModel:
     found = model.scene.spec.language_models.get(name)
     if found is None:
         raise InputError(f"{name} is not a language model")
-    model.engine.measured |= found.neural
+    if found.neural:
+        model.engine.measured = True
+        clock.ignore_memory()  # its weights are as large as the user chose
     return found
 
 

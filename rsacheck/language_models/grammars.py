@@ -9,7 +9,7 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_mat
 
 from rsacheck.errors import InputError, Place
-from rsacheck.limits import check_length, clock
+from rsacheck.limits import check_length, clock, limits, past_limit
 
 Symbol: TypeAlias = int | str  # a category by its number, or a word
 Weights: TypeAlias = Iterable[tuple[int, int, fmpq]]  # row, column, and what to add there
@@ -31,7 +31,6 @@ class Grammar:
 
 
 def identity_minus(size: int, weights: Weights) -> fmpq_mat:
-    check_length(size * size, "this grammar's table of categories")
     matrix = fmpq_mat(size, size)
     for place in range(size):
         matrix[place, place] = 1
@@ -54,6 +53,11 @@ def check_consistent(grammar: Grammar) -> None:
     """Derivations end with probability 1 just if every category can end, and no group of mutually
     recursive ones is expected to grow (Etessami and Yannakakis 2009)."""
     size = len(grammar.categories)
+    check_length(size * size, "this grammar's table of categories")
+    # The clock cannot interrupt the inversion of a matrix, whose cost grows with these rows.
+    phrasal = {r.left for r in grammar.rules if any(isinstance(s, int) for s in r.right)}
+    if len(phrasal) > limits.categories:
+        raise past_limit("the number of categories that rewrite as others", "categories")
     ending: set[int] = set()
     while (
         new := {

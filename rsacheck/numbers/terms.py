@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from rsacheck.errors import Undecided
 from rsacheck.limits import clock, limits
 from rsacheck.numbers.arithmetic import ball_power
-from rsacheck.values import Rational
+from rsacheck.values import Rational, ball_text
 
 
 class Kind(Enum):
@@ -62,6 +62,13 @@ class Atom:
 
 Powers: TypeAlias = dict[Atom, Rational]
 
+# A nested root keeps a factor for each level, so endless nesting would take quadratic time.
+_MOST_ROOTS = 500
+
+
+def _roots_of_sums(powers: Powers) -> int:
+    return sum(atom.kind is Kind.SUM and not isinstance(e, int) for atom, e in powers.items())
+
 
 class Monomial:
     """Only a positive atom has a negative exponent, and only a non-negative one a fraction."""
@@ -94,7 +101,7 @@ class Form:
         return self.monomial.ball * self.coefficient
 
     def str(self, digits: int, radius: bool) -> Any:
-        return "…" if self.monomial.varies else self.ball.str(digits, radius=radius)
+        return "…" if self.monomial.varies else ball_text(self.ball, digits)
 
 
 Polynomial: TypeAlias = dict[Monomial, fmpq]
@@ -153,6 +160,8 @@ class Algebra:
         monomial = self.monomials.get(frozen)
         if monomial is None:
             clock.check()
+            if len(kept) > _MOST_ROOTS and _roots_of_sums(kept) > _MOST_ROOTS:
+                raise Undecided("roots are nested too deeply to hold exactly")
             self.size += len(kept) + 3
             if self.size > limits.values:
                 raise Undecided("the normal forms are too large")

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from flint import ctx
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
 from rsacheck.evaluation.compiler import Compiled
 from rsacheck.evaluation.model import Engine, Model
@@ -159,6 +159,9 @@ class Ladder:
                         "the comparison lies inside the margin of measurement"
                     ) from None
                 reason = str(undecided)
+            except (OutOfMemory, MemoryError) as shortage:
+                self.engines.clear()
+                raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
         raise Undecided(reason)
 
     def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:

@@ -13,10 +13,11 @@ from rsacheck.syntax.source import Scalar, Source
 def read_text_file(path: Path, named_at: Place | None = None) -> str:
     place = named_at or Span(str(path))
     try:
-        if not path.is_file():
+        if not path.exists():
             siblings = os.listdir(path.parent) if path.parent.is_dir() else []
-            problem = "is not a regular file" if path.exists() else "does not exist"
-            raise InputError(f"{path} {problem}", place, did_you_mean(path.name, siblings))
+            raise InputError(f"{path} does not exist", place, did_you_mean(path.name, siblings))
+        if not path.is_file():  # a pipe or a device may never end
+            raise InputError(f"{path} is not a regular file", place)
         if path.stat().st_size > limits.file_bytes:
             raise past_limit(f"the size of {path}", "file_bytes", place)
         return path.read_text(encoding="utf-8-sig")

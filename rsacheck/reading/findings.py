@@ -64,7 +64,7 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
         try:
             file.scenes[key] = read_scene(node, siblings, ((id(node),),))
         except InputError as error:
-            file.scenes[key] = error
+            file.scenes[key] = error.with_traceback(None)  # or it keeps the whole chain's frames
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
         file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
     if not file.findings:

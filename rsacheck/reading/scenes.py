@@ -54,13 +54,16 @@ def read_scene(
 def _named_scene(
     name: Scalar, siblings: Mapping[str, YamlNode], chain: tuple[object, ...]
 ) -> SceneSpec:
-    path = path_named(name)
     is_sibling = name.text in siblings and siblings[name.text] is not name
-    is_path = path.suffix or os.path.isfile(path)
-    if not is_sibling and not is_path and (hint := did_you_mean(name.text, siblings)):
-        raise InputError(f'there is no scene called "{name.text}"', name, hint)
-    node = siblings[name.text] if is_sibling else read_yaml(read_source(path, name))
-    identity = (id(node),) if is_sibling else path.resolve()
+    if is_sibling:
+        node = siblings[name.text]
+        identity: object = (id(node),)
+    else:
+        path = path_named(name)
+        is_path = path.suffix or os.path.isfile(path)
+        if not is_path and (hint := did_you_mean(name.text, siblings)):
+            raise InputError(f'there is no scene called "{name.text}"', name, hint)
+        node, identity = read_yaml(read_source(path, name)), path.resolve()
     if identity in chain:
         raise InputError(f'the scene "{name.text}" extends itself', name)
     return read_scene(node, siblings if is_sibling else {}, (*chain, identity))

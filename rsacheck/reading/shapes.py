@@ -13,6 +13,7 @@ from rsacheck.syntax.tree import Constant, Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode
 from rsacheck.values import Record, Value, brief, read_quoted, read_text
 
+_LARGEST_COUNT = 10**9
 _LOOP = re.compile(r"\S\s+for\s+[^\s\"']+(\s+in\b|$)")
 
 
@@ -116,6 +117,8 @@ def whole_number(node: YamlNode, what: str) -> int:
     value = literal(node)
     if type(value) is not int or value < 1:
         raise InputError(f"{what} must be a whole number, 1 or more", node)
+    if value > _LARGEST_COUNT:
+        raise InputError(f"{what} is past the limit of {_LARGEST_COUNT:,}", node)
     return value
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from rsacheck.errors import InputError
-from rsacheck.limits import NESTING
+from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
@@ -99,6 +99,8 @@ def parse(scalar: Scalar) -> Node:
         raise error.at(scalar) from None
     if number is not None:
         return tree.constant(number, scalar)
+    if len(scalar.text) > limits.expression_length:
+        raise past_limit("the length of this expression", "expression_length", scalar)
     try:
         parsed = _lark().parse(scalar.text)
     except UnexpectedInput as error:

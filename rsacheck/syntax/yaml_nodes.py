@@ -55,6 +55,7 @@ _QUOTE_HINT = (
     'if the value is an expression that starts with [ or a quote, or holds ": ", put it in '
     "single quotes, or on the line after a >"
 )
+_TOO_DEEP = f"YAML nesting is past the limit of {NESTING} levels"
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
 
 
@@ -81,6 +82,8 @@ def read_yaml(source: Source) -> YamlNode:
 def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> InputError:
     mark = error.problem_mark or error.context_mark
     span = source.span(mark.line, mark.column) if mark else source.span()
+    if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, and may get there first
+        return InputError(_TOO_DEEP, span)
     hint = _QUOTE_HINT
     # A no-break space that spoils a key or an indent may only show on a later line.
     no_break = [
@@ -103,18 +106,21 @@ def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> InputError:
 
 
 def _compose(parser: Any, source: Source) -> YamlNode:
-    """Build the nodes without recursion, counting each alias at the size it stands for."""
+    """Build the nodes without recursion, counting each alias at the size it stands for.
+
+    A size counts characters as well as nodes, since an expression is parsed once for each alias.
+    """
     documents = YamlList(source, 0, 0, False)
     top: YamlList | YamlMap = documents
     enclosing: list[tuple[YamlList | YamlMap, str | None, int, int]] = []
     anchors: dict[str, tuple[YamlNode, int, int]] = {}  # node, size, height
-    size = height = 0
-    for event in iter(parser.get_event, None):
+    size = aliased = height = 0
+    for events, event in enumerate(iter(parser.get_event, None), 1):
         kind, mark = type(event), event.start_mark
         size += 1
-        if size > limits.yaml_nodes:
+        if events > limits.yaml_nodes:
             place = source.span(mark.line, mark.column)
-            raise past_limit("this file, with its aliases written out,", "yaml_nodes", place)
+            raise past_limit("the number of items in this file", "yaml_nodes", place)
         if getattr(event, "tag", None) not in _PLAIN_TAGS:
             place = source.span(mark.line, mark.column)
             raise InputError("YAML tags are not read", place, "remove it, or quote the text")
@@ -124,8 +130,9 @@ def _compose(parser: Any, source: Source) -> YamlNode:
                 text = unicodedata.normalize("NFC", text)
             scalar = Scalar(text, source, mark.line, mark.column, event.style, top.bracketed)
             top.items.append(scalar)
+            size += len(text)
             if event.anchor:
-                anchors[event.anchor] = scalar, 1, 0
+                anchors[event.anchor] = scalar, len(text), 0
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             enclosing.append((top, event.anchor, size, height))
             shape = YamlList if kind is yaml.SequenceStartEvent else YamlMap
@@ -152,6 +159,10 @@ def _compose(parser: Any, source: Source) -> YamlNode:
             top.items.append(target)
             size, height = size + target_size, max(height, target_height)
             _check_nesting(len(enclosing) + height, top)
+            aliased += target_size
+            if aliased > limits.alias_size:
+                place = source.span(mark.line, mark.column)
+                raise past_limit("this file, with its aliases written out,", "alias_size", place)
     if len(documents.items) > 1:
         hint = "remove the ---, or use a file for each"
         raise InputError("a file holds one YAML document", documents.items[1], hint)
@@ -160,7 +171,7 @@ def _compose(parser: Any, source: Source) -> YamlNode:
 
 def _check_nesting(depth: int, node: Collection) -> None:
     if depth > NESTING:
-        raise InputError(f"YAML nesting is past the limit of {NESTING} levels", node)
+        raise InputError(_TOO_DEEP, node)
 
 
 def _merge_keys(node: YamlMap) -> None:
