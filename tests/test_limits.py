@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rsacheck.limits import LIMIT_NAMES, NESTING, Limits
+from rsacheck.limits import LIMIT_NAMES, NESTING, Limits, raised
 
 SCENE = {"worlds": ["a", "b"], "lexicon": {"x": ["a"], "y": ["a", "b"]}}
 PROVED, REFUTED, REFUSED, UNKNOWN = range(4)
@@ -112,6 +112,12 @@ def test_a_huge_value_gets_an_honest_verdict(cli, verifies, expression, status, 
         assert cli(*arguments).exit_code in (PROVED, UNKNOWN)
 
 
+def test_a_long_number_in_a_closed_form(write):
+    arguments = "eval", write(document("true")), "1e5000 * alpha", "--symbolic", "alpha"
+    printed = subprocess.check_output([sys.executable, "-m", "rsacheck", *arguments], text=True)
+    assert "1" + "0" * 5000 in printed
+
+
 def test_extreme_ends_of_a_range(verifies):
     verifies(document("S1(x | a) > 1/2", for_all="1e-5000 < alpha < 1e5000"), PROVED)
     verifies(document("S1(x | a) > 0.6", for_all="0 < alpha < 1e-5000"), REFUTED)
@@ -138,7 +144,8 @@ def test_runaway_definitions(verifies, body, status, message):
 
 
 def test_endless_recursion_toward_a_fixed_point(check):
-    result = check("f(60) > 0", {"define": {"f(n)": "f(sqrt(n) + 1)"}})
+    with raised(depth=2_000):
+        result = check("f(60) > 0", {"define": {"f(n)": "f(sqrt(n) + 1)"}})
     assert result.verdict in ("unknown", "error")
     assert "not decided in" not in result.message
 

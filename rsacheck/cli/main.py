@@ -66,6 +66,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # The limits bound every number already, and SymPy prints through Python's integers.
+    sys.set_int_max_str_digits(0)
     # The memo tables only grow, so frequent collections would scan them for nothing.
     gc.set_threshold(200_000, 20, 20)
     # No matrix is ever multiplied, so NumPy need not start threads for that.
