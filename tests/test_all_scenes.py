@@ -53,7 +53,7 @@ def shape(scene):
 
 
 def scenes_counted(result):
-    return int(re.search(r"([0-9,]+) (sampled )?scenes", result.summary)[1].replace(",", ""))
+    return int(re.search(r"([0-9,]+) (sampled )?scene", result.summary)[1].replace(",", ""))
 
 
 def found_scene(result):

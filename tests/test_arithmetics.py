@@ -209,3 +209,9 @@ def test_mirror_images_tie_whatever_the_order_of_the_domains(degrees, alpha, cos
         "entropy(L1(* | a0)) == entropy(L1(* | b0))",
     ):
         assert scene.eval(tie) is True
+
+
+def test_mirrored_bins_of_a_normal_distribution_tie(check):
+    scene = {"define": {"bin(w)": "normal_cdf(w + 1/2) - normal_cdf(w - 1/2)"}}
+    assert check("bin(1)^2.5 == bin(-1)^2.5", scene).verdict == "proved"
+    assert check("bin(1)^2.5 == bin(-2)^2.5", scene).verdict == "refuted"

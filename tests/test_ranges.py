@@ -96,7 +96,7 @@ def test_the_dip_of_an_entropy_term_is_found(check, claim):
 
 
 @pytest.mark.parametrize(
-    "claim", ["alpha^2 != 2", "1 / (alpha^2 - 2)^2 > 0", "abs(exp(alpha) - 3) > 0"]
+    "claim", ["alpha^2 != 2", "1 / (alpha^4 - 4 * alpha^2 + 4) > 0", "abs(exp(alpha) - 3) > 0"]
 )
 def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
     result = check(claim, PLAIN, for_all="1 <= alpha <= 2")
@@ -256,3 +256,18 @@ def test_a_bound_just_above_a_value_is_never_proved(check, seed):
         with mpmath.workdps(60):
             value = function(mpmath.mpf(witness.numerator) / witness.denominator)
             assert value * bound.denominator <= bound.numerator + mpmath.mpf("1e-40")
+
+
+@pytest.mark.parametrize(
+    ("claim", "witness"),
+    [("1 / (alpha^2 - 2) != 0", "1.41421356237"), ("0 / (exp(alpha) - 2) == 0", "0.69314718055")],
+)
+def test_a_pole_at_an_irrational_point_is_an_error(check, claim, witness):
+    result = check(claim, for_all="alpha > 0")
+    assert result.verdict == "error"
+    assert witness in result.message
+
+
+def test_a_guarded_irrational_pole_is_no_error(check):
+    claim = "alpha^2 == 2 or 1 / (alpha^2 - 2) != 0"
+    assert check(claim, for_all="1 < alpha < 2").verdict in ("proved", "unknown")

@@ -142,7 +142,7 @@ class NormalForms(Arithmetic):
         return [*parts, factor]
 
     def _add(self, terms: list[Value]) -> Value:
-        forms = tuple(map(self.lift, terms))
+        forms = tuple(part for term in terms for part in self._tails_opened(self.lift(term)))
         key = "+", forms
         if key not in self.results:
             collected = self.algebra.collect(forms)
@@ -151,6 +151,16 @@ class NormalForms(Arithmetic):
             else:
                 self.results[key] = self.lower(collected[0]) if collected else 0
         return self.results[key]
+
+    def _tails_opened(self, form: Form) -> list[Form]:
+        """Φ(-x) is held as 1 - Φ(x). Left closed, it would hide that mirrored bins are equal."""
+        if len(form.monomial.powers) == 1:
+            [(atom, exponent)] = form.monomial.powers.items()
+            is_short_sum = atom.kind is Kind.SUM and exponent == 1 and len(atom.argument) == 2
+            if is_short_sum and all(part.kind is Kind.NORMAL_CDF for part in atom.parts()):
+                scale = form.coefficient * atom.orientation
+                return [self.algebra.form(t.coefficient * scale, t.monomial) for t in atom.argument]
+        return [form]
 
     def _sums_to_one(self, terms: list[Form]) -> bool:
         """Probabilities often do, and a needless normaliser would burden every later step."""

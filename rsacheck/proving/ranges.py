@@ -21,7 +21,7 @@ from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.varying.enclosures import Steps
-from rsacheck.numbers.varying.functions import Functions, open_part
+from rsacheck.numbers.varying.functions import Functions, Pole, open_part
 from rsacheck.proving.ladder import Decision, Ladder, precision, read_claim
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL_TYPES, UNKNOWN, Truth, as_member
@@ -124,6 +124,9 @@ class Survey:
                 model = engine.model(self.ladder.scope.home, settings)
                 cell.truth, cell.defined = read_claim(self.compiled, self.claim, model), True
                 self._note_folds(engine.folds)
+            except Pole as pole:
+                pole.message = f"at a point in {describe_box(box)}: {pole.message}"
+                cell.error = pole.at(self.claim)
             except InputError:  # undefined all over the cell, so a point of it can say why
                 cell.error = self.decide_point(simplest_point(box)).error
             except Undecided as undecided:

@@ -30,6 +30,10 @@ def _negated(ends: Ends) -> Ends:
     return _ends(-ends[1], -ends[0])
 
 
+def _total(terms: list[Ends]) -> Ends:
+    return _ends(sum((t[0] for t in terms), _ZERO), sum((t[1] for t in terms), _ZERO))
+
+
 def _product(left: Ends, right: Ends) -> Ends:
     lows, highs = [], []
     for x in left:
@@ -103,8 +107,7 @@ class Bounds:
                     *(arb.nan() if e is None else arb(e) for e in (interval.low, interval.high))
                 )
             case Kind.SUM:
-                terms = self._of_like_terms(atom.argument)
-                ends = _ends(sum((t[0] for t in terms), _ZERO), sum((t[1] for t in terms), _ZERO))
+                ends = _total(self._of_like_terms(atom.argument))
             case Kind.EXP:
                 ends = _exp(self._of_monomial(atom.argument))
             case Kind.LOG:
@@ -139,8 +142,10 @@ class Bounds:
         growing = {a: e for a, e in monomial.powers.items() if a.kind is Kind.EXP and a.varies}
         ends: Ends = arb(1), arb(1)
         if len(growing) > 1:  # 3^x / 4^x has a bound, though neither part has
-            rates = (numbers.multiply(e, numbers.log_of_atom(atom)) for atom, e in growing.items())
-            ends = _exp(self._of_form(numbers.lift(numbers.add(rates))))
+            rates = [numbers.algebra.form(e, atom.argument) for atom, e in growing.items()]
+            together = self._of_form(numbers.lift(numbers.add(rates)))
+            apart = _total(self._of_like_terms(rates))
+            ends = _exp((max(together[0], apart[0]), min(together[1], apart[1])))
         rest = {a: e for a, e in monomial.powers.items() if len(growing) < 2 or a not in growing}
         for log in [atom for atom, e in rest.items() if atom.kind is Kind.LOG and e == 1]:
             exponent = rest.get(log.argument, 0)

@@ -25,6 +25,11 @@ _SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 1
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
 _MOST_POWER = 16
+_SLIVER = fmpq(1, 10**10)
+
+
+class Pole(InputError):
+    """A divisor is zero somewhere in the box, though perhaps at no rational point."""
 
 
 class Functions(NormalForms):
@@ -41,6 +46,7 @@ class Functions(NormalForms):
         }
         self.bounds = Bounds(self)
         self.known: dict[Atom, int] = {}
+        self.crossing_zero: set[Atom] = set()  # seen to be both positive and negative
         self.cuts: list[tuple[str, fmpq]] = []
         self.failed = False  # some sign varied, or could not be shown not to
         self.derivative_depth = 0
@@ -49,6 +55,16 @@ class Functions(NormalForms):
         atom = self.algebra.atom(Kind.PARAMETER, name, name, arb(self.sample[name]), True)
         atom.positive = fmpq(0) not in self.box[name]
         return self.atom_form(atom)
+
+    def _require_nonzero(self, divisor: Value) -> None:
+        try:
+            super()._require_nonzero(divisor)
+        except Undecided:
+            # By the intermediate value theorem. A wider box is cut first, for a rational witness.
+            sliver = all(each.width and each.width <= _SLIVER for each in self.box.values())
+            if sliver and not self.crossing_zero.isdisjoint(divisor.monomial.powers):
+                raise Pole("division by zero") from None
+            raise
 
     def atom_signs(self, atom: Atom, wanted: int) -> int:
         signs = super().atom_signs(atom, wanted)
@@ -80,6 +96,8 @@ class Functions(NormalForms):
             return POSITIVE
         enclosure = Enclosure(atom, self.box, self.sample, self.steps)
         negative_at = enclosure.negative_point()
+        if negative_at is not None and atom.ball > 0:
+            self.crossing_zero.add(atom)
         small = negative_at is not None  # the expansion is then only for its exact roots
         numerator = self._numerator(atom, small) if may_expand else None
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
