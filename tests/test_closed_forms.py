@@ -101,3 +101,9 @@ def test_bad_usage(evaluate, expression, flags, message):
     result = evaluate(expression, *flags)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_a_vast_constant_is_not_factored(write, cli):
+    scene = write("worlds: [a]", "scene.yaml")
+    result = cli("eval", scene, "exp(10^30) * alpha", "--symbolic", "alpha")
+    assert result.stdout.strip() == f"alpha*exp({10**30})"

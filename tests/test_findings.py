@@ -152,3 +152,13 @@ def test_a_bad_file_fails_the_run(write, text, message):
     report = rsacheck.verify(write(text))
     assert report.exit_status == 2
     assert message in report.errors[0].message
+
+
+def test_an_all_that_holds_shows_its_narrowest_case(check):
+    result = check("all(x^2 < 10 for x in [1, 3, 2])")
+    assert result.summary == "true in all 3 cases, most narrowly at x = 3: 9 < 10"
+    assert result.margin == 1
+
+
+def test_a_timeout_must_be_a_positive_number(write, cli):
+    assert cli("verify", write("findings: {f: 1 < 2}"), "--timeout", "nan").exit_code == 2

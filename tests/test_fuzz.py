@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.functions import BUILT_INS
+from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.language_models.earley import Earley
 from rsacheck.limits import clock, raised
 from rsacheck.output.values import FORMATS

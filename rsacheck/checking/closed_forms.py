@@ -112,8 +112,17 @@ def _formula(value: Value) -> Any:
     for atom in atoms:
         formulas[atom] = atom.orientation * _of_atom(atom, formulas)
     formula = _of_form(value, formulas)
-    tidy = size < 200 and formula.is_rational_function()
+    # Factoring takes any other atom for a variable, whose degree may be vast.
+    algebraic = all(atom.kind in (Kind.PARAMETER, Kind.SUM) for atom in atoms)
+    tidy = size < 200 and algebraic and formula.is_rational_function() and _degree(formula) < 100
     return sympy.factor(formula) if tidy else formula
+
+
+def _degree(formula: Any) -> int:
+    """An upper bound, found without expanding."""
+    if formula.is_Pow:
+        return _degree(formula.base) * abs(int(formula.exp))
+    return sum(map(_degree, formula.args)) + formula.is_Symbol  # type: ignore[no-any-return]
 
 
 def _of_atom(atom: Atom, formulas: dict[Atom, Any]) -> Any:

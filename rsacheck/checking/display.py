@@ -32,7 +32,7 @@ from rsacheck.values import (
 _EXACT_BITS = 700  # about 200 digits
 _INLINE_BITS = 27
 _MOST_DIGITS = 50
-_POLISH_SECONDS = 5
+_POLISH_SECONDS = {True: 5, False: 1}  # by whether it is to be thorough
 
 
 def evaluate(
@@ -75,7 +75,7 @@ def evaluate(
     attempts += [(Rung.FORMS,), (Rung.FINE_BALLS,)] if thorough else [(Rung.FORMS,)]
     for rungs in attempts:
         if any(suspects) or (thorough and suspects):
-            with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS):
+            with suppress(Undecided, LimitReached), clock.running(_POLISH_SECONDS[thorough]):
                 value = ladder.climb(task, settings, rungs)
     return value
 

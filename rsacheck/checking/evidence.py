@@ -12,7 +12,7 @@ from flint import arb
 from rsacheck.checking import display
 from rsacheck.checking.results import Shown
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.functions import BUILT_INS
+from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.evaluation.logic import ORDERS
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder, precision
@@ -21,6 +21,7 @@ from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, brief, is_exact
 
 _MOST_CASES_SHOWN = 3
+_MOST_CASES_COMPARED = 500
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,22 @@ class Evidence:
             elif not isinstance(child, tree.Name | tree.Open):
                 self._note_calls_within(child, view)
 
+    def _closest(self, loop: tree.Comprehension, view: Viewpoint) -> str:
+        """The case in which an inequality comes nearest to failing, for its margin."""
+        signs = loop.element.operators if isinstance(loop.element, tree.Comparison) else ()
+        margins = []
+        for case in view.cases(loop) if set(signs) & set(ORDERS) else ():
+            trial = Evidence()
+            trial.summarise(loop.element, case)
+            if trial.margin is not None:
+                margins.append((trial.margin, case))
+        if not margins:
+            return ""
+        case = min(margins, key=lambda pair: pair[0])[1]
+        return (
+            f", most narrowly at {assignments(case.bindings)}: {self.summarise(loop.element, case)}"
+        )
+
     def _quantifier(self, loop: tree.Comprehension, deciding: bool, view: Viewpoint) -> str:
         """`any` is decided by a case that is true, and `all` by one that is false."""
         total, witnesses = 0, []
@@ -163,7 +180,8 @@ class Evidence:
                     raise
                 break
         if not witnesses:
-            return f"{'false' if deciding else 'true'} in all {total} cases"
+            closest = "" if deciding or total > _MOST_CASES_COMPARED else self._closest(loop, view)
+            return f"{'false' if deciding else 'true'} in all {total} cases{closest}"
         lines = [
             f"{'holds' if deciding else 'fails'} at {assignments(case.bindings)}: "
             + self.summarise(loop.element, case)

@@ -43,12 +43,19 @@ with_option = click.option(
 )
 
 
+def _positive(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not value > 0:  # unlike a FloatRange, this refuses nan too
+        raise click.BadParameter("it must be a positive number")
+    return value
+
+
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), help="How many processes to use."
 )
 timeout_option = click.option(
     "--timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=float,
+    callback=_positive,
     metavar="SECONDS",
     help="For each finding.",
 )

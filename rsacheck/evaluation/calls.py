@@ -8,9 +8,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.evaluation import decoding, descriptions, logic, names, texts  # noqa: F401 (built-ins)
+from rsacheck.evaluation import logic, names
 from rsacheck.evaluation.agents import FIXED, OPEN, SUMMED
-from rsacheck.evaluation.functions import BUILT_INS, BuiltIn
+from rsacheck.evaluation.functions import language_models
+from rsacheck.evaluation.functions.registry import BUILT_INS, BuiltIn
 from rsacheck.limits import limits, past_limit
 from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.syntax import tree
@@ -181,7 +182,9 @@ def _language_model(compiler: Compiler, node: tree.Call, scene: str) -> Code:
     compiler.is_leaf = False
     is_open = isinstance(node.arguments[0], tree.Open)
     model, arguments = names.model_of(compiler, scene), compiler.together(node.children()[is_open:])
-    read: Callable[..., Value] = texts.next_token if is_open else texts.continuation
+    read: Callable[..., Value] = (
+        language_models.next_token if is_open else language_models.continuation
+    )
 
     def run(frame: Frame) -> Value:
         try:

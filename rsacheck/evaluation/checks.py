@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.compiler import Compiled, Compiler
-from rsacheck.evaluation.functions import BUILT_INS
+from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, Definition, SceneSpec, Table

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rsacheck.errors import InputError
 from rsacheck.evaluation import calls, logic, names, operators
-from rsacheck.evaluation.functions import as_list, within_limits
+from rsacheck.evaluation.functions.registry import as_list, within_limits
 from rsacheck.evaluation.shortcuts import narrowing, supports
 from rsacheck.limits import check_length, clock, limits
 from rsacheck.model.scenes import Definition

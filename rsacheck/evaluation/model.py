@@ -9,7 +9,7 @@ from rsacheck.errors import InputError, Place, Undecided, did_you_mean
 from rsacheck.evaluation import logic
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.domains import Domain, Prefixes, listed_domain
-from rsacheck.evaluation.functions import as_list
+from rsacheck.evaluation.functions.registry import as_list
 from rsacheck.evaluation.memo import Arguments, CallStack, Memo
 from rsacheck.evaluation.semantics import Semantics
 from rsacheck.model.scenes import Settings, Table

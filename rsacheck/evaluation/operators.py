@@ -12,7 +12,7 @@ from flint import fmpq
 
 from rsacheck.errors import InputError
 from rsacheck.evaluation import logic, names
-from rsacheck.evaluation.functions import as_integer, as_list, within_limits
+from rsacheck.evaluation.functions.registry import as_integer, as_list, within_limits
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.syntax import tree

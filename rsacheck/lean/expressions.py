@@ -9,7 +9,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from rsacheck.evaluation.calls import own_entry
-from rsacheck.evaluation.functions import BUILT_INS
+from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.evaluation.operators import printed_decimal
 from rsacheck.lean.terms import (
     SETTINGS,

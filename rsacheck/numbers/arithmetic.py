@@ -71,6 +71,7 @@ def height_bits(number: Rational) -> int:
 class Arithmetic(ABC):
     method: str
     real_type: type
+    lost_precision = False  # it needs more bits, rather than more algebra
 
     def __init__(self, precision: int, rational_bits: int) -> None:
         self.precision = precision
@@ -123,7 +124,7 @@ class Arithmetic(ABC):
         return number  # type: ignore[no-any-return]
 
     def measured(self, ball: arb) -> Value:
-        raise Undecided("a measured value has no exact form")
+        raise Undecided("a neural model's values are measured, so nothing is proved over a range")
 
     def number(self, value: Value) -> Value:
         kind = type(value)

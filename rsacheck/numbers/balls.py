@@ -9,6 +9,8 @@ from flint import arb
 from rsacheck.numbers.arithmetic import Arithmetic, ball_power, ball_signs
 from rsacheck.values import Rational, Value
 
+_FEWEST_USEFUL_BITS = 40
+
 
 def normal_cdf(ball: arb) -> arb:
     return (-ball / arb(2).sqrt()).erfc() / 2
@@ -28,7 +30,11 @@ class Balls(Arithmetic):
         return left * right
 
     def _divide(self, top: Value, bottom: Value) -> Value:
-        return top / bottom
+        quotient = top / bottom
+        # A difference that is really 0 has no relative accuracy either, but that is a tie.
+        if quotient.rel_accuracy_bits() < _FEWEST_USEFUL_BITS and quotient > 0:
+            self.lost_precision = True
+        return quotient
 
     def _power(self, base: Value, exponent: Value) -> arb:
         if type(exponent) is arb:

@@ -146,7 +146,10 @@ class Ladder:
         rungs: Sequence[Rung] = RUNGS,
     ) -> _Result:
         """The first result of a task that raises `Undecided` where an arithmetic is too weak."""
+        needs_bits = False
         for rung in rungs:
+            if rung is Rung.FORMS and needs_bits and Rung.FINE_FORMS in rungs:
+                continue  # its balls would be as wide
             if rung is Rung.BALLS and Rung.TABLES in rungs and not self.used_tables:
                 continue  # it would be the same computation again
             engine = self.engine(rung)
@@ -158,7 +161,7 @@ class Ladder:
                     raise Undecided(
                         "the comparison lies inside the margin of measurement"
                     ) from None
-                reason = str(undecided)
+                reason, needs_bits = str(undecided), engine.numbers.lost_precision
             except (OutOfMemory, MemoryError) as shortage:
                 self.engines.clear()
                 raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rsacheck.evaluation.calls import own_entry
 from rsacheck.evaluation.domains import Domain, Trie
-from rsacheck.evaluation.functions import as_list
+from rsacheck.evaluation.functions.registry import as_list
 from rsacheck.evaluation.names import with_level
 from rsacheck.evaluation.shortcuts.narrowing import Support
 from rsacheck.limits import clock

@@ -19,7 +19,7 @@ from rsacheck.evaluation.agents import FIXED, OPEN, Agent, Row
 from rsacheck.evaluation.calls import outcome_pattern, own_entry
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.domains import Domain
-from rsacheck.evaluation.functions import as_list
+from rsacheck.evaluation.functions.registry import as_list
 from rsacheck.evaluation.memo import Arguments
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Definition, at_level

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
 from rsacheck.evaluation.agents import Row
-from rsacheck.evaluation.functions import as_integer, best_positions, built_in
+from rsacheck.evaluation.functions.distributions import best_positions
+from rsacheck.evaluation.functions.registry import as_integer, built_in
 from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.values import STOP, Value, join

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.evaluation.functions import as_list, built_in
+from rsacheck.evaluation.functions.registry import as_list, built_in
 from rsacheck.limits import clock
 from rsacheck.values import Value, brief, describe, is_exact
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation.functions import built_in, surprisal
+from rsacheck.evaluation.functions.numeric import surprisal
+from rsacheck.evaluation.functions.registry import built_in
 from rsacheck.limits import clock
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.values import Distribution, Value, brief

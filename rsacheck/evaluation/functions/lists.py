@@ -1,0 +1,61 @@
+"""Functions that build lists and records."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.functions.registry import (
+    as_list,
+    as_rational,
+    built_in,
+    within_limits,
+)
+from rsacheck.limits import check_length
+from rsacheck.values import (
+    Record,
+    Value,
+    as_member,
+)
+
+if TYPE_CHECKING:
+    from rsacheck.evaluation.model import Model
+
+
+@built_in()
+def range_(model: Model, first: Value, last: Value, step: Value = 1) -> tuple[Value, ...]:
+    start, end, stride = (as_rational(model, x, "a bound of range") for x in (first, last, step))
+    if not stride:
+        raise InputError("the step of a range cannot be 0")
+    length = max(0, int((fmpq(end - start) / stride).floor()) + 1)
+    check_length(
+        length * (1 + (fmpq(start).height_bits() + fmpq(stride).height_bits()) // 300), "this range"
+    )
+    if fmpq(start).q == 1 == fmpq(stride).q:
+        return tuple(range(int(start), int(start + length * stride), int(stride)))
+    return tuple(as_member(start + place * fmpq(stride)) for place in range(length))
+
+
+@built_in()
+def record(model: Model, /, **fields: Value) -> Value:
+    return within_limits((Record(fields),))[0]
+
+
+@built_in()
+def grid(model: Model, /, **axes: Value) -> tuple[Value, ...]:
+    lists = [as_list(axis) for axis in axes.values()]
+    check_length(math.prod(map(len, lists)) * len(lists), "this grid")
+    rows = itertools.product(*lists)
+    return within_limits(tuple(Record(dict(zip(axes, row, strict=True))) for row in rows))
+
+
+@built_in()
+def subsets(model: Model, items: Value) -> tuple[Value, ...]:
+    size = len(as_list(items))
+    check_length(2 ** min(size, 100) * size // 2, f"the subsets of {size} things")
+    by_size = (itertools.combinations(items, taken) for taken in range(size + 1))
+    return within_limits(tuple(itertools.chain.from_iterable(by_size)))
