@@ -75,6 +75,9 @@ class Engine:
     def require_named(self, text: Value, place: Place | None = None) -> None:
         """A misspelling in quotes would otherwise just be unequal to everything."""
         scenes = self.scenes.values()
+        for scene in scenes:
+            if type(text) is str and scene.names and scene.names.issuperset(text.split()):
+                return
         if any(scene.names is None or scene.spec.neural for scene in scenes):
             return
         for word in tokens(text):

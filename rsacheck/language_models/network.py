@@ -26,6 +26,7 @@ TREE_READERS = frozenset(
     {"gpt2", "gpt_neox", "gptj", "llama", "mistral", "olmo", "opt", "phi", "qwen2", "qwen3"}
 )
 _PASS_TOKENS = 384  # enough to keep a processor busy, and too few for attention to matter
+_SLAB_ROWS = 8  # distributions are worked on a few at a time, which then stay in the cache
 _KEPT_ROWS = 128
 _BITS_PER_NAT = 1 / math.log(2)
 
@@ -87,7 +88,8 @@ class Network:
                 self._record(row, logs, lasts)
 
     def _record(self, row: packing.Row, logs: torch.Tensor, lasts: dict[Tokens, list[int]]) -> None:
-        boundaries = (logs.exp() @ self._boundary_mask).log().tolist()
+        shares = [slab.exp() @ self._boundary_mask for slab in logs.split(_SLAB_ROWS)]
+        boundaries = torch.cat(shares).log().tolist()
         for context, path in row.paths.items():
             step = self.steps(context[:1])[0]
             for place, token in zip(path, context[1:], strict=False):
@@ -126,8 +128,10 @@ class Network:
         try:
             with torch.inference_mode():
                 placed = {name: each.to(self.module.device) for name, each in inputs.items()}
-                logits = self.module(**placed, use_cache=False).logits
-                return torch.log_softmax(logits, -1).cpu()
+                logits = self.module(**placed, use_cache=False).logits.contiguous()
+                for slab in logits.view(-1, logits.shape[-1]).split(_SLAB_ROWS):
+                    slab.copy_(torch.log_softmax(slab, -1))
+                return logits.cpu()  # type: ignore[no-any-return]
         except torch.OutOfMemoryError:
             raise InputError(f"the device has too little memory for {width:,} tokens") from None
 

@@ -83,7 +83,10 @@ _LOOKALIKES = {
 
 @cache
 def _lark() -> Lark:
-    return Lark(_GRAMMAR, start="expression", parser="lalr", lexer="basic")
+    # Building the tables takes a quarter of a short run, so Lark keeps them beside the bytecode.
+    # It rebuilds them if they are stale, damaged or cannot be written.
+    tables = __spec__.cached and f"{__spec__.cached}.lark"
+    return Lark(_GRAMMAR, start="expression", parser="lalr", lexer="basic", cache=tables or False)
 
 
 @cache
