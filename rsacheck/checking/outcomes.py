@@ -65,7 +65,7 @@ def at_point(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) 
 
 
 def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
-    from rsacheck.checking.stretches import settled_part
+    from rsacheck.checking.partitions import settled_part
     from rsacheck.proving import ranges
 
     box = ranges.checked_box(ladder, finding.ranges, settings)

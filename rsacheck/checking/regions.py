@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from rsacheck.checking import display, stretches
+from rsacheck.checking import display, partitions
 from rsacheck.checking.evidence import Viewpoint
 from rsacheck.checking.findings import FileChecker
-from rsacheck.checking.outcomes import checked_settings
+from rsacheck.checking.outcomes import Progress, checked_settings, no_progress
 from rsacheck.checking.results import Problem, Verdict
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.logic import ORDERS
@@ -40,10 +40,10 @@ class Region:
 
     @property
     def intervals(self) -> list[tuple[Interval, Verdict]]:
-        return stretches.stretches(self.cells, next(iter(self.box)))
+        return partitions.stretches(self.cells, next(iter(self.box)))
 
     def share(self, *verdicts: Verdict) -> fmpq | None:
-        return stretches.share(self.cells, self.box, verdicts)
+        return partitions.share(self.cells, self.box, verdicts)
 
     @property
     def problem(self) -> Problem | None:
@@ -113,7 +113,7 @@ def survey_region(
     finding: Finding,
     over: Sequence[Range],
     resolution: int = 64,
-    progress: Callable[[str, float, float | None], None] = lambda label, done, total: None,
+    progress: Progress = no_progress,
 ) -> Region:
     ranges = over or finding.ranges
     if finding.bounds or not 1 <= len(ranges) <= 2:
@@ -139,7 +139,7 @@ def survey_region(
     covered = fmpq(0)
     for cell in cells:
         region.cells.append(cell)
-        covered += stretches.share([cell], region.box, list(Verdict)) or 0
+        covered += partitions.share([cell], region.box, list(Verdict)) or 0
         progress(finding.name, float(covered), 1)
     if all(cell.is_settled for cell in region.cells):
         refuse_vacuous(Decision(True, "", survey.folds))

@@ -8,15 +8,17 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rsacheck import limits
 from rsacheck.errors import InputError, LimitReached, Undecided
 
+if TYPE_CHECKING:
+    from rsacheck.checking.outcomes import Progress
+
 Command = Callable[..., Any]
-Progress = Callable[[str, float, float | None], None]
 
 _QUIET_SECONDS = 0.5
 

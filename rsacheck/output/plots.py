@@ -10,9 +10,9 @@ from typing import Any
 from flint import fmpq
 
 from rsacheck.checking import display
+from rsacheck.checking.partitions import percent, verdict_of
 from rsacheck.checking.regions import Region
 from rsacheck.checking.results import Verdict
-from rsacheck.checking.stretches import percent, verdict_of
 from rsacheck.errors import InputError
 
 FORMATS = ("png", "pdf", "svg", "eps")

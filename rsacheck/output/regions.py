@@ -9,9 +9,9 @@ from flint import fmpq
 
 from rsacheck.checking import display
 from rsacheck.checking.evidence import assignments
+from rsacheck.checking.partitions import percent, verdict_of
 from rsacheck.checking.regions import Region
 from rsacheck.checking.results import Verdict
-from rsacheck.checking.stretches import percent, verdict_of
 from rsacheck.intervals import Interval, describe_box
 from rsacheck.output import json_format, text
 from rsacheck.values import INFINITY, rational_text

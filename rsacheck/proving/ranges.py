@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from rsacheck.errors import InputError, LimitReached, Undecided, did_you_mean
+from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.model import Engine
 from rsacheck.intervals import Box, Interval, describe_box
 from rsacheck.limits import limits
@@ -49,12 +49,9 @@ class Cell:
 
 
 def checked_box(ladder: Ladder, ranges: Sequence[Range], settings: Settings) -> Box:
-    known = ladder.scope.parameter_names()
     for each in ranges:
         name = each.parameter
-        if name not in known:
-            hint = did_you_mean(name, known) or "declare it under the scene's parameters"
-            raise InputError(f'there is no parameter called "{name}"', each.written, hint)
+        ladder.scope.require_parameter(name, each.written)
         if name in settings:
             raise InputError(f"{name} has both a range and a value", each.written, "remove one")
         for scene in ladder.scenes.values():
