@@ -74,11 +74,11 @@ class OutOfMemory(LimitReached):
     """What was computed on the way should not be kept."""
 
 
-def did_you_mean(wrong: str, known: Iterable[Any]) -> str | None:
+def did_you_mean(wrong: str, known: Iterable[Any], likeness: float = 0.6) -> str | None:
     """A hint naming the closest known text, if any is close."""
     import difflib
     import itertools
 
     texts = {str(name).casefold(): str(name) for name in itertools.islice(known, 20_000)}
-    close = difflib.get_close_matches(wrong.casefold()[:200], sorted(texts), n=1)
+    close = difflib.get_close_matches(wrong.casefold()[:200], sorted(texts), n=1, cutoff=likeness)
     return f'did you mean "{texts[close[0]]}"?' if close else None

@@ -72,7 +72,7 @@ def check_length(length: int, what: str) -> None:
         raise past_limit(f"the size of {what}", "list_length")
 
 
-_HOW_TO_WAIT = "to allow longer, use --limit seconds=N (or --timeout)"
+_HOW_TO_WAIT = "to allow longer, use --limit seconds=N, or --timeout if you gave one"
 _SECONDS_BETWEEN_LOOKS = 0.02
 
 

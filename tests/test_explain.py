@@ -1,4 +1,4 @@
-"""`rsacheck explain`. The numbers are those of the paper's Figure 1, or worked by hand."""
+"""`rsacheck explain`. The numbers are those of the paper's Figure 1, or worked out separately."""
 
 import json
 import re
@@ -82,3 +82,10 @@ def test_models_with_latent_variables_can_be_explained(cli, model):
     result = cli("explain", f"{path}::{name}", "--steps", 12)
     assert result.exit_code == 0, result.output
     assert "that is, " in result.output
+
+
+def test_a_distribution_is_shown_whole(write, cli):
+    path = write(
+        "scene: {worlds: [a, b], lexicon: {p: [a, b]}}\nfindings:\n  f: entropy(L0(* | p)) > 0"
+    )
+    assert "entropy({a: 1/2 (0.5), b: 1/2 (0.5)})" in cli("explain", f"{path}::f").output

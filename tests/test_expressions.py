@@ -1,4 +1,4 @@
-"""The expression language. Expected values are worked out by hand, or by `math`."""
+"""The expression language. Expected values are worked out separately, or by `math`."""
 
 import math
 from fractions import Fraction as F

@@ -44,7 +44,7 @@ def test_the_flip_of_finding_7_is_enclosed(cli, over):
     assert [each["verdict"] for each in intervals] == ["proved", "unknown", "refuted"]
     assert all(left["to"] == right["from"] for left, right in pairwise(intervals))
     low, high = (F(intervals[1][end]["exact"]) for end in ("from", "to"))
-    # By hand, the odds of "dress" to "red dress" are (3/4)^alpha * (1 + (1/2)^alpha).
+    # The odds of "dress" to "red dress" are (3/4)^alpha * (1 + (1/2)^alpha).
     flip = float(mpmath.findroot(lambda a: 0.75**a * (1 + 0.5**a) - 1, 1.2))
     assert flip == pytest.approx(1.232520474461, abs=1e-12)
     assert low < flip < high <= low + F(1, 10**9)

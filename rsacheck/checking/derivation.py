@@ -62,8 +62,9 @@ class _Context:
     def text(self, value: Value) -> str:
         if value is UNKNOWN:
             return "undecided"
-        shown = display.show(display.settled(self.model.numbers, value, []), 4).text
-        return shown.partition(" (")[0] if display.is_number(value) or " (" in shown[:30] else shown
+        settled = display.settled(self.model.numbers, value, [])
+        shown = display.show(settled, 4).text
+        return shown.partition(" (")[0] if display.is_number(settled) else shown
 
     def cases(self, loops: tuple[tree.Loop, ...]) -> Iterator[_Context]:
         if not loops:

@@ -40,8 +40,8 @@ class FileChecker:
         self.progress: Progress = no_progress
 
     @cached_property
-    def scenes(self) -> dict[str, Scene | InputError]:
-        scenes: dict[str, Scene | InputError] = {}
+    def scenes(self) -> dict[str, Scene | InputError | LimitReached]:
+        scenes: dict[str, Scene | InputError | LimitReached] = {}
         for key, spec in (self.file.scenes or {MAIN: standard_scene()}).items():
             try:
                 with clock.running():
@@ -49,8 +49,7 @@ class FileChecker:
             except InputError as error:
                 scenes[key] = error
             except LimitReached as limit:
-                assert not isinstance(spec, InputError)
-                scenes[key] = InputError(f"this scene could not be built: {limit}", spec.place)
+                scenes[key] = LimitReached(f"while the scene was built: {limit}")
         return scenes
 
     def problems(self) -> list[Problem]:
@@ -69,19 +68,19 @@ class FileChecker:
 
     def whole_ladder(self) -> Ladder:
         for scene in self.scenes.values():
-            if isinstance(scene, InputError):
+            if not isinstance(scene, Scene):
                 raise scene
         return self._ladder
 
     def ladder_for(self, finding: Finding) -> Ladder:
         """A broken scene spoils the claims that might mean it, and no others."""
-        broken = {key: s for key, s in self.scenes.items() if isinstance(s, InputError)}
+        broken = {key: s for key, s in self.scenes.items() if not isinstance(s, Scene)}
         nodes = [node for claim in finding.claims for node in tree.walk(claim)]
         named = {node.scene for node in nodes if isinstance(node, tree.Call)}
         named |= {node.name for node in nodes if isinstance(node, tree.Name)}
         for key, error in broken.items():
             if key == MAIN or key in named or named.isdisjoint(self.scenes):
-                raise SceneBroken(error)
+                raise SceneBroken(error) if isinstance(error, InputError) else error
         return self._ladder
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:

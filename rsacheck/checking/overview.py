@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rsacheck.checking import display
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.domains import Domain, Trie
 from rsacheck.evaluation.model import Model
 from rsacheck.model.dependencies import reach
@@ -207,7 +207,9 @@ class Overview:
     def table(self, name: str) -> AgentTable:
         found = self.spec.definition(name)
         if found is None or not found[0].outcome_count:
-            raise InputError(f'there is no agent called "{name}"')
+            raise InputError(
+                f'there is no agent called "{name}"', hint=did_you_mean(name, self.agents())
+            )
         definition, count = found[0], found[0].outcome_count
         table = AgentTable(name + definition.head.text[len(definition.name) :])
         domains = [self._domain(node).members for node in definition.domains]

@@ -22,6 +22,13 @@ if TYPE_CHECKING:
     from rsacheck.evaluation.compiler import Code, Compiler, Frame, Items
 
 REPLACEABLE = ("meaning", "cost", "prior")
+_OTHER_LANGUAGES = {
+    "len": "count",
+    "ln": "log",
+    "prod": "product",
+    "cor": "correlation",
+    "pnorm": "normal_cdf",
+}
 _VACUOUS_IF_EMPTY = ("all", "any", "sum")
 
 
@@ -98,7 +105,8 @@ def _resolve(compiler: Compiler, node: tree.Call) -> Code:
         return make(compiler, node, scene, name)
     if name != "at" and name not in BUILT_INS:
         levels = [n.replace("{n}", digit) for n in spec.definitions for digit in "12"]
-        hint = did_you_mean(name, [*levels, *spec.language_models, *BUILT_INS, "at"])
+        known = [*levels, *spec.language_models, *BUILT_INS, "at"]
+        hint = did_you_mean(_OTHER_LANGUAGES.get(name, name), known)
         raise InputError(f'there is no function or agent called "{name}"', node, hint)
     if node.givens is not None:
         raise InputError(f"{name} is not an agent, so it takes no |", node, "use a comma")

@@ -15,6 +15,11 @@ from rsacheck.syntax.tree import Node
 from rsacheck.values import MISSING, STOP, Value, brief, is_text, names_in, tokens
 
 _SOME_HIGH_LEVEL = 1000
+_USUAL_SLIPS = {
+    "uniform": "for a uniform prior, leave the prior out or write 1",
+    "u": "u is bound only by a head or a loop; the cost key's variable is word",
+    "e": "write exp(1)",
+}
 
 
 def compile_scene(scene: Scene) -> list[Compiled]:
@@ -128,7 +133,10 @@ def _unknown_name(
         known += [*BUILT_IN_DOMAINS, *specs]
     hyphenated = [each for each in sorted(names) if name in each.replace("'", "-").split("-")]
     hint = f'quote it: "{hyphenated[0]}"' if hyphenated else did_you_mean(name, known)
-    hint = hint or "a name must be a variable, a parameter, or listed in the scene"
+    hint = (
+        _USUAL_SLIPS.get(name, hint)
+        or "a name must be a variable, a parameter, or listed in the scene"
+    )
     return InputError(f'"{name}" is not a name in the scene', node, hint)
 
 

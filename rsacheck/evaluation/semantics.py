@@ -148,12 +148,26 @@ class Semantics:
         for entry in (*spec.lexicon.values(), spec.prior):
             if entry and isinstance(entry.content, Table):
                 self._check_worlds(entry.content, entry.place, entry is spec.prior)
+        for entry in spec.lexicon.values():
+            if isinstance(entry.content, Constant):
+                self._check_lone_degree(entry.content)
         if spec.cost and isinstance(spec.cost.content, Table):
             self._check_cost_keys(spec.cost.content)
         for text in scene.plain_entries:
             self.meanings.get((text,))
         if scene.plain_prior:
             self.priors.get(())
+
+    def _check_lone_degree(self, degree: Constant) -> None:
+        """Among numbered worlds, `all: 3` is meant as `all: [3]`, not as a degree of 3 in each."""
+        value = degree.value
+        is_unusual = type(value) is not bool and not isinstance(value, str) and not 0 < value <= 1
+        if is_unusual and self.model.domain("worlds").has(value):
+            everywhere = f"{degree.text} * true" if value else "false"
+            hint = f"for that world, write [{degree.text}]; for that degree, write {everywhere}"
+            raise InputError(
+                f"{degree.text} could be a world, or a degree in every world", degree, hint
+            )
 
     def _check_worlds(self, table: Table, place: Place, complete: bool) -> None:
         worlds = self.model.domain("worlds")

@@ -88,7 +88,7 @@ class Network:
                 self._record(row, logs, lasts)
 
     def _record(self, row: packing.Row, logs: torch.Tensor, lasts: dict[Tokens, list[int]]) -> None:
-        shares = [slab.exp() @ self._boundary_mask for slab in logs.split(_SLAB_ROWS)]
+        shares = [slab.exp() @ self._boundary_mask for slab in torch.split(logs, _SLAB_ROWS)]
         boundaries = torch.cat(shares).log().tolist()
         for context, path in row.paths.items():
             step = self.steps(context[:1])[0]

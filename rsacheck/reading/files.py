@@ -15,7 +15,9 @@ def read_text_file(path: Path, named_at: Place | None = None) -> str:
     try:
         if not path.exists():
             siblings = os.listdir(path.parent) if path.parent.is_dir() else []
-            raise InputError(f"{path} does not exist", place, did_you_mean(path.name, siblings))
+            raise InputError(
+                f"{path} does not exist", place, did_you_mean(path.name, siblings, 0.8)
+            )
         if not path.is_file():  # a pipe or a device may never end
             raise InputError(f"{path} is not a regular file", place)
         if path.stat().st_size > limits.file_bytes:

@@ -29,7 +29,11 @@ def read_for_all(node: YamlNode) -> tuple[Range, ...]:
 def read_ranges(texts: Sequence[Scalar]) -> tuple[Range, ...]:
     ranges: dict[str, Range] = {}
     for text in texts:
-        each = _range(parse(text))
+        try:
+            each = _range(parse(text))
+        except InputError as error:
+            error.hint = _RANGE_HINT
+            raise
         if each.parameter in ranges:
             hint = f'write one, as in "0 < {each.parameter} <= 1"'
             raise InputError(f"{each.parameter} has two ranges", text, hint)

@@ -189,6 +189,8 @@ def _weights(node: YamlNode, what: str, listing: bool = False) -> Entry:
         for key, value in pairs:
             if isinstance(key, Scalar) and key.in_brackets and shapes.is_blank(value):
                 hint = f"write decimals with a point; {COMMA_HINT}"
+                if listing and all(shapes.is_blank(each) for _, each in pairs):
+                    hint = "a list of worlds goes in [ ]"
                 raise InputError(f'"{key.text}" has no value in {what}', key, hint)
         places = [key for key, _ in pairs]
         values = [shapes.expression(value) for _, value in pairs]

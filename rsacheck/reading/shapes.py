@@ -44,6 +44,8 @@ def keyed(node: YamlNode, what: str, allowed: Sequence[str]) -> dict[str, YamlNo
         name = scalar(key, "a key")
         if name.text not in allowed:
             hint = did_you_mean(name.text, allowed) or f"the keys are {', '.join(allowed)}"
+            if name.text == "alpha":
+                hint = "write it under parameters in a scene, or under with in a finding"
             if name.in_brackets and is_blank(value):
                 hint = COMMA_HINT
             if "\xa0" in name.text:
@@ -59,6 +61,8 @@ def named(node: YamlNode | None, what: str) -> list[tuple[Scalar, YamlNode]]:
     for name, _ in pairs:
         if not is_name(name.text):
             hint = "use letters, digits and _, and no keyword"
+            if re.search("[:=]", name.text):
+                hint = "write name: value, with a space after the colon"
             raise InputError(f'"{name.text}" cannot be a name under {what}', name, hint)
     return pairs
 

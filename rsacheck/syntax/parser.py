@@ -77,6 +77,7 @@ _LOOKALIKES = {
     **dict.fromkeys("−–—", "-"),
     **dict.fromkeys("×·", "*"),
     **{"≥": ">=", "≤": "<=", "≠": "!=", "≈": "~=", "∣": "|", "=": "==", "&": "and", "|": "or"},
+    **dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789", strict=True)),
     **{"!": "not", "²": "^2", "∈": "in"},
 }
 
@@ -129,11 +130,17 @@ def _syntax_error(error: UnexpectedInput, scalar: Scalar) -> InputError:
     hint = f"write {_LOOKALIKES[found]} instead" if found in _LOOKALIKES else None
     if found in "\"'":
         hint = "this quote is never closed"
-    elif re.fullmatch(_NAME, found) or found[0].isdigit():
+    elif re.match(r"for[ _]?all\b", text[start:]):
+        hint = "a range goes beside the claim, as for_all: alpha > 0"
+    elif found == "," and re.fullmatch("[0-9],[0-9]", text[start - 1 : start + 2]):
+        hint = "write a decimal with a point"
+    elif re.fullmatch(_NAME, found) or found[0] in "0123456789":
         before = re.search(r"[\w ]*$", text[max(0, start - 100) : start])
         after = re.match(r"[\w ]*", text[start : start + 100])
         phrase = ((before[0] if before else "") + (after[0] if after else found)).strip()
         hint = f'if this is text, quote it: "{phrase}"'
+        if re.search(r"(?:\b[0-9.]+|\)) *$", text[:start][-50:]):
+            hint = f"to multiply, write *; {hint}"
     elif keyword := re.search(r"\b(not|and|or|in|if|for|else) *$", text[:start][-20:]):
         hint = f'if "{keyword[1]}" is a word here, quote it: "{keyword[1]}"'
     place = scalar.span_within(start, start + len(found))
