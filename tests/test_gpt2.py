@@ -200,3 +200,15 @@ def test_the_surprisal_command_gives_the_published_table(cli):
     assert [each["approx"] for each in others] == pytest.approx(table, abs=0.006)
     assert found["bits_per_character"]["approx"] == pytest.approx(sum(table) / 32, abs=0.002)
     assert found["perplexity"]["approx"] == pytest.approx(2 ** (sum(table) / 6), rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("assume", "keys"),
+    [
+        (f"count(worlds) == 1 or {JELLY} > 10", {}),  # read only in the scenes that it leaves out
+        (f"count(worlds) == 1 and {JELLY} < 10", {"for_all": "alpha > 0"}),
+    ],
+)
+def test_a_measured_assumption_caps_the_verdict(check, assume, keys):
+    bounds = {"worlds": 2, "words": 1, "utterances": 1, "length": 1, "assume": assume}
+    assert check("count(worlds) == 1", SCENE, for_scenes=bounds, **keys).verdict == "observed"

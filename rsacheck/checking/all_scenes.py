@@ -177,7 +177,7 @@ def _summed_up(search: SceneSearch, total: Tally, method: str, scenes: str) -> O
     folds = {search.nodes[place]: had_items for place, had_items in total.folds.items()}
     if total.refuted:
         decision, point = search.decide(total.refuted)
-        assert decision is not None and decision.truth is False
+        assert decision.truth is False
         view = Viewpoint(search.template.ladder(total.refuted), search.settings | point)
         preface = f"in {one_line_scene(total.refuted)}" + (
             f" at {assignments(point)}" if point else ""

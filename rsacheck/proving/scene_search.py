@@ -19,7 +19,7 @@ from rsacheck.proving.enumeration import Batch, renamings
 from rsacheck.proving.ladder import Decision, Ladder, checked_scene
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Truth, Value, tokens
+from rsacheck.values import UNKNOWN, Value, tokens
 
 # A domain for generated names that the scene's entries mention, since a small scene may lack them.
 OTHER_NAMES = "other_names"
@@ -157,21 +157,18 @@ class SceneSearch:
         only_one = list(template.bare) == [MAIN]
         self.symmetric = only_one and symmetry.is_symmetric(template.bare[MAIN], written, settings)
 
-    def decide(self, scene: SmallScene, thorough: bool = False) -> tuple[Decision | None, Settings]:
-        """The decision, or None if the assumption fails; and any parameters that refute it."""
-        ladder = self.template.ladder(scene, thorough)
-        assumed: Truth = True
-        observed = False
-        if self.assume is not None:
-            premise = ladder.decide(self.assume, self.settings)
-            assumed, observed = premise.truth, premise.observed
-        if assumed is False:
-            return None, {}
-        if assumed is UNKNOWN:
-            return Decision(UNKNOWN, "", {}, reason="the assumption is undecided"), {}
+    def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
+        """In a scene that the assumption does not rule out; with any parameters that refute it."""
+        ladder = self.template.ladder(scene)
+        self._premise(ladder)  # since it may be what is undefined
+        return self._conclusion(ladder)
+
+    def _premise(self, ladder: Ladder) -> Decision:
+        return ladder.decide(self.assume, self.settings) if self.assume else Decision(True, "", {})
+
+    def _conclusion(self, ladder: Ladder) -> tuple[Decision, Settings]:
         if not self.finding.ranges:
-            decision = ladder.decide(self.claim, self.settings)
-            return replace(decision, observed=True) if observed else decision, {}
+            return ladder.decide(self.claim, self.settings), {}
         from rsacheck.proving import ranges
 
         box = ranges.checked_box(ladder, self.finding.ranges, self.settings)
@@ -180,17 +177,21 @@ class SceneSearch:
 
     def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
         try:
-            decision, _ = self.decide(scene, thorough)
+            ladder = self.template.ladder(scene, thorough)
+            premise = self._premise(ladder)
+            if premise.truth is False:  # leaving a scene out may rest on a measurement, too
+                return Tally(observed=premise.observed)
+            if premise.truth is UNKNOWN:
+                return Tally(1, undecided=scene)
+            decision, _ = self._conclusion(ladder)
         except MissingExtra:
             raise
         except InputError:
             return Tally(1, undefined=scene)
-        if decision is None:
-            return Tally()
         folds = {self.nodes.index(fold): had_items for fold, had_items in decision.folds.items()}
         refuted = scene if decision.truth is False else None
         undecided = scene if decision.truth is UNKNOWN else None
-        return Tally(1, folds, refuted, None, undecided, decision.observed)
+        return Tally(1, folds, refuted, None, undecided, premise.observed or decision.observed)
 
     def judge_up_to_renaming(self, scene: SmallScene) -> Tally:
         """In another order, an `any` might reach an undefined item before its true one. So all
