@@ -15,7 +15,7 @@ from rsacheck.checking.evidence import Viewpoint, assignments
 from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, parameters_entry
 from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
-from rsacheck.model.findings import Finding, SceneBounds
+from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import MAIN
 from rsacheck.model.small_scenes import SmallScene
 from rsacheck.proving.enumeration import Batch, batches
@@ -29,7 +29,6 @@ from rsacheck.values import UNKNOWN, text_of
 _SECONDS_BEFORE_WORKERS = 0.5
 _FIXED_SEED = 0
 _EXAMPLES_PER_TASK = 100
-_SIZES = ("worlds", "words", "utterances", "length")
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,9 @@ class Hunt:
 
     @staticmethod
     def beyond(bounds: SceneBounds, sizes: dict[str, int | None], examples: int, seed: int) -> Hunt:
-        growth = dict(zip(_SIZES, (2, 2, 3, 1), strict=True))
+        growth = dict(zip(SIZES, (2, 2, 3, 1), strict=True))
         return Hunt(
-            {n: sizes.get(n) or getattr(bounds, n) + growth[n] for n in _SIZES}, examples, seed
+            {n: sizes.get(n) or getattr(bounds, n) + growth[n] for n in SIZES}, examples, seed
         )
 
 
@@ -124,7 +123,7 @@ class Runner:
     def _outcome(self, search: SceneSearch, hunt: Hunt | None) -> Outcome:
         bounds = self.finding.bounds
         assert bounds is not None
-        total, own = Tally(), {name: getattr(bounds, name) for name in _SIZES}
+        total, own = Tally(), {name: getattr(bounds, name) for name in SIZES}
         sampled = [Hunt(own, bounds.examples, _FIXED_SEED)] if bounds.examples else []
         method = "sampling" if sampled else "exhaustive"
         try:

@@ -63,7 +63,7 @@ def closed_form(
 
 def _boxes(ladder: Ladder, box: Box, bare: list[str]) -> Iterator[Box]:
     """Open boxes, from the widest that is usual to a small one beside the scene's own values."""
-    defaults = {n: v for scene in ladder.scenes.values() for n, v in scene.spec.defaults.items()}
+    defaults = ladder.defaults()
     opened = {name: Interval(each.low, each.high) for name, each in box.items()}
     if any(each.is_point for each in box.values()):
         raise InputError(

@@ -53,7 +53,7 @@ class Region:
     def held(self) -> Settings:
         """The parameters that do not vary."""
         specs = self.ladder.scope.specs.values()
-        defaults = {name: value for spec in specs for name, value in spec.defaults.items()}
+        defaults = self.ladder.defaults()
         agreed = {
             n: v for n, v in defaults.items() if all(s.defaults.get(n, v) == v for s in specs)
         }

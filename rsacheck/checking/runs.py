@@ -78,6 +78,14 @@ def yaml_files(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
+def _named(findings: list[Finding], name: str, path: Path) -> Finding:
+    for finding in findings:
+        if finding.name == name:
+            return finding
+    hint = did_you_mean(name, (finding.name for finding in findings))
+    raise InputError(f'there is no finding called "{name}"', Span(str(path)), hint)
+
+
 def select(
     targets: Iterable[str], keyword: str | None = None, may_be_empty: bool = False
 ) -> tuple[list[Selection], list[Problem]]:
@@ -88,9 +96,8 @@ def select(
         known = selections.get(os.path.realpath(path))
         selection = known or Selection(FileChecker(read_findings_file(path)), [])
         findings = selection.checker.file.findings
-        if name is not None and all(finding.name != name for finding in findings):
-            hint = did_you_mean(name, (finding.name for finding in findings))
-            raise InputError(f'there is no finding called "{name}"', Span(str(path)), hint)
+        if name is not None:
+            _named(findings, name, path)
         chosen = {finding.name for finding in selection.findings}
         selection.findings = [
             finding
@@ -129,13 +136,10 @@ def select(
 def select_one(target: str) -> tuple[FileChecker, Finding]:
     path, name = split_target(target)
     file = read_findings_file(path)
-    names = [finding.name for finding in file.findings]
-    if name is None and len(names) > 1:
-        raise InputError("name one finding", Span(str(path)), f"as in {path}::{names[0]}")
-    if name is not None and name not in names:
-        message = f'there is no finding called "{name}"'
-        raise InputError(message, Span(str(path)), did_you_mean(name, names))
-    finding = file.findings[names.index(name or names[0])]
+    first, *others = file.findings
+    if name is None and others:
+        raise InputError("name one finding", Span(str(path)), f"as in {path}::{first.name}")
+    finding = first if name is None else _named(file.findings, name, path)
     if finding.error:
         raise finding.error
     return FileChecker(file), finding

@@ -51,6 +51,9 @@ def _positive(context: click.Context, option: click.Parameter, value: float | No
     return value
 
 
+keyword_option = click.option(
+    "-k", "keyword", metavar="TEXT", help="Only the findings with this in their name."
+)
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), help="How many processes to use."
 )

@@ -6,7 +6,14 @@ from pathlib import Path
 
 import click
 
-from rsacheck.cli.common import command, print_lines, progress_bar, timeout_option, write_file
+from rsacheck.cli.common import (
+    command,
+    keyword_option,
+    print_lines,
+    progress_bar,
+    timeout_option,
+    write_file,
+)
 from rsacheck.errors import InputError
 
 
@@ -20,7 +27,7 @@ from rsacheck.errors import InputError
     metavar="FILE.lean",
     help="The file to write.",
 )
-@click.option("-k", "keyword", metavar="TEXT", help="Only the findings with this in their name.")
+@keyword_option
 @timeout_option
 def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: float | None) -> int:
     """Write models and their findings as Lean 4 definitions and theorems.

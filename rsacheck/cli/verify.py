@@ -13,6 +13,7 @@ from rsacheck.cli.common import (
     command,
     format_option,
     jobs_option,
+    keyword_option,
     progress_bar,
     timeout_option,
     write_file,
@@ -21,10 +22,6 @@ from rsacheck.errors import InputError
 
 if TYPE_CHECKING:
     from rsacheck.checking.results import Report
-
-keyword_option = click.option(
-    "-k", "keyword", metavar="TEXT", help="Only the findings with this in their name."
-)
 
 
 def _formatter(output_format: str) -> Callable[[Report], str]:

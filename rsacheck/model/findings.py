@@ -8,6 +8,8 @@ from rsacheck.errors import InputError, Place
 from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
 
+SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
+
 
 @dataclass(frozen=True)
 class Range:

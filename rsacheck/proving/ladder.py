@@ -49,6 +49,7 @@ _ARITHMETICS: dict[Rung, Callable[[], Arithmetic]] = {
 }
 
 _Result = TypeVar("_Result")
+_Fold = TypeVar("_Fold")
 
 
 @contextmanager
@@ -71,6 +72,12 @@ class Decision:
     folds: dict[Node, bool]
     observed: bool = False  # it rests on a measurement or a sample, so it is no proof
     reason: str | None = None  # why the truth is unknown
+
+
+def merge_folds(known: dict[_Fold, bool], more: Mapping[_Fold, bool]) -> None:
+    """A fold is vacuous only if it had no item anywhere."""
+    for fold, had_items in more.items():
+        known[fold] = known.get(fold, False) or had_items
 
 
 def refuse_vacuous(decision: Decision) -> None:
@@ -122,6 +129,10 @@ class Ladder:
             checks.check_mentions([compiled], self.names(), self.scope.specs)
         return compiled
 
+    def defaults(self) -> Settings:
+        """Every scene's parameters. Where scenes differ, the last one's value stands."""
+        return {n: v for scene in self.scenes.values() for n, v in scene.spec.defaults.items()}
+
     def names(self) -> set[str]:
         sets = [scene.names or set() for scene in self.scenes.values()]
         return sets[0] if len(sets) == 1 else set().union(*sets)
@@ -167,7 +178,7 @@ class Ladder:
                 raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
         raise Undecided(reason)
 
-    def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
+    def decide(self, claim: Node, settings: Settings) -> Decision:
         compiled = self.compile(claim)
 
         def task(model: Model) -> Decision:
@@ -181,7 +192,7 @@ class Ladder:
             return Decision(truth, method, engine.folds, engine.measured)
 
         try:
-            return self.climb(task, settings, rungs)
+            return self.climb(task, settings)
         except Undecided as undecided:
             return Decision(UNKNOWN, "", {}, reason=str(undecided))
 

@@ -22,7 +22,7 @@ from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import Functions, Pole, open_part
-from rsacheck.proving.ladder import Decision, Ladder, precision, read_claim
+from rsacheck.proving.ladder import Decision, Ladder, merge_folds, precision, read_claim
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL_TYPES, UNKNOWN, Truth, as_member
 
@@ -79,10 +79,6 @@ class Survey:
         self.steps = Steps(limits.range_steps)
         self.folds: dict[Node, bool] = {}
 
-    def _note_folds(self, folds: dict[Node, bool]) -> None:
-        for fold, had_items in folds.items():
-            self.folds[fold] = self.folds.get(fold, False) or had_items
-
     def settings_at(self, box: Box) -> Settings:
         return self.settings | values_at(box)
 
@@ -104,7 +100,7 @@ class Survey:
             return Cell(box, error=error.at(self.claim))
         if decision.observed:
             return Cell(box, reason="a neural model cannot be measured over a range")
-        self._note_folds(decision.folds)
+        merge_folds(self.folds, decision.folds)
         return Cell(
             box, decision.truth, defined=decision.truth is not UNKNOWN, reason=decision.reason
         )
@@ -120,7 +116,7 @@ class Survey:
             try:
                 model = engine.model(self.ladder.scope.home, settings)
                 cell.truth, cell.defined = read_claim(self.compiled, self.claim, model), True
-                self._note_folds(engine.folds)
+                merge_folds(self.folds, engine.folds)
             except Pole as pole:
                 pole.message = f"at a point in {describe_box(box)}: {pole.message}"
                 cell.error = pole.at(self.claim)
@@ -178,7 +174,7 @@ def simplest_point(box: Box) -> Box:
 
 def typical_point(ladder: Ladder, box: Box) -> Box:
     """The scene's own values, where they lie in the range."""
-    defaults = {n: v for scene in ladder.scenes.values() for n, v in scene.spec.defaults.items()}
+    defaults = ladder.defaults()
     own = {n: Interval.point(fmpq(defaults[n])) for n in box if defaults[n] in box[n]}
     return {**simplest_point(box), **own}
 

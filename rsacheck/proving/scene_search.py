@@ -16,7 +16,7 @@ from rsacheck.model.scenes import MAIN, Entry, SceneSpec, Settings, Table
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
 from rsacheck.proving import symmetry
 from rsacheck.proving.enumeration import Batch, renamings
-from rsacheck.proving.ladder import Decision, Ladder, checked_scene
+from rsacheck.proving.ladder import Decision, Ladder, checked_scene, merge_folds
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import UNKNOWN, Value, tokens
@@ -47,8 +47,7 @@ class Tally:
 
     def add(self, later: Tally) -> None:
         self.scenes += later.scenes
-        for fold, had_items in later.folds.items():
-            self.folds[fold] = self.folds.get(fold, False) or had_items
+        merge_folds(self.folds, later.folds)
         self.refuted = self.refuted or later.refuted
         self.undefined = self.undefined or later.undefined
         self.undecided = self.undecided or later.undecided

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from rsacheck.errors import InputError
-from rsacheck.model.findings import SceneBounds
+from rsacheck.model.findings import SIZES, SceneBounds
 from rsacheck.reading import shapes
 from rsacheck.syntax.yaml_nodes import YamlNode
 
-_SIZES = ("worlds", "words", "utterances", "length")
-BOUNDS_KEYS = (*_SIZES, "assume", "examples", "priors", "graded")
+BOUNDS_KEYS = (*SIZES, "assume", "examples", "priors", "graded")
 
 
 def read_for_scenes(node: YamlNode) -> SceneBounds:
     keys = shapes.keyed(node, "for_scenes", BOUNDS_KEYS)
-    if missing := [name for name in _SIZES if name not in keys]:
+    if missing := [name for name in SIZES if name not in keys]:
         hint = "write for_scenes: {worlds: 3, words: 3, utterances: 3, length: 2}"
         raise InputError(f"for_scenes has no bound on {', '.join(missing)}", node, hint)
-    worlds, words, utterances, length = (shapes.whole_number(keys[name], name) for name in _SIZES)
+    worlds, words, utterances, length = (shapes.whole_number(keys[name], name) for name in SIZES)
     assume = shapes.expression(keys["assume"]) if "assume" in keys else None
     examples = shapes.whole_number(keys["examples"], "examples") if "examples" in keys else None
     priors, graded = (k in keys and shapes.truth_value(keys[k], k) for k in ("priors", "graded"))

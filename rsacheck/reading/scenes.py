@@ -30,10 +30,6 @@ def standard_scene() -> SceneSpec:
     return _extended(SceneSpec(node), shapes.keyed(node, "a scene", SCENE_KEYS), node)
 
 
-def read_scene_file(path: Path) -> SceneSpec:
-    return read_scene(read_yaml(read_source(path)), {})
-
-
 def read_scene(
     node: YamlNode, siblings: Mapping[str, YamlNode], chain: tuple[object, ...] = ()
 ) -> SceneSpec:
