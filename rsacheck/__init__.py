@@ -8,7 +8,7 @@ from rsacheck.errors import InputError, LimitReached, Undecided
 
 if TYPE_CHECKING:
     from rsacheck.api import Scene, load_scene, verify
-    from rsacheck.checking.results import Report
+    from rsacheck.results import Report
 
 __all__ = ["InputError", "LimitReached", "Report", "Scene", "Undecided", "load_scene", "verify"]
 __version__ = "0.1.0"

@@ -11,10 +11,9 @@ from typing import Any
 import yaml
 from flint import arb, fmpq
 
-from rsacheck.checking import display, runs
+from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
-from rsacheck.checking.results import Report
 from rsacheck.errors import InputError, Span
 from rsacheck.limits import clock
 from rsacheck.model.scenes import MAIN, Settings
@@ -23,6 +22,8 @@ from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import is_findings, read_findings_file
 from rsacheck.reading.scenes import read_scene
+from rsacheck.results import Report
+from rsacheck.showing import display
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 from rsacheck.syntax.tree import Node

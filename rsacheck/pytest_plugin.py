@@ -10,8 +10,8 @@ import pytest
 
 if TYPE_CHECKING:
     from rsacheck.checking.findings import FileChecker
-    from rsacheck.checking.results import Problem
     from rsacheck.model.findings import Finding
+    from rsacheck.results import Problem
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

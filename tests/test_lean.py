@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 import rsacheck
-from rsacheck.checking.results import Verdict
 from rsacheck.errors import InputError
 from rsacheck.lean.process import Answer, read_answers
 from rsacheck.lean.recheck import DISAGREES, RECHECKED, recheck
+from rsacheck.results import Verdict
 
 ROOT = Path(__file__).parent.parent
 DRESSES = ROOT / "tests/cases/core/dresses.yaml"

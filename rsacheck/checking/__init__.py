@@ -1,1 +1,1 @@
-"""Asks the prover about a file's findings, and gathers what a reader needs to see."""
+"""Runs findings: files and folders in, a report out."""

@@ -11,7 +11,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rsacheck.checking.evidence import Viewpoint, assignments
 from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, parameters_entry
 from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
@@ -24,6 +23,7 @@ from rsacheck.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Templ
 from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.reading.writing import inherited_entries
+from rsacheck.showing.evidence import Viewpoint, assignments
 from rsacheck.values import UNKNOWN, text_of
 
 _SECONDS_BEFORE_WORKERS = 0.5

@@ -16,7 +16,6 @@ from rsacheck.checking.outcomes import (
     no_progress,
     over_range,
 )
-from rsacheck.checking.results import FindingResult, Problem, Verdict
 from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import clock
@@ -25,6 +24,7 @@ from rsacheck.model.scenes import MAIN
 from rsacheck.proving.ladder import Ladder, checked_scene, refuse_vacuous
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
+from rsacheck.results import FindingResult, Problem, Verdict
 from rsacheck.syntax import tree
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rsacheck.checking.results import FindingResult
 from rsacheck.errors import InputError
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
+from rsacheck.results import FindingResult
 from rsacheck.syntax import tree
 from rsacheck.values import Value, is_text
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rsacheck.checking.evidence import Evidence, Viewpoint, assignments
-from rsacheck.checking.results import FindingResult, Verdict
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder
+from rsacheck.results import FindingResult, Verdict
+from rsacheck.showing.evidence import Evidence, Viewpoint, assignments
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import UNKNOWN, rational_text

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
-from rsacheck.checking.results import Verdict
 from rsacheck.intervals import Box, Interval
 from rsacheck.proving.ranges import Cell
+from rsacheck.results import Verdict
 from rsacheck.values import UNKNOWN
 
 _MOST_STRETCHES_SHOWN = 4

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
-from rsacheck.checking.results import Problem, Report, Verdict
 from rsacheck.checking.workers import core_count, in_parallel
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
 from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_file
+from rsacheck.results import Problem, Report, Verdict
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
 

@@ -107,8 +107,8 @@ def _number(text: str) -> float:
 
 
 def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
-    from rsacheck.checking.results import Problem
     from rsacheck.output import json_format, text
+    from rsacheck.results import Problem
 
     problem = Problem.of(error)
     if options.get("output_format") == "json":

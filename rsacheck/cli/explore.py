@@ -49,11 +49,11 @@ def explore(
 ) -> int:
     """Hunt for a counterexample to a for_scenes claim, within its bounds and then past them."""
     from rsacheck.checking.all_scenes import Hunt
-    from rsacheck.checking.results import Report
     from rsacheck.checking.runs import select_one
     from rsacheck.checking.workers import core_count
     from rsacheck.output import json_format, text
     from rsacheck.reading.writing import scene_yaml
+    from rsacheck.results import Report
 
     checker, finding = select_one(target)
     if finding.bounds is None:

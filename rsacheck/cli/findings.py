@@ -16,10 +16,10 @@ from rsacheck.limits import clock
 @click.option("--steps", type=click.IntRange(1), default=60, help="The most steps for each claim.")
 def explain(target: str, steps: int) -> int:
     """Derive each number in a claim, down to meanings and priors."""
-    from rsacheck.checking.derivation import derive
-    from rsacheck.checking.results import Report
     from rsacheck.checking.runs import select_one
+    from rsacheck.explaining.derivation import derive
     from rsacheck.output import derivation, text
+    from rsacheck.results import Report
 
     checker, finding = select_one(target)
     result, outcomes = checker.examine(finding)
@@ -47,10 +47,10 @@ def region(
     target: str, over: tuple[str, ...], plot: Path | None, resolution: int, output_format: str
 ) -> int:
     """Show where a claim is proved and refuted, as one or two parameters vary."""
-    from rsacheck.checking.regions import survey_region
     from rsacheck.checking.runs import select_one
     from rsacheck.output import json_format, plots, regions
     from rsacheck.reading.quantifiers import read_ranges
+    from rsacheck.regions.survey import survey_region
     from rsacheck.syntax.source import standalone
 
     plot_format = plot.suffix.lower()[1:] if plot else ""

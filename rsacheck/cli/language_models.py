@@ -45,7 +45,7 @@ def surprisal(
     """Print the bits of each word and token of a text."""
     import unicodedata
 
-    from rsacheck.checking.profiles import profile
+    from rsacheck.explaining.profiles import profile
     from rsacheck.language_models.neural import NeuralModel
     from rsacheck.output import json_format, profiles
 
@@ -93,9 +93,9 @@ def syntaxgym(
 
     Exits 0 whatever the accuracy, and 2 if a suite or the model cannot be used.
     """
-    from rsacheck.checking.results import Problem
     from rsacheck.output import json_format, text
     from rsacheck.output.syntaxgym import suite_lines, suites_json
+    from rsacheck.results import Problem
     from rsacheck.syntaxgym.scoring import run_suite
     from rsacheck.syntaxgym.suites import read_suite
 

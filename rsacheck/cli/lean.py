@@ -35,12 +35,12 @@ def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: flo
     Each point claim with rational values becomes a theorem. The others are listed, with the
     reason. This does not need Lean; to run it too, use verify --lean.
     """
-    from rsacheck.checking.results import Verdict
     from rsacheck.checking.runs import select
     from rsacheck.lean.document import document
     from rsacheck.lean.terms import LeftOut, Names
     from rsacheck.lean.theorems import FileTheorems, require_point_claim
     from rsacheck.output.text import one_line, problem_lines
+    from rsacheck.results import Verdict
 
     _require_replaceable(output)
     selections, problems = select(paths, keyword)

@@ -31,7 +31,7 @@ def evaluate(
     if not symbolic:
         click.echo(FORMATS[output_format](loaded.value(expression, parameters)))
         return
-    from rsacheck.checking.closed_forms import closed_form
+    from rsacheck.explaining.closed_forms import closed_form
     from rsacheck.intervals import describe_box
     from rsacheck.output.closed_forms import render
 
@@ -55,7 +55,7 @@ evaluate.context_settings["ignore_unknown_options"] = True
 def show(scene: str, parameters: dict[str, str], agents: tuple[str, ...]) -> None:
     """Print a scene's equations, its agents' tables and its word-by-word tree."""
     from rsacheck.api import load_scene
-    from rsacheck.checking.overview import overviews
+    from rsacheck.explaining.overview import overviews
     from rsacheck.output.overview import overview_lines
 
     loaded = load_scene(scene)

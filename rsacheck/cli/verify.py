@@ -21,7 +21,7 @@ from rsacheck.cli.common import (
 from rsacheck.errors import InputError
 
 if TYPE_CHECKING:
-    from rsacheck.checking.results import Report
+    from rsacheck.results import Report
 
 
 def _formatter(output_format: str) -> Callable[[Report], str]:
@@ -99,8 +99,9 @@ def diff(
     that held no longer holds, was deleted, or had its expect flipped, and 3 if it is unknown
     whether one did.
     """
-    from rsacheck.checking import changes, runs
+    from rsacheck.checking import runs
     from rsacheck.output.changes import FORMATS
+    from rsacheck.revisions import changes
 
     with progress_bar() as progress:
         difference = changes.compare(

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
-from rsacheck.checking.results import FindingResult, Problem, Report, Verdict
 from rsacheck.errors import InputError, Span
 from rsacheck.lean.process import SECONDS, Answer, ask, find_lean
 from rsacheck.lean.terms import LeftOut, Names
 from rsacheck.lean.theorems import FileTheorems, Theorem, verdict
 from rsacheck.reading.findings import read_findings_file
+from rsacheck.results import FindingResult, Problem, Report, Verdict
 
 RECHECKED = "re-checked by Lean"
 DISAGREES = "LEAN DISAGREES"

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
-from rsacheck.checking.results import FindingResult, Verdict
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.lean.rehearsal import rehearse
 from rsacheck.lean.scenes import Defined, Definitions
@@ -16,6 +15,7 @@ from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder
+from rsacheck.results import FindingResult, Verdict
 
 _MOST_CHARACTERS = 200_000
 _MOST_DEFINITIONS = 400

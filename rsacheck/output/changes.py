@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from click import style
 
-from rsacheck.checking.changes import Change, Difference
-from rsacheck.checking.results import FindingResult, Shown
 from rsacheck.output import json_format, markdown, text
+from rsacheck.results import FindingResult, Shown
+from rsacheck.revisions.changes import Change, Difference
 
 
 def _state(result: FindingResult | None) -> str:

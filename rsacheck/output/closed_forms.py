@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy
 
-from rsacheck.checking.closed_forms import ClosedForm
+from rsacheck.explaining.closed_forms import ClosedForm
 from rsacheck.intervals import describe_box
 from rsacheck.output import json_format, text, values
 

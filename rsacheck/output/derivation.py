@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from click import style
 
-from rsacheck.checking.derivation import Derivation
+from rsacheck.explaining.derivation import Derivation
 from rsacheck.output.text import one_line, table
 
 _MOST_EMPTY_ROWS = 8

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from rsacheck.checking.results import Problem, Report
 from rsacheck.output.text import one_line
+from rsacheck.results import Problem, Report
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from rsacheck.checking.overview import Branch, Overview
+from rsacheck.explaining.overview import Branch, Overview
 from rsacheck.output.text import one_line, table
 
 

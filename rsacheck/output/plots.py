@@ -9,11 +9,11 @@ from typing import Any
 
 from flint import fmpq
 
-from rsacheck.checking import display
 from rsacheck.checking.partitions import percent, verdict_of
-from rsacheck.checking.regions import Region
-from rsacheck.checking.results import Verdict
 from rsacheck.errors import InputError
+from rsacheck.regions.survey import Region
+from rsacheck.results import Verdict
+from rsacheck.showing import display
 
 FORMATS = ("png", "pdf", "svg", "eps")
 

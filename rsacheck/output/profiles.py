@@ -8,10 +8,10 @@ from dataclasses import asdict
 
 from click import style
 
-from rsacheck.checking.profiles import Profile, Word
-from rsacheck.checking.results import Shown
+from rsacheck.explaining.profiles import Profile, Word
 from rsacheck.output import json_format
 from rsacheck.output.text import one_line, table
+from rsacheck.results import Shown
 
 _BAR_CELLS = 24
 

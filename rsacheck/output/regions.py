@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from click import style
 from flint import fmpq
 
-from rsacheck.checking import display
-from rsacheck.checking.evidence import assignments
 from rsacheck.checking.partitions import percent, verdict_of
-from rsacheck.checking.regions import Region
-from rsacheck.checking.results import Verdict
 from rsacheck.intervals import Interval, describe_box
 from rsacheck.output import json_format, text
+from rsacheck.regions.survey import Region
+from rsacheck.results import Verdict
+from rsacheck.showing import display
+from rsacheck.showing.evidence import assignments
 from rsacheck.values import INFINITY, rational_text
 
 _MARKS = {

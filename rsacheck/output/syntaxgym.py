@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 from click import style
 
-from rsacheck.checking.results import Problem
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format
 from rsacheck.output.text import one_line, table
+from rsacheck.results import Problem
 from rsacheck.syntaxgym.scoring import ItemResult, SuiteResult
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from flint import fmpq
 
-from rsacheck.checking import display
 from rsacheck.output import json_format, text
+from rsacheck.showing import display
 from rsacheck.values import Distribution, Record, Value, is_text, source_text, text_of
 
 _DIGITS = 6

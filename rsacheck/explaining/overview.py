@@ -7,13 +7,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rsacheck.checking import display
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.domains import Domain, Trie
 from rsacheck.evaluation.model import Model
 from rsacheck.model.dependencies import reach
 from rsacheck.model.scenes import MAIN, Definition, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
+from rsacheck.showing import display
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import standalone

@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rsacheck.checking import revisions, runs
-from rsacheck.checking.results import FindingResult, Problem, Report, Shown, Verdict
+from rsacheck.checking import runs
 from rsacheck.errors import InputError
+from rsacheck.results import FindingResult, Problem, Report, Shown, Verdict
+from rsacheck.revisions import git
 
 
 @dataclass
@@ -121,10 +122,10 @@ class Difference:
 
 
 def compare(revision: str, targets: Sequence[str], options: runs.Options) -> Difference:
-    root = revisions.repository()
+    root = git.repository()
     wanted = [_relative(target, root) for target in targets]
-    held = revisions.files_at(revision)
-    with revisions.at_revision(revision):
+    held = git.files_at(revision)
+    with git.at_revision(revision):
         found = [] if targets else _findings_files(held)
         old_targets = [(path, name) for path, name in wanted if os.path.exists(path)]
         old = _run(old_targets if targets else [(path, None) for path in found], options)
@@ -132,7 +133,7 @@ def compare(revision: str, targets: Sequence[str], options: runs.Options) -> Dif
         if not os.path.exists(path) and all(path != each for each, _ in old_targets):
             raise InputError(f"{path} exists neither in {revision} nor in the working tree")
     if not targets:
-        now = _findings_files(revisions.unignored_files())
+        now = _findings_files(git.unignored_files())
         wanted = [(path, None) for path in sorted({*found, *now})]
     new = _run([(path, name) for path, name in wanted if os.path.exists(path)], options)
     if not new.errors:

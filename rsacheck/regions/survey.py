@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from rsacheck.checking import display, partitions
-from rsacheck.checking.evidence import Viewpoint
+from rsacheck.checking import partitions
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, checked_settings, no_progress
-from rsacheck.checking.results import Problem, Verdict
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.logic import ORDERS
 from rsacheck.intervals import Box, Interval
@@ -22,6 +20,9 @@ from rsacheck.model.findings import Finding, Range
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.proving.ranges import Cell, Survey, cells_of, checked_box
+from rsacheck.results import Problem, Verdict
+from rsacheck.showing import display
+from rsacheck.showing.evidence import Viewpoint
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 

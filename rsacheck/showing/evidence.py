@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from flint import arb
 
-from rsacheck.checking import display
-from rsacheck.checking.results import Shown
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.evaluation.logic import ORDERS
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder, precision
+from rsacheck.results import Shown
+from rsacheck.showing import display
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, brief, is_exact

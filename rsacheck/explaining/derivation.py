@@ -10,8 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from rsacheck.checking import display
-from rsacheck.checking.evidence import assignments
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation import logic
 from rsacheck.evaluation.calls import REPLACEABLE, own_entry
@@ -21,6 +19,8 @@ from rsacheck.evaluation.program import Scope
 from rsacheck.model.scenes import Definition, Entry, Settings, Table, at_level
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.proving.ladder import RUNGS, Ladder, Rung
+from rsacheck.showing import display
+from rsacheck.showing.evidence import assignments
 from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 from flint import arb, fmpq
 
-from rsacheck.checking.results import Shown
 from rsacheck.errors import LimitReached, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic
 from rsacheck.proving.ladder import Ladder, Rung, precision, read
+from rsacheck.results import Shown
 from rsacheck.syntax.tree import Node
 from rsacheck.values import (
     RATIONAL_TYPES,

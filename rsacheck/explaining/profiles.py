@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from rsacheck.checking.display import show
-from rsacheck.checking.results import Shown
 from rsacheck.errors import InputError
 from rsacheck.language_models import stretches
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Provenance
 from rsacheck.model.scenes import LanguageModel
+from rsacheck.results import Shown
+from rsacheck.showing.display import show
 from rsacheck.values import STOP, read_quoted
 
 

@@ -1,0 +1,1 @@
+"""Views into a model: derivations, tables of agents, closed forms and surprisal by word."""

@@ -1,0 +1,1 @@
+"""Maps of where in a range of parameters a claim holds."""

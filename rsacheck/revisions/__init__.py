@@ -1,0 +1,1 @@
+"""Findings compared between a git revision and the working tree."""
