@@ -28,7 +28,7 @@ from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
-from rsacheck.values import RATIONAL_TYPES, Distribution, Record, Value
+from rsacheck.values import RATIONAL, Distribution, Record, Value
 
 
 class Scene:
@@ -141,7 +141,7 @@ def _to_python(value: Value, as_key: bool = False) -> Any:
         return value
     if isinstance(value, str):
         return str(value)
-    if type(value) in RATIONAL_TYPES:
+    if isinstance(value, RATIONAL):
         return Fraction(int(fmpq(value).p), int(fmpq(value).q))
     if isinstance(value, tuple):
         return (tuple if as_key else list)(_to_python(item, as_key) for item in value)

@@ -1,26 +1,19 @@
-"""The values of the language, and how text spells them.
-
-A value is a truth value, a number (`int`, `fmpq`, an infinity as `float`, or an arithmetic's own
-kind of real), text (`str`), a list (`tuple`), a `Record` or a `Distribution`.
-"""
+"""The values of the language, and how text spells them."""
 
 from __future__ import annotations
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Final, TypeAlias
+from typing import Final, TypeAlias, assert_never
 
 from flint import arb, fmpq, fmpz
 
 from rsacheck.errors import InputError
 from rsacheck.limits import limits, past_limit
-
-Value: TypeAlias = Any
-Rational: TypeAlias = int | fmpq
 
 STOP: Final = "STOP"
 MISSING: Final = "NA"  # an empty cell of a data table
@@ -44,6 +37,42 @@ def numeral(number: fmpq, spelling: str | None = None) -> Numeral:
     return result
 
 
+class Word(int):
+    """`true`, `false`, `1` or `0` where it is a word or a key.
+
+    It computes as its number. But Python takes `True` for 1, so it is equal only to its own kind.
+    It is `rivalled` if its lookalike is a member of the same domain.
+    """
+
+    text: str
+    spelling: str
+    rivalled: bool
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Word) and self.text == other.text
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((Word, self.text))
+
+
+class Verbatim(str):
+    """Text from a corpus, in which `007` is no number. It matches only what is spelt like it."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verbatim) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return ~str.__hash__(self)
+
+
 class Spelled(str):
     """Text that also keeps its spelling as written, which a language model must see."""
 
@@ -64,17 +93,27 @@ class Unknown:
 
 
 UNKNOWN: Final = Unknown()
-Truth: TypeAlias = bool | Unknown
+
+
+class Symbolic:
+    """A real number that an arithmetic holds as a formula."""
+
+    __slots__ = ()
+
+    def digits(self, count: int) -> str:
+        """For an error message."""
+        return "…"
 
 
 class Record:
     """Named fields. Their order does not count."""
 
-    __slots__ = ("cached_hash", "fields")
+    __slots__ = ("cached_hash", "cached_key", "fields")
 
     def __init__(self, fields: Mapping[str, Value]) -> None:
         self.fields = fields
         self.cached_hash: int | None = None
+        self.cached_key: Hashable = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and self.fields == other.fields
@@ -88,10 +127,18 @@ class Record:
 @dataclass(frozen=True)
 class Distribution:
     outcomes: tuple[Value, ...]
-    probabilities: tuple[Value, ...]
+    probabilities: tuple[Number, ...]
 
 
-RATIONAL_TYPES: Final = frozenset({bool, int, fmpq, Numeral})
+Truth: TypeAlias = bool | Unknown
+Rational: TypeAlias = int | fmpq  # a truth value is one too
+Number: TypeAlias = Rational | float | arb | Symbolic  # a float is an infinity
+Text: TypeAlias = str | Rational  # numbers and truth values can be words
+Value: TypeAlias = Number | str | tuple["Value", ...] | Record | Distribution | Unknown
+
+# For `isinstance`.
+RATIONAL: Final = (int, fmpq)
+TEXT: Final = (str, int, fmpq)
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"[+-]?{_DECIMAL}(?:/{_DECIMAL})?")
@@ -117,27 +164,49 @@ def read_number(text: str) -> Rational | None:
     return int(number.p) if str(number) == text and number.q == 1 else numeral(number, text)
 
 
+def read_word(word: str) -> Text:
+    if word[:1] not in "0123456789+-.":
+        return word == "true" if word in ("true", "false") else word
+    return _read_numeral(word, limits.digits)
+
+
 @lru_cache(maxsize=65536)
-def read_word(word: str) -> Value:
-    if word in ("true", "false"):
-        return word == "true"
+def _read_numeral(word: str, digits_allowed: int) -> Text:
     number = read_number(word)
     return word if number is None else number
 
 
-def read_text(text: str) -> Value:
+def as_word(value: Text, rivalled: bool = False) -> Text:
+    """The same text, in a form that Python takes for no other word."""
+    if isinstance(value, str) or not 0 <= value <= 1 or 0 < value < 1:
+        return value
+    word = Word(bool(value))
+    word.text, word.spelling, word.rivalled = text_of(value), spelling_of(value), rivalled
+    return word
+
+
+def verbatim(spelling: str) -> str:
+    """Text in which nothing is a number or a truth value."""
+    words = spelling.split()
+    plain = not any(word in ("true", "false") or _NUMBER.fullmatch(word) for word in words)
+    return (str if plain else Verbatim)(" ".join(words))
+
+
+def read_text(text: str) -> Text:
     """The value that text stands for: spaces and the spelling of numbers do not count."""
     words = unicodedata.normalize("NFC", text).split()
     return read_word(words[0]) if len(words) == 1 else join(map(read_word, words))
 
 
-def read_quoted(text: str) -> Value:
+def read_quoted(text: str) -> Text:
     value = read_text(text)
-    if not isinstance(value, str):
-        return value
-    quoted = Quoted(value)
-    quoted.spelling = text
-    return quoted
+    return quoted(value, text) if isinstance(value, str) else value
+
+
+def quoted(text: str, spelling: str) -> Quoted:
+    result = Quoted(text)
+    result.spelling = spelling
+    return result
 
 
 def rational_text(number: Rational) -> str:
@@ -156,9 +225,19 @@ def text_of(value: Value) -> str:
         return value
     if isinstance(value, bool):
         return "true" if value else "false"
-    if type(value) in RATIONAL_TYPES:
-        return rational_text(value)
+    if isinstance(value, RATIONAL):
+        return value.text if isinstance(value, Word) else rational_text(value)
     raise InputError(f"expected text, but got {describe(value)}")
+
+
+def as_text(value: Value) -> Text:
+    if not isinstance(value, TEXT):
+        raise InputError(f"expected text, but got {describe(value)}")
+    return value
+
+
+def is_truth_value(value: Value) -> bool:
+    return isinstance(value, bool) or (isinstance(value, Word) and value.text.isalpha())
 
 
 def spelling_of(value: Value) -> str:
@@ -166,22 +245,29 @@ def spelling_of(value: Value) -> str:
     return getattr(value, "spelling", None) or text_of(value)
 
 
-def tokens(text: Value) -> tuple[Value, ...]:
-    return _words(text if type(text) is str else spelling_of(text))
+def tokens(text: Value) -> tuple[Text, ...]:
+    if type(text) is str:
+        return _words(text)
+    if isinstance(text, Verbatim):
+        return tuple(map(verbatim, text.split()))
+    return _words(spelling_of(text))
 
 
 @lru_cache(maxsize=4096)
-def _words(spelling: str) -> tuple[Value, ...]:
-    return tuple(map(read_word, spelling.split()))
+def _words(spelling: str) -> tuple[Text, ...]:
+    return tuple(as_word(read_word(word)) for word in spelling.split())
 
 
-def join(texts: Iterable[Value]) -> Value:
+def join(texts: Iterable[Text]) -> Text:
     parts = [text for text in texts if text != ""]
-    if set(map(type, parts)) <= {str}:
-        return " ".join(parts)
-    text, spelling = " ".join(map(text_of, parts)), " ".join(map(spelling_of, parts))
+    kinds = set(map(type, parts))
+    if kinds <= {str}:
+        return " ".join(map(str, parts))
     if len(parts) == 1:
-        return parts[0]
+        return as_word(parts[0])
+    text, spelling = " ".join(map(text_of, parts)), " ".join(map(spelling_of, parts))
+    if Verbatim in kinds:
+        return verbatim(spelling)
     if text == spelling:
         return text
     spelled = Spelled(text)
@@ -189,18 +275,13 @@ def join(texts: Iterable[Value]) -> Value:
     return spelled
 
 
-def is_text(value: Value) -> bool:
-    """Numbers and truth values can be words too."""
-    return isinstance(value, str) or type(value) in RATIONAL_TYPES
-
-
 def is_exact(value: Value) -> bool:
-    """Whether Python's own equality and hashing are right for this value."""
+    """Whether it is text or a rational, or is built of those."""
     if isinstance(value, tuple):
         return all(map(is_exact, value))
     if isinstance(value, Record):
         return all(map(is_exact, value.fields.values()))
-    return is_text(value)
+    return isinstance(value, TEXT)
 
 
 def names_in(values: Iterable[Value]) -> set[str]:
@@ -210,6 +291,8 @@ def names_in(values: Iterable[Value]) -> set[str]:
         value = pending.pop()
         if isinstance(value, str):
             names.update(value.split())
+        elif isinstance(value, Word):
+            names.add(value.text)
         elif isinstance(value, tuple):
             pending.extend(value)
         elif isinstance(value, Record):
@@ -237,23 +320,28 @@ def abridged(text: str, most: int = 120) -> str:
 
 def source_text(value: Value) -> str:
     """A value as an expression would write it."""
-    if isinstance(value, str):
-        bare = value.isidentifier() and value not in KEYWORDS and value != "_"
-        return value if bare else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
-    if isinstance(value, tuple):
-        return f"[{_listed(map(source_text, value))}]"
-    if isinstance(value, Record):
-        fields = (f"{name}={source_text(field)}" for name, field in value.fields.items())
-        return f"record({_listed(fields)})"
-    if isinstance(value, Distribution):
-        return f"a distribution over {source_text(value.outcomes)}"
-    if isinstance(value, float):
-        return "infinity" if value > 0 else "-infinity"
-    if type(value) in RATIONAL_TYPES:
-        return text_of(value)
-    if isinstance(value, arb):
-        return ball_text(value, 6)
-    return "undecided" if value is UNKNOWN else str(value.str(6, radius=False))
+    match value:
+        case str():
+            bare = value.isidentifier() and str(value) not in KEYWORDS and value != "_"
+            return value if bare else '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        case tuple():
+            return f"[{_listed(map(source_text, value))}]"
+        case Record():
+            fields = (f"{name}={source_text(field)}" for name, field in value.fields.items())
+            return f"record({_listed(fields)})"
+        case Distribution():
+            return f"a distribution over {source_text(value.outcomes)}"
+        case int() | fmpq():
+            return text_of(value)
+        case float():
+            return "infinity" if value > 0 else "-infinity"
+        case arb():
+            return ball_text(value, 6)
+        case Symbolic():
+            return value.digits(6)
+        case Unknown():
+            return "undecided"
+    assert_never(value)
 
 
 def _listed(texts: Iterable[str]) -> str:
@@ -290,6 +378,6 @@ def describe(value: Value) -> str:
     """A value with its kind, for an error message."""
     if isinstance(value, Distribution):
         return "a distribution"
-    kinds = {str: "text", tuple: "list", Record: "record", bool: "truth value"}
+    kinds = {str: "text", tuple: "list", Record: "record"}
     kind = next((name for base, name in kinds.items() if isinstance(value, base)), "number")
-    return f"the {kind} {brief(value)}"
+    return f"the {'truth value' if is_truth_value(value) else kind} {brief(value)}"

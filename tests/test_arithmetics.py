@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import rsacheck
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
-from rsacheck.proving.ladder import precision
+from rsacheck.numbers.precision import precision
 
 mp = mpmath.mp.clone()
 mp.dps = 300

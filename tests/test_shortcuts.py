@@ -15,7 +15,8 @@ from rsacheck.evaluation.model import Engine
 from rsacheck.evaluation.shortcuts import supports, tables
 from rsacheck.numbers import arrays
 from rsacheck.numbers.balls import Balls
-from rsacheck.proving.ladder import precision, read
+from rsacheck.numbers.precision import precision
+from rsacheck.proving.ladder import read
 from rsacheck.strategies import scenes
 
 

@@ -12,7 +12,7 @@ from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.results import FindingResult
 from rsacheck.syntax import tree
-from rsacheck.values import Value, is_text
+from rsacheck.values import TEXT, Value
 
 
 def neural_models(file: FindingsFile) -> list[tuple[str, str, NeuralModel]]:
@@ -70,6 +70,6 @@ def _literal_texts(finding: Finding, scene: str, name: str) -> Iterator[tuple[Va
 
 
 def _literal(node: tree.Node) -> Value:
-    if isinstance(node, tree.Constant) and is_text(node.value):
+    if isinstance(node, tree.Constant) and isinstance(node.value, TEXT):
         return node.value
     return node.name if isinstance(node, tree.Name) else None

@@ -15,7 +15,7 @@ from rsacheck.limits import check_length, clock
 from rsacheck.model.dependencies import reach
 from rsacheck.model.scenes import Definition
 from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
-from rsacheck.values import RATIONAL_TYPES, Distribution, Numeral, Value, brief, tokens
+from rsacheck.values import RATIONAL, Distribution, Numeral, Value, brief, tokens
 
 if TYPE_CHECKING:
     from rsacheck.evaluation.model import Model
@@ -205,7 +205,7 @@ class Agent:
             frame[slot] = outcome
             try:
                 score = code(frame)
-                if type(score) in RATIONAL_TYPES and not score:
+                if isinstance(score, RATIONAL) and not score:
                     continue
                 if self._may_be_positive(score):
                     scores[outcome] = score

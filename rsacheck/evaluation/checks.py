@@ -12,7 +12,7 @@ from rsacheck.evaluation.scene import Scene
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, Definition, SceneSpec, Table
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import MISSING, STOP, Value, brief, is_text, names_in, tokens
+from rsacheck.values import MISSING, STOP, TEXT, Value, brief, names_in, tokens
 
 _SOME_HIGH_LEVEL = 1000
 _USUAL_SLIPS = {
@@ -172,7 +172,7 @@ def _check_utterances(model: Model) -> None:
         raise InputError("STOP ends every utterance by itself", place, "leave it out")
     if set(map(type, domain.members)) != {str}:
         for utterance in domain.members:
-            if not is_text(utterance):
+            if not isinstance(utterance, TEXT):
                 hint = "write its words with spaces between; for structured choices, use a domain"
                 raise InputError(f"the utterance {brief(utterance)} is not text", place, hint)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from rsacheck.limits import clock
-from rsacheck.values import STOP, Value, is_text, join, read_word, spelling_of, tokens
+from rsacheck.values import STOP, TEXT, Value, join, read_word, spelling_of, tokens
 
 
 class Domain:
@@ -42,7 +42,9 @@ class Domain:
     def words(self) -> tuple[Value, ...]:
         """The words of the members, in order of first use."""
         plain = self.is_plain_text
-        texts = self.members if plain else [spelling_of(m) for m in self.members if is_text(m)]
+        texts = (
+            self.members if plain else [spelling_of(m) for m in self.members if isinstance(m, TEXT)]
+        )
         spelled: dict[str, None] = {}
         for start in range(0, len(texts), 10_000):  # in parts, to keep memory small
             spelled |= dict.fromkeys(" ".join(texts[start : start + 10_000]).split())
@@ -122,7 +124,11 @@ class Prefixes(Domain):
         return tuple(self.root.prefixes())
 
     def has(self, value: Value) -> bool:
-        return is_text(value) and STOP not in tokens(value) and self.root.find(value) is not None
+        return (
+            isinstance(value, TEXT)
+            and STOP not in tokens(value)
+            and self.root.find(value) is not None
+        )
 
     def as_listed(self, value: Value) -> Value:
         node = None if type(value) is str else self.root.find(value)

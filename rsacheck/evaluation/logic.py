@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Final
 from rsacheck.errors import InputError, Undecided
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.values import (
-    RATIONAL_TYPES,
+    RATIONAL,
     UNKNOWN,
     Distribution,
     Quoted,
@@ -32,7 +32,7 @@ ORDERS: Final = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, ">": POSITIVE, ">=": POSI
 def truth(model: Model, value: Value) -> Truth:
     if value is True or value is False or value is UNKNOWN:
         return value
-    if type(value) in RATIONAL_TYPES or type(value) is model.numbers.real_type:
+    if isinstance(value, RATIONAL) or type(value) is model.numbers.real_type:
         for number in (0, 1):
             if model.numbers.holds(value, number, ZERO, "whether a condition is 0 or 1"):
                 return bool(number)
@@ -84,7 +84,7 @@ def _check_quoted(model: Model, items: Iterable[Value]) -> None:
 
 def equal(model: Model, left: Value, right: Value) -> Truth:
     kind = type(left)
-    if kind is type(right) and (kind is str or kind in RATIONAL_TYPES):
+    if kind is type(right) and (kind is str or issubclass(kind, RATIONAL)):
         return left == right  # type: ignore[no-any-return]
     if left is UNKNOWN or right is UNKNOWN:
         raise Undecided("an undecided truth value is compared")

@@ -18,7 +18,7 @@ from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import (
-    RATIONAL_TYPES,
+    RATIONAL,
     Quoted,
     Truth,
     Value,
@@ -114,7 +114,7 @@ def _product(compiler: Compiler, node: tree.Product) -> Code:
             numbers, value = frame[0].numbers, first(frame)
             for operator, operand in rest:
                 if operator == "*":
-                    stopped = type(value) in RATIONAL_TYPES and not value
+                    stopped = isinstance(value, RATIONAL) and not value
                     value = 0 if stopped else numbers.multiply(value, operand(frame))
                 elif operator == "/":
                     value = numbers.divide(value, operand(frame))

@@ -12,7 +12,7 @@ from rsacheck.limits import clock
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.numbers.arithmetic import NEGATIVE, is_zero
 from rsacheck.syntax.tree import Constant, Node, free_names
-from rsacheck.values import STOP, Value, brief, describe, is_text, text_of, tokens
+from rsacheck.values import STOP, Value, brief, describe, text_of, tokens
 
 if TYPE_CHECKING:
     from rsacheck.evaluation.model import Model
@@ -193,7 +193,7 @@ class Semantics:
             if any(domain.has(key) or key in domain.words for domain in domains):
                 continue
             if key not in self.model.attribute_words() and not scene.lexicon_has_word(key):
-                known = [*domains[0].words, *filter(is_text, domains[0].members[:1000])]
+                known = [*domains[0].words, *domains[0].members[:1000]]
                 hint = did_you_mean(brief(key).strip('"'), known)
                 raise InputError(
                     f"cost names {brief(key)}, which is no word or utterance", place, hint

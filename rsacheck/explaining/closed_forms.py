@@ -15,16 +15,17 @@ from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
+from rsacheck.numbers.precision import precision
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
 from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import Functions
-from rsacheck.proving.ladder import Ladder, precision, read
+from rsacheck.proving.ladder import Ladder, read
 from rsacheck.proving.ranges import checked_box
 from rsacheck.reading.quantifiers import read_ranges
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name
 from rsacheck.syntax.source import standalone
-from rsacheck.values import RATIONAL_TYPES, Distribution, Value
+from rsacheck.values import RATIONAL, Distribution, Value
 
 _MOST_SYMBOLS = 5_000
 _PRECISION = 192
@@ -95,7 +96,7 @@ def _rational(number: Value) -> Any:
 def _formula(value: Value) -> Any:
     if isinstance(value, float):
         return sympy.oo if value > 0 else -sympy.oo
-    if type(value) in RATIONAL_TYPES and not isinstance(value, bool):
+    if isinstance(value, RATIONAL) and not isinstance(value, bool):
         return _rational(value)
     if not isinstance(value, Form):
         raise InputError(

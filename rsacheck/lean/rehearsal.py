@@ -21,7 +21,7 @@ from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.proving.ladder import Ladder, read_claim
 from rsacheck.syntax.tree import Call, Node
-from rsacheck.values import INFINITY, RATIONAL_TYPES, Rational, Truth, Value, brief, is_text, tokens
+from rsacheck.values import INFINITY, RATIONAL, TEXT, Rational, Truth, Value, brief, tokens
 
 MOST_STEPS = 40_000
 _MOST_BITS = 1 << 16
@@ -71,7 +71,7 @@ class _Rationals(Arithmetic):
 
     def multiply(self, left: Value, right: Value) -> Value:
         self.count()
-        if type(left) not in RATIONAL_TYPES:
+        if not isinstance(left, RATIONAL):
             self._rational(right)
         result = super().multiply(left, right)
         if type(result) is float and result == INFINITY:
@@ -172,7 +172,7 @@ def _of_spelled_words(length: Code, argument: Code) -> Code:
 
     def checked(frame: Frame) -> Value:
         text = argument(frame)
-        if is_text(text) and not all(isinstance(word, str) for word in tokens(text)):
+        if isinstance(text, TEXT) and not all(isinstance(word, str) for word in tokens(text)):
             raise LeftOut("the length of a number or truth value has no translation")
         return length(frame)
 

@@ -26,7 +26,7 @@ from rsacheck.lean.terms import (
 from rsacheck.model.scenes import MAIN, Definition, Entry, Table
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, is_text, source_text, text_of
+from rsacheck.values import TEXT, Value, source_text, text_of
 
 CLAIM, SCORE = "aClaim", "aScore"
 _Key = tuple[str, str, Value]  # a scene, a kind of entry, and its name
@@ -238,7 +238,7 @@ class Definitions:
             body = self._weights(scene, self.scenes[scene].spec.lexicon[text], "0")
             return draft.definition([self.variable("w")], body)
 
-        label = text_of(text) if is_text(text) else source_text(text)
+        label = text_of(text) if isinstance(text, TEXT) else source_text(text)
         return self._define((scene, "lexicon", text), f"lexicon {label}", write)
 
     def _meaning(self, scene: str, draft: _Draft) -> str:

@@ -11,7 +11,7 @@ from importlib import resources
 
 from flint import fmpq
 
-from rsacheck.values import RATIONAL_TYPES, Record, Value, rational_text, read_word
+from rsacheck.values import RATIONAL, Record, Value, rational_text, read_word
 
 SETTINGS, READER = "θ", "ρ"
 
@@ -89,7 +89,7 @@ def string(text: str) -> Term:
 def literal(value: Value) -> Term:
     if isinstance(value, bool):
         return Term("yes" if value else "no")
-    if type(value) in RATIONAL_TYPES:
+    if isinstance(value, RATIONAL):
         digits = rational_text(abs(fmpq(value)))
         size = Term(digits.replace("/", " / "), Rank.OPERATOR if "/" in digits else Rank.ATOM)
         return Term(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size

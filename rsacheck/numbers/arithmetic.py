@@ -17,7 +17,7 @@ from rsacheck.limits import clock
 from rsacheck.values import (
     INFINITY,
     MISSING,
-    RATIONAL_TYPES,
+    RATIONAL,
     UNKNOWN,
     Distribution,
     Rational,
@@ -61,7 +61,7 @@ def ball_power(base: arb, exponent: Rational) -> arb:
 
 
 def is_zero(value: Value) -> bool:
-    return type(value) in RATIONAL_TYPES and not value
+    return isinstance(value, RATIONAL) and not value
 
 
 def height_bits(number: Rational) -> int:
@@ -128,7 +128,7 @@ class Arithmetic(ABC):
 
     def number(self, value: Value) -> Value:
         kind = type(value)
-        if kind in RATIONAL_TYPES or kind is self.real_type or kind is float:
+        if issubclass(kind, RATIONAL) or kind is self.real_type or kind is float:
             return value
         if value is UNKNOWN:
             raise Undecided("an undecided truth value is used as a number")
@@ -150,7 +150,7 @@ class Arithmetic(ABC):
         kind = type(number)
         if kind is self.real_type:
             return self._signs(number, wanted)
-        if kind not in RATIONAL_TYPES:
+        if not issubclass(kind, RATIONAL):
             self.number(number)
         return ZERO if not number else POSITIVE if number > 0 else NEGATIVE
 
@@ -165,10 +165,10 @@ class Arithmetic(ABC):
 
     def compare(self, left: Value, right: Value, wanted: int) -> Truth:
         """Whether the sign of left - right is among those wanted."""
-        if type(right) in RATIONAL_TYPES and not right:
+        if isinstance(right, RATIONAL) and not right:
             signs = self.signs(left, wanted)
-        elif type(left) in RATIONAL_TYPES and type(right) in RATIONAL_TYPES:
-            signs = ZERO if left == right else POSITIVE if left > right else NEGATIVE
+        elif isinstance(left, RATIONAL) and isinstance(right, RATIONAL):
+            signs = POSITIVE if left > right else NEGATIVE if left < right else ZERO
         elif type(left) is float and type(right) is float:
             raise InputError("two infinities cannot be compared")
         else:
@@ -187,7 +187,7 @@ class Arithmetic(ABC):
         infinities = set()
         for term in terms:
             kind = type(term)
-            if kind in RATIONAL_TYPES:
+            if issubclass(kind, RATIONAL):
                 if term:
                     exact += term
                     if kind is not int and type(exact) is fmpq and exact.height_bits() > 2000:
@@ -208,18 +208,18 @@ class Arithmetic(ABC):
         return self._add([*reals, exact] if exact else reals)
 
     def negate(self, number: Value) -> Value:
-        return -number if type(number) in RATIONAL_TYPES else self.multiply(-1, number)
+        return -number if isinstance(number, RATIONAL) else self.multiply(-1, number)
 
     def subtract(self, left: Value, right: Value) -> Value:
         return self.add((left, self.negate(right)))
 
     def multiply(self, left: Value, right: Value) -> Value:
-        if type(left) in RATIONAL_TYPES:
-            if type(right) in RATIONAL_TYPES:
+        if isinstance(left, RATIONAL):
+            if isinstance(right, RATIONAL):
                 return self._fit(left * right)
             left, right = right, left
         if type(left) is self.real_type:
-            if type(right) in RATIONAL_TYPES:
+            if isinstance(right, RATIONAL):
                 return self._multiply(left, right) if right else 0
             if type(right) is self.real_type:
                 return self._multiply(left, right)
@@ -244,7 +244,7 @@ class Arithmetic(ABC):
             raise Undecided("could not tell whether a divisor is zero")
 
     def divide(self, top: Value, bottom: Value) -> Value:
-        if type(top) in RATIONAL_TYPES and type(bottom) in RATIONAL_TYPES and bottom:
+        if isinstance(top, RATIONAL) and isinstance(bottom, RATIONAL) and bottom:
             return self._fit(fmpq(top) / bottom if isinstance(top, int) else top / bottom)
         self._require_nonzero(bottom)
         if type(self.number(top)) is float:
@@ -255,9 +255,9 @@ class Arithmetic(ABC):
 
     def power(self, base: Value, exponent: Value) -> Value:
         self.number(base)
-        if type(self.number(exponent)) not in RATIONAL_TYPES:
+        if not isinstance(self.number(exponent), RATIONAL):
             return self._real_power(base, exponent)
-        if not exponent or (type(base) in RATIONAL_TYPES and base == 1):
+        if not exponent or (isinstance(base, RATIONAL) and base == 1):
             return 1
         if exponent == 1:
             return +base if isinstance(base, bool) else base
@@ -271,7 +271,7 @@ class Arithmetic(ABC):
         if type(base) is float:
             odd = whole and int(exponent) % 2 == 1
             return 0 if exponent < 0 else base if odd else INFINITY
-        if whole and type(base) in RATIONAL_TYPES:
+        if whole and isinstance(base, RATIONAL):
             times = int(exponent)
             if base == -1:
                 return -1 if times % 2 else 1
@@ -292,7 +292,7 @@ class Arithmetic(ABC):
             )
         if type(base) is float or type(exponent) is float:
             return self.exp(self.multiply(exponent, self.log(base)))
-        return 1 if type(base) in RATIONAL_TYPES and base == 1 else self._power(base, exponent)
+        return 1 if isinstance(base, RATIONAL) and base == 1 else self._power(base, exponent)
 
     def exp(self, exponent: Value) -> Value:
         if type(self.number(exponent)) is float:
@@ -307,7 +307,7 @@ class Arithmetic(ABC):
             return -INFINITY
         if type(number) is float:
             return INFINITY
-        return 0 if type(number) in RATIONAL_TYPES and number == 1 else self._log(number)
+        return 0 if isinstance(number, RATIONAL) and number == 1 else self._log(number)
 
     def log2(self, number: Value) -> Value:
         return self.divide(self.log(number), self.log(2))
@@ -336,7 +336,7 @@ class Arithmetic(ABC):
     def floor(self, number: Value) -> int:
         if type(self.number(number)) is float:
             raise InputError("an infinity cannot be rounded")
-        if type(number) in RATIONAL_TYPES:
+        if isinstance(number, RATIONAL):
             return int(fmpq(number).floor())
         ball = self.enclosure(number)
         if abs(ball) < arb(2) ** (self.precision - 2):

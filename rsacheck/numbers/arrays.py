@@ -18,7 +18,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.values import RATIONAL_TYPES, Value
+from rsacheck.values import RATIONAL, Value
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -83,7 +83,7 @@ def from_scalars(values: Sequence[Value], shape: tuple[int, ...]) -> Array:
     for value in values:
         if type(value) is bool or is_zero(value) or (type(value) is int and 0 < value < 2**53):
             cells.append(float(value))
-        elif type(value) in RATIONAL_TYPES or type(value) is arb:
+        elif isinstance(value, RATIONAL) or type(value) is arb:
             ball = arb(value)
             cell = float(ball.mid())
             if not abs(cell) < 1e300 or not ball.is_finite():

@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from rsacheck.errors import Undecided
 from rsacheck.limits import clock, limits
 from rsacheck.numbers.arithmetic import ball_power
-from rsacheck.values import Rational, ball_text
+from rsacheck.values import Rational, Symbolic, ball_text
 
 
 class Kind(Enum):
@@ -90,7 +90,7 @@ class Monomial:
         return self.cached_ball
 
 
-class Form:
+class Form(Symbolic):
     __slots__ = ("coefficient", "monomial")
 
     def __init__(self, coefficient: fmpq, monomial: Monomial) -> None:
@@ -100,8 +100,8 @@ class Form:
     def ball(self) -> arb:
         return self.monomial.ball * self.coefficient
 
-    def str(self, digits: int, radius: bool) -> Any:
-        return "…" if self.monomial.varies else ball_text(self.ball, digits)
+    def digits(self, count: int) -> str:
+        return "…" if self.monomial.varies else ball_text(self.ball, count)
 
 
 Polynomial: TypeAlias = dict[Monomial, fmpq]

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsacheck.output import json_format, text
 from rsacheck.showing import display
-from rsacheck.values import Distribution, Record, Value, is_text, source_text, text_of
+from rsacheck.values import TEXT, Distribution, Record, Value, source_text, text_of
 
 _DIGITS = 6
 _LATEX_ESCAPES = {
@@ -23,7 +23,7 @@ _LATEX_ESCAPES = {
 
 
 def outcome_text(outcome: Value) -> str:
-    return text_of(outcome) if is_text(outcome) and outcome != "" else source_text(outcome)
+    return text_of(outcome) if isinstance(outcome, TEXT) and outcome != "" else source_text(outcome)
 
 
 def latex_text(plain: str) -> str:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
-
-from flint import ctx
 
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
@@ -22,6 +19,7 @@ from rsacheck.model.scenes import MAIN, SceneSpec, Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
+from rsacheck.numbers.precision import precision
 from rsacheck.syntax.tree import Node
 from rsacheck.values import UNKNOWN, Truth, Value, describe
 
@@ -50,15 +48,6 @@ _ARITHMETICS: dict[Rung, Callable[[], Arithmetic]] = {
 
 _Result = TypeVar("_Result")
 _Fold = TypeVar("_Fold")
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
 
 
 class EmptyRow(InputError):

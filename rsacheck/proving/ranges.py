@@ -20,11 +20,12 @@ from rsacheck.intervals import Box, Interval, describe_box
 from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
+from rsacheck.numbers.precision import precision
 from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import Functions, Pole, open_part
-from rsacheck.proving.ladder import Decision, Ladder, merge_folds, precision, read_claim
+from rsacheck.proving.ladder import Decision, Ladder, merge_folds, read_claim
 from rsacheck.syntax.tree import Node
-from rsacheck.values import RATIONAL_TYPES, UNKNOWN, Truth, as_member
+from rsacheck.values import RATIONAL, UNKNOWN, Truth, as_member
 
 _PRECISIONS = (192, 2048)
 _EFFORT = 150
@@ -59,7 +60,7 @@ def checked_box(ladder: Ladder, ranges: Sequence[Range], settings: Settings) -> 
                 hint = "write a finding for each value, using with"
                 raise InputError(f"{name} shapes a domain, so it cannot range", each.written, hint)
             default = scene.spec.defaults.get(name, 0)
-            if type(default) is bool or type(default) not in RATIONAL_TYPES:
+            if type(default) is bool or not isinstance(default, RATIONAL):
                 raise InputError(f"{name} is not a number, so it cannot range", each.written)
     return {each.parameter: each.interval for each in ranges}
 

@@ -15,7 +15,7 @@ from rsacheck.reading.files import path_named, read_source
 from rsacheck.reading.grammars import read_grammar
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlNode
-from rsacheck.values import RATIONAL_TYPES, STOP, read_word, text_of
+from rsacheck.values import RATIONAL, STOP, read_word, text_of
 
 KEYS_OF_KIND = {
     "pcfg": ("kind", "file", "text"),
@@ -59,7 +59,7 @@ def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar) -> Ngrams:
     if order > _HIGHEST_ORDER:
         raise InputError(f"the order is past the limit of {_HIGHEST_ORDER}", keys["order"])
     add = shapes.literal(keys["add"]) if "add" in keys else 0
-    if type(add) is bool or type(add) not in RATIONAL_TYPES or add < 0:
+    if type(add) is bool or not isinstance(add, RATIONAL) or add < 0:
         raise InputError("add must be a number that is not negative", keys["add"])
     spellings = {}
     for word in dict.fromkeys(text.text.split()):

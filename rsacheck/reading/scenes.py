@@ -15,7 +15,7 @@ from rsacheck.reading.definitions import read_definition
 from rsacheck.reading.files import path_named, read_source
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
-from rsacheck.values import RATIONAL_TYPES, Record, brief, is_text
+from rsacheck.values import RATIONAL, TEXT, Record, brief
 
 SCENE_KEYS = (
     *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
@@ -88,7 +88,7 @@ def _extended(base: SceneSpec, keys: dict[str, YamlNode], place: Place) -> Scene
     pairs = shapes.mapping(keys.get("lexicon"), "lexicon")
     texts = shapes.distinct_literals([key for key, _ in pairs], "the lexicon")
     for text, (key, value) in zip(texts, pairs, strict=True):
-        if not is_text(text):
+        if not isinstance(text, TEXT):
             raise InputError("a lexicon entry is for a word or an utterance", key)
         spec.lexicon[text] = _weights(value, f"the entry for {brief(text)}", listing=True)
     _add_named_entries(spec, keys)
@@ -125,7 +125,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         claim(name.text, "parameters", name, value)
         spec.parameters[name.text] = shapes.constant(value, f"the parameter {name.text}")
         spec.parameters[name.text].origin = name
-        if name.text == "alpha" and type(spec.parameters["alpha"].value) not in RATIONAL_TYPES:
+        if name.text == "alpha" and not isinstance(spec.parameters["alpha"].value, RATIONAL):
             raise InputError("alpha must be a number", value)
     for name, value in shapes.named(keys.get("domains"), "domains"):
         claim(name.text, "domains", name, value)

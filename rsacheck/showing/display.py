@@ -14,11 +14,12 @@ from rsacheck.evaluation.model import Model
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic
-from rsacheck.proving.ladder import Ladder, Rung, precision, read
+from rsacheck.numbers.precision import precision
+from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.results import Shown
 from rsacheck.syntax.tree import Node
 from rsacheck.values import (
-    RATIONAL_TYPES,
+    RATIONAL,
     UNKNOWN,
     Distribution,
     Record,
@@ -133,7 +134,7 @@ def _simple_fraction(ball: arb) -> fmpq | None:
 
 def is_number(value: Value) -> bool:
     return isinstance(value, arb | float) or (
-        type(value) in RATIONAL_TYPES and type(value) is not bool
+        isinstance(value, RATIONAL) and type(value) is not bool
     )
 
 
@@ -170,7 +171,7 @@ def show(value: Value, digits: int = 3) -> Shown:
         return Shown(abridged(source_text(value), 200))
     approx = nearest_float(value)
     finite = approx if math.isfinite(approx) else None
-    if type(value) not in RATIONAL_TYPES:
+    if not isinstance(value, RATIONAL):
         text = decimal(value, digits)
         return Shown(text if isinstance(value, float) or "±" in text else f"≈{text}", None, finite)
     exact = fmpq(value)

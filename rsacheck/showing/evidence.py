@@ -13,7 +13,8 @@ from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.functions.registry import BUILT_INS
 from rsacheck.evaluation.logic import ORDERS
 from rsacheck.model.scenes import Settings
-from rsacheck.proving.ladder import Ladder, precision
+from rsacheck.numbers.precision import precision
+from rsacheck.proving.ladder import Ladder
 from rsacheck.results import Shown
 from rsacheck.showing import display
 from rsacheck.syntax import tree

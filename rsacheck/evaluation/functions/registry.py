@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from rsacheck.errors import InputError, Undecided
 from rsacheck.limits import NESTING, check_length
 from rsacheck.values import (
-    RATIONAL_TYPES,
+    RATIONAL,
     Distribution,
     Rational,
     Record,
@@ -88,7 +88,7 @@ def as_integer(model: Model, value: Value, what: str) -> int:
 
 
 def as_rational(model: Model, value: Value, what: str) -> Rational:
-    if type(model.numbers.number(value)) in RATIONAL_TYPES:
+    if isinstance(model.numbers.number(value), RATIONAL):
         return value  # type: ignore[no-any-return]
     if type(value) is float:
         raise InputError(f"{what} must be finite")
