@@ -2,6 +2,17 @@
 
 from __future__ import annotations
 
+import threading
+from decimal import Decimal, InvalidOperation
+from typing import assert_never
+from rsacheck.errors import Undecided
+from rsacheck.identity import unmarked
+from rsacheck.resolution.program import resolved
+from rsacheck.resolution.unread import slips
+from rsacheck.showing import sharpening
+from rsacheck.values import Symbolic, Unknown, Word, is_truth_value, text_of
+from collections.abc import Sequence
+
 import os
 from collections.abc import Mapping
 from fractions import Fraction
@@ -37,6 +48,7 @@ class Scene:
     def __init__(self, ladder: Ladder, definition: Mapping[str, Any] | str) -> None:
         self.ladder = ladder
         self.definition = definition  # the mapping or the path that it was loaded from
+        self._in_use = threading.Lock()
 
     def __repr__(self) -> str:
         return f"load_scene({self.definition!r})"
@@ -58,14 +70,14 @@ class Scene:
         return _to_python(self.value(expression, parameters))
 
     def value(self, expression: str, parameters: Mapping[str, object]) -> Value:
-        node = self.parse(expression)
-        with clock.running():
-            settings = self.settings(parameters)
-            return display.evaluate(self.ladder, node, settings, thorough=True)
+        with self._in_use, clock.running():
+            term = self.ladder.resolve(parse(standalone(expression)))
+            self.ladder.start_afresh()
+            return sharpening.evaluate(self.ladder, term, self.settings(parameters), thorough=True)
 
     def parse(self, expression: str) -> Node:
         node = parse(standalone(expression))
-        self.ladder.compile(node)
+        self.ladder.resolve(node)
         return node
 
     def settings(self, parameters: Mapping[str, object]) -> Settings:
@@ -90,7 +102,10 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
             checker = FileChecker(read_findings_file(Path(source), root))
             return Scene(checker.whole_ladder(), os.fspath(source))
     with clock.running():
-        scene = checked_scene(read_scene(root, {}))
+        program = resolved(read_scene(root, {}))
+        for error in slips({MAIN: program}, ()).values():
+            raise error
+        scene = checked_scene(program)
     return Scene(
         Ladder({MAIN: scene}), source if isinstance(source, Mapping) else os.fspath(source)
     )
@@ -137,19 +152,45 @@ def _as_yaml(value: object, depth: int = 0) -> object:
 
 
 def _to_python(value: Value, as_key: bool = False) -> Any:
-    if isinstance(value, bool | float):
-        return value
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, RATIONAL):
-        return Fraction(int(fmpq(value).p), int(fmpq(value).q))
-    if isinstance(value, tuple):
-        return (tuple if as_key else list)(_to_python(item, as_key) for item in value)
-    if isinstance(value, Record):
-        fields = ((name, _to_python(item, as_key)) for name, item in value.fields.items())
-        return tuple(fields) if as_key else dict(fields)
-    if isinstance(value, Distribution):
-        pairs = zip(value.outcomes, value.probabilities, strict=True)
-        return {_to_python(outcome, True): _to_python(p) for outcome, p in pairs}
-    assert isinstance(value, arb)
-    return float(value)
+    match value:
+        case int() | fmpq():
+            exact = fmpq(value)
+            return bool(value) if is_truth_value(value) else Fraction(int(exact.p), int(exact.q))
+        case float():
+            return value
+        case str():
+            return str(value)
+        case tuple():
+            return (tuple if as_key else list)(_to_python(item, as_key) for item in value)
+        case Record():
+            fields = ((name, _to_python(item, as_key)) for name, item in value.fields.items())
+            return tuple(fields) if as_key else dict(fields)
+        case Distribution():
+            return dict(zip(_keys(value.outcomes), map(_to_python, value.probabilities), strict=True))
+        case arb():
+            return _from_ball(value)
+        case Symbolic() | Unknown():
+            raise AssertionError("this value was not settled")
+    assert_never(value)
+
+
+def _keys(outcomes: Sequence[Value]) -> list[Any]:
+    """Python takes `True` for 1, so where both are outcomes, the truth values are given as text."""
+    keys = [_to_python(outcome, True) for outcome in outcomes]
+
+    def spelt(key: Any) -> Any:
+        if isinstance(key, tuple):
+            return tuple(map(spelt, key))
+        return text_of(key) if isinstance(key, bool) else key
+
+    return keys if len(set(keys)) == len(keys) else list(map(spelt, keys))
+
+
+def _from_ball(ball: arb) -> float | Decimal:
+    if not sharpening.is_sharp(ball):
+        raise Undecided(f"no digits of this number could be found: it is {display.decimal(ball)}")
+    try:
+        near = display.nearest_float(ball)
+        return Decimal(display.decimal(ball, 17)) if near is None else near
+    except InvalidOperation:
+        raise Undecided("this number is too large or too small to write down") from None

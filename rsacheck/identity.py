@@ -105,11 +105,7 @@ class Members:
     """Exact values in order, to be looked up. Lookalikes among them must be marked."""
 
     def __init__(self, members: Iterable[Value]) -> None:
-        self._members = tuple(members)
-
-    @property
-    def members(self) -> tuple[Value, ...]:
-        return self._members
+        self.members = tuple(members)
 
     @cached_property
     def positions(self) -> dict[Value, int]:

@@ -138,6 +138,7 @@ Value: TypeAlias = Number | str | tuple["Value", ...] | Record | Distribution | 
 
 # For `isinstance`.
 RATIONAL: Final = (int, fmpq)
+NUMBER: Final = (int, fmpq, float, arb, Symbolic)
 TEXT: Final = (str, int, fmpq)
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -203,6 +204,12 @@ def read_quoted(text: str) -> Text:
     return quoted(value, text) if isinstance(value, str) else value
 
 
+def spelled(text: str, spelling: str) -> Spelled:
+    result = Spelled(text)
+    result.spelling = spelling
+    return result
+
+
 def quoted(text: str, spelling: str) -> Quoted:
     result = Quoted(text)
     result.spelling = spelling
@@ -259,7 +266,7 @@ def _words(spelling: str) -> tuple[Text, ...]:
 
 
 def join(texts: Iterable[Text]) -> Text:
-    parts = [text for text in texts if text != ""]
+    parts = [text for text in texts if not isinstance(text, str) or text]
     kinds = set(map(type, parts))
     if kinds <= {str}:
         return " ".join(map(str, parts))
@@ -268,11 +275,7 @@ def join(texts: Iterable[Text]) -> Text:
     text, spelling = " ".join(map(text_of, parts)), " ".join(map(spelling_of, parts))
     if Verbatim in kinds:
         return verbatim(spelling)
-    if text == spelling:
-        return text
-    spelled = Spelled(text)
-    spelled.spelling = spelling
-    return spelled
+    return text if text == spelling else spelled(text, spelling)
 
 
 def is_exact(value: Value) -> bool:
@@ -291,8 +294,6 @@ def names_in(values: Iterable[Value]) -> set[str]:
         value = pending.pop()
         if isinstance(value, str):
             names.update(value.split())
-        elif isinstance(value, Word):
-            names.add(value.text)
         elif isinstance(value, tuple):
             pending.extend(value)
         elif isinstance(value, Record):

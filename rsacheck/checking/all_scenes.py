@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rsacheck.resolution import terms
+
 import itertools
 import time
 from collections.abc import Iterable, Iterator
@@ -11,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, parameters_entry
+from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, independence, parameters_entry
 from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
@@ -60,9 +62,7 @@ class _Task:
 def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
     assert finding.bounds is not None
     specs = {key: spec for key, spec in file.scenes.items() if not isinstance(spec, InputError)}
-    if MAIN not in specs and all("worlds" in spec.domains for spec in specs.values()):
-        specs[MAIN] = standard_scene()
-    template = Template(specs, finding, finding.bounds)
+    template = Template(specs or {MAIN: standard_scene()}, finding, finding.bounds)
     settings = checked_settings(template.first, finding.settings, finding.setting_places)
     return [SceneSearch(template, finding, claim, settings) for claim in finding.claims]
 
@@ -183,13 +183,14 @@ def _summed_up(search: SceneSearch, total: Tally, method: str, scenes: str) -> O
         )
         counterexample = {"scene": _whole_scene(search, total.refuted), **parameters_entry(point)}
         return Outcome(
-            claim, Decision(False, "counterexample", folds), view, preface, counterexample
+            claim, Decision(False, "counterexample", folds), view, preface, counterexample, note=independence(view.ladder, search.finding, claim)
         )
     if total.undecided or total.undefined:
         reason = f"undecided in the scene {one_line_scene(total.undecided or total.undefined)}"
         return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
     observed = total.observed or method == "sampling"
-    return Outcome(claim, Decision(True, method, folds, observed), None, f"in {scenes}")
+    note = independence(search.template.first, search.finding, claim)
+    return Outcome(claim, Decision(True, method, folds, observed), None, f"in {scenes}", note=note)
 
 
 def one_line_scene(scene: Any) -> str:
@@ -201,10 +202,19 @@ def one_line_scene(scene: Any) -> str:
     return flow(scene.as_mapping())
 
 
+def _scene_read(search: SceneSearch) -> str:
+    """The key of the first scene whose agents or definitions the claim reads."""
+    ladder = search.template.first
+    parts = terms.walk(ladder.resolve(search.claim))
+    owners = (each.scene for each in parts if isinstance(each, terms.AgentRead | terms.DefinitionCall | terms.AgentName))
+    keys = {scene: key for key, scene in ladder.scope.scenes.items()}
+    return next(map(keys.__getitem__, owners), ladder.scope.home)
+
+
 def _whole_scene(search: SceneSearch, scene: SmallScene) -> dict[str, Any]:
     """The generated part, and all else that the claim's scene needs to stand alone."""
     template = search.template
-    spec = template.bare[template.open[0] if MAIN not in template.open else MAIN]
+    spec = template.bare[_scene_read(search)]
     mapping = {**scene.as_mapping(), **inherited_entries(spec)}
     if settings := {n: text_of(v) for n, v in search.settings.items() if n in spec.parameters}:
         mapping["parameters"] = {**mapping.get("parameters", {}), **settings}

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from rsacheck.resolution.names import scenes_named
+from rsacheck.resolution.program import Program, resolved
+from rsacheck.resolution.unread import slips
+
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rsacheck.checking.measurements import measuring, neural_models, no_new_models
+from rsacheck.checking.measurements import expect_texts, measuring, neural_models, no_new_models
 from rsacheck.checking.outcomes import (
     Outcome,
     Progress,
@@ -40,12 +44,31 @@ class FileChecker:
         self.progress: Progress = no_progress
 
     @cached_property
+    def programs(self) -> dict[str, Program | InputError]:
+        """The scenes, as far as they can be checked without evaluating anything."""
+        sound: dict[str, Program] = {}
+        errors: dict[str, InputError] = {}
+        specs = self.file.scenes or {MAIN: standard_scene()}
+        for key, spec in specs.items():
+            try:
+                if isinstance(spec, InputError):
+                    raise spec
+                sound[key] = resolved(spec)
+            except InputError as error:
+                errors[key] = error.with_traceback(None)
+        findings = self.file.findings
+        claims = [claim for finding in findings for claim in finding.claims]
+        claims += [each.bounds.assume for each in findings if each.bounds and each.bounds.assume]
+        errors |= slips(sound, claims) if not errors else {}
+        return {key: errors.get(key) or sound[key] for key in specs}
+
+    @cached_property
     def scenes(self) -> dict[str, Scene | InputError | LimitReached]:
         scenes: dict[str, Scene | InputError | LimitReached] = {}
-        for key, spec in (self.file.scenes or {MAIN: standard_scene()}).items():
+        for key, program in self.programs.items():
             try:
                 with clock.running():
-                    scenes[key] = spec if isinstance(spec, InputError) else checked_scene(spec)
+                    scenes[key] = program if isinstance(program, InputError) else checked_scene(program)
             except InputError as error:
                 scenes[key] = error
             except LimitReached as limit:
@@ -55,7 +78,7 @@ class FileChecker:
     def problems(self) -> list[Problem]:
         # A scene that is only there for generated worlds is checked together with them.
         generated = all(finding.bounds or finding.error for finding in self.file.findings)
-        scenes = self.file.scenes if generated else self.scenes
+        scenes = self.programs if generated else self.scenes
         errors = [scene for scene in scenes.values() if isinstance(scene, InputError)]
         fallback = self.file.findings[0].place.span()
         return list(dict.fromkeys(Problem.of(error, fallback) for error in errors))
@@ -75,11 +98,9 @@ class FileChecker:
     def ladder_for(self, finding: Finding) -> Ladder:
         """A broken scene spoils the claims that might mean it, and no others."""
         broken = {key: s for key, s in self.scenes.items() if not isinstance(s, Scene)}
-        nodes = [node for claim in finding.claims for node in tree.walk(claim)]
-        named = {node.scene for node in nodes if isinstance(node, tree.Call)}
-        named |= {node.name for node in nodes if isinstance(node, tree.Name)}
+        named = scenes_named(finding.claims, self.scenes) if broken else set()
         for key, error in broken.items():
-            if key == MAIN or key in named or named.isdisjoint(self.scenes):
+            if key == MAIN or key in named or not named:
                 raise SceneBroken(error) if isinstance(error, InputError) else error
         return self._ladder
 
@@ -99,7 +120,7 @@ class FileChecker:
         try:
             if finding.error:
                 raise finding.error
-            with measuring(self.file, finding, result), clock.running(seconds):
+            with measuring(self.file, result), clock.running(seconds):
                 outcomes = self._outcomes(finding, hunt)
             for outcome in outcomes:
                 refuse_vacuous(outcome.decision)
@@ -123,15 +144,15 @@ class FileChecker:
         if finding.bounds:
             from rsacheck.checking.all_scenes import Runner
 
-            for spec in self.file.scenes.values():
-                if isinstance(spec, InputError):
-                    raise SceneBroken(spec)
+            for program in self.programs.values():
+                if isinstance(program, InputError):
+                    raise SceneBroken(program)
             jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
             return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
         ladder = self.ladder_for(finding)
+        ladder.start_afresh()
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
-        for claim in finding.claims:
-            ladder.compile(claim)
+        expect_texts([ladder.resolve(claim) for claim in finding.claims])
         decide = over_range if finding.ranges else at_point
         return [decide(ladder, finding, claim, settings) for claim in finding.claims]
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from rsacheck.resolution.dependencies import depends_on
+from rsacheck.values import text_of
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,6 +37,7 @@ class Outcome:
     preface: str = ""
     counterexample: dict[str, Any] | None = None
     details: list[str] = field(default_factory=list)
+    note: str = ""
 
 
 def checked_settings(
@@ -46,18 +50,25 @@ def checked_settings(
             if name == "alpha":
                 raise InputError("alpha must be a number", setting)
             for word in setting.value.split():
-                if word not in ladder.names():
-                    hint = did_you_mean(word, [*sorted(ladder.names()), "true", "false"])
+                if word not in ladder.claims.names:
+                    hint = did_you_mean(word, [*sorted(ladder.claims.names), "true", "false"])
                     raise InputError(f'"{word}" is not a name in the scene', setting, hint)
     return {name: setting.value for name, setting in given.items()}
 
 
 def parameters_entry(point: Settings) -> dict[str, Any]:
     return (
-        {"parameters": {name: rational_text(value) for name, value in point.items()}}
+        {"parameters": {name: text_of(value) for name, value in point.items()}}
         if point
         else {}
     )
+
+
+def independence(ladder: Ladder, finding: Finding, claim: Node) -> str:
+    """A range that makes no difference to a claim adds nothing to what is proved of it."""
+    roots = [ladder.resolve(claim)]
+    idle = [each.parameter for each in finding.ranges if not depends_on(roots, each.parameter)]
+    return f"the claim does not depend on {' or '.join(idle)}" if idle else ""
 
 
 def at_point(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
@@ -74,9 +85,11 @@ def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings
         return Outcome(claim, found.decision, None, details=settled_part(found.cells, box))
     point = found.counterexample or ranges.values_at(ranges.typical_point(ladder, box))
     view = Viewpoint(ladder, settings | point)
+    note = independence(ladder, finding, claim)
     if found.counterexample is None:
-        return Outcome(claim, found.decision, view, f"e.g. at {assignments(point)}")
-    return Outcome(claim, found.decision, view, f"at {assignments(point)}", parameters_entry(point))
+        return Outcome(claim, found.decision, view, f"e.g. at {assignments(point)}", note=note)
+    preface = f"at {assignments(point)}"
+    return Outcome(claim, found.decision, view, preface, parameters_entry(point), note=note)
 
 
 def conditions(finding: Finding) -> str:
@@ -117,14 +130,15 @@ def _add_evidence(result: FindingResult, shown: list[Outcome]) -> None:
     result.counterexample = next((o.counterexample for o in shown if o.counterexample), None)
     evidence, summaries = Evidence(), []
     for outcome in shown:
-        numbers = evidence.summarise(outcome.claim, outcome.view) if outcome.view else ""
+        numbers = evidence.of_claim(outcome.claim, outcome.view) if outcome.view else ""
         if (
             numbers
             and outcome.decision.truth is False
             and isinstance(outcome.claim, tree.Comparison)
         ):
             numbers += " is false"
-        summaries.append(": ".join(filter(None, (outcome.preface, numbers))))
+        summary = ": ".join(filter(None, (outcome.preface, numbers)))
+        summaries.append(summary + (f" ({outcome.note})" if outcome.note else ""))
         evidence.details += outcome.details
     result.summary = "; ".join(dict.fromkeys(summaries))
     result.values, result.details = evidence.values, evidence.details

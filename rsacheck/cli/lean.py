@@ -37,7 +37,7 @@ def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: flo
     """
     from rsacheck.checking.runs import select
     from rsacheck.lean.document import document
-    from rsacheck.lean.terms import LeftOut, Names
+    from rsacheck.lean.source import LeftOut, Names
     from rsacheck.lean.theorems import FileTheorems, require_point_claim
     from rsacheck.output.text import one_line, problem_lines
     from rsacheck.results import Verdict

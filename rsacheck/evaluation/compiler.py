@@ -1,99 +1,122 @@
-"""Syntax trees to closures. A closure takes a frame: the model, then a slot for each variable."""
+"""Terms to closures."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, assert_never
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation import calls, logic, names, operators
-from rsacheck.evaluation.functions.registry import as_list, within_limits
+from rsacheck.evaluation import calls, lookups, operators
+from rsacheck.evaluation.frames import Code, Compiled, Frame, Items, Together, located
 from rsacheck.evaluation.shortcuts import narrowing, supports
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import as_list, within_limits
+from rsacheck.functions.declaration import Fold
 from rsacheck.limits import check_length, clock, limits
-from rsacheck.model.scenes import Definition
-from rsacheck.syntax import tree
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Owner, Term, Variable
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, brief, is_exact, names_in
-
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Model
-    from rsacheck.evaluation.program import Scope
-
-Frame: TypeAlias = list[Any]
-Code: TypeAlias = Callable[[Frame], Value]
-Items: TypeAlias = Callable[[Frame], Iterable[Value]]
-
-
-@dataclass(slots=True)
-class Compiled:
-    code: Code
-    padding: tuple[None, ...]
-    height: int
-    is_leaf: bool  # it has no loop, and calls no definition or agent
-    mentions: list[tuple[Node, str]]  # text that must be made of the scene's names
-
-    def frame(self, model: Model, arguments: Sequence[Value]) -> Frame:
-        return [model, *arguments, *self.padding]
-
-    def run(self, model: Model, arguments: Sequence[Value]) -> Value:
-        return self.code([model, *arguments, *self.padding])
+from rsacheck.values import Value, brief
 
 
 class Compiler:
+    """Its code runs in a model of the `home` scene, and takes the variables as arguments.
+
+    Unless it `stops_early`, a fold looks at every item, so that no order hides an undefined one.
+    """
+
     def __init__(
         self,
-        scope: Scope,
-        variables: tuple[str, ...],
-        definition: Definition | None = None,
-        level: int | None = None,
-        strict: bool = False,
+        home: Owner,
+        variables: Sequence[Variable],
+        in_claim: bool = False,
+        stops_early: bool = True,
     ) -> None:
-        self.scope, self.definition, self.level = scope, definition, level
-        self.standard = definition is not None and definition.standard
-        # An entry that serves every scene or every level may not fit some, yet never be used so.
-        self.defers_errors = not strict and (self.standard or level is not None)
-        self.slots = {name: slot for slot, name in enumerate(variables, 1)}
-        self.scene_of_variable: dict[str, str] = {}
-        self.argument_count = self.size = len(variables)
-        self.is_leaf = True
-        self.mentions: list[tuple[Node, str]] = []
+        self.home, self.in_claim, self.stops_early = home, in_claim, stops_early
+        self.slots = {variable: slot for slot, variable in enumerate(variables, 1)}
+        self.argument_count = len(variables)
 
-    def finish(self, node: Node, code: Code | None = None) -> Compiled:
-        code = code or self.compile(node)
-        padding = (None,) * (self.size - self.argument_count)
-        return Compiled(code, padding, node.height, self.is_leaf, self.mentions)
+    def finish(self, term: Term) -> Compiled:
+        code = self.compile(term)
+        return Compiled(term, code, self.padding())
 
-    def compile(self, node: Node) -> Code:
-        match node:
-            case tree.Constant():
-                value = node.value
+    def padding(self) -> tuple[None, ...]:
+        return (None,) * (len(self.slots) - self.argument_count)
+
+    def slot(self, variable: Variable) -> int:
+        return self.slots.setdefault(variable, len(self.slots) + 1)
+
+    def model_of(self, scene: object) -> Callable[[Frame], Any]:
+        return itemgetter(0) if scene is self.home else lambda frame: frame[0].peers[scene]
+
+    def compile(self, term: Term) -> Code:
+        match term:
+            case terms.Literal():
+                value = term.value
                 return lambda frame: value
-            case tree.Name():
-                return names.compile_name(self, node)
-            case tree.Attribute():
-                return names.compile_attribute(self, node)
-            case tree.Call():
-                return calls.compile_call(self, node)
-            case tree.ListOf() | tree.Comprehension():
-                return self._list(node)
-            case tree.Conditional():
-                return self._conditional(node)
-            case tree.Cases():
-                return self._cases(node)
-            case tree.Open():
-                raise InputError("* stands only for an outcome of an agent", node)
-        return operators.compile_operator(self, node)
+            case terms.Local():
+                return itemgetter(self.slots[term.variable])
+            case terms.Pi():
+                return lambda frame: frame[0].numbers.pi()
+            case terms.Parameter():
+                return lookups.parameter(self, term)
+            case terms.DomainRead():
+                return lookups.domain(self, term)
+            case terms.Data():
+                rows = term.scene.spec.data[term.name].value
+                return lambda frame: rows
+            case terms.AgentName():
+                name = term.name
+                return lambda frame: name
+            case terms.Agreed():
+                return lookups.agreed(self, term)
+            case terms.Field():
+                return lookups.field(self, term)
+            case terms.Index():
+                return lookups.index(self, term)
+            case terms.Cases():
+                return lookups.cases(self, term)
+            case terms.DefinitionCall():
+                return calls.definition(self, term)
+            case terms.AgentRead():
+                return calls.agent(self, term)
+            case terms.LanguageModelRead():
+                return calls.language_model(self, term)
+            case terms.BuiltInCall():
+                fold = term.function.fold
+                return self._fold(term, fold) if fold else calls.built_in(self, term)
+            case terms.At():
+                return calls.at(self, term)
+            case terms.Invalid():
+                return calls.invalid(term)
+            case terms.ListOf() | terms.Comprehension():
+                return self._list(term)
+            case terms.If():
+                then, otherwise = self.compile(term.then), self.compile(term.otherwise)
+                condition = self.condition(term.condition)
+                return lambda frame: then(frame) if condition(frame) else otherwise(frame)
+            case terms.Sum():
+                return operators.sum_(self, term)
+            case terms.Product():
+                return operators.product(self, term)
+            case terms.Power():
+                return operators.power(self, term)
+            case terms.Not():
+                return operators.not_(self, term)
+            case terms.Logic():
+                return operators.connective(self, term)
+            case terms.Comparison():
+                return operators.comparison(self, term)
+        assert_never(term)
 
-    def together(self, nodes: Sequence[Node]) -> Callable[[Frame], tuple[Value, ...]]:
-        """The values of several expressions, as a tuple."""
-        slots = [self.slots.get(n.name) if isinstance(n, tree.Name) else None for n in nodes]
-        if len(nodes) > 1 and None not in slots:
+    def together(self, parts: Sequence[Term]) -> Together:
+        """The values of several terms, as a tuple."""
+        slots = [self.slots[part.variable] for part in parts if isinstance(part, terms.Local)]
+        if len(slots) == len(parts) > 1:
             return itemgetter(*slots)
-        codes = [self.compile(node) for node in nodes]
+        codes = [self.compile(part) for part in parts]
         if len(codes) == 1:
             [only] = codes
             return lambda frame: (only(frame),)
@@ -102,136 +125,101 @@ class Compiler:
             return lambda frame: (first(frame), second(frame))
         return lambda frame: tuple([code(frame) for code in codes])
 
-    @contextmanager
-    def binding(self, variables: Sequence[str]) -> Iterator[int]:
-        """Give the variables new slots, of which this is the first."""
-        outer, first = dict(self.slots), self.size + 1
-        self.size += len(variables)
-        self.slots |= zip(variables, range(first, self.size + 1), strict=True)
-        yield first
-        self.slots = outer
-
-    def items(self, node: Node, without_zeros: bool = False) -> Items:
-        """The members of a list, each computed only when it is reached."""
-        if isinstance(node, tree.Comprehension):
-            self.is_leaf = False
-            outer = dict(self.slots), dict(self.scene_of_variable)
-            term = node.element if without_zeros and len(node.loops) == 1 else None
-            loops = [self._loop(loop, term) for loop in node.loops]
-            element = self.compile(node.element)
-            self.slots, self.scene_of_variable = outer
-            return _nested(loops, element)
-        if isinstance(node, tree.ListOf):
-            codes = [self.compile(item) for item in node.items]
-            return lambda frame: (code(frame) for code in codes)
-        code = self.compile(node)
-        return located(node, lambda frame: as_list(code(frame)))
-
-    def _list(self, node: tree.ListOf | tree.Comprehension) -> Code:
-        items = self.items(node)
-
-        def build(frame: Frame) -> Value:
-            members = tuple(islice(items(frame), limits.list_length + 1))
-            check_length(len(members), "this list")
-            return within_limits(members)
-
-        return located(node, build)
-
-    def _loop(self, loop: tree.Loop, term: Node | None) -> Items:
-        """Yields once for each item that passes, with the loop's variables set in the frame.
-
-        Items at which `term` is 0 may be left out.
-        """
-        source = self.compile(loop.items)
-        domain = None if self.scope.in_claim else supports.domain_of_loop(self, loop.items)
-        scene = names.qualifier(self, loop.items)
-        first, count = self.size + 1, len(loop.variables)
-        for variable in loop.variables:
-            self.size += 1
-            self.slots[variable] = self.size
-            self.scene_of_variable.pop(variable, None)
-            if scene is not None:
-                self.scene_of_variable[variable] = scene
-        slot: int | slice = first if count == 1 else slice(first, first + count)
-        conditions = [self.condition(condition) for condition in loop.conditions]
-        tick = clock.check
-        gate = loop.conditions[0] if loop.conditions else term
-        if domain and gate and count == 1:
-            source = self._narrowing(source, domain, loop.variables[0], gate)
-
-        def passes(frame: Frame) -> Iterator[None]:
-            items = source(frame)
-            try:
-                for item in as_list(items):
-                    tick()
-                    if count > 1 and len(as_list(item)) != count:
-                        raise InputError(f"{brief(item)} cannot be split into {count} variables")
-                    frame[slot] = item
-                    for condition in conditions:
-                        if not condition(frame):
-                            break
-                    else:
-                        yield None
-            except InputError as error:
-                raise error.at(loop.items) from None
-
-        return passes
-
-    def _narrowing(self, source: Code, domain: str, variable: str, gate: Node) -> Code:
-        self.compile(gate)  # so that an ill-formed one is refused first
-        support = supports.Finder(self, variable, domain).support(gate)
-        if support is None:
-            return source
-
-        def narrow(frame: Frame) -> Value:
-            items = source(frame)
-            if len(items) < supports.SHORTEST_WORTH_NARROWING:
-                return items
-            return tuple(narrowing.narrowed(support, frame, items, frame[0].domain(domain)))
-
-        return narrow
-
-    def condition(self, node: Node) -> Callable[[Frame], bool]:
-        code = self.compile(node)
+    def condition(self, term: Term) -> Callable[[Frame], bool]:
+        code = self.compile(term)
 
         def decide(frame: Frame) -> bool:
             value = code(frame)
             if type(value) is bool:
                 return value
             try:
-                return logic.decided(frame[0], value)
+                return logic.decided(frame[0].numbers, value)
             except InputError as error:
-                raise error.at(node) from None
+                raise error.at(term.node) from None
 
         return decide
 
-    def _conditional(self, node: tree.Conditional) -> Code:
-        then, otherwise = self.compile(node.then), self.compile(node.otherwise)
-        condition = self.condition(node.condition)
-        return lambda frame: then(frame) if condition(frame) else otherwise(frame)
+    def _items(self, term: Term, without_zeros: bool = False) -> Items:
+        """The members of a list, each computed only when it is reached."""
+        if isinstance(term, terms.Comprehension):
+            summand = term.element if without_zeros and len(term.loops) == 1 else None
+            loops = [self._loop(loop, summand) for loop in term.loops]
+            return _nested(loops, self.compile(term.element))
+        if isinstance(term, terms.ListOf):
+            codes = [self.compile(item) for item in term.items]
+            return lambda frame: (code(frame) for code in codes)
+        code = self.compile(term)
 
-    def _cases(self, node: tree.Cases) -> Code:
-        slot = self.slots[node.variable]
-        self.mentions.extend((k, name) for k in node.keys for name in sorted(names_in([k.value])))
-        branches = {k.value: self.compile(b) for k, b in zip(node.keys, node.branches, strict=True)}
-        otherwise = None if node.otherwise is None else self.compile(node.otherwise)
+        def listed(frame: Frame) -> tuple[Value, ...]:
+            try:
+                return as_list(code(frame))
+            except InputError as error:
+                raise error.at(term.node) from None
 
-        def choose(frame: Frame) -> Value:
-            value, model = frame[slot], frame[0]
-            if type(value) is str or is_exact(value):
-                branch = branches.get(value)
-                if branch is None and isinstance(value, str) and type(value) is not str:
-                    model.engine.require_named(value)
-            else:
-                equal = (k for k in branches if logic.decided(model, logic.equal(model, k, value)))
-                branch = branches.get(next(equal, None))
-            branch = branch or otherwise
-            if branch is None:
-                message = f"there is no case for {node.variable} = {brief(value)}"
-                raise InputError(message, node, "add one, or an else")
-            return branch(frame)
+        return listed
 
-        return choose
+    def _list(self, term: terms.ListOf | terms.Comprehension) -> Code:
+        items = self._items(term)
+
+        def build(frame: Frame) -> Value:
+            members = tuple(islice(items(frame), limits.list_length + 1))
+            check_length(len(members), "this list")
+            return within_limits(members)
+
+        return located(term.node, build)
+
+    def _loop(self, loop: terms.Loop, summand: Term | None) -> Items:
+        """Yields once for each item that passes, with the loop's variables set in the frame.
+
+        Items at which the summand is 0 may be left out.
+        """
+        source = self.compile(loop.items)
+        first, *others = map(self.slot, loop.variables)
+        count = len(loop.variables)
+        slot: int | slice = slice(first, first + count) if others else first
+        conditions = [self.condition(condition) for condition in loop.conditions]
+        tick = clock.check
+        domain = None if self.in_claim else supports.domain_of_loop(loop.items)
+        gate = loop.conditions[0] if loop.conditions else summand
+        if domain and gate and not others:
+            support = supports.Finder(self, loop.variables[0], domain).support(gate)
+            source = narrowing.narrowing(source, support, domain) if support else source
+
+        def passes(frame: Frame) -> Iterator[Value]:
+            items = source(frame)
+            try:
+                for item in as_list(items):
+                    tick()
+                    if others and len(as_list(item)) != count:
+                        raise InputError(f"{brief(item)} cannot be split into {count} variables")
+                    frame[slot] = item  # type: ignore[index, assignment]
+                    for condition in conditions:
+                        if not condition(frame):
+                            break
+                    else:
+                        yield item
+            except InputError as error:
+                raise error.at(loop.items.node) from None
+
+        return passes
+
+    def _fold(self, term: terms.BuiltInCall, fold: Fold) -> Code:
+        [argument], call, node = term.arguments, term.function.run, term.node
+        items = self._items(argument, fold.ignores_zeros)
+        if fold.check_item and not self.stops_early and not _fails_in_no_order(term):
+            items = _all_checked(items, fold.check_item)
+        if fold.refuses_truth_values and _lists_members(argument):
+            items = _anonymous(items)  # `true` may be a world or a word
+        if fold.vacuous_if_empty and self.in_claim:
+            items = _watched(items, node)
+
+        def run(frame: Frame) -> Value:
+            try:
+                return call(frame[0].numbers, items(frame))
+            except InputError as error:
+                raise error.at(node) from None
+
+        return run
 
 
 def _nested(loops: list[Items], element: Code) -> Items:
@@ -242,11 +230,38 @@ def _nested(loops: list[Items], element: Code) -> Items:
     return lambda frame: (item for _ in outer(frame) for item in rest(frame))
 
 
-def located(node: Node, code: Code) -> Code:
-    def run(frame: Frame) -> Value:
-        try:
-            return code(frame)
-        except InputError as error:
-            raise error.at(node) from None
+def _fails_in_no_order(fold: terms.BuiltInCall) -> bool:
+    """A standard agent's product follows the words of one text, and its `any` reads the lexicon."""
+    return fold.node.span().built_in
 
-    return run
+
+def _all_checked(items: Items, check: Callable[[Any, Value], Value]) -> Items:
+    return lambda frame: [check(frame[0].numbers, item) for item in items(frame)]
+
+
+def _anonymous(items: Items) -> Items:
+    return lambda frame: ("" for _ in items(frame))
+
+
+def _watched(items: Items, node: Node) -> Items:
+    def watched(frame: Frame) -> Iterator[Value]:
+        folds = frame[0].engine.folds
+        folds.setdefault(node, False)
+        for item in items(frame):
+            folds[node] = True
+            yield item
+
+    return watched
+
+
+def _lists_members(term: Term) -> bool:
+    if isinstance(term, terms.Comprehension):
+        return any(
+            terms.is_variable(term.element, variable) and _lists_members(loop.items)
+            for loop in term.loops
+            for variable in loop.variables
+        )
+    if isinstance(term, terms.Agreed):
+        return all(map(_lists_members, term.readings))
+    is_call = isinstance(term, terms.BuiltInCall) and term.function.lists_members
+    return is_call or isinstance(term, terms.DomainRead)

@@ -3,30 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TypeAlias
-
-from flint import arb
+from typing import Any, Generic, TypeVar
 
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.limits import clock, how_to_raise, limits, past_limit
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import UNKNOWN, Distribution, Numeral, Quoted, Record, Spelled, Value
 
-Arguments: TypeAlias = tuple[Value, ...]
+_Given = TypeVar("_Given")
+_Result = TypeVar("_Result")
 
 # The summed height of the expressions that may be under way on Python's stack at once.
 _STACK_HEIGHT = 150
-
-# Python takes `true` for 1 and 1.50 for 1.5, but as text they differ; and quoted text is checked.
-_LOOKALIKES = frozenset({bool, Numeral, Spelled, Quoted})
-_NOT_PLAIN = _LOOKALIKES | {arb}
+_SHARE_OF_DEPTH = 50
 
 
 class _Deferred(Exception):
     """Python's stack is deep enough: unwind it, and resume the calls innermost first."""
 
 
-class Memo:
+class Memo(Generic[_Given, _Result]):
     """The results of one function in one model."""
 
     __slots__ = ("compute", "describe", "empty_reads", "failures", "height", "stack", "values")
@@ -34,49 +28,31 @@ class Memo:
     def __init__(
         self,
         stack: CallStack,
-        compute: Callable[[Arguments], Value],
-        describe: Callable[[Arguments], str],
+        compute: Callable[[_Given], _Result],
+        describe: Callable[[_Given], str],
         height: int,
     ) -> None:
         self.stack, self.compute, self.describe, self.height = stack, compute, describe, height + 4
-        self.values: dict[Hashable, Value] = {}
+        self.values: dict[Hashable, _Result] = {}
         self.empty_reads: dict[Hashable, str] = {}
         self.failures: dict[Hashable, Exception] = {}
 
-    def get_as_written(self, arguments: Arguments) -> Value:
-        """For arguments that, unlike a domain's members, may be equal and yet act differently."""
-        if _NOT_PLAIN.isdisjoint(map(type, arguments)):
-            return self.get(arguments)
-        if arb in map(type, arguments):  # to refuse a hash, a ball prints itself, which is slow
-            return self.get_by_identity(arguments)
-        marks = [(type(each), getattr(each, "spelling", None)) for each in arguments]
-        key: Arguments = (*arguments, *marks)
-        return self.get(arguments, key)
-
-    def get(self, arguments: Arguments, key: Hashable = None) -> Value:
-        key = key or arguments
-        try:
-            value = self.values.get(key)
-        except (TypeError, ValueError):  # a ball among the arguments
-            return self.get_by_identity(arguments)
+    def get(self, given: _Given, key: Hashable = None) -> _Result:
+        """Without a key, what is given must be its own: it must have no lookalike."""
+        if key is None:
+            key = given
+        value = self.values.get(key)
         if value is None:
-            value = self.stack.call(self, key, arguments)
+            value = self.stack.call(self, key, given)
         if self.empty_reads and key in self.empty_reads:
-            self.stack.read_empty(self.empty_reads[key])
-        return value
-
-    def get_by_identity(self, arguments: Arguments) -> Value:
-        key = self.stack.identity(arguments)
-        value = self.values[key] if key in self.values else self.stack.call(self, key, arguments)
-        if key in self.empty_reads:
             self.stack.read_empty(self.empty_reads[key])
         return value
 
 
 class CallStack:
-    def __init__(self, numbers: Arithmetic) -> None:
-        self.numbers = numbers
-        self.active: dict[tuple[Memo, Hashable], Arguments] = {}
+    def __init__(self) -> None:
+        self.active: dict[tuple[Memo[Any, Any], Hashable], Any] = {}
+        self.went_deep = False
         self.height = 0
         self.size = 0
         # The first empty row that the innermost call, or else the claim, has read.
@@ -85,20 +61,7 @@ class CallStack:
     def read_empty(self, row: str) -> None:
         self.empty_row = self.empty_row or row
 
-    def identity(self, value: Value) -> Hashable:
-        if isinstance(value, tuple):
-            return "list", *map(self.identity, value)
-        if isinstance(value, Record):
-            return "record", *((name, self.identity(item)) for name, item in value.fields.items())
-        if isinstance(value, Distribution):
-            return "distribution", value.outcomes, self.identity(value.probabilities)
-        if value is UNKNOWN:
-            raise Undecided("an undecided truth value is passed to a definition")
-        if type(value) is self.numbers.real_type:
-            return "real", self.numbers.identity(value)
-        return "exact", value, getattr(value, "spelling", None)
-
-    def call(self, memo: Memo, key: Hashable, arguments: Arguments) -> Value:
+    def call(self, memo: Memo[_Given, _Result], key: Hashable, arguments: _Given) -> _Result:
         if memo.failures and key in memo.failures:
             raise memo.failures.pop(key)
         if (memo, key) in self.active:
@@ -109,12 +72,14 @@ class CallStack:
             raise error
         self.active[memo, key] = arguments
         if not self.height:
-            return self._drive()
+            result: _Result = self._drive()
+            return result
         if self.height > _STACK_HEIGHT:
+            self.went_deep |= len(self.active) * _SHARE_OF_DEPTH > limits.depth
             raise _Deferred
         return self._run(memo, key, arguments)
 
-    def _drive(self) -> Value:
+    def _drive(self) -> Any:
         """Run the outermost call. After an unwinding, each waiting call starts over in turn."""
         try:
             while True:
@@ -132,7 +97,7 @@ class CallStack:
         finally:
             self.active.clear()
 
-    def _run(self, memo: Memo, key: Hashable, arguments: Arguments) -> Value:
+    def _run(self, memo: Memo[_Given, _Result], key: Hashable, arguments: _Given) -> _Result:
         clock.check()
         outer_empty_row, self.empty_row = self.empty_row, None
         self.height += memo.height
@@ -156,7 +121,7 @@ class CallStack:
             raise LimitReached(f"{stored}; {how_to_raise('values')}")
         return value
 
-    def _cycle(self, memo: Memo, key: Hashable, arguments: Arguments) -> Exception:
+    def _cycle(self, memo: Memo[_Given, Any], key: Hashable, arguments: _Given) -> Exception:
         try:
             hash(arguments)
         except (TypeError, ValueError):  # equal balls need not be equal numbers

@@ -1,103 +1,66 @@
-"""Compiles operators: arithmetic, comparisons, `and`, `or`, `not` and indexing."""
+"""The code of operators: arithmetic, comparisons, `and`, `or` and `not`."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias
-
-from flint import fmpq
+from typing import Any, TypeAlias, assert_never
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation import logic, names
-from rsacheck.evaluation.functions.registry import as_integer, as_list, within_limits
+from rsacheck.evaluation.frames import Code, Coder, Frame, located
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import as_list, within_limits
+from rsacheck.functions.context import Context
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.syntax import tree
-from rsacheck.syntax.tree import Node
-from rsacheck.values import (
-    RATIONAL,
-    Quoted,
-    Truth,
-    Value,
-    brief,
-    is_exact,
-    read_number,
-    text_of,
-)
+from rsacheck.resolution import terms
+from rsacheck.values import RATIONAL, Number, Truth, Value, is_exact
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.compiler import Code, Compiler, Frame
-    from rsacheck.evaluation.model import Model
-
-    _Link: TypeAlias = Callable[[Model, Value, Value], Truth]
+_Test: TypeAlias = Callable[[Context, Value, Value], Truth]
 
 
-def compile_operator(compiler: Compiler, node: Node) -> Code:
-    match node:
-        case tree.Sum():
-            return _sum(compiler, node)
-        case tree.Product():
-            return _product(compiler, node)
-        case tree.Comparison():
-            return _comparison(compiler, node)
-        case tree.Logic():
-            return _logic(compiler, node)
-        case tree.Unary():
-            return _unary(compiler, node)
-        case tree.Index():
-            return _index(compiler, node)
-    assert isinstance(node, tree.Power)
-    base, exponent = map(compiler.compile, node.operands)
+def power(coder: Coder, term: terms.Power) -> Code:
+    base, exponent = coder.compile(term.base), coder.compile(term.exponent)
 
-    def power(frame: Frame) -> Value:
+    def run(frame: Frame) -> Any:
         try:
             return frame[0].numbers.power(base(frame), exponent(frame))
         except InputError as error:
-            raise error.at(node) from None
-
-    return power
-
-
-def _unary(compiler: Compiler, node: tree.Unary) -> Code:
-    operand, operator = compiler.compile(node.operand), node.operator
-
-    def run(frame: Frame) -> Value:
-        try:
-            if operator == "not":
-                return logic.negation(logic.truth(frame[0], operand(frame)))
-            numbers = frame[0].numbers
-            value = operand(frame)
-            return numbers.negate(value) if operator == "-" else numbers.add((value,))
-        except InputError as error:
-            raise error.at(node) from None
+            raise error.at(term.node) from None
 
     return run
 
 
-def _sum(compiler: Compiler, node: tree.Sum) -> Code:
-    operands = compiler.together(node.operands)
-    subtracted = [place for place, sign in enumerate(node.operators, 1) if sign == "-"]
+def not_(coder: Coder, term: terms.Not) -> Code:
+    operand = coder.compile(term.operand)
+    return located(
+        term.node, lambda frame: logic.negation(logic.truth(frame[0].numbers, operand(frame)))
+    )
+
+
+def sum_(coder: Coder, term: terms.Sum) -> Code:
+    operands = coder.together(term.operands)
+    subtracted = [place for place, sign in enumerate(term.signs) if sign == "-"]
+    may_join_lists = not subtracted and len(term.operands) > 1
 
     def run(frame: Frame) -> Value:
         try:
-            terms = list(operands(frame))
-            if isinstance(terms[0], tuple) and not subtracted:
-                check_length(sum(len(as_list(term)) for term in terms), "this list")
-                return within_limits(tuple(chain.from_iterable(terms)))
-            numbers = frame[0].numbers
+            parts = list(operands(frame))
+            if isinstance(parts[0], tuple) and may_join_lists:
+                lists = list(map(as_list, parts))
+                check_length(sum(map(len, lists)), "this list")
+                return within_limits(tuple(chain.from_iterable(lists)))
+            numbers: Arithmetic = frame[0].numbers
             for place in subtracted:
-                terms[place] = numbers.negate(terms[place])
-            return numbers.add(terms)
+                parts[place] = numbers.negate(parts[place])
+            return numbers.add(parts)
         except InputError as error:
-            raise error.at(node) from None
+            raise error.at(term.node) from None
 
     return run
 
 
-def _remainder(numbers: Arithmetic, top: Value, bottom: Value) -> Value:
+def _remainder(numbers: Arithmetic, top: Value, bottom: Value) -> Number:
     if type(bottom) is float:
         raise InputError("there is no remainder after dividing by an infinity")
     return numbers.subtract(
@@ -105,9 +68,9 @@ def _remainder(numbers: Arithmetic, top: Value, bottom: Value) -> Value:
     )
 
 
-def _product(compiler: Compiler, node: tree.Product) -> Code:
-    first, *others = map(compiler.compile, node.operands)
-    rest = list(zip(node.operators, others, strict=True))
+def product(coder: Coder, term: terms.Product) -> Code:
+    first, *others = map(coder.compile, term.operands)
+    rest = list(zip(term.operators, others, strict=True))
 
     def run(frame: Frame) -> Value:
         try:
@@ -118,86 +81,64 @@ def _product(compiler: Compiler, node: tree.Product) -> Code:
                     value = 0 if stopped else numbers.multiply(value, operand(frame))
                 elif operator == "/":
                     value = numbers.divide(value, operand(frame))
-                else:
+                elif operator == "%":
                     value = _remainder(numbers, value, operand(frame))
+                else:
+                    assert_never(operator)
         except InputError as error:
-            raise error.at(node) from None
+            raise error.at(term.node) from None
         return value
 
     return run
 
 
-def _logic(compiler: Compiler, node: tree.Logic) -> Code:
-    operands = [compiler.compile(operand) for operand in node.operands]
-    stop_at = node.operators[0] == "or"
+def connective(coder: Coder, term: terms.Logic) -> Code:
+    operands, stop_at = [coder.compile(each) for each in term.operands], term.operator == "or"
 
     def run(frame: Frame) -> Value:
         try:
-            return logic.settle(frame[0], (operand(frame) for operand in operands), stop_at)
+            return logic.settle(frame[0].numbers, (each(frame) for each in operands), stop_at)
         except InputError as error:
-            raise error.at(node) from None
+            raise error.at(term.node) from None
 
     return run
 
 
-def printed_decimal(node: Node) -> tuple[fmpq, fmpq]:
-    """The decimal after `~=`, and half a unit of its last place."""
-    match = re.fullmatch(r"[+-]?[0-9]*\.([0-9]+)(?:[eE]([+-]?[0-9]+))?", node.text.replace(" ", ""))
-    if match is None:
-        hint = "write it as printed, with at least one place: x ~= 0.57"
-        raise InputError("~= needs a decimal on its right", node, hint)
-    return fmpq(read_number(match[0]) or 0), fmpq(10) ** (int(match[2] or 0) - len(match[1])) / 2
+def _test(link: terms.Link) -> _Test:
+    match link.operator:
+        case "<" | "<=" | ">" | ">=":
+            wanted = logic.ORDERS[link.operator]
+            return lambda context, left, right: context.numbers.compare(left, right, wanted)
+        case "==":
+            return logic.equal
+        case "!=":
+            return lambda context, left, right: logic.negation(logic.equal(context, left, right))
+        case "in":
+            return logic.contains
+        case "not in":
+            return lambda context, left, right: logic.negation(logic.contains(context, left, right))
+        case "~=":
+            return lambda context, value, _: logic.agrees(context, value, *link.printed)
+    assert_never(link.operator)
 
 
-def _link(operator: str, right: Node) -> _Link:
-    if operator == "~=":
-        decimal, half_unit = printed_decimal(right)
-        return lambda model, value, _: logic.agrees(model, value, decimal, half_unit)
-    if operator in logic.ORDERS:
-        wanted = logic.ORDERS[operator]
-        return lambda model, left, right: model.numbers.compare(left, right, wanted)
-    if operator == "==":
-        return logic.equal
-    return lambda model, left, right: logic.compare(model, operator, left, right)
-
-
-def _guarded(compiler: Compiler, operator: str, left: Node, right: Node) -> _Link:
+def _guarded(link: terms.Link) -> _Test:
     """With a world called alpha, `w == alpha` would ask about the parameter, and just be false."""
-    link = _link(operator, right)
-    if operator in logic.ORDERS or operator == "~=":
-        return link
-    hiding = [
-        (side, part)
-        for side, operand in enumerate((left, right))
-        for part in (operand.items if isinstance(operand, tree.ListOf) else (operand,))
-        if isinstance(part, tree.Name)
-        and names.hides_text(compiler, part)
-        and not (part is right and operator.endswith("in"))
-    ]
-    if not hiding:
-        return link
+    test, hiding = _test(link), [(side, node, node.text) for side, node in link.hiding]
 
-    def run(model: Model, *values: Value) -> Truth:
-        for side, part in hiding:
-            if not isinstance(values[side], str) and _holds_text(values[1 - side], part.name):
-                message = f"the text {part.name} is compared with the value of that name"
-                raise InputError(message, part, f'for the text, quote it: "{part.name}"')
-        return link(model, *values)
+    def run(context: Context, *values: Value) -> Truth:
+        for side, node, name in hiding:
+            if not isinstance(values[side], str) and _holds_text(values[1 - side], name):
+                message = f"the text {name} is compared with the value of that name"
+                raise InputError(message, node, f'for the text, quote it: "{name}"')
+        return test(context, *values)
 
-    return run
+    return run if hiding else test
 
 
 def _holds_text(value: Value, text: str) -> bool:
-    items = value if type(value) is tuple else (value,)
+    items = value if isinstance(value, tuple) else (value,)
     return any(isinstance(item, str) and item == text for item in items)
-
-
-def _quoted_texts(node: Node) -> Iterator[tuple[Node, str]]:
-    if isinstance(node, tree.Constant) and isinstance(node.value, Quoted):
-        yield node, node.value
-    elif isinstance(node, tree.ListOf | tree.Sum):
-        for child in node.children():
-            yield from _quoted_texts(child)
 
 
 def _noting_inexact(code: Code) -> Code:
@@ -210,55 +151,26 @@ def _noting_inexact(code: Code) -> Code:
     return run
 
 
-def _comparison(compiler: Compiler, node: tree.Comparison) -> Code:
-    codes = [compiler.compile(operand) for operand in node.operands]
-    if compiler.scope.in_claim:
+def comparison(coder: Coder, term: terms.Comparison) -> Code:
+    codes = [coder.compile(operand) for operand in term.operands]
+    if coder.in_claim:
         codes = [_noting_inexact(code) for code in codes]
-    # A neural model's tokens are not known beforehand.
-    neural = {n for s in compiler.scope.specs.values() if s.neural for n in s.language_models}
-    if not any(isinstance(part, tree.Call) and part.name in neural for part in tree.walk(node)):
-        for operand in node.operands:
-            compiler.mentions.extend(_quoted_texts(operand))
-    links = list(map(partial(_guarded, compiler), node.operators, node.operands, node.operands[1:]))
-    first, second, link = codes[0], codes[1], links[0]
+    tests = list(map(_guarded, term.links))
+    first, second, only = codes[0], codes[1], tests[0] if len(tests) == 1 else None
 
     def answers(frame: Frame) -> Iterator[Truth]:
         left = first(frame)
-        for each, code in zip(links, codes[1:], strict=True):
+        for test, code in zip(tests, codes[1:], strict=True):
             right = code(frame)
-            yield each(frame[0], left, right)
+            yield test(frame[0].engine, left, right)
             left = right
 
     def run(frame: Frame) -> Value:
         try:
-            if len(links) == 1:
-                return link(frame[0], first(frame), second(frame))
-            return logic.settle(frame[0], answers(frame), False)
+            if only:
+                return only(frame[0].engine, first(frame), second(frame))
+            return logic.settle(frame[0].numbers, answers(frame), False)
         except InputError as error:
-            raise error.at(node) from None
-
-    return run
-
-
-def _index(compiler: Compiler, node: tree.Index) -> Code:
-    owner, position = compiler.compile(node.items), compiler.compile(node.position)
-    field = names.field_reader(compiler, node.items)
-    # Only a written -1 counts from the end: a computed one is more likely an off-by-one.
-    from_end = re.fullmatch("- ?[0-9]+", node.position.text) is not None
-
-    def run(frame: Frame) -> Value:
-        try:
-            items, key = owner(frame), position(frame)
-            if isinstance(key, str) and not isinstance(items, tuple):
-                return field(frame[0], items, text_of(key))
-            size, place = len(as_list(items)), as_integer(frame[0], key, "an index")
-            if not (-size if from_end else 0) <= place < size:
-                message = f"{brief(items)} has no item {brief(place)}"
-                raise InputError(
-                    message, hint="items count from 0; only a written -1 counts from the end"
-                )
-        except InputError as error:
-            raise error.at(node) from None
-        return items[place]
+            raise error.at(term.node) from None
 
     return run

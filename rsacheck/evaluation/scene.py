@@ -1,47 +1,79 @@
-"""A scene that is ready to evaluate: its program, and what all its models share."""
+"""A scene that is ready to evaluate: its code, and what all its models share."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from functools import cached_property
-from typing import TYPE_CHECKING
+import itertools
 
-from rsacheck.evaluation.program import Program
-from rsacheck.model.dependencies import reach, shaping_parameters
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rsacheck.domains import Domain
+from rsacheck.evaluation.library import Library
+from rsacheck.identity import Members, marked
 from rsacheck.model.scenes import Entry, SceneSpec, Table
+from rsacheck.resolution import dependencies
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, tokens
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Shape
+
+@dataclass
+class Shape:
+    """A scene's domains under one setting of the parameters that they depend on."""
+
+    domains: dict[str | Term, Domain] = field(default_factory=dict)
+    attribute_words: dict[Value, list[Value]] | None = None
 
 
 class Scene:
-    def __init__(self, spec: SceneSpec, program: Program | None = None) -> None:
+    def __init__(self, spec: SceneSpec, library: Library) -> None:
         self.spec = spec
-        self.program = program or Program(spec)
+        self.library = library
+        self.program = self.library.program
         self.shapes: dict[Hashable, Shape] = {}
         self.names: set[str] | None = None  # known once the scene is checked
-        self.needs_validation = True
+        self.words: frozenset[str] = frozenset()  # which of true, false, 1 and 0 are words
+        self.has_own_tables = True  # and not generated ones, which need no check
 
-    def with_data(self, spec: SceneSpec, worlds: list[str], program: Program | None) -> Scene:
+    def with_data(self, spec: SceneSpec, worlds: list[str], library: Library | None) -> Scene:
         """The same checked scene, with generated worlds, lexicon, utterances and prior."""
-        scene = Scene(spec, program or self.program)
+        scene = Scene(spec, library or self.library)
         scene.shaping, scene.listed_costs = self.shaping, self.listed_costs
-        scene.names = {*(self.names or ()), *spec.lexicon, *worlds}
-        scene.needs_validation = False
+        scene.plain_own_weights = self.plain_own_weights
+        scene.names = {*(self.names or ()), *map(str, spec.lexicon), *worlds}
+        scene.has_own_tables = False
         return scene
+
+    def forget_other_shapes(self) -> None:
+        """All but the first, which is that of the scene's own parameters."""
+        self.shapes = dict(itertools.islice(self.shapes.items(), 1))
 
     @cached_property
     def shaping(self) -> tuple[str, ...]:
-        return shaping_parameters(self.spec)
+        """The parameters on which some domain may depend."""
+        read = dependencies.parameters_read(self.program.domain_terms)
+        return tuple(name for name in self.spec.parameters if name in read)
 
     @cached_property
     def listed_costs(self) -> dict[Value, Node]:
         content = self.spec.cost.content if self.spec.cost else None
         if isinstance(content, Table):
-            return dict(zip(content.keys, content.values or (), strict=True))
+            return dict(zip(map(marked, content.keys), content.values or (), strict=True))
         return {}
+
+    @cached_property
+    def priced(self) -> Members:
+        return Members(self.listed_costs)
+
+    @cached_property
+    def lexicon_keys(self) -> Members:
+        return Members(self.spec.lexicon)
+
+    @cached_property
+    def attribute_holders(self) -> Members:
+        return Members(self.spec.attributes)
 
     @cached_property
     def plain_entries(self) -> list[Value]:
@@ -52,18 +84,23 @@ class Scene:
     def plain_prior(self) -> bool:
         return self.spec.prior is not None and self._is_plain(self.spec.prior)
 
-    def _is_plain(self, entry: Entry) -> bool:
-        if not entry.expressions():
-            return False
-        found = reach(self.spec, entry.expressions(), ["w"])
-        runs_agent = any(definition.outcome_count for definition in found.definitions)
-        elsewhere = {"at", *self.spec.language_models} & (found.calls | found.names)
-        return not runs_agent and not elsewhere
+    @cached_property
+    def plain_own_weights(self) -> dict[str, tuple[str, ...]]:
+        """Likewise the scene's own `meaning` and `prior`, with the domains that they take."""
+        usual = {"meaning": ("utterances", "worlds"), "prior": ("worlds",)}
+        return {
+            name: domains
+            for name, domains in usual.items()
+            if (own := self.spec.definitions.get(name))
+            and len(own.variables) == len(domains)
+            and not own.outcome_count
+            and dependencies.is_plain([self.program.function(name).term])
+        }
 
-    def reads_neural_model(self, node: Node) -> bool:
-        neural = {name for name, model in self.spec.language_models.items() if model.neural}
-        found = reach(self.spec, [node]) if neural else None
-        return found is not None and bool(neural & (found.calls | found.names))
+    def _is_plain(self, entry: Entry) -> bool:
+        return bool(entry.expressions()) and dependencies.is_plain(
+            self.program.entry_terms(entry, "w")
+        )
 
     def lexicon_has_word(self, word: Value) -> bool:
         return any(word in tokens(text) for text in self.spec.lexicon)

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+from rsacheck.identity import marked
+
+from rsacheck.functions.arguments import as_list
+
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.inheritance import hider
+from rsacheck.resolution.levels import at_level
+from rsacheck.resolution.terms import Function, Outcome, Term, Variable
+from rsacheck.showing import sharpening
+from rsacheck.values import TEXT
+
 import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rsacheck.errors import InputError, Undecided, did_you_mean
-from rsacheck.evaluation.domains import Domain, Trie
+from rsacheck.domains import Domain, Trie
 from rsacheck.evaluation.model import Model
-from rsacheck.model.dependencies import reach
 from rsacheck.model.scenes import MAIN, Definition, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
 from rsacheck.showing import display
@@ -108,17 +118,24 @@ class Overview:
 
     def __init__(self, ladder: Ladder, settings: Settings) -> None:
         self.ladder, self.settings = ladder, settings
-        self.spec = ladder.scope.specs[ladder.scope.home]
+        self.program = ladder.scenes[ladder.scope.home].program
+        self.spec = self.program.spec
         self.has_worlds = "worlds" in self.spec.domains
 
-    def _domain(self, name: str | tree.Node) -> Domain:
-        def task(model: Model) -> Domain:
-            return model.domain(name) if isinstance(name, str) else model.domain_of(name)
+    def _domain(self, name: str | Term) -> Domain:
+        return self.ladder.climb(lambda model: model.domain(name), self.settings)
 
-        return self.ladder.climb(task, self.settings)
+    def _agent(self, name: str) -> Function | None:
+        definition = self.program.definition(name)
+        return self.program.function(name) if definition and definition.outcome_count else None
 
-    def _value(self, expression: str, **bindings: Value) -> Value:
-        return display.evaluate(self.ladder, parse(standalone(expression)), self.settings, bindings)
+    def _read(self, agent: Function, outcomes: tuple[Value, ...], givens: tuple[Value, ...]) -> Value:
+        """With no outcomes, the whole row."""
+        head, count = agent.definition.head, agent.definition.outcome_count
+        pattern = (Outcome.FIXED if outcomes else Outcome.OPEN,) * count
+        fixed, given = (tuple(terms.Literal(head, v) for v in each) for each in (outcomes, givens))
+        term = terms.AgentRead(head, self.program, agent.name, pattern, fixed, given)
+        return sharpening.evaluate(self.ladder, term, self.settings)
 
     def facts(self) -> list[tuple[str, str]]:
         spec = self.spec
@@ -131,22 +148,22 @@ class Overview:
             facts.append(
                 (name, _listing([self._member(m) for m in members[:MOST_ROWS]], len(members)))
             )
-        for text, entry in itertools.islice(spec.lexicon.items(), MOST_ROWS):
+        lexicon = {} if hider(spec, "lexicon") else spec.lexicon
+        for text, entry in itertools.islice(lexicon.items(), MOST_ROWS):
             facts.append((f"meaning({brief(text)})", _entry_text(entry)))
-        if len(spec.lexicon) > MOST_ROWS:
-            facts.append(("…", f"{len(spec.lexicon):,} lexicon entries in all"))
-        if self.has_worlds:
-            facts.append(("prior", _entry_text(spec.prior) if spec.prior else "uniform"))
-            facts.append(("cost", _entry_text(spec.cost) if spec.cost else "0"))
-        facts = [fact for fact in facts if fact[0] not in spec.definitions]
+        if len(lexicon) > MOST_ROWS:
+            facts.append(("…", f"{len(lexicon):,} lexicon entries in all"))
+        for key, weights, default in (("prior", spec.prior, "uniform"), ("cost", spec.cost, "0")):
+            if (self.has_worlds or weights) and not hider(spec, key):
+                facts.append((key, _entry_text(weights) if weights else default))
         facts += [
-            (name, f"{len(table.value):,} rows of {table.text}")
+            (name, f"{len(as_list(table.value)):,} rows of {table.text}")
             for name, table in spec.data.items()
         ]
         return facts + [(name, str(model)) for name, model in spec.language_models.items()]
 
     def _member(self, member: Value) -> str:
-        record = self.spec.attributes.get(member)
+        record = self.spec.attributes.get(marked(member))
         values = ", ".join(map(brief, record.fields.values())) if record else ""
         return brief(member) + (f" ({values})" if values else "")
 
@@ -164,27 +181,27 @@ class Overview:
         own = [d for d in self.spec.definitions.values() if d.outcome_count and not d.standard]
         if self.goes_word_by_word():
             standard.append("S1_inc")
-        names = [*filter(self._fits, standard), *(d.name.replace("{n}", "1") for d in own)]
+        names = [*filter(self._fits, standard), *(at_level(d.name, 1) for d in own)]
         return list(dict.fromkeys(names))
 
     def _fits(self, name: str) -> bool:
         """Whether an agent's first row can be computed: a standard one may not suit the scene."""
-        found = self.spec.definition(name)
-        if not found or not found[0].outcome_count:
+        agent = self._agent(name)
+        if agent is None:
             return False
         try:
-            givens = [
-                self._domain(d).members[0] for d in found[0].domains[found[0].outcome_count :]
-            ]
-            self._row(name, found[0], tuple(givens))
+            domains = agent.domains[agent.definition.outcome_count :]
+            self._row(agent, tuple(self._domain(each).members[0] for each in domains))
         except (InputError, Undecided):
-            return not found[0].standard
+            return not agent.definition.standard
         return True
 
     def equations(self) -> list[tuple[str, str, str]]:
         """Head, sign and body of each entry in force, the scene's own and those that it uses."""
-        roots = [tree.placed(tree.Name(name), self.spec.place) for name in self.agents()]
-        used = reach(self.spec, roots).definitions
+        agents = [self.program.function(name) for name in self.agents()]
+        reached = dependencies.reach(agent.term for agent in agents)
+        calls = (each for each in reached if isinstance(each, terms.DefinitionCall | terms.AgentRead))
+        used = {each.definition for each in (*agents, *(self.program.function(c.name) for c in calls))}
         if "S1_inc" in self.agents():
             used = set(self.spec.definitions.values())
         return [
@@ -193,26 +210,23 @@ class Overview:
             if each in used or not each.standard
         ]
 
-    def _row(
-        self, name: str, definition: Definition, givens: tuple[Value, ...]
-    ) -> Distribution | None:
-        bindings = {f"given{place}": value for place, value in enumerate(givens)}
-        outcomes = ", ".join("*" * definition.outcome_count)
+    def _row(self, agent: Function, givens: tuple[Value, ...]) -> Distribution | None:
         try:
-            call = f"{name}({outcomes}{' | ' if givens else ''}{', '.join(bindings)})"
-            return self._value(call, **bindings)  # type: ignore[no-any-return]
+            row = self._read(agent, (), givens)
         except EmptyRow:
             return None
+        assert isinstance(row, Distribution)
+        return row
 
     def table(self, name: str) -> AgentTable:
-        found = self.spec.definition(name)
-        if found is None or not found[0].outcome_count:
+        agent = self._agent(name)
+        if agent is None:
             raise InputError(
                 f'there is no agent called "{name}"', hint=did_you_mean(name, self.agents())
             )
-        definition, count = found[0], found[0].outcome_count
+        definition, count = agent.definition, agent.definition.outcome_count
         table = AgentTable(name + definition.head.text[len(definition.name) :])
-        domains = [self._domain(node).members for node in definition.domains]
+        domains = [self._domain(term).members for term in agent.domains]
         columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))
         if columns * min(rows, MOST_ROWS) > _MOST_CELLS:
             table.note = f"{rows:,} rows of {columns:,} outcomes: read them with rsacheck eval"
@@ -221,7 +235,7 @@ class Overview:
         table.header = [", ".join(definition.variables[count:])]
         table.header += [_label(outcome) for outcome in outcomes]
         for givens in itertools.islice(itertools.product(*domains[count:]), MOST_ROWS):
-            row = self._row(name, definition, givens)
+            row = self._row(agent, givens)
             cells = [display.show(p).text for p in row.probabilities[:MOST_COLUMNS]] if row else []
             empty = ["(empty)"] + [""] * (len(table.header) - 2)
             table.rows.append([_label(givens), *(cells or empty)])
@@ -231,8 +245,9 @@ class Overview:
 
     def word_trees(self) -> Iterator[tuple[str, list[Branch]]]:
         """For each world, the words that `S1_word` may say, each with its probability."""
-        found = self.spec.definition("S1_word")
-        if "S1_inc" in self.agents() and found and len(found[0].variables) == 3:
+        agents = [self._agent(name) for name in ("S1_word", "S1_inc")]
+        usual = [[each.name for each in agent.domains if isinstance(each, terms.DomainRead)] if agent else [] for agent in agents]
+        if "S1_inc" in self.agents() and usual == [["words", "prefixes", "worlds"], ["utterances", "worlds"]]:
             for world in self._domain("worlds").members[:MOST_COLUMNS]:
                 budget = [_MOST_BRANCHES]
                 yield brief(world), self._branches(self._domain("utterances").trie, world, budget)
@@ -241,7 +256,7 @@ class Overview:
         branches: list[Branch] = []
         for word, child in node.branches.items():
             try:
-                probability = self._value("S1_word(x | p, w)", x=word, p=node.prefix, w=world)
+                probability = self._read(self.program.function("S1_word"), (word,), (node.prefix, world))
             except EmptyRow:
                 break
             if probability == 0:
@@ -251,7 +266,7 @@ class Overview:
             budget[0] -= 1
             branch = Branch(brief(word), display.show(probability).text)
             if word == STOP:
-                whole = self._value("S1_inc(u | w)", u=node.prefix, w=world)
+                whole = self._read(self.program.function("S1_inc"), (node.prefix,), (world,))
                 branch.whole = f"{brief(node.prefix)}: {display.show(whole).text}"
             else:
                 branch.children = self._branches(child, world, budget)

@@ -9,13 +9,13 @@ from flint import fmpq
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.limits import clock
-from rsacheck.values import STOP, Value, read_word, text_of, tokens
+from rsacheck.values import STOP, Number, Value, spelling_of, verbatim
 
 Words = tuple[str, ...]
 
 
 class ExactModel(ABC):
-    """Words are held in their one spelling, so that 1.0 and 1 are the same word."""
+    """Words are held as they are spelt: 007 and 7 are two words, and neither is a number."""
 
     neural = False
 
@@ -28,7 +28,7 @@ class ExactModel(ABC):
         """Of a word or STOP. None if nothing can follow the context."""
 
     def _split(self, text: Value, may_stop: bool) -> Words:
-        words = tuple(map(text_of, tokens(text)))
+        words = tuple(spelling_of(text).split())
         for place, word in enumerate(words, 1):
             if word == STOP and not (may_stop and place == len(words)):
                 raise InputError("STOP ends a text, so nothing can follow it")
@@ -51,12 +51,12 @@ class ExactModel(ABC):
                 break
         return total
 
-    def next_tokens(self, context: Value) -> list[tuple[Value, Value]] | None:
+    def next_tokens(self, context: Value) -> list[tuple[Value, Number | None]] | None:
         before = self._split(context, False)
         if self.conditional(STOP, before) is None:
             return None
-        return [(read_word(word), self.conditional(word, before)) for word in (*self.words, STOP)]
+        return [(verbatim(word), self.conditional(word, before)) for word in (*self.words, STOP)]
 
-    def word_probabilities(self, text: Value) -> list[Value]:
+    def word_probabilities(self, text: Value) -> list[Number | None]:
         words = self._split(text, True)
         return [self.conditional(word, words[:place]) for place, word in enumerate(words)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from rsacheck.lean.terms import comment, prelude
+from rsacheck.lean.source import comment, prelude
 from rsacheck.lean.theorems import Theorem
 
 _PRINT = "#print axioms "

@@ -1,21 +1,19 @@
-"""A checked expression as a Lean term."""
+"""A resolved term as Lean source."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import Protocol, assert_never
 
-from rsacheck.evaluation.calls import own_entry
-from rsacheck.evaluation.functions.registry import BUILT_INS
-from rsacheck.evaluation.operators import printed_decimal
-from rsacheck.lean.terms import (
+from rsacheck.lean.source import (
     SETTINGS,
     LeftOut,
+    Names,
     Rank,
-    Term,
+    Source,
     apply,
     binding,
     infix,
@@ -24,231 +22,186 @@ from rsacheck.lean.terms import (
     string,
     table,
 )
-from rsacheck.model.scenes import LEVEL, MAIN, Definition, SceneSpec, at_level
-from rsacheck.syntax import tree
-from rsacheck.syntax.tree import Node
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
 
-if TYPE_CHECKING:
-    from rsacheck.lean.scenes import Definitions
+_SIGNS = {"<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "&&", "or": "||"}
+_OUTCOMES = {Outcome.OPEN: "leftOpen", Outcome.SUMMED: "summedOut"}
 
-_SIGNS = {"<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "&&", "or": "||", "**": "^"}
-_IRRATIONAL = ("log2", "surprisal", "entropy", "kl", "normal_cdf", "correlation")
-_OF_SCENE = ("meaning", "cost", "prior", "completions")
-# The functions that the prelude has under the same name, with their parameters and defaults.
-_FUNCTIONS: dict[str, dict[str, str | None]] = {
-    **{name: {"x": None} for name in ("abs", "sqrt", "exp", "log", "floor")},
-    **{name: {"items": None} for name in ("mean", "variance", "subsets")},
-    **{name: {"text": None} for name in ("tokens", "length", "steps")},
-    "argmax": {"d": None},
-    "append": {"text": None, "word": None},
-    "choose": {"n": None, "k": None},
-    "round": {"x": None, "places": "0"},
-    "range": {"first": None, "last": None, "step": "1"},
-    "meaning": {"text": None, "w": None},
-    "cost": {"text": None},
-    "prior": {"w": None},
-    "completions": {"prefix": None},
-}
+
+class Callee(Protocol):
+    def call(self, reader: str, *arguments: Source) -> Source: ...
+
+
+class Entries(Protocol):
+    """The Lean definitions of the scenes' entries."""
+
+    names: Names
+
+    def variable(self, name: str) -> str: ...
+
+    def parameter(self, scene: Owner, name: str) -> Callee: ...
+
+    def data(self, scene: Owner, name: str) -> Callee: ...
+
+    def domain(self, scene: Owner, name: str) -> Callee: ...
+
+    def entry(self, scene: Owner, name: str) -> Callee: ...
+
+    def attributes(self, scene: Owner) -> Source: ...
+
+    def built_in(self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]) -> Source: ...
 
 
 @dataclass(frozen=True)
 class Translator:
-    """Where an expression stands: the scenes and variables it sees, and who reads its rows."""
+    """Where a term stands: who reads its rows, and any variables that have a known value."""
 
-    definitions: Definitions
-    specs: Mapping[str, SceneSpec]
+    entries: Entries
     reader: str
-    variables: Mapping[str, Term] = field(default_factory=dict)
-    scene_of_variable: Mapping[str, str | None] = field(default_factory=dict)
-    standard: bool = False
-    level: int | None = None
+    known: Mapping[Variable, Source] = field(default_factory=dict)
     in_claim: bool = False
     in_loop: bool = False
 
-    def term(self, node: Node) -> Term:
-        match node:
-            case tree.Constant():
-                return literal(node.value)
-            case tree.Name():
-                return self._name(node)
-            case tree.Open():
-                return Term("leftOpen")
-            case tree.Call():
-                return self._call(node)
-            case tree.ListOf() | tree.Comprehension():
-                return apply("list", self._items(node))
-            case tree.Attribute():
-                return self._attribute(node)
-            case tree.Index():
-                return self._index(node)
-            case tree.Conditional():
-                then, test, otherwise = (self.term(child).text for child in node.children())
-                return Term(f"if {test} then {then} else {otherwise}", Rank.OPERATOR)
-            case tree.Cases():
-                pairs = zip(map(self.term, node.keys), map(self.term, node.branches), strict=True)
-                rest = self.term(node.otherwise) if node.otherwise else "undefined"
-                return apply("cases", self.variables[node.variable], table(pairs), rest)
-            case tree.Unary():
-                function = {"-": "negative", "+": "numeric", "not": "negation"}[node.operator]
-                return apply(function, self.term(node.operand))
-            case tree.Comparison():
-                links = map(self._link, node.operands, node.operators, node.operands[1:])
-                return reduce(lambda left, right: infix(left, "&&", right), links)
-        assert isinstance(node, tree.Chain)
-        result = self.term(node.operands[0])
-        for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-            result = infix(result, _SIGNS.get(operator, operator), self.term(operand))
-        return result
+    def _all(self, parts: Iterable[Term]) -> list[Source]:
+        return [self.source(part) for part in parts]
 
-    def _link(self, left: Node, operator: str, right: Node) -> Term:
-        if operator == "~=":
-            return apply("agrees", self.term(left), *map(literal, printed_decimal(right)))
-        return infix(self.term(left), _SIGNS.get(operator, operator), self.term(right))
-
-    def _levelled(self, name: str) -> str:
-        return name if self.level is None else at_level(name, self.level)
-
-    def _name(self, node: tree.Name) -> Term:
-        if node.name == "_":
-            return Term("summedOut")
-        if node.name in self.variables:
-            return self.variables[node.name]
-        name = self._levelled(node.name)
-        return literal(int(name)) if LEVEL.fullmatch(node.name) else self._global(name, self.specs)
-
-    def _global(self, name: str, specs: Mapping[str, SceneSpec]) -> Term:
-        owners = [key for key, spec in specs.items() if _has_value(spec, name)]
-        if not owners:
-            if name == "pi":
+    def source(self, term: Term) -> Source:
+        entries, reader = self.entries, self.reader
+        match term:
+            case terms.Literal():
+                return literal(term.value)
+            case terms.Pi():
                 raise LeftOut("irrational: it uses pi")
-            return string(name)
-        if MAIN in owners and not any(name in specs[key].parameters for key in owners):
-            owners = [MAIN]
-        values = [self.definitions.value(key, name).call(self.reader) for key in owners]
-        return values[0] if len(values) == 1 else apply("agreed", listed(values))
+            case terms.Local():
+                return self.known.get(term.variable) or Source(entries.variable(term.variable.name))
+            case terms.Parameter():
+                return entries.parameter(term.scene, term.name).call(reader)
+            case terms.DomainRead():
+                return entries.domain(term.scene, term.name).call(reader)
+            case terms.Data():
+                return entries.data(term.scene, term.name).call(reader)
+            case terms.Agreed():
+                return apply("agreed", listed(self._all(term.readings)))
+            case terms.DefinitionCall():
+                arguments = self._all(term.arguments)
+                return entries.entry(term.scene, term.name).call(reader, *arguments)
+            case terms.AgentRead():
+                fixed = iter(self._all(term.fixed))
+                arguments = [Source(_OUTCOMES[o]) if o in _OUTCOMES else next(fixed) for o in term.pattern]
+                arguments += self._all(term.givens)
+                return entries.entry(term.scene, term.name).call(reader, *arguments)
+            case terms.LanguageModelRead() | terms.AgentName():
+                raise LeftOut("it reads a language model")
+            case terms.BuiltInCall():
+                return self._built_in(term)
+            case terms.At():
+                settings = apply("withSettings", SETTINGS, self._named(term.settings))
+                return binding(settings, SETTINGS, self.source(term.body))
+            case terms.If():
+                test, then, otherwise = (each.text for each in self._all(terms.children(term)))
+                return Source(f"if {test} then {then} else {otherwise}", Rank.OPERATOR)
+            case terms.Cases():
+                keys = (literal(key.value) for key in term.keys)
+                pairs = zip(keys, self._all(term.branches), strict=True)
+                rest = self.source(term.otherwise) if term.otherwise else "undefined"
+                return apply("cases", self.source(term.subject), table(pairs), rest)
+            case terms.ListOf() | terms.Comprehension():
+                return apply("list", self._items(term))
+            case terms.Field():
+                owner = self.source(term.owner)
+                return apply("field", self._attributes(term.scenes), owner, string(term.name))
+            case terms.Index():
+                items, position = self.source(term.items), term.position.node.text
+                if term.from_end and (back := int(position.lstrip("- "))):
+                    return apply("fromEnd", items, str(back))
+                return apply("index", self._attributes(term.scenes), items, self.source(term.position))
+            case terms.Sum():
+                first, *rest = self._all(term.operands)
+                if term.signs[0]:
+                    first = apply("negative" if term.signs[0] == "-" else "numeric", first)
+                return _chain(first, term.signs[1:], rest)
+            case terms.Product():
+                first, *rest = self._all(term.operands)
+                return _chain(first, term.operators, rest)
+            case terms.Power():
+                return infix(self.source(term.base), "^", self.source(term.exponent))
+            case terms.Not():
+                return apply("negation", self.source(term.operand))
+            case terms.Logic():
+                first, *rest = self._all(term.operands)
+                return _chain(first, [term.operator] * len(rest), rest)
+            case terms.Comparison():
+                sides = self._all(term.operands)
+                links = map(_link, term.links, sides, sides[1:])
+                return reduce(lambda left, right: infix(left, "&&", right), links)
+            case terms.Invalid():
+                return Source("undefined")
+        assert_never(term)
 
-    def _qualifier(self, node: Node) -> str | None:
-        """The scene that a value is written to come from, as in `english.worlds`."""
-        if isinstance(node, tree.Name):
-            return self.scene_of_variable.get(node.name)
-        if self.in_claim and isinstance(node, tree.Attribute) and isinstance(node.owner, tree.Name):
-            name = node.owner.name
-            return name if name in self.specs and name not in self.variables else None
-        return None
+    def _named(self, parts: Mapping[str, Term]) -> Source:
+        return table((string(name), self.source(part)) for name, part in parts.items())
 
-    def _attribute_tables(self, owner: Node) -> Term:
-        scene = self._qualifier(owner)
-        keys = self.specs if scene is None else [scene]
-        return listed(self.definitions.attributes(k) for k in keys if self.specs[k].attributes)
+    def _attributes(self, scenes: Sequence[Owner]) -> Source:
+        return listed(self.entries.attributes(scene) for scene in scenes if scene.spec.attributes)
 
-    def _attribute(self, node: tree.Attribute) -> Term:
-        if (scene := self._qualifier(node)) is not None:
-            return self._global(node.name, {scene: self.specs[scene]})
-        tables = self._attribute_tables(node.owner)
-        return apply("field", tables, self.term(node.owner), string(node.name))
-
-    def _index(self, node: tree.Index) -> Term:
-        items = self.term(node.items)
-        if written := re.fullmatch("- ?0*([1-9][0-9]*)", node.position.text):
-            return apply("fromEnd", items, written[1])
-        return apply("index", self._attribute_tables(node.items), items, self.term(node.position))
-
-    def _items(self, node: Node) -> Term:
+    def _items(self, term: Term) -> Source:
         """A Lean list, whose members are computed only when they are reached."""
-        if isinstance(node, tree.ListOf):
-            return listed(map(self.term, node.items))
-        if isinstance(node, tree.Comprehension):
-            return self._loops(node.loops, node.element)
-        return apply("membersOf", self.term(node))
+        if isinstance(term, terms.ListOf):
+            return listed(self._all(term.items))
+        if isinstance(term, terms.Comprehension):
+            return self._loops(term.loops, term.element)
+        return apply("membersOf", self.source(term))
 
-    def _loops(self, loops: tuple[tree.Loop, ...], element: Node) -> Term:
+    def _loops(self, loops: tuple[terms.Loop, ...], element: Term) -> Source:
         if not loops:
-            return listed([self.term(element)])
-        loop = loops[0]
-        names = {name: self.definitions.variable(name) for name in loop.variables}
-        scenes = dict.fromkeys(names, self._qualifier(loop.items))
-        inner = replace(
-            self,
-            variables={**self.variables, **{name: Term(each) for name, each in names.items()}},
-            scene_of_variable={**self.scene_of_variable, **scenes},
-            in_loop=True,
-        )
+            return listed([self.source(element)])
+        loop, inner = loops[0], replace(self, in_loop=True)
+        names = [self.entries.variable(variable.name) for variable in loop.variables]
         body = inner._loops(loops[1:], element)
         for condition in reversed(loop.conditions):
-            body = apply("provided", inner.term(condition), body)
-        each = apply("each", self.term(loop.items))
-        if len(loop.variables) == 1:
-            return binding(each, names[loop.variables[0]], body)
-        item = self.definitions.names.of("the item that is split", "item")
-        parts = "".join(
-            f"let {names[name]} := part {item} {place}; "
-            for place, name in enumerate(loop.variables)
-        )
-        test = apply("splitsInto", str(len(loop.variables)), item)
-        return binding(each, item, apply("provided", test, Term(parts + body.text, Rank.OPERATOR)))
+            body = apply("provided", inner.source(condition), body)
+        each = apply("each", self.source(loop.items))
+        if len(names) == 1:
+            return binding(each, names[0], body)
+        item = self.entries.names.of("the item that is split", "item")
+        parts = "".join(f"let {name} := part {item} {place}; " for place, name in enumerate(names))
+        test = apply("splitsInto", str(len(names)), item)
+        return binding(each, item, apply("provided", test, Source(parts + body.text, Rank.OPERATOR)))
 
-    def _scene_of(self, node: tree.Call, name: str) -> str:
-        if self.in_claim and node.scene is not None:
-            return node.scene
-        owners = [
-            key
-            for key, spec in self.specs.items()
-            if name in spec.language_models or own_entry(spec, name, self.standard)
-        ]
-        if name in BUILT_INS and BUILT_INS[name].of_scene:
-            owners = list(self.specs)
-        return MAIN if MAIN in owners else (owners or list(self.specs))[0]
-
-    def _call(self, node: tree.Call) -> Term:
-        name = self._levelled(node.name)
-        scene = self._scene_of(node, name)
-        if name in self.specs[scene].language_models or name in ("surprisals", "perplexity"):
-            raise LeftOut("it reads a language model")
-        if definition := own_entry(self.specs[scene], name, self.standard):
-            if not _fits(node, definition):
-                return Term("undefined")  # a standard entry's call that the scene never reaches
-            arguments = list(map(self.term, node.children()))
-            return self.definitions.entry(scene, name).call(self.reader, *arguments)
-        keywords = [(string(key), self.term(value)) for key, value in node.keywords.items()]
-        if name == "at":
-            settings = apply("withSettings", SETTINGS, table(keywords))
-            return binding(settings, SETTINGS, self.term(node.arguments[0]))
-        if name in ("record", "grid"):
-            return apply(name, table(keywords))
-        return self._built_in(node, name, scene) if name in BUILT_INS else Term("undefined")
-
-    def _built_in(self, node: tree.Call, name: str, scene: str) -> Term:
-        if name in _IRRATIONAL:
-            raise LeftOut(f"irrational: it uses {name}")
-        if BUILT_INS[name].fold:
-            items = self._items(node.arguments[0])
-            if self.in_claim and not self.in_loop and name in ("all", "any", "sum"):
+    def _built_in(self, term: terms.BuiltInCall) -> Source:
+        function = term.function
+        if function.lean is None:
+            self._all(each for each in term.arguments if "language_models" in function.reads)
+            reason = "irrational: it uses {}" if function.irrational else "{} has no translation"
+            raise LeftOut(reason.format(function.name))
+        if function.fold:
+            items = self._items(term.arguments[0])
+            if function.fold.vacuous_if_empty and self.in_claim and not self.in_loop:
                 items = apply("nonEmpty", items)
-            return apply(name, items)
-        if name in ("min", "max", "phrases"):
-            terms = [self.term(child) for child in node.children()]
-            if name == "phrases":
-                return apply(name, listed(terms))
-            return apply(name, terms[0] if len(terms) == 1 else apply("list", listed(terms)))
-        if name not in _FUNCTIONS:
-            raise LeftOut(f"{name} has no translation")
-        given = {**dict(zip(_FUNCTIONS[name], node.arguments, strict=False)), **node.keywords}
+            return apply(function.lean, items)
+        kinds = {parameter.kind for parameter in function.signature.parameters.values()}
+        if inspect.Parameter.VAR_KEYWORD in kinds:
+            return apply(function.lean, self._named(term.keywords))
+        if inspect.Parameter.VAR_POSITIONAL in kinds:
+            return apply(function.lean, listed(self._all(terms.children(term))))
+        given = function.signature.bind(*term.arguments, **term.keywords).arguments
         arguments = [
-            self.term(given[parameter]) if parameter in given else Term(default or "undefined")
-            for parameter, default in _FUNCTIONS[name].items()
+            self.source(given[name]) if name in given else literal(parameter.default)
+            for name, parameter in function.signature.parameters.items()
         ]
-        if name in _OF_SCENE:
-            return self.definitions.built_in(scene, name, self.reader, arguments)
-        return apply(name, *arguments)
+        if function.of_scene:
+            return self.entries.built_in(term, self.reader, arguments)
+        return apply(function.lean, *arguments)
 
 
-def _has_value(spec: SceneSpec, name: str) -> bool:
-    found = spec.definition(name)
-    constant = found is not None and not found[0].variables
-    return constant or name in spec.parameters or spec.is_domain(name) or name in spec.data
+def _chain(first: Source, operators: Iterable[str], rest: Iterable[Source]) -> Source:
+    for operator, operand in zip(operators, rest, strict=True):
+        first = infix(first, _SIGNS.get(operator, operator), operand)
+    return first
 
 
-def _fits(node: tree.Call, definition: Definition) -> bool:
-    before_bar = definition.outcome_count or len(definition.variables)
-    shape = len(node.arguments), len(node.givens or ())
-    return shape == (before_bar, len(definition.variables) - before_bar) and not node.keywords
+def _link(link: terms.Link, left: Source, right: Source) -> Source:
+    if link.operator == "~=":
+        return apply("agrees", left, *map(literal, link.printed))
+    return infix(left, _SIGNS.get(link.operator, link.operator), right)

@@ -229,8 +229,9 @@ def count (items : List Value) := needs items (ofNat (howMany items))
 def extreme (beats : Value → Value → Value) (v : Value) := withList v fun
   | [] => undefined
   | first :: others => fold others (numeric first) fun x y => branch (beats x y) (numeric x) y
-def min := extreme less
-def max := extreme fun x y => less y x
+def oneList : List Value → Value | [v] => v | several => list several
+def min (arguments : List Value) := extreme less (oneList arguments)
+def max (arguments : List Value) := extreme (fun x y => less y x) (oneList arguments)
 def expectation (v : Value) (f : Value → Value) : Value := match v with
   | distribution pairs => sum (mapped pairs fun pair => times pair.2 (f pair.1))
   | _ => withList v fun items => divide (sum (mapped items f)) (count items)

@@ -10,7 +10,7 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.errors import InputError, Span
 from rsacheck.lean.process import SECONDS, Answer, ask, find_lean
-from rsacheck.lean.terms import LeftOut, Names
+from rsacheck.lean.source import LeftOut, Names
 from rsacheck.lean.theorems import FileTheorems, Theorem, verdict
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import FindingResult, Problem, Report, Verdict

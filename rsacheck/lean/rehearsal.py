@@ -16,7 +16,7 @@ from rsacheck.evaluation.compiler import Code, Compiled, Compiler, Frame
 from rsacheck.evaluation.model import Engine
 from rsacheck.evaluation.program import Program
 from rsacheck.evaluation.scene import Scene
-from rsacheck.lean.terms import LeftOut
+from rsacheck.lean.source import LeftOut
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.proving.ladder import Ladder, read_claim

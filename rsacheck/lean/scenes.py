@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Function, Owner, Term
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rsacheck.evaluation.scene import Scene
 from rsacheck.lean.expressions import Translator
-from rsacheck.lean.terms import (
+from rsacheck.lean.source import (
     READER,
     SETTINGS,
     LeftOut,
     Names,
     Rank,
-    Term,
+    Source,
     apply,
     binding,
     comment,
@@ -24,7 +27,6 @@ from rsacheck.lean.terms import (
     table,
 )
 from rsacheck.model.scenes import MAIN, Definition, Entry, Table
-from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import TEXT, Value, source_text, text_of
 
@@ -45,7 +47,7 @@ class Callee:
     definitions: Definitions
     defined: Defined
 
-    def call(self, reader: str, *arguments: Term) -> Term:
+    def call(self, reader: str, *arguments: Source) -> Source:
         if not self.defined.reads_rows:
             return apply(self.defined.name, SETTINGS, *arguments)
         if reader == READER:
@@ -59,7 +61,7 @@ class _Draft:
         self.reads_rows = self.may_recur = self.recurs = False
         self.needs: list[_Key] = []
 
-    def definition(self, variables: Sequence[str], body: Term) -> str:
+    def definition(self, variables: Sequence[str], body: Source) -> str:
         reader = f" ({READER} : Reader)" if self.reads_rows else ""
         return f"def {self.name}{reader} {_binders(variables)} : Value :=\n{indented(body)}"
 
@@ -71,20 +73,20 @@ def _binders(variables: Sequence[str]) -> str:
 class Definitions:
     def __init__(self, scenes: Mapping[str, Scene]) -> None:
         self.scenes = scenes
+        self.keys: dict[Owner, str] = {scene.program: key for key, scene in scenes.items()}
         self.names = Names()
         self.defined: dict[_Key, Defined] = {}  # each stands after those that it needs
         self.open: list[_Draft] = []
 
-    def claims(self, claims: Sequence[Node]) -> tuple[list[Term], list[Defined]]:
-        """The claims as terms, and every definition that they rest on, in order."""
+    def claims(self, claims: Sequence[Term]) -> tuple[list[Source], list[Defined]]:
+        """The claims in Lean, and every definition that they rest on, in order."""
         self.open = [draft := _Draft(None, "")]
-        specs = {key: scene.spec for key, scene in self.scenes.items()}
-        terms = list(map(Translator(self, specs, CLAIM, in_claim=True).term, claims))
+        sources = list(map(Translator(self, CLAIM, in_claim=True).source, claims))
         needed = set(draft.needs)
         for key, defined in reversed(self.defined.items()):
             if key in needed:
                 needed.update(defined.needs)
-        return terms, [defined for key, defined in self.defined.items() if key in needed]
+        return sources, [defined for key, defined in self.defined.items() if key in needed]
 
     def variable(self, name: str) -> str:
         return self.names.of(("variable", name), name)
@@ -106,48 +108,49 @@ class Definitions:
         self.open[-1].needs.append(key)
         return Callee(self, self.defined[key])
 
-    def _within(self, scene: str, *variables: str, reader: str = READER) -> Translator:
-        terms = {name: Term(self.variable(name)) for name in variables}
-        return Translator(self, {scene: self.scenes[scene].spec}, reader, terms)
+    def _written(self, scene: str, node: Node, *variables: str, reader: str = READER) -> Source:
+        """An expression under one of a scene's keys."""
+        body = self.scenes[scene].program.body(node, *variables)
+        return Translator(self, reader).source(body.term)
 
-    def value(self, scene: str, name: str) -> Callee:
-        """What a bare name stands for: a parameter, a definition, a domain or a data table."""
-        spec = self.scenes[scene].spec
-        found = spec.definition(name)
-        if name in spec.parameters:
-            body = apply("cases", string(name), SETTINGS, literal(spec.defaults[name]))
-        elif found and not found[0].variables:
-            return self.entry(scene, name)
-        elif spec.is_domain(name):
-            return self._domain(scene, name)
-        else:
-            body = literal(spec.data[name].value)
-        return self._define((scene, "value", name), name, lambda draft: draft.definition((), body))
+    def _constant(self, owner: Owner, name: str, body: Source) -> Callee:
+        key = self.keys[owner], "value", name
+        return self._define(key, name, lambda draft: draft.definition((), body))
+
+    def parameter(self, scene: Owner, name: str) -> Callee:
+        default = literal(scene.spec.defaults[name])
+        return self._constant(scene, name, apply("cases", string(name), SETTINGS, default))
+
+    def data(self, scene: Owner, name: str) -> Callee:
+        return self._constant(scene, name, literal(scene.spec.data[name].value))
+
+    def domain(self, scene: Owner, name: str) -> Callee:
+        return self._domain(self.keys[scene], name)
 
     def _domain(self, scene: str, name: str) -> Callee:
         spec = self.scenes[scene].spec
 
-        def members() -> Term:
+        def members() -> Source:
             if name in spec.domains:
                 content = spec.domains[name].content
                 if isinstance(content, Table):
                     return literal(tuple(content.keys))
-                return self._within(scene, reader=CLAIM).term(content)
+                return self._written(scene, content, reader=CLAIM)
             if name in ("words", "prefixes"):
                 return apply(f"{name}Of", self._members(scene, "utterances"))
             if name == "worlds":
-                return Term("undefined")
+                return Source("undefined")
             entries = listed(map(literal, spec.lexicon))
             worlds = self._members(scene, "worlds") if "worlds" in spec.domains else literal(())
-            return apply("entriesOf", entries, self.attributes(scene), worlds)
+            return apply("entriesOf", entries, self.attributes(self.scenes[scene].program), worlds)
 
         return self._define((scene, "domain", name), name, lambda d: d.definition((), members()))
 
-    def _members(self, scene: str, name: str) -> Term:
+    def _members(self, scene: str, name: str) -> Source:
         return self._domain(scene, name).call(CLAIM)
 
-    def attributes(self, scene: str) -> Term:
-        records = self.scenes[scene].spec.attributes
+    def attributes(self, scene: Owner) -> Source:
+        records = scene.spec.attributes
         if not records:
             return listed(())
 
@@ -155,45 +158,37 @@ class Definitions:
             rows = (f"({literal(k).text}, {literal(v).text})" for k, v in records.items())
             return f"def {draft.name} : Table := [\n  " + ",\n  ".join(rows) + "]"
 
-        return Term(self._define((scene, "attributes", ""), "attributes", write).defined.name)
+        return Source(self._define((self.keys[scene], "attributes", ""), "attributes", write).defined.name)
 
-    def entry(self, scene: str, name: str) -> Callee:
+    def entry(self, scene: Owner, name: str) -> Callee:
         """A definition or an agent."""
 
         def write(draft: _Draft) -> str:
-            program = self.scenes[scene].program
-            definition = program.definition(name)
-            reader = SCORE if definition.outcome_count else READER
-            within = self._within(scene, *definition.variables, reader=reader)
-            within = replace(within, standard=definition.standard, level=program.level(name))
+            function = scene.function(name)
+            definition = function.definition
             draft.may_recur = not definition.outcome_count
-            body = within.term(definition.body)
+            body = Translator(self, SCORE if definition.outcome_count else READER).source(function.term)
             variables = [self.variable(each) for each in definition.variables]
-            written = "" if isinstance(definition.body, tree.Cases) else definition.body.text
+            written = "" if isinstance(function.term, terms.Cases) else definition.body.text
             heading = comment(f"{definition.head.text}: {written}")
             if definition.outcome_count:
-                return f"{heading}\n{self._agent(scene, definition, draft, body)}"
+                return f"{heading}\n{self._agent(function, draft, body)}"
             if variables:
-                body = Term(f"needs [{', '.join(variables)}] <| {body.text}")
+                body = Source(f"needs [{', '.join(variables)}] <| {body.text}")
             if draft.recurs:
                 inputs = " ".join([READER, SETTINGS, *variables])
                 step = f"(fun {draft.name} {inputs} => {body.text})"
                 body = apply("repeated", "deepest", f"(fun {inputs} => inexact)", step, inputs)
             return f"{heading}\n{draft.definition(variables, body)}"
 
-        return self._define((scene, "entry", name), name, write)
+        return self._define((self.keys[scene], "entry", name), name, write)
 
-    def _agent(self, scene: str, definition: Definition, draft: _Draft, score: Term) -> str:
-        spec, count = self.scenes[scene].spec, definition.outcome_count
-        variables = [self.variable(each) for each in definition.variables]
-        domains = [
-            self._members(scene, node.name)
-            if isinstance(node, tree.Name) and spec.is_domain(node.name)
-            else self._within(scene, reader=CLAIM).term(node)
-            for node in definition.domains
-        ]
+    def _agent(self, agent: Function, draft: _Draft, score: Source) -> str:
+        count = agent.definition.outcome_count
+        variables = [self.variable(each.name) for each in agent.variables]
+        domains = list(map(Translator(self, CLAIM).source, agent.domains))
         pairs = list(zip(variables, domains, strict=True))
-        outcomes, givens = listed(map(Term, variables[:count])), variables[count:]
+        outcomes, givens = listed(map(Source, variables[:count])), variables[count:]
         row = apply("scored", outcomes, apply(f"{draft.name}.score", SETTINGS, *variables))
         for variable, domain in reversed(pairs[:count]):
             row = binding(apply("each", domain), variable, row)
@@ -208,8 +203,9 @@ class Definitions:
             f"{draft.definition(variables, read)}"
         )
 
-    def built_in(self, scene: str, name: str, reader: str, arguments: Sequence[Term]) -> Term:
+    def built_in(self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]) -> Source:
         """A call of `completions`, or of the `meaning`, `cost` or `prior` that the keys give."""
+        scene, name = self.keys[call.scene], call.function.name
         if name == "completions":
             return apply("completionsIn", self._members(scene, "utterances"), *arguments)
         if name == "meaning" and any(d.key and d.key[1] == "lexicon" for d in self.open):
@@ -217,20 +213,21 @@ class Definitions:
             for text in self.scenes[scene].spec.lexicon:
                 if literal(text) == arguments[0]:
                     w = self.variable("w")
-                    degree = apply("degree", self._word(scene, text).call(reader, Term(w)), w)
+                    degree = apply("degree", self._word(scene, text).call(reader, Source(w)), w)
                     member = apply("member", self._members(scene, "worlds"), arguments[1])
                     return binding(member, w, degree)
         write = {"meaning": self._meaning, "cost": self._cost, "prior": self._prior}[name]
         callee = self._define((scene, "built in", name), name, lambda draft: write(scene, draft))
         return callee.call(reader, *arguments)
 
-    def _weights(self, scene: str, entry: Entry, otherwise: str) -> Term:
-        within, content = self._within(scene, "w"), entry.content
+    def _weights(self, scene: str, entry: Entry, otherwise: str) -> Source:
+        content = entry.content
         if isinstance(content, Node):
-            return within.term(content)
+            return self._written(scene, content, "w")
         if content.values is None:
             return literal(tuple(content.keys))
-        pairs = zip(map(literal, content.keys), map(within.term, content.values), strict=True)
+        weights = (self._written(scene, node, "w") for node in content.values)
+        pairs = zip(map(literal, content.keys), weights, strict=True)
         return apply("cases", self.variable("w"), table(pairs), otherwise)
 
     def _word(self, scene: str, text: Value) -> Callee:
@@ -245,26 +242,28 @@ class Definitions:
         u, w = self.variable("u"), self.variable("w")
         worlds = self._members(scene, "worlds")
         lexicon = table(
-            (literal(text), self._word(scene, text).call(READER, Term(w)))
+            (literal(text), self._word(scene, text).call(READER, Source(w)))
             for text in self.scenes[scene].spec.lexicon
         )
-        body = apply("meaningIn", worlds, self.attributes(scene), lexicon, u, w)
+        body = apply("meaningIn", worlds, self.attributes(self.scenes[scene].program), lexicon, u, w)
         return draft.definition([u, w], binding(apply("member", worlds, w), w, body))
 
     def _prior(self, scene: str, draft: _Draft) -> str:
         w, entry = self.variable("w"), self.scenes[scene].spec.prior
         weight = self._weights(scene, entry, "undefined") if entry else literal(1)
-        weights = Term(f"fun {w} => {weight.text}", Rank.OPERATOR)
+        weights = Source(f"fun {w} => {weight.text}", Rank.OPERATOR)
         return draft.definition([w], apply("priorIn", self._members(scene, "worlds"), weights, w))
 
     def _cost(self, scene: str, draft: _Draft) -> str:
-        u, within = self.variable("u"), self._within(scene, "word")
-        entry = self.scenes[scene].spec.cost
-        costs = table(
-            (literal(text), replace(within, variables={"word": literal(text)}).term(node))
-            for text, node in self.scenes[scene].listed_costs.items()
-        )
-        rule = entry.content if entry else None
-        other = within.term(rule) if isinstance(rule, Node) else literal(0)
-        others = Term(f"fun {self.variable('word')} => {other.text}", Rank.OPERATOR)
+        u, program = self.variable("u"), self.scenes[scene].program
+
+        def listed_cost(text: Value, node: Node) -> tuple[Source, Source]:
+            body = program.body(node, "word")
+            known = {body.variables[0]: literal(text)}
+            return literal(text), Translator(self, READER, known).source(body.term)
+
+        costs = table(listed_cost(*pair) for pair in self.scenes[scene].listed_costs.items())
+        rule = program.spec.cost.content if program.spec.cost else None
+        other = self._written(scene, rule, "word") if isinstance(rule, Node) else literal(0)
+        others = Source(f"fun {self.variable('word')} => {other.text}", Rank.OPERATOR)
         return draft.definition([u], apply("costIn", costs, others, u))

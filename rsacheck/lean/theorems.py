@@ -10,7 +10,7 @@ from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.lean.rehearsal import rehearse
 from rsacheck.lean.scenes import Defined, Definitions
-from rsacheck.lean.terms import SETTINGS, LeftOut, Names, comment, indented, literal, string, table
+from rsacheck.lean.source import SETTINGS, LeftOut, Names, comment, indented, literal, string, table
 from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
@@ -67,11 +67,10 @@ class FileTheorems:
     def _theorem(self, finding: Finding, result: FindingResult) -> Theorem:
         ladder = self.checker.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
-        for claim in finding.claims:
-            ladder.compile(claim)
+        resolved = list(map(ladder.resolve, finding.claims))
         self.definitions = self.definitions or Definitions(ladder.scenes)
-        terms, needed = self.definitions.claims(finding.claims)
-        rehearse(ladder, finding.claims, settings)
+        terms, needed = self.definitions.claims(resolved)
+        rehearse(ladder, resolved, settings)
         size = sum(len(each.text) for each in needed) + sum(len(term.text) for term in terms)
         if size > _MOST_CHARACTERS or len(needed) > _MOST_DEFINITIONS:
             raise LeftOut(f"too large: it takes {len(needed)} definitions, {size:,} characters")

@@ -8,6 +8,7 @@ from rsacheck.errors import InputError, Place
 from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
 
+FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_scenes")
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 
 

@@ -10,10 +10,14 @@ from typing import Any, Protocol, TypeAlias
 
 from rsacheck.errors import Place
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import Record, Value
+from rsacheck.values import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
+SCENE_KEYS = (
+    *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
+    *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
+)
 LEVEL = re.compile(r"\{n([-+][0-9]+)?\}")
 
 
@@ -28,7 +32,10 @@ class Table:
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """What one key of a scene holds. A domain's named members may have attributes."""
+    """What one key of a scene holds. A domain's named members may have attributes.
+
+    The keys of `attributes`, as of a scene's lexicon, are `identity.marked`.
+    """
 
     place: Place
     content: Table | Node
@@ -49,6 +56,7 @@ class Definition:
     outcome_count: int = 0
     domains: tuple[Node, ...] = ()
     standard: bool = False
+    generation: int = 0  # greater in a child than in its base
 
     @property
     def is_template(self) -> bool:
@@ -64,11 +72,11 @@ class LanguageModel(Protocol):
     neural: bool
     vocabulary: Collection[Value]  # the words that become names of the scene
 
-    def probability(self, text: Value, context: Value) -> Value: ...
+    def probability(self, text: Value, context: Value) -> Number | None: ...
 
-    def next_tokens(self, context: Value) -> list[tuple[Value, Value]] | None: ...
+    def next_tokens(self, context: Value) -> Sequence[tuple[Value, Number | None]] | None: ...
 
-    def word_probabilities(self, text: Value) -> list[Value]: ...
+    def word_probabilities(self, text: Value) -> Sequence[Number | None]: ...
 
 
 Settings: TypeAlias = dict[str, Value]
@@ -107,24 +115,9 @@ class SceneSpec:
                 merged[member] = Record({**known, **record.fields})
         return merged
 
+    @cached_property
+    def templates(self) -> list[Definition]:
+        return [each for each in self.definitions.values() if each.is_template]
+
     def is_domain(self, name: str) -> bool:
         return name in self.domains or name in BUILT_IN_DOMAINS
-
-    def definition(self, name: str) -> tuple[Definition, int | None] | None:
-        """The entry in force for a name, and the level that stands for its `{n}`."""
-        found = [(self.definitions[name], None)] if name in self.definitions else []
-        candidates: list[tuple[Definition, int | None]] = [*found, *self._templates_for(name)]
-        return min(candidates, key=lambda candidate: candidate[0].standard, default=None)
-
-    def _templates_for(self, name: str) -> Iterator[tuple[Definition, int]]:
-        for definition in self.definitions.values():
-            if definition.is_template:
-                before, _, after = definition.name.partition("{n}")
-                pattern = f"{re.escape(before)}([1-9][0-9]{{0,30}}){re.escape(after)}"
-                if match := re.fullmatch(pattern, name):
-                    yield definition, int(match[1])
-
-
-def at_level(name: str, level: int) -> str:
-    """`L{n-1}` at level 3 is `L2`."""
-    return LEVEL.sub(lambda match: str(level + int(match[1] or 0)), name)

@@ -2,6 +2,15 @@
 
 from __future__ import annotations
 
+from rsacheck.evaluation.claims import Claims
+from rsacheck.evaluation.frames import Compiled
+from rsacheck.evaluation.agents import Table
+from rsacheck.evaluation.library import Library
+from rsacheck.resolution import vocabulary
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.terms import Term
+from rsacheck.values import is_truth_value
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -10,9 +19,7 @@ from typing import TypeVar
 
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
-from rsacheck.evaluation.compiler import Compiled
 from rsacheck.evaluation.model import Engine, Model
-from rsacheck.evaluation.program import Scope
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import limits
 from rsacheck.model.scenes import MAIN, SceneSpec, Settings
@@ -48,6 +55,12 @@ _ARITHMETICS: dict[Rung, Callable[[], Arithmetic]] = {
 
 _Result = TypeVar("_Result")
 _Fold = TypeVar("_Fold")
+
+
+def _table_of(model: Model, name: str) -> Table | None:
+    from rsacheck.evaluation.shortcuts.tables import table_of  # which imports NumPy
+
+    return table_of(model, name)
 
 
 class EmptyRow(InputError):
@@ -96,41 +109,60 @@ def read(compiled: Compiled, node: Node, model: Model, arguments: Sequence[Value
 
 def read_claim(compiled: Compiled, claim: Node, model: Model) -> Truth:
     value = read(compiled, claim, model)
-    if value is not UNKNOWN and not isinstance(value, bool):
+    if value is not UNKNOWN and not is_truth_value(value):
         hint = 'compare it with something, as in "… > 0"'
         raise InputError(
             f"a claim must be true or false, but this is {describe(value)}", claim, hint
         )
-    return value
+    return UNKNOWN if value is UNKNOWN else bool(value)
 
 
 class Ladder:
     """A file's scenes, with what each arithmetic has computed about them so far."""
 
-    def __init__(self, scenes: Mapping[str, Scene], scope: Scope | None = None) -> None:
-        self.scenes = scenes
-        self.scope = scope or Scope({key: scene.spec for key, scene in scenes.items()}, True)
+    def __init__(self, scenes: Mapping[str, Scene], claims: Claims | None = None) -> None:
+        self.scenes, self.claims = scenes, claims or Claims(scenes)
+        self.scope = self.claims.scope
         self.engines: dict[Rung, Engine] = {}
 
+    def resolve(self, node: Node) -> Term:
+        return self.claims.resolve(node).term
+
     def compile(self, node: Node) -> Compiled:
-        compiled = self.scope.expression(node)
-        if compiled.mentions:
-            checks.check_mentions([compiled], self.names(), self.scope.specs)
-        return compiled
+        return self.claims.code(self.resolve(node))
+
+    def start_afresh(self) -> None:
+        """Forget all that could change a later result, and keep what can only make it quicker.
+
+        A ball is the same whoever asked for it first, but normal forms depend on their history.
+        """
+        engines = self.engines
+        if any(engine.built_domains for rung, engine in engines.items() if rung is not RUNGS[0]):
+            engines.clear()  # a weaker arithmetic would find there what it cannot work out
+            for scene in self.scenes.values():
+                scene.forget_other_shapes()
+        for rung, engine in list(engines.items()):
+            numbers = engine.numbers
+            if not isinstance(numbers, Balls) or numbers.lost_precision or engine.stack.went_deep:
+                del engines[rung]
+
+    def size_of(self, rung: Rung) -> int:
+        engine = self.engines.get(rung)
+        if engine is None:
+            return 0
+        forms = engine.numbers.algebra.size if isinstance(engine.numbers, NormalForms) else 0
+        return max(engine.stack.size, forms)
 
     def defaults(self) -> Settings:
         """Every scene's parameters. Where scenes differ, the last one's value stands."""
         return {n: v for scene in self.scenes.values() for n, v in scene.spec.defaults.items()}
 
-    def names(self) -> set[str]:
-        sets = [scene.names or set() for scene in self.scenes.values()]
-        return sets[0] if len(sets) == 1 else set().union(*sets)
-
     def engine(self, rung: Rung) -> Engine:
         engine = self.engines.get(rung)
         # A result that rests on a measurement must not be reused by a claim that reads none.
         if engine is None or engine.measured or engine.stack.size > limits.values // 8:
-            engine = Engine(self.scenes, _ARITHMETICS[rung](), may_use_tables=rung is Rung.TABLES)
+            tabulate = _table_of if rung is Rung.TABLES else None
+            engine = Engine(self.scenes, _ARITHMETICS[rung](), tabulate=tabulate)
             self.engines[rung] = engine
         engine.inexact, engine.folds = False, {}
         return engine
@@ -186,23 +218,25 @@ class Ladder:
             return Decision(UNKNOWN, "", {}, reason=str(undecided))
 
 
-def checked_scene(spec: SceneSpec) -> Scene:
-    """Compile a scene, evaluate its domains, and refuse any name that it does not have."""
-    scene = Scene(spec)
-    compiled = checks.compile_scene(scene)
-    literal = checks.literal_names(spec)
-    checks.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
+def checked_scene(program: Program) -> Scene:
+    """Resolve a scene, evaluate its domains, and refuse any name that it does not have."""
+    spec, written = program.spec, program.as_written
+    scene, specs = Scene(spec, Library(program)), program.scope.specs
+    literal = vocabulary.literal_names(program)
+    vocabulary.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
     try:
-        evaluated = Ladder({MAIN: scene}).climb(checks.evaluated_names, {})
+        evaluated, scene.words = Ladder({MAIN: scene}).climb(checks.evaluated_names, {})
     except InputError as error:
         # An unknown name acts as text, so it may be what went wrong.
         span = error.span()
-        for each in compiled:
-            if span and any(node.span().line == span.line for node, _ in each.mentions):
-                checks.check_mentions([each], literal, {MAIN: spec})
+        for readings in written if span else ():
+            lines = (node.span().line for term in readings for node, _ in vocabulary.mentions(term))
+            if span and span.line in lines:
+                vocabulary.check_mentions(readings, literal, specs)
         raise error.at(spec.place) from None
     except Undecided as undecided:
         raise InputError(f"this scene could not be built: {undecided}", spec.place) from None
-    scene.names = literal | (evaluated - checks.doubtful_names(spec))
-    checks.check_mentions(compiled, scene.names, {MAIN: spec})
+    scene.names = literal | (evaluated - vocabulary.doubtful_names(program))
+    for readings in written:
+        vocabulary.check_mentions(readings, scene.names, specs)
     return scene

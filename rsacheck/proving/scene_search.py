@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from rsacheck.evaluation.claims import Claims
+from rsacheck.evaluation.library import Library
+from rsacheck.resolution import dependencies
+from rsacheck.resolution.inheritance import hider
+from rsacheck.resolution.names import Scope
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.resolver import Resolver
+from rsacheck.resolution.terms import Term
+from rsacheck.resolution.vocabulary import own_names
+from collections.abc import Sequence
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rsacheck.errors import InputError, MissingExtra
-from rsacheck.evaluation.checks import own_names
-from rsacheck.evaluation.program import Program, Scope
 from rsacheck.evaluation.scene import Scene
-from rsacheck.model.dependencies import reach
 from rsacheck.model.findings import Finding, SceneBounds
 from rsacheck.model.scenes import MAIN, Entry, SceneSpec, Settings, Table
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
@@ -23,6 +31,7 @@ from rsacheck.values import UNKNOWN, Value, tokens
 
 # A domain for generated names that the scene's entries mention, since a small scene may lack them.
 OTHER_NAMES = "other_names"
+_LARGEST_TRIAL = 4
 
 
 @dataclass
@@ -55,71 +64,77 @@ class Tally:
 
 
 class Template:
-    """A file's scenes, with room for generated worlds, lexicon and utterances."""
+    """A file's scenes, each with room for generated worlds, lexicon and utterances."""
 
     def __init__(
         self, specs: Mapping[str, SceneSpec], finding: Finding, bounds: SceneBounds
     ) -> None:
         self.place = bounds.place
-        self.open = [
-            key for key, spec in specs.items() if key == MAIN or "worlds" not in spec.domains
-        ]
-        self.bare = {
-            key: _without_data(specs[key]) if key in self.open else specs[key] for key in specs
-        }
-        written = [*finding.claims, *filter(None, [bounds.assume])]
+        self.bare = {key: _without_data(spec, bounds) for key, spec in specs.items()}
+        self.programs = {key: Program(spec) for key, spec in self.bare.items()}
         settings = {name: setting.value for name, setting in finding.settings.items()}
+        written = self.terms([*finding.claims, *filter(None, [bounds.assume])])
         self.other_names = self._other_names(written, settings, bounds)
-        for key in self.open if self.other_names else ():
+        for key in specs if self.other_names else ():
             table = Table(self.other_names, [self.place] * len(self.other_names))
             domains = {**self.bare[key].domains, OTHER_NAMES: Entry(self.place, table)}
             self.bare[key] = replace(self.bare[key], domains=domains)
-        smallest = SmallScene(((0,),), ((FULLY_TRUE,),))
-        self.first = Ladder(
-            {key: checked_scene(spec) for key, spec in self._specs(smallest).items()}
-        )
+        try:
+            self.first = self._checked(_plainest(1, 1))
+        except InputError:
+            if bounds.assume is None:
+                raise
+            # A domain may be empty in the small scenes that the assumption leaves out.
+            words = min(bounds.words, bounds.utterances, _LARGEST_TRIAL)
+            self.first = self._checked(_plainest(min(bounds.worlds, _LARGEST_TRIAL), words))
+
+    def terms(self, nodes: Sequence[Node]) -> list[Term]:
+        """Resolved in the scenes as they stand before any is generated."""
+        return [Resolver(Scope(self.programs)).term(node) for node in nodes]
 
     def _other_names(
-        self, written: list[Node], settings: Settings, bounds: SceneBounds
-    ) -> list[Value]:
+        self, written: list[Term], settings: Settings, bounds: SceneBounds
+    ) -> list[str]:
         most = {"w": bounds.worlds, "x": bounds.words}
-        names: set[Value] = set()
-        for key in self.open:
-            spec = self.bare[key]
-            found = symmetry.generated_names(spec, written, settings)
-            names |= {name for name in found if len(name) < 10 and int(name[1:]) <= most[name[0]]}
-            costs = (
-                spec.cost.content.keys if spec.cost and isinstance(spec.cost.content, Table) else ()
-            )
-            names |= {text for text in costs if names.issuperset(tokens(text))}
+        found = symmetry.generated_names(self.programs.values(), written, settings)
+        names = {name for name in found if len(name) < 10 and int(name[1:]) <= most[name[0]]}
+        for spec in self.bare.values():
+            if spec.cost and isinstance(spec.cost.content, Table):
+                names |= {str(key) for key in spec.cost.content.keys if names.issuperset(tokens(key))}
         return sorted(names)
+
+    def _checked(self, scene: SmallScene) -> Ladder:
+        specs = self._specs(scene)
+        return Ladder({key: checked_scene(Program(spec)) for key, spec in specs.items()})
 
     def _specs(self, scene: SmallScene) -> dict[str, SceneSpec]:
         domains, lexicon, prior = scene.entries(self.place)
         return {
             key: replace(spec, domains=spec.domains | domains, lexicon=lexicon, prior=prior)
-            if key in self.open
-            else spec
             for key, spec in self.bare.items()
         }
 
     @cached_property
-    def thorough(self) -> tuple[dict[str, Program], Scope]:
-        """Programs that evaluate every item of an `all`, `any` or `product`, in whatever order."""
-        specs = self.first.scope.specs
-        programs = {key: Program(spec, stops_early=False) for key, spec in specs.items()}
-        return programs, Scope(specs, in_claim=True, stops_early=False)
+    def thorough(self) -> tuple[dict[str, Library], Claims]:
+        """Code that evaluates every item of an `all`, `any` or `product`, in whatever order."""
+        scenes = self.first.scenes
+        libraries = {key: Library(each.program, stops_early=False) for key, each in scenes.items()}
+        return libraries, Claims(scenes, stops_early=False)
 
     def ladder(self, scene: SmallScene, thorough: bool = False) -> Ladder:
-        programs, scope = self.thorough if thorough else ({}, self.first.scope)
-        scenes: dict[str, Scene] = dict(self.first.scenes)
-        for key, spec in self._specs(scene).items():
-            if key in self.open:
-                scenes[key] = scenes[key].with_data(spec, scene.world_names, programs.get(key))
-        return Ladder(scenes, scope)
+        libraries, claims = self.thorough if thorough else ({}, self.first.claims)
+        scenes = {
+            key: self.first.scenes[key].with_data(spec, scene.world_names, libraries.get(key))
+            for key, spec in self._specs(scene).items()
+        }
+        return Ladder(scenes, claims)
 
 
-def _without_data(spec: SceneSpec) -> SceneSpec:
+def _plainest(worlds: int, words: int) -> SmallScene:
+    return SmallScene(tuple((word,) for word in range(words)), ((FULLY_TRUE,) * words,) * worlds)
+
+
+def _without_data(spec: SceneSpec, bounds: SceneBounds) -> SceneSpec:
     for kind, name, place in own_names(spec):
         if symmetry.GENERATED_NAME.fullmatch(name):
             message = f'the {kind} "{name}" has a name that for_scenes gives to a world or word'
@@ -129,6 +144,10 @@ def _without_data(spec: SceneSpec) -> SceneSpec:
         raise InputError(
             "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
         )
+    for key in ("lexicon", *["prior"] * bounds.priors):
+        if place := hider(spec, key):
+            message = f"for_scenes generates the {key}, which this definition would hide"
+            raise InputError(message, place, "remove it, or state the law of a scene without it")
     domains = {
         name: each for name, each in spec.domains.items() if name not in ("worlds", "utterances")
     }
@@ -146,15 +165,12 @@ class SceneSearch:
         written = [claim, *filter(None, [self.assume])]
         for node in written:
             template.first.compile(node)
-        if self.assume and finding.ranges:
-            specs = template.first.scope.specs.values()
-            read = set().union(*(reach(spec, [self.assume]).names for spec in specs))
-            for each in finding.ranges:
-                if each.parameter in read:
-                    message = f"this assumption depends on {each.parameter}, which ranges"
-                    raise InputError(message, self.assume, "put it in the claim: not (…) or (…)")
-        only_one = list(template.bare) == [MAIN]
-        self.symmetric = only_one and symmetry.is_symmetric(template.bare[MAIN], written, settings)
+        resolved = template.terms(written)
+        for each in finding.ranges if self.assume else ():
+            if dependencies.depends_on([template.first.resolve(written[1])], each.parameter):
+                message = f"this assumption depends on {each.parameter}, which ranges"
+                raise InputError(message, self.assume, "put it in the claim: not (…) or (…)")
+        self.symmetric = symmetry.is_symmetric([*template.programs.values()], resolved, settings)
 
     def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
         """In a scene that the assumption does not rule out; with any parameters that refute it."""

@@ -34,10 +34,6 @@ def read_definition(key: YamlNode, body: YamlNode, is_agent: bool) -> Definition
         if name in names[:place]:
             raise InputError(f"this head names {name} twice", parts[place])
     domains = tuple(domain for _, domain in variables if domain is not None)
-    for domain in domains:
-        if used := tree.free_names(domain) & set(names):
-            hint = "use the whole domain, and give the impossible outcomes a score of 0"
-            raise InputError(f"a domain cannot depend on the variable {min(used)}", domain, hint)
     assert isinstance(key, Scalar)
     standard = key.source.built_in
     return Definition(head_name, head, names, _body(body, names), outcome_count, domains, standard)

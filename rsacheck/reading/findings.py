@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rsacheck.errors import InputError
-from rsacheck.model.findings import Finding
-from rsacheck.model.scenes import MAIN, SceneSpec
+from rsacheck.model.findings import FINDING_KEYS, Finding
+from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
 from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source
 from rsacheck.reading.quantifiers import read_for_all
 from rsacheck.reading.scene_bounds import read_for_scenes
-from rsacheck.reading.scenes import SCENE_KEYS, read_scene
+from rsacheck.reading.scenes import read_scene
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
-FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_scenes")
 
 
 class NoFindings(InputError):
@@ -67,10 +68,27 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
             file.scenes[key] = error.with_traceback(None)  # or it keeps the whole chain's frames
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
         file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
+    _refuse_stray_keys(file.findings)
     if not file.findings:
         hint = "under findings, write name: claim"
         raise NoFindings("this file has no findings", keys.get("findings", root), hint)
     return file
+
+
+def _refuse_stray_keys(findings: list[Finding]) -> None:
+    """A key that lost its indent spoils the finding above it too, which now says something else."""
+    keys = {key.replace("_", ""): key for key in FINDING_KEYS}
+    owner = None
+    for finding in findings:
+        key = keys.get(re.sub("[-_ ]", "", finding.name.lower()))
+        if key is None:
+            owner = finding
+            continue
+        message = f'a finding cannot be called "{finding.name}", since {key} is a key of a finding'
+        hint = "indent it under its finding, beside claim; or if it is a finding, rename it"
+        finding.error = InputError(message, finding.place, hint)
+        if owner is not None and owner.error is None:
+            owner.error = finding.error
 
 
 def _finding(name: Scalar, node: YamlNode) -> Finding:

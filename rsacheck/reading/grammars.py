@@ -12,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.language_models.grammars import Grammar, Rule, Symbol, check_consistent, reachable
 from rsacheck.syntax.source import Scalar
-from rsacheck.values import STOP, rational_text, read_number, text_of, tokens
+from rsacheck.values import STOP, rational_text, read_number
 
 _SYNTAX = r"""
 start: _BREAK? (_line _BREAK)* _line?
@@ -109,10 +109,10 @@ def _symbols(token: Token, numbers: dict[str, int], text: Scalar) -> Iterator[Sy
     if token.type == "CATEGORY":
         yield _category(token, numbers, text)
         return
-    words = tokens(token[1:-1])
+    words = token[1:-1].split()
     if STOP in words:
         raise InputError("STOP ends every sentence by itself", _At(text, token), "leave it out")
-    yield from map(text_of, words)
+    yield from words
 
 
 def _rule(left: int, parts: list[Token], numbers: dict[str, int], text: Scalar) -> Rule:

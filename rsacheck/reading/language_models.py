@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import sys
+
 from flint import fmpq
 
 from rsacheck.errors import InputError, did_you_mean
@@ -61,19 +64,11 @@ def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar) -> Ngrams:
     add = shapes.literal(keys["add"]) if "add" in keys else 0
     if type(add) is bool or not isinstance(add, RATIONAL) or add < 0:
         raise InputError("add must be a number that is not negative", keys["add"])
-    spellings = {}
-    for word in dict.fromkeys(text.text.split()):
-        try:
-            if word == STOP:
-                raise InputError(
-                    "STOP ends every line by itself", hint="write this word another way"
-                )
-            spellings[word] = text_of(read_word(word))
-        except InputError as error:
-            start = f" {' '.join(text.text.split(chr(10)))} ".find(f" {word} ")
-            raise error.at(text.span_within(max(start, 0), start + len(word))) from None
+    if stop := re.search(rf"(?<!\S){STOP}(?!\S)", text.text):
+        hint = "write this word another way"
+        raise InputError("STOP ends every line by itself", text.span_within(*stop.span()), hint)
     lines = map(str.split, text.text.split("\n"))
-    sentences = [list(map(spellings.__getitem__, words)) for words in lines if words]
+    sentences = [list(map(sys.intern, words)) for words in lines if words]
     if not sentences:
         raise InputError("this corpus has no sentences", text)
     return Ngrams(sentences, order, fmpq(add))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from rsacheck.identity import marked
+from rsacheck.resolution.inheritance import extended
+
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -9,7 +12,7 @@ from pathlib import Path
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.limits import NESTING
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, Entry, SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS, Entry, SceneSpec, Table
 from rsacheck.reading import shapes
 from rsacheck.reading.definitions import read_definition
 from rsacheck.reading.files import path_named, read_source
@@ -17,17 +20,11 @@ from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
 from rsacheck.values import RATIONAL, TEXT, Record, brief
 
-SCENE_KEYS = (
-    *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
-    *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
-)
-
-
 @cache
 def standard_scene() -> SceneSpec:
     text = Path(__file__).with_name("standard.yaml").read_text(encoding="utf-8")
     node = read_yaml(Source("the standard agents", text, built_in=True))
-    return _extended(SceneSpec(node), shapes.keyed(node, "a scene", SCENE_KEYS), node)
+    return _own_entries(shapes.keyed(node, "a scene", SCENE_KEYS), node)
 
 
 def read_scene(
@@ -44,7 +41,7 @@ def read_scene(
     base = standard_scene()
     if "extends" in keys:
         base = _named_scene(shapes.scalar(keys["extends"], "extends"), siblings, (*chain, node))
-    return _extended(base, keys, node)
+    return extended(base, _own_entries(keys, node))
 
 
 def _named_scene(
@@ -65,22 +62,12 @@ def _named_scene(
     return read_scene(node, siblings if is_sibling else {}, (*chain, identity))
 
 
-def _extended(base: SceneSpec, keys: dict[str, YamlNode], place: Place) -> SceneSpec:
-    spec = SceneSpec(
-        place,
-        shapes.free_text(keys, "description") or base.description,
-        shapes.free_text(keys, "source") or base.source,
-        dict(base.parameters),
-        dict(base.domains),
-        dict(base.lexicon),
-        _weights(keys["prior"], "prior") if "prior" in keys else base.prior,
-        _weights(keys["cost"], "cost") if "cost" in keys else base.cost,
-        dict(base.definitions),
-        dict(base.data),
-        dict(base.language_models),
-        dict(base.written),
-    )
+def _own_entries(keys: dict[str, YamlNode], place: Place) -> SceneSpec:
+    spec = SceneSpec(place, shapes.free_text(keys, "description"), shapes.free_text(keys, "source"))
+    if "prior" in keys:
+        spec.prior = _weights(keys["prior"], "prior")
     if "cost" in keys:
+        spec.cost = _weights(keys["cost"], "cost")
         spec.written[""] = "cost", None, keys["cost"]
     for name in ("worlds", "utterances"):
         if name in keys:
@@ -90,30 +77,18 @@ def _extended(base: SceneSpec, keys: dict[str, YamlNode], place: Place) -> Scene
     for text, (key, value) in zip(texts, pairs, strict=True):
         if not isinstance(text, TEXT):
             raise InputError("a lexicon entry is for a word or an utterance", key)
-        spec.lexicon[text] = _weights(value, f"the entry for {brief(text)}", listing=True)
+        spec.lexicon[marked(text)] = _weights(value, f"the entry for {brief(text)}", listing=True)
     _add_named_entries(spec, keys)
-    _check_attributes(spec)
     return spec
 
 
 def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
     claimed: dict[str, str] = {}
-    tables: dict[str, Mapping[str, object]] = {
-        "parameters": spec.parameters,
-        "domains": spec.domains,
-        "data": spec.data,
-        "language_models": spec.language_models,
-    }
 
     def claim(name: str, section: str, where: YamlNode, value: YamlNode) -> None:
-        inherited = [key for key, table in tables.items() if name in table and key != section]
-        entry = spec.definitions.get(name)
-        if entry and not entry.standard and section in tables:
-            inherited.append("define")
         if name in BUILT_IN_DOMAINS and (section != "domains" or name in BUILT_IN_DOMAINS[:2]):
             raise InputError(f'"{name}" is the name of a built-in domain', where, "rename it")
-        if name in claimed or inherited:
-            other = claimed.get(name) or inherited[0]
+        if other := claimed.get(name):
             raise InputError(
                 f'"{name}" is already named under {other}', where, "rename or remove one"
             )
@@ -163,20 +138,9 @@ def _domain(node: YamlNode, name: str) -> Entry:
     members = shapes.distinct_literals(places, name)
     entry = Entry(node, Table(members, places))
     for member, (_, value) in zip(members, pairs, strict=True):
-        shapes.mapping(value, f"the attributes of {brief(member)}")
-        entry.attributes[member] = (
-            shapes.literal(value) if isinstance(value, YamlMap) else Record({})
-        )
+        fields = shapes.mapping(value, f"the attributes of {brief(member)}")
+        entry.attributes[marked(member)] = shapes.record(fields)
     return entry
-
-
-def _check_attributes(spec: SceneSpec) -> None:
-    for entry in spec.domains.values():
-        for member, record in entry.attributes.items():
-            for name, value in record.fields.items():
-                if spec.attributes[member].fields[name] != value:
-                    message = f"{brief(member)} has another {name} in another domain"
-                    raise InputError(message, entry.place, "rename one of the two")
 
 
 def _weights(node: YamlNode, what: str, listing: bool = False) -> Entry:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rsacheck.identity import told_apart
+
 import re
 from collections.abc import Sequence
 
@@ -83,14 +85,18 @@ def literal(node: YamlNode) -> Value:
         except InputError as error:
             raise error.at(node) from None
     if isinstance(node, YamlMap):
-        return Record({scalar(key, "an attribute").text: literal(v) for key, v in node.pairs()})
+        return record(node.pairs())
     if unquoted_comprehension(node):
         raise InputError("a list of values is needed here, not an expression", node)
     return tuple(map(literal, node.items))
 
 
-def distinct_literals(nodes: Sequence[YamlNode], what: str) -> list[Value]:
-    values = list(map(literal, nodes))
+def record(pairs: Sequence[tuple[YamlNode, YamlNode]]) -> Record:
+    return Record({scalar(key, "an attribute").text: literal(value) for key, value in pairs})
+
+
+def distinct_literals(nodes: Sequence[YamlNode], what: str) -> Sequence[Value]:
+    values = told_apart(list(map(literal, nodes)))
     if len(set(values)) < len(values):
         seen = set()
         for value, node in zip(values, nodes, strict=True):

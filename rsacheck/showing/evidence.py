@@ -7,22 +7,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from flint import arb
-
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.functions.registry import BUILT_INS
-from rsacheck.evaluation.logic import ORDERS
+from rsacheck.functions.arguments import as_list
+from rsacheck.functions.logic import ORDERS
 from rsacheck.model.scenes import Settings
-from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Term, Variable
 from rsacheck.results import Shown
-from rsacheck.showing import display
-from rsacheck.syntax import tree
+from rsacheck.showing import display, sharpening
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, brief, is_exact
+from rsacheck.values import NUMBER, Value, brief, is_exact
 
 _MOST_CASES_SHOWN = 3
 _MOST_CASES_COMPARED = 500
+_BITS_OF_A_MARGIN = 10
 
 
 @dataclass(frozen=True)
@@ -31,44 +30,48 @@ class Viewpoint:
 
     ladder: Ladder
     settings: Settings
-    bindings: Mapping[str, Value] = field(default_factory=dict)
+    bindings: Mapping[Variable, Value] = field(default_factory=dict)
     label: str = "{}"  # how to write an expression so that it names this viewpoint
 
-    def value(self, node: Node) -> Value:
-        return display.evaluate(self.ladder, node, self.settings, self.bindings)
+    def value(self, term: Term, bits: int = sharpening.USUAL_BITS) -> Value:
+        return sharpening.evaluate(self.ladder, term, self.settings, self.bindings, bits=bits)
 
-    def exact(self, node: Node) -> Value:
-        value = self.value(node)
+    def exact(self, term: Term) -> Value:
+        value = self.value(term)
         if not is_exact(value):
             raise Undecided("an inexact value cannot be carried over")
         return value
 
-    def inside(self, at: tree.Call) -> Viewpoint:
-        changes = {name: self.exact(node) for name, node in at.keywords.items()}
+    def inside(self, at: terms.At) -> Viewpoint:
+        changes = {name: self.exact(term) for name, term in at.settings.items()}
         label = self.label.replace("{}", f"at({{}}, {assignments(changes, '=')})", 1)
         return replace(self, settings={**self.settings, **changes}, label=label)
 
-    def cases(self, comprehension: tree.Comprehension) -> Iterator[Viewpoint]:
+    def cases(self, comprehension: terms.Comprehension) -> Iterator[Viewpoint]:
         """One viewpoint for each item of a comprehension."""
-        variables = list(dict.fromkeys(v for loop in comprehension.loops for v in loop.variables))
-        variables = [variable for variable in variables if variable != "_"]
-        names = tuple(tree.placed(tree.Name(v), comprehension) for v in variables)
-        listing = tree.Comprehension(
-            tree.placed(tree.ListOf(names), comprehension), comprehension.loops
-        )
-        for values in self.exact(tree.placed(listing, comprehension)):
-            yield replace(
-                self, bindings={**self.bindings, **dict(zip(variables, values, strict=True))}
-            )
+        node, loops = comprehension.node, comprehension.loops
+        variables = [each for loop in loops for each in loop.variables if each.name != "_"]
+        bound = terms.ListOf(node, tuple(terms.Local(node, each) for each in variables))
+        for values in as_list(self.exact(terms.Comprehension(node, loops, bound))):
+            pairs = zip(variables, as_list(values), strict=True)
+            yield replace(self, bindings={**self.bindings, **dict(pairs)})
+
+    def where(self, term: Term | None = None) -> str:
+        """The variables' values, or just those that a term uses."""
+        used = terms.free_variables(term) if term else self.bindings
+        return assignments({v.name: value for v, value in self.bindings.items() if v in used})
 
 
 def assignments(values: Mapping[str, Value], sign: str = " = ") -> str:
     return ", ".join(f"{name}{sign}{brief(value)}" for name, value in values.items())
 
 
-def is_literal(node: Node) -> bool:
+def _is_literal(term: Term) -> bool:
+    """Whether its own text is the best way to show its value."""
     return all(
-        isinstance(part, tree.Constant | tree.Unary | tree.Product) for part in tree.walk(node)
+        isinstance(part, terms.Literal | terms.Product | terms.Not)
+        or (isinstance(part, terms.Sum) and len(part.operands) == 1)
+        for part in terms.walk(term)
     )
 
 
@@ -78,103 +81,113 @@ class Evidence:
         self.details: list[str] = []
         self.margin: float | None = None
 
-    def summarise(self, claim: Node, view: Viewpoint) -> str:
+    def of_claim(self, claim: Node, view: Viewpoint) -> str:
+        return self._summarise(view.ladder.resolve(claim), view)
+
+    def _summarise(self, term: Term, view: Viewpoint) -> str:
         try:
-            return self._render(claim, view)
+            return self._render(term, view)
         except (InputError, Undecided, LimitReached):  # the verdict stands without its numbers
-            return claim.text
+            return term.node.text
 
-    def _render(self, node: Node, view: Viewpoint) -> str:
-        match node:
-            case tree.Comparison():
-                return self._comparison(node, view)
-            case tree.Logic():
+    def _render(self, term: Term, view: Viewpoint) -> str:
+        match term:
+            case terms.Comparison():
+                return self._comparison(term, view)
+            case terms.Logic():
                 parts = []
-                for operand in node.operands:
-                    text = self.summarise(operand, view)
-                    parts.append(f"({text})" if isinstance(operand, tree.Logic) else text)
-                return f" {node.operators[0]} ".join(parts)
-            case tree.Unary(operator="not"):
-                return f"not ({self._render(node.operand, view)})"
-            case tree.Call(name="at") if node.keywords:
-                settings = ", ".join(
-                    f"{name} = {value.text}" for name, value in node.keywords.items()
-                )
-                return f"{self._render(node.arguments[0], view.inside(node))} at {settings}"
-            case tree.Call(name="all" | "any", arguments=(tree.Comprehension() as loop,)):
-                return self._quantifier(loop, node.name == "any", view)
-        return self._note(node, view, view.value(node), 3)
+                for operand in term.operands:
+                    text = self._summarise(operand, view)
+                    parts.append(f"({text})" if isinstance(operand, terms.Logic) else text)
+                return f" {term.operator} ".join(parts)
+            case terms.Not():
+                return f"not ({self._render(term.operand, view)})"
+            case terms.At():
+                settings = ", ".join(f"{n} = {each.node.text}" for n, each in term.settings.items())
+                return f"{self._render(term.body, view.inside(term))} at {settings}"
+            case terms.BuiltInCall(arguments=(terms.Comprehension() as loop,)) if (
+                term.function.name in ("all", "any")
+            ):
+                return self._quantifier(loop, term.function.name == "any", view)
+        return self._note(term, view, view.value(term), 3)
 
-    def _note(self, node: Node, view: Viewpoint, value: Value, digits: int) -> str:
+    def _note(self, term: Term, view: Viewpoint, value: Value, digits: int) -> str:
         shown = display.show(value, digits)
-        key = view.label.replace("{}", node.text, 1)
-        used = {
-            name: value for name, value in view.bindings.items() if name in tree.free_names(node)
-        }
-        key += f" [{assignments(used)}]" if used else ""
-        if key != shown.text and not isinstance(node, tree.ListOf) and node.text not in used:
+        key = view.label.replace("{}", term.node.text, 1)
+        key += f" [{where}]" if (where := view.where(term)) else ""
+        if key != shown.text and not isinstance(term, terms.ListOf | terms.Local):
             self.values[key] = shown
         return shown.text
 
-    def _comparison(self, node: tree.Comparison, view: Viewpoint) -> str:
-        values = [view.value(operand) for operand in node.operands]
-        digits = display.digits_to_tell_apart(values)
-        if "~=" in node.operators:
-            printed = node.operands[node.operators.index("~=") + 1].text
+    def _comparison(self, term: terms.Comparison, view: Viewpoint) -> str:
+        operators = [link.operator for link in term.links]
+        if "~=" in operators:
+            printed = term.operands[operators.index("~=") + 1].node.text
             digits = len(re.sub("[^0-9]", "", printed.lower().partition("e")[0]).lstrip("0")) + 1
+            bits = max(sharpening.USUAL_BITS, display.bits_for(digits))
+            values = [view.value(operand, bits) for operand in term.operands]
+        else:
+            values = [view.value(operand) for operand in term.operands]
+            digits = display.digits_to_tell_apart(values)
         texts = []
-        for operand, value in zip(node.operands, values, strict=True):
-            if is_literal(operand):
-                texts.append(operand.text)
+        for operand, value in zip(term.operands, values, strict=True):
+            if _is_literal(operand):
+                texts.append(operand.node.text)
             else:
                 texts.append(self._note(operand, view, value, max(digits, 3)))
                 self._note_calls_within(operand, view)
-        for operator, left, right in zip(node.operators, values, values[1:], strict=False):
-            if operator in ORDERS and all(
-                display.show(x).approx is not None for x in (left, right)
-            ):
-                with precision(256):
-                    gap = float(arb(left) - arb(right)) * (1 if ">" in operator else -1)
-                self.margin = gap if self.margin is None else min(self.margin, gap)
-        signs = [f" {'=' if operator == '==' else operator} " for operator in node.operators]
+        for place, operator in enumerate(operators):
+            if operator in ORDERS:
+                order = slice(None, None, 1 if ">" in operator else -1)
+                sides = term.operands[place : place + 2][order], values[place : place + 2][order]
+                self._note_margin(terms.Sum(term.node, sides[0], ("", "-")), sides[1], view)
+        signs = [f" {'=' if operator == '==' else operator} " for operator in operators]
         return "".join(text + sign for text, sign in zip(texts, [*signs, ""], strict=True))
 
-    def _note_calls_within(self, node: Node, view: Viewpoint) -> None:
-        """The probabilities inside a side such as `abs(S1(…) - 0.5)`."""
-        if isinstance(node, tree.Conditional) or getattr(node, "name", None) == "at":
+    def _note_margin(self, difference: Term, sides: list[Value], view: Viewpoint) -> None:
+        if not all(display.is_number(side) and not isinstance(side, float) for side in sides):
             return
-        for child in node.children():
-            if isinstance(child, tree.Comprehension) or is_literal(child):
-                continue
-            if isinstance(child, tree.Call) and child.name not in BUILT_INS:
+        gap = sharpening.difference(*sides)
+        if not sharpening.is_sharp(gap, _BITS_OF_A_MARGIN):
+            with suppress(Undecided):
+                gap = view.value(difference, _BITS_OF_A_MARGIN)
+        margin = display.nearest_float(gap) if isinstance(gap, NUMBER) else None
+        if margin is not None:
+            self.margin = margin if self.margin is None else min(self.margin, margin)
+
+    def _note_calls_within(self, term: Term, view: Viewpoint) -> None:
+        """The probabilities inside a side such as `abs(S1(…) - 0.5)`."""
+        if isinstance(term, terms.If | terms.At | terms.Comprehension | terms.Agreed):
+            return
+        for child in terms.children(term):
+            is_own = isinstance(child, terms.AgentRead | terms.LanguageModelRead | terms.At)
+            if is_own or (isinstance(child, terms.DefinitionCall) and child.arguments):
                 with suppress(InputError, Undecided):  # the claim may have stopped before it
                     self._note(child, view, view.value(child), 3)
-            elif not isinstance(child, tree.Name | tree.Open):
+            else:
                 self._note_calls_within(child, view)
 
-    def _closest(self, loop: tree.Comprehension, view: Viewpoint) -> str:
+    def _closest(self, loop: terms.Comprehension, view: Viewpoint) -> str:
         """The case in which an inequality comes nearest to failing, for its margin."""
-        signs = loop.element.operators if isinstance(loop.element, tree.Comparison) else ()
+        links = loop.element.links if isinstance(loop.element, terms.Comparison) else ()
         margins = []
-        for case in view.cases(loop) if set(signs) & set(ORDERS) else ():
+        for case in view.cases(loop) if any(link.operator in ORDERS for link in links) else ():
             trial = Evidence()
-            trial.summarise(loop.element, case)
+            trial._summarise(loop.element, case)
             if trial.margin is not None:
                 margins.append((trial.margin, case))
         if not margins:
             return ""
         case = min(margins, key=lambda pair: pair[0])[1]
-        return (
-            f", most narrowly at {assignments(case.bindings)}: {self.summarise(loop.element, case)}"
-        )
+        return f", most narrowly at {case.where()}: {self._summarise(loop.element, case)}"
 
-    def _quantifier(self, loop: tree.Comprehension, deciding: bool, view: Viewpoint) -> str:
+    def _quantifier(self, loop: terms.Comprehension, deciding: bool, view: Viewpoint) -> str:
         """`any` is decided by a case that is true, and `all` by one that is false."""
         total, witnesses = 0, []
         for case in view.cases(loop):
             total += 1
             try:
-                if case.value(loop.element) == deciding:
+                if bool(case.exact(loop.element)) == deciding:
                     witnesses.append(case)
             except (InputError, Undecided):
                 if not witnesses:
@@ -184,8 +197,8 @@ class Evidence:
             closest = "" if deciding or total > _MOST_CASES_COMPARED else self._closest(loop, view)
             return f"{'false' if deciding else 'true'} in all {total} cases{closest}"
         lines = [
-            f"{'holds' if deciding else 'fails'} at {assignments(case.bindings)}: "
-            + self.summarise(loop.element, case)
+            f"{'holds' if deciding else 'fails'} at {case.where()}: "
+            + self._summarise(loop.element, case)
             for case in witnesses[: 1 if deciding else _MOST_CASES_SHOWN]
         ]
         if not deciding:

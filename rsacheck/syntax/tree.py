@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from typing import TypeAlias, TypeVar, dataclass_transform
 
 from rsacheck.errors import Place, Span
 from rsacheck.syntax.source import Scalar
@@ -180,6 +180,12 @@ class Cases(Node):
         return self.branches if self.otherwise is None else (*self.branches, self.otherwise)
 
 
+Expression: TypeAlias = (
+    Constant | Name | Open | ListOf | Unary | Sum | Product | Power | Comparison | Logic
+    | Conditional | Attribute | Index | Call | Comprehension | Cases
+)
+
+
 def placed(tree: Node, origin: Place, start: int = 0, end: int | None = None) -> Node:
     """Give a new node its position, and the height that the limit on nesting looks at."""
     whole = len(origin.text) if isinstance(origin, Scalar) else 0
@@ -202,17 +208,3 @@ def walk(tree: Node) -> Iterator[Node]:
         current = pending.pop()
         yield current
         pending.extend(reversed(current.children()))
-
-
-def free_names(tree: Node) -> set[str]:
-    """The bare names in a tree that no loop inside it binds."""
-    if isinstance(tree, Name):
-        return {tree.name}
-    if isinstance(tree, Comprehension):
-        names = free_names(tree.element)
-        for loop in reversed(tree.loops):
-            names = names.union(*map(free_names, loop.conditions)) - set(loop.variables)
-            names |= free_names(loop.items)
-        return names
-    own = {tree.variable} if isinstance(tree, Cases) else set()
-    return own.union(*map(free_names, tree.children()))

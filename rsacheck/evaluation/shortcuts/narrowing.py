@@ -2,19 +2,44 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from rsacheck.evaluation.frames import Code, Frame
+from rsacheck.functions.arguments import as_list
+
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeAlias
 
 from rsacheck.errors import InputError, Undecided
-from rsacheck.evaluation.domains import Domain
+from rsacheck.domains import Domain
 from rsacheck.values import Value
 
 # Takes a frame. None: nothing is known.
-Support: TypeAlias = Callable[[list[Any]], Collection[Value] | None]
+Support: TypeAlias = Callable[[Frame], Collection[Value] | None]
+
+
+SHORTEST_WORTH_NARROWING = 10
+
+
+@dataclass(frozen=True)
+class CompiledSupport:
+    find: Support
+    padding: tuple[None, ...]
+
+
+def narrowing(source: Code, support: Support, domain: str) -> Code:
+    """The code of a loop's items, which are members of the domain, less those outside a support."""
+
+    def narrow(frame: Frame) -> Value:
+        items = as_list(source(frame))
+        if len(items) < SHORTEST_WORTH_NARROWING:
+            return items
+        return tuple(narrowed(support, frame, items, frame[0].domain(domain)))
+
+    return narrow
 
 
 def narrowed(
-    support: Support, frame: list[Any], items: Sequence[Value], domain: Domain
+    support: Support, frame: Frame, items: Sequence[Value], domain: Domain
 ) -> Sequence[Value]:
     """Those of the items, some of the domain's members in its order, that are in the support."""
     model = frame[0]

@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
+from rsacheck.values import text_of
+
+from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
+from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
+from rsacheck.functions.context import SceneView
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import Number, Text
+from collections.abc import Mapping
+from rsacheck.values import as_text
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation.agents import Row
-from rsacheck.evaluation.functions.distributions import best_positions
-from rsacheck.evaluation.functions.registry import as_integer, built_in
+from rsacheck.functions.distributions import best_positions
 from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.values import STOP, Value, join
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Model
 
 
-def _next_words(model: Model, name: str, givens: tuple[Value, ...]) -> Callable[[Value], Row]:
+def _next_words(model: SceneView, name: str, givens: tuple[Value, ...]) -> Callable[[Text], Mapping[Value, Number]]:
     """`givens` are all of the agent's but the prefix, in their order."""
-    agent = None if name in model.scene.spec.language_models else model.agents[name]
-    domains = [domain.name for domain in agent.given_domains] if agent else []
+    agent = model.agent(name)
+    domains = [domain.name for domain in agent.domains[1:]] if agent else []
     if agent is None or agent.definition.outcome_count != 1 or domains.count("prefixes") != 1:
         hint = "its head must be like S1_word(word | prefix, w)"
         raise InputError(f"{name} does not choose a word given a prefix", hint=hint)
-    if not agent.outcome_domains[0].has(STOP):
+    if agent.domains[0].find(STOP) is None:
         raise InputError(f"{name} never chooses STOP, so it finishes no utterance")
     if len(givens) != len(domains) - 1:
         hint = f"pass each of its givens but the prefix: it is {agent.definition.head.text}"
@@ -35,24 +41,24 @@ def _next_words(model: Model, name: str, givens: tuple[Value, ...]) -> Callable[
     return lambda prefix: agent.row((*givens[:place], prefix, *givens[place:]))
 
 
-def _rank(model: Model, text: Value, finished: bool) -> tuple[int, str]:
+def _rank(model: SceneView, text: Text, finished: bool) -> tuple[int, str]:
     """Domain order. An unfinished text stands where its first completion does."""
     utterances = model.domain("utterances")
     node = None if finished else utterances.trie.find(text)
-    first = node.completions[0] if node else text
-    return utterances.positions.get(first, len(utterances.members)), str(text)
+    first = utterances.find(node.completions[0] if node else text)
+    return len(utterances.members) if first is None else utterances.positions[first], text_of(text)
 
 
-@built_in(of_scene=True, takes_agent=True)
-def greedy(model: Model, agent: str, *givens: Value) -> tuple[Value, ...]:
+@built_in(reads=("utterances",), takes_agent=True, order=Order.OF_UTTERANCES)
+def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
     row_after = _next_words(model, agent, givens)
-    pending: list[Value] = [""]
+    pending: list[Text] = [""]
     finished = []
     while pending:
         prefix = pending.pop()
         row = row_after(prefix)
-        words = list(row)
-        for place in best_positions(model, list(row.values())) if row else ():
+        words = list(map(as_text, row))
+        for place in best_positions(model.numbers, list(row.values())) if row else ():
             if words[place] == STOP:
                 finished.append(prefix)
             else:
@@ -62,17 +68,17 @@ def greedy(model: Model, agent: str, *givens: Value) -> tuple[Value, ...]:
 
 @dataclass
 class _Hypothesis:
-    text: Value
+    text: Text
     probability: Value
     finished: bool
 
 
-@built_in(of_scene=True, takes_agent=True)
-def beam(model: Model, agent: str, first: Value, *others: Value) -> tuple[Value, ...]:
+@built_in(reads=("utterances",), takes_agent=True)
+def beam(model: SceneView, agent: str, first: Value, *others: Value) -> tuple[Value, ...]:
     """A finished utterance keeps its place in the beam for as long as it is among the best."""
     *givens, last = first, *others
     row_after, numbers = _next_words(model, agent, tuple(givens)), model.numbers
-    width = as_integer(model, last, "the width of a beam")
+    width = as_integer(model.numbers, last, "the width of a beam")
     if width < 1:
         raise InputError("the width of a beam must be 1 or more")
 
@@ -87,7 +93,7 @@ def beam(model: Model, agent: str, first: Value, *others: Value) -> tuple[Value,
         for each in kept:
             for word, probability in () if each.finished else row_after(each.text).items():
                 if numbers.sign(probability, "whether a word is possible") == POSITIVE:
-                    text = each.text if word == STOP else join((each.text, word))
+                    text = each.text if word == STOP else join((each.text, as_text(word)))
                     total = numbers.multiply(each.probability, probability)
                     candidates.append(_Hypothesis(text, total, word == STOP))
         candidates.sort(key=lambda each: _rank(model, each.text, each.finished))

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from rsacheck.identity import Members
 from rsacheck.limits import clock
-from rsacheck.values import STOP, TEXT, Value, join, read_word, spelling_of, tokens
+from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, join, spelling_of, tokens
 
 
-class Domain:
+class Domain(Members):
     def __init__(self, name: str, members: tuple[Value, ...]) -> None:
-        self.name, self.members = name, members
-
-    @cached_property
-    def positions(self) -> dict[Value, int]:
-        return dict(zip(self.members, range(len(self.members)), strict=True))
-
-    @cached_property
-    def is_plain_text(self) -> bool:
-        return set(map(type, self.members)) == {str}
+        super().__init__(members)
+        self.name = name
 
     @cached_property
     def _subsets(self) -> dict[int, tuple[Sequence[Value], frozenset[Value]]]:
@@ -31,24 +25,21 @@ class Domain:
             self._subsets[id(items)] = items, frozenset(items)
         return self._subsets[id(items)][1]
 
-    def has(self, value: Value) -> bool:
+    def lists(self, value: Value) -> bool:
+        """Whether this is a member in just the form in which it is listed."""
         return value in self.positions
 
-    def as_listed(self, value: Value) -> Value:
-        """A member in the domain's own spelling, so that a row cannot depend on who asked first."""
-        return self.members[self.positions[value]]
-
     @cached_property
-    def words(self) -> tuple[Value, ...]:
+    def words(self) -> tuple[Text, ...]:
         """The words of the members, in order of first use."""
-        plain = self.is_plain_text
-        texts = (
-            self.members if plain else [spelling_of(m) for m in self.members if isinstance(m, TEXT)]
-        )
+        if not self.is_plain_text:
+            texts = (member for member in self.members if isinstance(member, TEXT))
+            return tuple(dict.fromkeys(word for text in texts for word in tokens(text)))
         spelled: dict[str, None] = {}
-        for start in range(0, len(texts), 10_000):  # in parts, to keep memory small
-            spelled |= dict.fromkeys(" ".join(texts[start : start + 10_000]).split())
-        return tuple(dict.fromkeys(map(read_word, spelled)))
+        for start in range(0, len(self.members), 10_000):  # in parts, to keep memory small
+            part = " ".join(map(str, self.members[start : start + 10_000]))
+            spelled |= dict.fromkeys(part.split())
+        return tuple(dict.fromkeys(tokens(" ".join(spelled))))
 
     @cached_property
     def trie(self) -> Trie:
@@ -67,23 +58,25 @@ _shared_domain = lru_cache(maxsize=64)(Domain)
 class Trie:
     """The utterances that start with a prefix. Branches are built when first visited."""
 
-    def __init__(self, prefix: Value, completions: Sequence[Value], depth: int) -> None:
+    def __init__(self, prefix: Text, completions: Sequence[Value], depth: int) -> None:
         self.prefix, self.completions, self.depth = prefix, tuple(completions), depth
         self.found: dict[str, Trie | None] = {}
 
     @cached_property
-    def branches(self) -> dict[Value, Trie]:
+    def branches(self) -> dict[Text, Trie]:
         clock.check()
         depth = self.depth
         by_spelling: dict[str, list[Value]] = {}
-        groups: dict[Value, list[Value]] = {}
+        groups: dict[Text, list[Value]] = {}
         for utterance in self.completions:
-            text = utterance if type(utterance) is str else spelling_of(utterance)
-            words = text.split(None, depth + 1)
-            spelling = words[depth] if len(words) > depth else STOP
-            group = by_spelling.get(spelling)
-            if group is None:
-                group = by_spelling[spelling] = groups.setdefault(read_word(spelling), [])
+            if type(utterance) is str:
+                spellings = utterance.split(None, depth + 1)
+                spelling = spellings[depth] if len(spellings) > depth else STOP
+                group = by_spelling.get(spelling)
+                if group is None:
+                    group = by_spelling[spelling] = groups.setdefault(tokens(spelling)[0], [])
+            else:
+                group = groups.setdefault((*tokens(utterance), STOP)[depth], [])
             group.append(utterance)
         return {
             word: Trie(join((self.prefix, word)), rest, depth + 1) for word, rest in groups.items()
@@ -102,10 +95,20 @@ class Trie:
         for word in tokens(prefix):
             if node is None or stopped:
                 return None
-            node, stopped = node.branches.get(word), word == STOP
+            node, stopped = node._branch(word), word == STOP
         return node
 
-    def prefixes(self) -> Iterator[Value]:
+    def _branch(self, word: Text) -> Trie | None:
+        if type(word) is str or word in self.branches:
+            return self.branches.get(word)
+        spelt_so = (
+            child
+            for other, child in self.branches.items()
+            if Verbatim in (type(word), type(other)) and spelling_of(other) == spelling_of(word)
+        )
+        return next(spelt_so, None)
+
+    def prefixes(self) -> Iterator[Text]:
         pending = [self]
         while pending:
             node = pending.pop()
@@ -123,13 +126,13 @@ class Prefixes(Domain):
     def members(self) -> tuple[Value, ...]:  # type: ignore[override]
         return tuple(self.root.prefixes())
 
-    def has(self, value: Value) -> bool:
-        return (
-            isinstance(value, TEXT)
-            and STOP not in tokens(value)
-            and self.root.find(value) is not None
-        )
+    def lists(self, value: Value) -> bool:
+        return type(value) is str and self.find(value) is value
 
-    def as_listed(self, value: Value) -> Value:
-        node = None if type(value) is str else self.root.find(value)
-        return node.prefix if node else value
+    def find(self, value: Value, words: Container[str] | None = None) -> Value | None:
+        if not isinstance(value, TEXT) or STOP in tokens(value):
+            return None
+        node = self.root.find(value)
+        if node is None:
+            return Members(self.root.branches).find(value, words)
+        return value if type(value) is str is type(node.prefix) else node.prefix

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from rsacheck.values import Verbatim, Word, is_truth_value
+from rsacheck.functions.arguments import as_list
+
 import re
 from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
@@ -21,6 +24,7 @@ _PLAIN = re.compile(
 )
 _DECLARED = re.compile(r"(?m)^(?:def|abbrev|inductive|theorem) (\w+)|^  \| (\w+)(?: \(| --|$)")
 _BREAK = re.compile(r'"(?:\\.|[^"\\])*"|«[^»]*»|(?P<here>(?:[,;]|=>|<\||&&|\|\|| then| else) )')
+LOOKALIKES = "words that differ only as true does from 1, or in spelling, have no translation"
 _WIDTH = 100
 _ALSO_RESERVED = (SETTINGS, READER, "aClaim", "aScore", "RSA", "Findings", "score", "row")
 
@@ -38,7 +42,7 @@ class Rank(IntEnum):
 
 
 @dataclass(frozen=True)
-class Term:
+class Source:
     text: str
     rank: Rank = Rank.ATOM
 
@@ -51,30 +55,30 @@ def prelude() -> str:
     return resources.files(__package__).joinpath("prelude.lean").read_text(encoding="utf-8")
 
 
-def apply(function: str, *arguments: Term | str) -> Term:
+def apply(function: str, *arguments: Source | str) -> Source:
     parts = [each if isinstance(each, str) else each.at(Rank.ATOM) for each in arguments]
-    return Term(" ".join([function, *parts]), Rank.APPLICATION if parts else Rank.ATOM)
+    return Source(" ".join([function, *parts]), Rank.APPLICATION if parts else Rank.ATOM)
 
 
-def infix(left: Term, operator: str, right: Term) -> Term:
-    return Term(
+def infix(left: Source, operator: str, right: Source) -> Source:
+    return Source(
         f"{left.at(Rank.APPLICATION)} {operator} {right.at(Rank.APPLICATION)}", Rank.OPERATOR
     )
 
 
-def binding(head: Term, variable: str, body: Term) -> Term:
-    return Term(f"{head.text} fun {variable} => {body.text}", Rank.OPERATOR)
+def binding(head: Source, variable: str, body: Source) -> Source:
+    return Source(f"{head.text} fun {variable} => {body.text}", Rank.OPERATOR)
 
 
-def listed(items: Iterable[Term]) -> Term:
-    return Term(f"[{', '.join(item.text for item in items)}]")
+def listed(items: Iterable[Source]) -> Source:
+    return Source(f"[{', '.join(item.text for item in items)}]")
 
 
-def table(pairs: Iterable[tuple[Term, Term]]) -> Term:
-    return listed(Term(f"({key.text}, {value.text})") for key, value in pairs)
+def table(pairs: Iterable[tuple[Source, Source]]) -> Source:
+    return listed(Source(f"({key.text}, {value.text})") for key, value in pairs)
 
 
-def string(text: str) -> Term:
+def string(text: str) -> Source:
     def spelled(character: str) -> str:
         if character in '"\\':
             return f"\\{character}"
@@ -83,16 +87,18 @@ def string(text: str) -> Term:
         plain = character.isprintable() or ord(character) > 0xFFFF
         return character if plain else f"\\u{ord(character):04x}"
 
-    return Term(f'"{"".join(map(spelled, text))}"')
+    return Source(f'"{"".join(map(spelled, text))}"')
 
 
-def literal(value: Value) -> Term:
-    if isinstance(value, bool):
-        return Term("yes" if value else "no")
+def literal(value: Value) -> Source:
+    if isinstance(value, Verbatim) or (isinstance(value, Word) and value.rivalled):
+        raise LeftOut(LOOKALIKES)
+    if is_truth_value(value):
+        return Source("yes" if value else "no")
     if isinstance(value, RATIONAL):
         digits = rational_text(abs(fmpq(value)))
-        size = Term(digits.replace("/", " / "), Rank.OPERATOR if "/" in digits else Rank.ATOM)
-        return Term(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size
+        size = Source(digits.replace("/", " / "), Rank.OPERATOR if "/" in digits else Rank.ATOM)
+        return Source(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size
     if isinstance(value, str):
         words = value.split()
         if len(words) == 1:
@@ -100,10 +106,10 @@ def literal(value: Value) -> Term:
         return apply("phrase", listed(literal(read_word(word)) for word in words))
     if isinstance(value, Record):
         return apply("record", table((literal(k), literal(v)) for k, v in value.fields.items()))
-    return apply("list", listed(map(literal, value)))
+    return apply("list", listed(map(literal, as_list(value))))
 
 
-def indented(term: Term) -> str:
+def indented(term: Source) -> str:
     """A definition's body, broken into lines after commas, arrows and connectives."""
     lines, start = [""], 0
     ends = [match.end() for match in _BREAK.finditer(term.text) if match["here"]]

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
+from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
+from rsacheck.functions.context import SceneView
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import Number, Text
+from rsacheck.identity import unmarked
+
 import itertools
 from collections import Counter
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.evaluation.functions.registry import as_list, built_in
 from rsacheck.limits import clock
 from rsacheck.values import Value, brief, describe, is_exact
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Model
 
 
 class _Context:
     """A referent among the scene's other worlds, its distractors."""
 
-    def __init__(self, model: Model, referent: Value) -> None:
+    def __init__(self, model: SceneView, referent: Value) -> None:
         worlds = model.domain("worlds")
         self.referent = model.member(worlds, referent)
         records = {world: model.attributes(world) for world in worlds.members}
@@ -31,11 +35,11 @@ class _Context:
             if not isinstance(name, str) or name not in known:
                 hint = did_you_mean(brief(name), known)
                 raise InputError(f"{describe(name)} is not an attribute of any world", hint=hint)
-        return list(dict.fromkeys(names))
+        return list(dict.fromkeys(map(str, as_list(names))))
 
     def values(self, world: Value, attribute: str) -> tuple[Value, ...]:
         """From the basic level to the most specific."""
-        value = self.fields[world].get(attribute, ())
+        value = unmarked(self.fields[world].get(attribute, ()))
         return value if isinstance(value, tuple) else (value,)
 
     def ruled_out(self, attribute: str, value: Value) -> frozenset[Value]:
@@ -45,12 +49,12 @@ class _Context:
         """The least specific of the values that rule out the most, and what it rules out."""
         values = self.values(self.referent, attribute)
         options = [(value, self.ruled_out(attribute, value) & remaining) for value in values]
-        return max(options, key=lambda option: len(option[1]), default=(None, frozenset()))
+        return max(options, key=lambda option: len(option[1]), default=((), frozenset()))
 
 
-@built_in(of_scene=True)
+@built_in(reads=("worlds",))
 def incremental_algorithm(
-    model: Model, w: Value, attributes: Value, head: Value = None
+    model: SceneView, w: Value, attributes: Value, head: Value | None = None
 ) -> tuple[Value, ...]:
     context = _Context(model, w)
     remaining, chosen = context.distractors, {}
@@ -59,7 +63,7 @@ def incremental_algorithm(
         if ruled_out:
             chosen[attribute] = value
             remaining -= ruled_out
-    if head is not None and context.attributes((head,))[0] not in chosen:
+    if head is not None and (head := context.attributes((head,))[0]) not in chosen:
         nouns = context.values(context.referent, head)
         if not nouns:
             raise InputError(f"{brief(w)} has no {head} to serve as the head noun")
@@ -67,8 +71,8 @@ def incremental_algorithm(
     return tuple(chosen.values())
 
 
-@built_in(of_scene=True)
-def greedy_heuristic(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]:
+@built_in(reads=("worlds",))
+def greedy_heuristic(model: SceneView, w: Value, attributes: Value) -> tuple[Value, ...]:
     context = _Context(model, w)
     names, remaining, chosen = context.attributes(attributes), context.distractors, []
     while remaining and names:
@@ -81,8 +85,8 @@ def greedy_heuristic(model: Model, w: Value, attributes: Value) -> tuple[Value, 
     return tuple(chosen)
 
 
-@built_in(of_scene=True)
-def full_brevity(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]:
+@built_in(reads=("worlds",))
+def full_brevity(model: SceneView, w: Value, attributes: Value) -> tuple[Value, ...]:
     context = _Context(model, w)
     options = [
         [
@@ -105,11 +109,12 @@ def full_brevity(model: Model, w: Value, attributes: Value) -> tuple[Value, ...]
     return ()
 
 
-@built_in(of_scene=True)
-def distinguishes(model: Model, values: Value, w: Value) -> bool:
+@built_in(reads=("worlds",))
+def distinguishes(model: SceneView, values: Value, w: Value) -> bool:
     """Each mention of a value is of one attribute, though the referent may have it under two."""
     context = _Context(model, w)
-    for value in as_list(values):
+    values = as_list(unmarked(values))
+    for value in values:
         if not is_exact(value) or not any(
             value in context.values(world, name)
             for world, fields in context.fields.items()

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
+from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
+from rsacheck.functions.context import SceneView
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import Number, Text
+
 import itertools
 import math
 from typing import TYPE_CHECKING
@@ -9,12 +15,6 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation.functions.registry import (
-    as_list,
-    as_rational,
-    built_in,
-    within_limits,
-)
 from rsacheck.limits import check_length
 from rsacheck.values import (
     Record,
@@ -22,13 +22,11 @@ from rsacheck.values import (
     as_member,
 )
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Model
 
 
-@built_in()
-def range_(model: Model, first: Value, last: Value, step: Value = 1) -> tuple[Value, ...]:
-    start, end, stride = (as_rational(model, x, "a bound of range") for x in (first, last, step))
+@built_in(order=Order.KEPT, lean="range")
+def range_(numbers: Arithmetic, first: Value, last: Value, step: Value = 1) -> tuple[Value, ...]:
+    start, end, stride = (as_rational(numbers, x, "a bound of range") for x in (first, last, step))
     if not stride:
         raise InputError("the step of a range cannot be 0")
     length = max(0, int((fmpq(end - start) / stride).floor()) + 1)
@@ -40,22 +38,23 @@ def range_(model: Model, first: Value, last: Value, step: Value = 1) -> tuple[Va
     return tuple(as_member(start + place * fmpq(stride)) for place in range(length))
 
 
-@built_in()
-def record(model: Model, /, **fields: Value) -> Value:
+@built_in(order=Order.KEPT, declares=Declares.LISTED_OR_BARE, lean="record")
+def record(numbers: Arithmetic, /, **fields: Value) -> Value:
     return within_limits((Record(fields),))[0]
 
 
-@built_in()
-def grid(model: Model, /, **axes: Value) -> tuple[Value, ...]:
+@built_in(order=Order.SPREAD, declares=Declares.LISTED, lean="grid")
+def grid(numbers: Arithmetic, /, **axes: Value) -> tuple[Value, ...]:
     lists = [as_list(axis) for axis in axes.values()]
     check_length(math.prod(map(len, lists)) * len(lists), "this grid")
     rows = itertools.product(*lists)
     return within_limits(tuple(Record(dict(zip(axes, row, strict=True))) for row in rows))
 
 
-@built_in()
-def subsets(model: Model, items: Value) -> tuple[Value, ...]:
-    size = len(as_list(items))
+@built_in(order=Order.KEPT, declares=Declares.LISTED_IF_ALL_NEW, lean="subsets")
+def subsets(numbers: Arithmetic, items: Value) -> tuple[Value, ...]:
+    members = as_list(items)
+    size = len(members)
     check_length(2 ** min(size, 100) * size // 2, f"the subsets of {size} things")
-    by_size = (itertools.combinations(items, taken) for taken in range(size + 1))
+    by_size = (itertools.combinations(members, taken) for taken in range(size + 1))
     return within_limits(tuple(itertools.chain.from_iterable(by_size)))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
+from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
+from rsacheck.functions.context import SceneView
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import Number, Text
+from rsacheck.functions import logic
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
-from rsacheck.evaluation.functions.registry import (
-    built_in,
-)
 from rsacheck.numbers.arithmetic import POSITIVE, ZERO
 from rsacheck.values import (
     INFINITY,
@@ -17,8 +21,6 @@ from rsacheck.values import (
     describe,
 )
 
-if TYPE_CHECKING:
-    from rsacheck.evaluation.model import Model
 
 
 def _distribution(value: Value) -> Distribution:
@@ -28,32 +30,30 @@ def _distribution(value: Value) -> Distribution:
     return value
 
 
-@built_in()
-def entropy(model: Model, d: Value) -> Value:
-    numbers, probabilities = model.numbers, _distribution(d).probabilities
+@built_in(order=Order.IGNORED, irrational=True)
+def entropy(numbers: Arithmetic, d: Value) -> Value:
+    probabilities = _distribution(d).probabilities
     nats = numbers.add(numbers.multiply(p, numbers.log(p)) for p in probabilities)
     return numbers.divide(numbers.negate(nats), numbers.log(2))
 
 
-@built_in()
-def kl(model: Model, d: Value, e: Value) -> Value:
-    numbers = model.numbers
-    other = dict(zip(_distribution(e).outcomes, e.probabilities, strict=True))
-    if other.keys().isdisjoint(_distribution(d).outcomes):
+@built_in(reads=(NAMES,), order=Order.IGNORED, irrational=True)
+def kl(model: SceneView, d: Value, e: Value) -> Value:
+    numbers, first = model.numbers, _distribution(d)
+    others = logic.matched(model.engine, first, _distribution(e))
+    if all(q is None for q in others):
         raise InputError("these two distributions have no outcome in common")
     terms = []
-    for outcome, p in zip(d.outcomes, d.probabilities, strict=True):
+    for p, q in zip(first.probabilities, others, strict=True):
         if numbers.sign(p, "whether a probability is zero") != ZERO:
-            q = other.get(outcome, 0)
-            if numbers.sign(q, "whether a probability is zero") == ZERO:
+            if q is None or numbers.sign(q, "whether a probability is zero") == ZERO:
                 return INFINITY
             terms.append(numbers.multiply(p, numbers.log(numbers.divide(p, q))))
     return numbers.divide(numbers.add(terms), numbers.log(2))
 
 
-def best_positions(model: Model, values: Sequence[Value]) -> list[int]:
+def best_positions(numbers: Arithmetic, values: Sequence[Value]) -> list[int]:
     """Where the largest values stand. Only comparisons with the winner need be decided."""
-    numbers = model.numbers
     top = max(range(len(values)), key=lambda place: numbers.enclosure(values[place]).mid())
     best = []
     for place, value in enumerate(values):
@@ -61,12 +61,13 @@ def best_positions(model: Model, values: Sequence[Value]) -> list[int]:
         gap = ZERO if place == top else numbers.sign(numbers.subtract(value, values[top]), question)
         if gap == POSITIVE:
             rivals = [i for i in range(len(values)) if i != top]
-            return [rivals[i] for i in best_positions(model, [values[i] for i in rivals])]
+            return [rivals[i] for i in best_positions(numbers, [values[i] for i in rivals])]
         if gap == ZERO:
             best.append(place)
     return best
 
 
-@built_in()
-def argmax(model: Model, d: Value) -> tuple[Value, ...]:
-    return tuple(d.outcomes[i] for i in best_positions(model, _distribution(d).probabilities))
+@built_in(order=Order.FOLLOWED, lists_members=True, lean="argmax")
+def argmax(numbers: Arithmetic, d: Value) -> tuple[Value, ...]:
+    found = _distribution(d)
+    return tuple(found.outcomes[i] for i in best_positions(numbers, found.probabilities))

@@ -1,0 +1,36 @@
+"""Expressions that stand outside the scenes of a file, resolved, checked and compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from rsacheck.evaluation.compiler import Compiler
+from rsacheck.evaluation.frames import Compiled
+from rsacheck.evaluation.scene import Scene
+from rsacheck.resolution.names import Scope
+from rsacheck.resolution.resolver import Resolver
+from rsacheck.resolution.terms import Body, Term, Variable
+from rsacheck.resolution.vocabulary import check_mentions
+from rsacheck.syntax.tree import Node
+
+_MOST_KEPT = 1024
+
+
+class Claims:
+    def __init__(self, scenes: Mapping[str, Scene], stops_early: bool = True) -> None:
+        self.scope = Scope({key: scene.program for key, scene in scenes.items()})
+        sets = [scene.names or set() for scene in scenes.values()]
+        self.names = sets[0] if len(sets) == 1 else set().union(*sets)
+        self.stops_early = stops_early
+        self.resolve = lru_cache(_MOST_KEPT)(self._resolve)
+        self.code = lru_cache(_MOST_KEPT)(self._code)
+
+    def _resolve(self, node: Node, *variables: str) -> Body:
+        body = Resolver(self.scope).body(node, variables)
+        check_mentions([body.term], self.names, self.scope.specs)
+        return body
+
+    def _code(self, term: Term, *variables: Variable) -> Compiled:
+        home = self.scope.scenes[self.scope.home]
+        return Compiler(home, variables, True, self.stops_early).finish(term)

@@ -1,0 +1,138 @@
+"""The code of terms that look a value up: in a scene, a record, a list or a mapping of cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rsacheck.errors import InputError, did_you_mean
+from rsacheck.evaluation.frames import Code, Coder, Frame, located
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import as_integer, as_list
+from rsacheck.functions.context import Context
+from rsacheck.identity import Members
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Owner
+from rsacheck.values import Record, Value, brief, describe, is_exact
+
+
+def parameter(coder: Coder, term: terms.Parameter) -> Code:
+    model, name = coder.model_of(term.scene), term.name
+    return lambda frame: model(frame).parameters[name]
+
+
+def domain(coder: Coder, term: terms.DomainRead) -> Code:
+    model, name = coder.model_of(term.scene), term.name
+    return located(term.node, lambda frame: model(frame).domain(name).members)
+
+
+def agreed(coder: Coder, term: terms.Agreed) -> Code:
+    readings = coder.together(term.readings)
+
+    def run(frame: Frame) -> Value:
+        (first, *others), engine = readings(frame), frame[0].engine
+        for other in others:
+            if first is not other and not logic.decided(
+                engine.numbers, logic.equal(engine, first, other)
+            ):
+                raise InputError(f"{term.name} differs between the file's scenes", hint=term.hint)
+        return first
+
+    return located(term.node, run)
+
+
+def _field_reader(coder: Coder, scenes: Sequence[Owner]) -> Callable[[Frame, Value, str], Value]:
+    models = [coder.model_of(scene) for scene in scenes]
+
+    def read(frame: Frame, owner: Value, name: str) -> Value:
+        if type(owner) is Record and name in owner.fields:
+            return owner.fields[name]
+        records: list[Record] = [r for model in models if (r := model(frame).attributes(owner))]
+        values = [record.fields[name] for record in records if name in record.fields]
+        if not values:
+            known = list(dict.fromkeys(field for record in records for field in record.fields))
+            hint = did_you_mean(name, known) or (f"it has {', '.join(known)}" if known else None)
+            raise InputError(f'{describe(owner)} has no attribute "{name}"', hint=hint)
+        if any(value is not values[0] and value != values[0] for value in values[1:]):
+            hint = f"take it from one, as in {models[-1](frame).key}.worlds"
+            raise InputError(f"{brief(owner)}.{name} differs between the file's scenes", hint=hint)
+        return values[0]
+
+    return read
+
+
+def field(coder: Coder, term: terms.Field) -> Code:
+    owner, read, name = coder.compile(term.owner), _field_reader(coder, term.scenes), term.name
+
+    def run(frame: Frame) -> Value:
+        try:
+            return read(frame, owner(frame), name)
+        except InputError as error:
+            raise error.at(term.node) from None
+
+    return run
+
+
+def index(coder: Coder, term: terms.Index) -> Code:
+    owner, position = coder.compile(term.items), coder.compile(term.position)
+    read, from_end = _field_reader(coder, term.scenes), term.from_end
+
+    def run(frame: Frame) -> Value:
+        try:
+            holder, key = owner(frame), position(frame)
+            if isinstance(key, str) and not isinstance(holder, tuple):
+                return read(frame, holder, str(key))
+            items, place = as_list(holder), as_integer(frame[0].numbers, key, "an index")
+            if not (-len(items) if from_end else 0) <= place < len(items):
+                hint = "items count from 0; only a written -1 counts from the end"
+                raise InputError(f"{brief(items)} has no item {brief(place)}", hint=hint)
+        except InputError as error:
+            raise error.at(term.node) from None
+        return items[place]
+
+    return run
+
+
+def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:
+    """Finds the position of a value's case, if it has one of its own."""
+    keys = Members(key.value for key in term.keys)
+
+    def choose(context: Context, value: Value) -> int | None:
+        if type(value) is str and keys.is_plain_text:
+            return keys.positions.get(value)
+        if not is_exact(value):
+            for place, key in enumerate(keys.members):
+                if logic.decided(context.numbers, logic.equal(context, key, value)):
+                    return place
+            return None
+        found = keys.find(value, context.words)
+        if found is not None:
+            return keys.positions[found]
+        logic.check_quoted(context, (value,))
+        for key in keys.members if isinstance(value, str | bool) else ():
+            if isinstance(value, str) != isinstance(key, str):
+                text, other = (value, key) if isinstance(value, str) else (key, value)
+                logic.refuse_mock_truth(context, str(text), other)
+        return None
+
+    return choose
+
+
+def cases(coder: Coder, term: terms.Cases) -> Code:
+    slot, choose = coder.slot(term.subject.variable), case_chooser(term)
+    branches = [coder.compile(branch) for branch in term.branches]
+    otherwise = term.otherwise and coder.compile(term.otherwise)
+
+    def run(frame: Frame) -> Any:
+        try:
+            place = choose(frame[0].engine, frame[slot])
+        except InputError as error:
+            raise error.at(term.node) from None
+        if place is not None:
+            return branches[place](frame)
+        if otherwise is None:
+            message = f"there is no case for {term.subject.variable.name} = {brief(frame[slot])}"
+            raise InputError(message, term.node, "add one, or an else")
+        return otherwise(frame)
+
+    return run

@@ -1,0 +1,147 @@
+"""A scene at one setting of its parameters, with the domains that it has there."""
+
+from __future__ import annotations
+
+from rsacheck.domains import Domain, Prefixes, listed_domain
+from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.evaluation.frames import Arguments
+from rsacheck.evaluation.memo import Memo
+from rsacheck.evaluation.scene import Shape
+from rsacheck.evaluation.workspace import Workspace
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import as_list
+from rsacheck.identity import cache_key, marked, told_apart
+from rsacheck.model.scenes import LanguageModel, Settings, Table
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.terms import Term
+from rsacheck.values import (
+    STOP,
+    Quoted,
+    Record,
+    Word,
+    spelled,
+    Value,
+    as_member,
+    brief,
+    is_exact,
+)
+
+
+class Setting:
+    def __init__(self, engine: Workspace, key: str, overrides: Settings) -> None:
+        self.engine, self.key, self.overrides = engine, key, overrides
+        self.numbers, self.scene = engine.numbers, engine.scenes[key]
+        defaults = self.scene.spec.defaults
+        self.parameters = {name: overrides.get(name, value) for name, value in defaults.items()}
+        # Domains are exact, so every arithmetic and every setting of the same shape shares them.
+        shaping = tuple(self.parameters[name] for name in self.scene.shaping)
+        self.shape = self.scene.shapes.setdefault(cache_key(shaping), Shape())
+        self._domains = Memo(engine.stack, self._evaluate, _describe, 20)
+
+    def language_model(self, name: str) -> LanguageModel | None:
+        return self.scene.spec.language_models.get(name)
+
+    def domain(self, name: str | Term) -> Domain:
+        """By its name, or by the term that an agent's head gives."""
+        domain = self.shape.domains.get(name)
+        if domain is None:
+            if isinstance(name, terms.DomainRead):
+                return self.domain(name.name)
+            domain = self.shape.domains[name] = self._domains.get(name)
+            self.engine.built_domains = True
+        return domain
+
+    def _evaluate(self, name: str | Term) -> Domain:
+        spec = self.scene.spec
+        if not isinstance(name, str):
+            return self._domain_from(name.node.text, name)
+        if name in spec.domains:
+            content = spec.domains[name].content
+            if isinstance(content, Table):
+                return listed_domain(name, _as_words(name, tuple(content.keys)))
+            return self._domain_from(name, self.scene.program.body(content).term)
+        if name == "words":
+            return Domain(name, (*self.domain("utterances").words, STOP))
+        if name == "prefixes":
+            return Prefixes(self.domain("utterances").trie)
+        if name == "utterances" and (entries := [*spec.lexicon, *self.attribute_words()]):
+            return Domain(name, tuple(dict.fromkeys(entries)))
+        needed = "worlds" if name == "worlds" else "lexicon or utterances"
+        raise InputError(f"this scene has no {name}", hint=f"give it {needed}")
+
+    def _domain_from(self, name: str, term: Term) -> Domain:
+        try:
+            if self.scene.spec.neural and any(
+                map(dependencies.reads_neural_model, dependencies.reach([term]))
+            ):
+                raise InputError(f"{name} must be exact, so it cannot depend on a neural model")
+            members = as_list(self.scene.library.code(term).run(self, ()))
+            if self.engine.stack.empty_row:
+                raise InputError(f"{name} reads {self.engine.stack.empty_row}, an empty row")
+            if set(map(type, members)) != {str}:
+                if not is_exact(members):
+                    raise Undecided(f"the members of {name} must be exact: text or rationals")
+                members = _as_words(name, tuple(told_apart([*map(_plain_member, members)])))
+            domain = Domain(name, members)
+            if not members:
+                raise InputError(f"{name} is empty")
+            if len(domain.positions) < len(members):
+                twice = next(m for place, m in enumerate(members) if domain.positions[m] != place)
+                raise InputError(f"{brief(twice)} is repeated in {name}")
+        except InputError as error:
+            raise error.at(term.node) from None
+        return domain
+
+    def member(self, domain: Domain, value: Value) -> Value:
+        """The member of the domain that the value stands for, as the domain lists it."""
+        if type(value) is str or is_exact(value):
+            if (found := domain.find(value)) is not None:
+                return found
+        else:
+            for member in domain.members:
+                same_kind = isinstance(member, tuple) == isinstance(value, tuple)
+                if same_kind and logic.decided(self.numbers, logic.equal(self.engine, member, value)):
+                    return member
+        shown = brief(domain.members[:12])[1:-1] + (", …" if len(domain.members) > 12 else "")
+        hint = did_you_mean(value, domain.members) if isinstance(value, str) else None
+        raise InputError(f"{brief(value)} is not one of the {domain.name} ({shown})", hint=hint)
+
+    def attributes(self, owner: Value) -> Record | None:
+        if isinstance(owner, Record):
+            return owner
+        records = self.scene.spec.attributes
+        if type(owner) is str and owner in records:
+            return records[owner]
+        found = self.scene.attribute_holders.find(owner) if is_exact(owner) else None
+        return None if found is None else records[found]
+
+    def attribute_words(self) -> dict[Value, list[Value]]:
+        """Each text attribute value, with the worlds that have it."""
+        if self.shape.attribute_words is None:
+            words: dict[Value, list[Value]] = {}
+            for world in (
+                self.domain("worlds").members if "worlds" in self.scene.spec.domains else ()
+            ):
+                record = self.attributes(world)
+                for value in record.fields.values() if record else ():
+                    for word in value if isinstance(value, tuple) else (value,):
+                        if isinstance(word, str) and word:
+                            words.setdefault(word, []).append(world)
+            self.shape.attribute_words = words
+        return self.shape.attribute_words
+
+
+def _describe(name: str | Term) -> str:
+    return name if isinstance(name, str) else name.node.text
+
+
+def _as_words(name: str, members: tuple[Value, ...]) -> tuple[Value, ...]:
+    are_words = name in ("utterances", "words") and set(map(type, members)) != {str}
+    return tuple(m if isinstance(m, Word) else marked(m) for m in members) if are_words else members
+
+
+def _plain_member(value: Value) -> Value:
+    """A quoted word is one of the scene's from here on, and needs no further check."""
+    if isinstance(value, Quoted):
+        return str(value) if value == value.spelling else spelled(value, value.spelling)
+    return as_member(value)

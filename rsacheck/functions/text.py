@@ -1,0 +1,131 @@
+"""Functions of text, and those that read the scene: `meaning`, `cost` and `prior`."""
+
+from __future__ import annotations
+
+from rsacheck.values import RATIONAL
+from rsacheck.identity import Members
+
+from rsacheck.values import Verbatim
+
+from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
+from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
+from rsacheck.functions.context import SceneView
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import Number, Text
+from rsacheck.values import Quoted, TEXT, as_text, quoted
+
+import itertools
+import math
+from typing import TYPE_CHECKING
+
+from rsacheck.errors import InputError
+from rsacheck.limits import check_length, clock
+from rsacheck.values import (
+    Value,
+    is_exact,
+    join,
+    spelling_of,
+    tokens,
+)
+
+
+
+def _requoted(text: Text) -> Text:
+    """Text made from quoted text is checked like it, once it is compared."""
+    return quoted(text, spelling_of(text)) if isinstance(text, str) and not isinstance(text, Verbatim) else text
+
+
+@built_in(order=Order.KEPT, passes_text=True, lists_members=True, lean="tokens")
+def tokens_(numbers: Arithmetic, text: Value) -> tuple[Text, ...]:
+    words = tokens(text)
+    return tuple(map(_requoted, words)) if type(text) is Quoted else words
+
+
+@built_in(lean="length")
+def length(numbers: Arithmetic, text: Value) -> int:
+    if isinstance(text, tuple):
+        raise InputError("length counts the characters of a text", hint="for a list, use count")
+    return len(" ".join(spelling_of(text).split()))
+
+
+@built_in(order=Order.KEPT, passes_text=True, lean="append")
+def append(numbers: Arithmetic, text: Value, word: Value) -> Text:
+    joined: Text
+    if type(text) is str and type(word) is str and text and word:
+        joined = f"{text} {word}"
+    else:
+        joined = join((as_text(text), as_text(word)))
+        if (type(text) is Quoted and text) or type(word) is Quoted:
+            joined = _requoted(joined)
+    if isinstance(joined, str) and len(joined) > 10_000:
+        check_length(len(joined), "this text")
+    return joined
+
+
+@built_in(order=Order.KEPT, passes_text=True, lean="steps")
+def steps(numbers: Arithmetic, text: Value) -> tuple[Value, ...]:
+    words = tokens_(numbers, text)
+    check_length(len(words) ** 2 // 10, "this list of steps")
+    start: Text = ""
+    prefixes = itertools.accumulate(words, lambda a, b: append(numbers, a, b), initial=start)
+    return tuple(zip(prefixes, words, strict=False))
+
+
+@built_in(reads=(NAMES,), order=Order.SPREAD, declares=Declares.LISTED, passes_text=True, lean="phrases")
+def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]:
+    slots = [as_list(slot) for slot in (first, *others)]
+    count = math.prod(map(len, slots))
+    if not count:  # the slots before an empty one may still have vast numbers of phrases
+        return ()
+    longest = sum(max(len(spelling_of(word)) + 1 for word in slot) for slot in slots)
+    check_length(longest, "this text")
+    check_length(count * (1 + longest // 200), "this list of phrases")
+    texts: list[Text] = [""]
+    for slot in slots:
+        clock.check()
+        words = [_plain_if_named(model, as_text(word)) for word in slot]
+        if set(map(type, words)) | set(map(type, texts)) == {str}:
+            texts = [f"{t} {word}" if t and word else t or word for t in texts for word in words]
+        else:
+            texts = [append(model.numbers, text, word) for text in texts for word in words]
+    return tuple(texts)
+
+
+def _plain_if_named(model: SceneView, word: Text) -> Text:
+    """Plain text is much quicker to join."""
+    checked = type(word) is Quoted and word == word.spelling and model.engine.is_named(word)
+    return str(word) if checked else word
+
+
+def _exact_text(model: SceneView, value: Value) -> Text:
+    """A computed number can be a word, once it is known to be rational."""
+    if is_exact(value):
+        return as_text(value)
+    return as_rational(model.numbers, value, "a number used as a word")
+
+
+@built_in(reads=("utterances",), order=Order.OF_UTTERANCES, lists_members=True, lean="completionsIn")
+def completions(model: SceneView, prefix: Value) -> tuple[Value, ...]:
+    root = model.domain("utterances").trie
+    node = root.find(prefix)
+    if node is None and isinstance(prefix, RATIONAL):
+        first = Members(root.branches).find(prefix, model.engine.words)
+        node = None if first is None else root.find(first)
+    if node is None:
+        model.engine.require_named(prefix)
+    return node.completions if node else ()
+
+
+@built_in(reads=("lexicon", "worlds"), stands_for="lexicon", order=Order.KEPT, lean="meaningIn")
+def meaning(model: SceneView, text: Value, w: Value) -> Value:
+    return model.semantics.meaning(text if type(text) is str else _exact_text(model, text), w)
+
+
+@built_in(reads=("cost",), stands_for="cost", order=Order.KEPT, lean="costIn")
+def cost(model: SceneView, text: Value) -> Value:
+    return model.semantics.cost(text if type(text) is str else _exact_text(model, text))
+
+
+@built_in(reads=("prior", "worlds"), stands_for="prior", order=Order.KEPT, lean="priorIn")
+def prior(model: SceneView, w: Value) -> Value:
+    return model.semantics.prior(w)

@@ -1,0 +1,1 @@
+"""Syntax to terms. Scenes, `extends`, levels and shadowing are settled here and nowhere else."""

@@ -1,0 +1,106 @@
+"""A scene over the one that it extends. What the child says takes effect, or is an error."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from rsacheck.errors import InputError, Place
+from rsacheck.functions.catalogue import BUILT_INS
+from rsacheck.model.scenes import SceneSpec
+from rsacheck.resolution.levels import level_in
+from rsacheck.values import brief
+
+# Each key of a scene whose content a function gives, with the name of that function.
+FUNCTION_OF_KEY = {each.stands_for: name for name, each in BUILT_INS.items() if each.stands_for}
+
+
+def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
+    _refuse_other_kinds(base, own)
+    own = _without_hidden_keys(own)
+    overruled = {*_overruled(base, own)}
+    generation = 1 + max((each.generation for each in base.definitions.values()), default=0)
+    definitions = {n: replace(each, generation=generation) for n, each in own.definitions.items()}
+    spec = SceneSpec(
+        own.place,
+        own.description or base.description,
+        own.source or base.source,
+        base.parameters | own.parameters,
+        base.domains | own.domains,
+        base.lexicon | own.lexicon,
+        own.prior or (None if hider(own, "prior") else base.prior),
+        own.cost or (None if hider(own, "cost") else base.cost),
+        {n: each for n, each in base.definitions.items() if n not in overruled} | definitions,
+        base.data | own.data,
+        {n: each for n, each in base.language_models.items() if n not in overruled}
+        | own.language_models,
+        {n: each for n, each in base.written.items() if n not in overruled} | own.written,
+    )
+    if spec.cost is None:
+        spec.written.pop("", None)
+    _check_attributes(spec)
+    return spec
+
+
+def hider(spec: SceneSpec, key: str) -> Place | None:
+    """The scene's own entry that takes the place of its lexicon, prior or cost."""
+    name = FUNCTION_OF_KEY[key]
+    if name in spec.definitions:
+        return spec.definitions[name].head
+    return spec.written[name][1] if name in spec.language_models else None
+
+
+def _given_keys(spec: SceneSpec) -> dict[str, Place]:
+    entries = {"lexicon": next(iter(spec.lexicon.values()), None)}
+    entries |= {"prior": spec.prior, "cost": spec.cost}
+    return {key: entry.place for key, entry in entries.items() if entry}
+
+
+def _without_hidden_keys(own: SceneSpec) -> SceneSpec:
+    for key, place in _given_keys(own).items():
+        if (definition := hider(own, key)) is None:
+            continue
+        # Version 0.1.0 saved counterexamples with such keys, and they must go on opening.
+        if not re.fullmatch(r"A counterexample to .*\.", own.description, re.DOTALL):
+            message = f"this scene's {key} would be ignored, since it defines {FUNCTION_OF_KEY[key]}"
+            hint = f"remove the {key}, or the definition on line {definition.span().line}"
+            if key == "lexicon":
+                hint += "; to list the utterances alone, write utterances"
+            raise InputError(message, place, hint)
+        own = replace(own, lexicon={}) if key == "lexicon" else own
+        own = replace(own, prior=None) if key == "prior" else own
+        own = replace(own, cost=None) if key == "cost" else own
+    return own
+
+
+def _overruled(base: SceneSpec, own: SceneSpec) -> Iterator[str]:
+    yield from (FUNCTION_OF_KEY[key] for key in _given_keys(own))
+    for name, definition in base.definitions.items():
+        if not definition.standard and any(level_in(name, each.name) for each in own.templates):
+            yield name
+
+
+def _refuse_other_kinds(base: SceneSpec, own: SceneSpec) -> None:
+    """An entry replaces one of its own kind only."""
+    inherited: dict[str, Mapping[str, object]] = {
+        "parameters": base.parameters,
+        "domains": base.domains,
+        "data": base.data,
+        "language_models": base.language_models,
+        "define": {name: each for name, each in base.definitions.items() if not each.standard},
+    }
+    for name, (section, key, _) in own.written.items():
+        for other, names in inherited.items():
+            if name in names and other != section.replace("agents", "define"):
+                message = f'"{name}" is already named under {other}'
+                raise InputError(message, key, "rename or remove one")
+
+
+def _check_attributes(spec: SceneSpec) -> None:
+    for entry in spec.domains.values():
+        for member, record in entry.attributes.items():
+            for name, value in record.fields.items():
+                if spec.attributes[member].fields[name] != value:
+                    message = f"{brief(member)} has another {name} in another domain"
+                    raise InputError(message, entry.place, "rename one of the two")

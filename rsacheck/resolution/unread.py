@@ -1,0 +1,94 @@
+"""Parameters that nothing reads. One that looks like a slip would be ignored in silence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from rsacheck.resolution.names import Scope
+from rsacheck.resolution.resolver import Resolver
+from rsacheck.syntax.tree import Node
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rsacheck.errors import InputError, Span
+from rsacheck.model.findings import FINDING_KEYS
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS
+from rsacheck.resolution import terms
+from rsacheck.resolution.levels import could_be
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.terms import Term
+from rsacheck.syntax import tree
+
+_OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
+_SHORTEST_WITH_A_SLIP = 4  # among shorter names, one letter is often all the difference
+
+
+def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, InputError]:
+    """Of the scenes of one file. A parameter of a base counts as read if any of them reads it."""
+    if all(len(program.spec.parameters) == 1 for program in programs.values()):
+        return {}
+    found = [term for program in programs.values() for term in program.written_terms()]
+    for claim in claims:
+        with suppress(InputError):  # it is reported with its finding
+            found += terms.walk(Resolver(Scope(programs), lenient=True).term(claim))
+    parameters = (term for term in found if isinstance(term, terms.Parameter))
+    read = {term.scene.spec.parameters[term.name] for term in parameters}
+    places = {parameter.span() for parameter in read}
+    errors = {}
+    levelled = {
+        node.name
+        for program in programs.values()
+        for template in program.spec.templates
+        for node in tree.walk(template.body)
+        if isinstance(node, tree.Name) and "{" in node.name
+    }
+    for key, program in programs.items():
+        spec = program.spec
+        unread = [
+            name
+            for name, parameter in spec.parameters.items()
+            if name != "alpha"
+            and parameter.span() not in places
+            and not any(could_be(name, each) for each in levelled)
+        ]
+        others = [name for name in spec.parameters if name not in unread]
+        others += [*spec.definitions, *spec.domains, *spec.data, *BUILT_IN_DOMAINS]
+        for name in unread:
+            if hint := _hint(name, others):
+                message = f'nothing reads the parameter "{name}"'
+                errors[key] = InputError(message, spec.parameters[name], hint)
+                break
+    return errors
+
+
+def _hint(name: str, others: Sequence[str]) -> str | None:
+    if name in SCENE_KEYS:
+        return f"{name} is a key of the scene, so write it beside parameters, not under them"
+    if name in FINDING_KEYS:
+        return f"{name} is a key of a finding, so write it there"
+    meant = next((other for other in (*others, *SCENE_KEYS) if _is_slip(name, other)), None)
+    return meant and f'did you mean "{meant}"? If not, remove it'
+
+
+def _is_slip(name: str, other: str) -> bool:
+    if re.sub("[0-9]+", "0", name) == re.sub("[0-9]+", "0", other):  # as in cost1 and cost2
+        return False
+    parts, other_parts = name.split("_"), other.split("_")
+    if len(parts) == len(other_parts) and all(
+        one == two or len(one) == len(two) == 1 for one, two in zip(parts, other_parts, strict=True)
+    ):
+        return False  # as in cost_a and cost_b
+    one, two = (each.casefold().replace("_", "") for each in (name, other))
+    if _OTHER_SPELLINGS.get(one, one) == two:
+        return True
+    return max(len(one), len(two)) >= _SHORTEST_WITH_A_SLIP and _one_edit_apart(one, two)
+
+
+def _one_edit_apart(one: str, two: str) -> bool:
+    """By a letter added, dropped or changed, or by two that changed places."""
+    while one and two and one[0] == two[0]:
+        one, two = one[1:], two[1:]
+    while one and two and one[-1] == two[-1]:
+        one, two = one[:-1], two[:-1]
+    return max(len(one), len(two)) == 1 or (len(one) <= 3 and one == two[::-1])
