@@ -2,22 +2,29 @@
 
 import json
 import math
+import re
 from fractions import Fraction as F
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import mpmath
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 FINDING_7 = f"{Path(__file__).parent.parent}/findings/dresses.yaml::incremental_prefers_bare_noun"
+SCENE = {
+    "worlds": ["a", "b"],
+    "lexicon": {"it": ["a"], "none": ["b"]},
+    "parameters": {"x": 1, "y": 1},
+}
 
 
 @pytest.fixture
 def target(write):
     def target(claim, **keys):
-        scene = {"worlds": ["a"], "lexicon": {"it": ["a"]}, "parameters": {"x": 1, "y": 1}}
         findings = {"f": {"claim": claim, **keys}}
-        return f"{write(json.dumps({'scene': scene, 'findings': findings}))}::f"
+        return f"{write(json.dumps({'scene': SCENE, 'findings': findings}))}::f"
 
     return target
 
@@ -70,6 +77,146 @@ def test_a_pole_is_marked_and_fails_the_run(cli, target):
     document = survey(cli, target("1 / x > 0"), "-1 <= x <= 1", status=2)
     assert stretches(document) == ["[-1, 0) refuted", "[0, 0] error", "(0, 1] proved"]
     assert "division by zero" in document["errors"][0]["message"]
+
+
+EMPTY_UP_TO_1 = "all(k > 0 for k in [1, 2] if k < x)"
+UNDECIDED = "sqrt(3 + 2 * sqrt(2)) == 1 + sqrt(2)"
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        (
+            ["x > 2", "1 / (x - 1) > 0"],
+            ["[0, 1) refuted", "[1, 1] error", "(1, 2] refuted", "(2, 3] proved"],
+        ),
+        (["x > 2", "1"], ["[0, 3] error"]),
+        (EMPTY_UP_TO_1, ["[0, 1] error", "(1, 3] proved"]),
+        (["x < 0", EMPTY_UP_TO_1], ["[0, 1] error", "(1, 3] refuted"]),
+        ("x > 2 or all(k > 0 for k in [])", ["[0, 2] error", "(2, 3] proved"]),
+        (
+            "any(all(k > 0 for k in ks) and x > 2 for ks in [[], [1]])",
+            ["[0, 2] refuted", "(2, 3] error"],
+        ),
+        ('x > 2 or L0(a | "it none") >= 0', ["[0, 2] error", "(2, 3] proved"]),
+    ],
+)
+def test_an_error_is_where_verify_would_give_one(cli, target, claim, expected):
+    assert stretches(survey(cli, target(claim), "0 <= x <= 3", status=2)) == expected
+
+
+@pytest.mark.parametrize(
+    ("expect", "expected"),
+    [("holds", ["[0, 1] refuted", "(1, 2] unknown"]), ("refuted", ["[0, 2] unknown"])],
+)
+def test_an_undecided_claim_beside_a_false_one(cli, target, expect, expected):
+    finding = target([UNDECIDED, "x > 1"], expect=expect)
+    assert stretches(survey(cli, finding, "0 <= x <= 2")) == expected
+
+
+def test_a_map_evaluates_every_claim(cli, target):
+    finding = target(["x < 0", "log(y - 1) < 1"])
+    shares = survey(cli, finding, "0 < x < 2", "0 < y < 2", status=2)["shares"]
+    assert shares == {"proved": 0, "refuted": 0.5, "unknown": 0, "error": 0.5}
+
+
+CLAIMS = st.sampled_from(
+    [
+        *("x > 1", "x^2 < 2", "x != 1/2", "2^x >= 4", "abs(x^2 - 2) >= 0", "true", "false", "x"),
+        *("1 / (x - 1) > 0", "1 / (x^2 - 2) > 0", "log(x - 1/2) < 0", "sqrt(2 - x) < 1"),
+        *(EMPTY_UP_TO_1, "all(k > 0 for k in [])", 'L0(a | "it none") >= 0'),
+        "any(all(k > 0 for k in ks) and x > 2 for ks in [[], [1]])",
+    ]
+)
+JOINED = st.builds("({}) {} ({})".format, CLAIMS, st.sampled_from(["and", "or"]), CLAIMS)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(CLAIMS | JOINED, min_size=1, max_size=3),
+    st.sampled_from(["holds", "refuted"]),
+    st.fractions(0, 3, max_denominator=8),
+)
+def test_every_point_has_the_verdict_of_verify(cli, target, check, claims, expect, sample):
+    result = cli("region", target(claims, expect=expect), "--over", "0<=x<=3", "--format", "json")
+    for each in json.loads(result.stdout)["intervals"]:
+        low, high = (F(each[end]["exact"]) for end in ("from", "to"))
+        if each["verdict"] == "unknown":
+            assert high - low <= F(1, 10**9)
+            continue
+        points = {x for x in (sample, (low + high) / 2, F(1, 2), 1, 2) if low < x < high}
+        points |= {x for x, end in ((low, "from"), (high, "to")) if each[f"{end}_closed"]}
+        for x in points:
+            assert (
+                check(claims, SCENE, expect=expect, with_={"x": str(x)}).verdict == each["verdict"]
+            )
+
+
+@pytest.mark.parametrize(
+    ("claim", "over", "marks", "note"),
+    [
+        ("x^2 < 2", "0 <= x <= 3", "█│░", "a crossing"),
+        ("x < 1", "0 <= x <= 3", "█│░", None),
+        ("(x^2 - 2)^2 > 0", "0 <= x <= 3", "█?█", None),
+        ("(x^2 - 2)^2 <= 0", "0 <= x <= 3", "░?░", None),
+        ("abs(x^2 - 2) >= 0", "0 <= x <= 3", "█", None),
+        ("(x - 1)^2 > 0", "0 <= x <= 3", "█░█", None),
+        ("x < 3", "0 <= x <= 3", "█░", None),
+        ("1 / (x - 1) > 0", "0 <= x <= 3", "░!█", None),
+        ("1 / (x^2 - 2) > 0", "0 <= x <= 3", "░?█", "undefined at a point inside"),
+        ("x^2 < 2", "1.4142135623731 > x > 1", "█?", None),
+    ],
+)
+def test_only_a_crossing_is_marked_as_one(cli, target, claim, over, marks, note):
+    output = cli("region", target(claim), "--over", over).stdout
+    assert "".join(mark for mark, _ in groupby(output.splitlines()[4].strip())) == marks
+    assert re.findall(r"  \((.*)\)$", output, re.MULTILINE) == [note] * bool(note)
+
+
+@pytest.mark.parametrize(
+    ("over", "ends"),
+    [
+        ("1.0000001 < x < 1.0000002", ["1.0000001", "1.0000002"]),
+        ("x > 1/3", ["1/3", "6"]),
+        (f"1 < x < 1.{'0' * 20}12", ["1", f"≈1.{'0' * 20}1"]),
+    ],
+)
+def test_the_axis_is_exact_or_says_that_it_is_not(cli, target, over, ends):
+    assert (
+        cli("region", target("x > 0"), "--over", over).stdout.splitlines()[5].split()[::2] == ends
+    )
+
+
+def test_a_parameter_on_which_scenes_differ_is_not_said_to_be_held(cli, write):
+    path = write("""
+        scenes:
+          one: {worlds: [a], parameters: {flag: true, k: 2}}
+          two: {worlds: [a], parameters: {flag: 1, k: 2}}
+        findings: {f: {claim: one.alpha > 1, for_all: alpha > 0}}
+    """)
+    assert "over alpha > 0, with k = 2\n" in cli("region", path).stdout
+
+
+@pytest.mark.parametrize(
+    ("claim", "labels"),
+    [
+        ("x^2 < 2", ["x ≈ 1.4142"]),
+        ("3 * x < 1", ["x = 1/3"]),
+        ("(x^2 - 2)^2 > 0", []),
+        ("1 / (x - 1) > 0", []),
+        ("x > 0", []),
+    ],
+)
+def test_a_plot_labels_only_crossings(cli, target, tmp_path, claim, labels):
+    pytest.importorskip("matplotlib")
+    cli("region", target(claim), "--over", "0 <= x <= 3", "--plot", tmp_path / "plot.svg")
+    assert re.findall("<!-- (x [≈=] .*) -->", (tmp_path / "plot.svg").read_text("utf-8")) == labels
+
+
+def test_a_range_that_floats_cannot_hold_is_not_plotted(cli, target, tmp_path):
+    pytest.importorskip("matplotlib")
+    result = cli("region", target("x > 0"), "--over", "x > 1e400", "--plot", tmp_path / "plot.svg")
+    assert "too wide or too narrow to plot" in result.output
 
 
 def test_the_findings_own_range_and_settings_apply(cli, target):

@@ -51,8 +51,9 @@ def share(cells: Iterable[Cell], box: Box, verdicts: Sequence[Verdict]) -> fmpq 
 
 
 def percent(part: fmpq) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{int((part * 1000).floor()) / 10:g}%"
+    """Rounded down, so that 100% means all. And 0% means none."""
+    tenths = int((part * 1000).floor())
+    return "<0.1%" if part and not tenths else f"{tenths / 10:g}%"
 
 
 def settled_part(cells: Sequence[Cell], box: Box) -> list[str]:

@@ -11,9 +11,11 @@ from flint import fmpq
 
 from rsacheck.checking.partitions import percent, verdict_of
 from rsacheck.errors import InputError
+from rsacheck.intervals import Interval
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
+from rsacheck.values import rational_text
 
 FORMATS = ("png", "pdf", "svg", "eps")
 
@@ -76,39 +78,67 @@ def _axis_name(name: str) -> str:
     return "α (alpha)" if name == "alpha" else name
 
 
+def _limits(low: fmpq, high: fmpq) -> tuple[float, float]:
+    """Matplotlib would silently widen an axis that floats cannot resolve."""
+    size = max(abs(low), abs(high))
+    if size > 10**200 or 0 < high - low < max(size / 10**12, fmpq(1, 10**200)):
+        raise InputError("this range is too wide or too narrow to plot")
+    return float(low), float(high)
+
+
+def _crossing_label(name: str, crossing: Interval) -> str:
+    """Only digits that hold all over a sliver."""
+    ends = crossing.at(fmpq(0)), crossing.at(fmpq(1))
+    if crossing.is_point and len(rational_text(ends[0])) <= 8:
+        return crossing.describe(name)
+    for digits in range(5, 0, -1):
+        low, high = (display.decimal(end, digits) for end in ends)
+        if low == high:
+            return f"{name} ≈ {low}"
+    return crossing.describe(name)
+
+
 def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]:
-    low, high = region.window()
+    (low, high), crossings = region.window(), region.crossings()
+    limits = _limits(low, high)
     labels = {}
     for interval, verdict in region.intervals:
         start = low if interval.low is None else max(low, interval.low)
         end = high if interval.high is None else min(high, interval.high)
-        if end - start > (high - low) / 10**6:
+        if end - start > (high - low) / 300:
             axes.axvspan(float(start), float(end), color=_SHADES[verdict], linewidth=0)
-            labels[verdict] = f"claim {verdict}" if verdict != Verdict.ERROR else "claim undefined"
+        elif start <= end and interval not in crossings:  # too narrow to be seen as a shade
+            axes.axvline(float(start), color=_SHADES[verdict], linewidth=1.5, clip_on=False)
+        else:
+            continue
+        labels[verdict] = f"claim {verdict}" if verdict != Verdict.ERROR else "error"
     lines = []
     for place, (side, points) in enumerate(region.curves().items()):
         look = {"color": _LINES[place % len(_LINES)], "linestyle": _DASHES[place % len(_DASHES)]}
         lines += axes.plot(*zip(*points, strict=True), linewidth=1.8, label=side, **look)
     [name] = region.box
-    for place, crossing in enumerate([x for x in region.crossings() if low <= x <= high][:6]):
-        axes.axvline(float(crossing), color="#333333", linewidth=0.8)
-        height = 1.02 + 0.06 * (place % 2)
-        label = f"{'α' if name == 'alpha' else name} ≈ {display.decimal(crossing, 5)}"
-        axes.text(float(crossing), height, label, transform=axes.get_xaxis_transform(), ha="center")
+    shown = [each for each in crossings if low <= each.at(fmpq(1, 2)) <= high]
+    for place, crossing in enumerate(shown[:6]):
+        x, height = float(crossing.at(fmpq(1, 2))), 1.02 + 0.06 * (place % 2)
+        axes.axvline(x, color="#333333", linewidth=0.8)
+        label = _crossing_label("α" if name == "alpha" else name, crossing)
+        axes.text(x, height, label, transform=axes.get_xaxis_transform(), ha="center")
     axes.set(xlabel=_axis_name(name), ylabel="value" if lines else "")
     if not lines:
         axes.set_yticks([])
     if high > low:
-        axes.set_xlim(float(low), float(high))
+        axes.set_xlim(*limits)
     return lines, labels
 
 
 def _draw_map(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]:
     from matplotlib.collections import PolyCollection
 
-    def ends(interval: Any) -> tuple[float, float]:
+    def ends(interval: Interval) -> tuple[float, float]:
         return float(interval.at(fmpq(0))), float(interval.at(fmpq(1)))
 
+    (x_name, xs), (y_name, ys) = region.box.items()
+    xlim, ylim = (_limits(each.at(fmpq(0)), each.at(fmpq(1))) for each in (xs, ys))
     corners, colours = [], []
     for cell in region.cells:
         (left, right), (bottom, top) = map(ends, cell.box.values())
@@ -117,11 +147,8 @@ def _draw_map(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]
     axes.add_collection(
         PolyCollection(corners, facecolors=colours, edgecolors=colours, linewidths=0.2)
     )
-    (x_name, xs), (y_name, ys) = region.box.items()
-    axes.set(xlabel=_axis_name(x_name), ylabel=_axis_name(y_name), xlim=ends(xs), ylim=ends(ys))
-    axes.set_title(
-        textwrap.fill(" and ".join(c.text for c in region.finding.claims), 70), fontsize=9
-    )
+    axes.set(xlabel=_axis_name(x_name), ylabel=_axis_name(y_name), xlim=xlim, ylim=ylim)
+    axes.set_title("\n".join(textwrap.fill(c.text, 70) for c in region.finding.claims), fontsize=9)
     shares = {verdict: region.share(verdict) for verdict in _SHADES}
     return [], {
         verdict: f"{verdict} ({percent(share)})" for verdict, share in shares.items() if share

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from click import style
 from flint import fmpq
@@ -29,28 +30,54 @@ def _mark(verdict: Verdict) -> str:
     return style(_MARKS[verdict][0], fg=_MARKS[verdict][1])
 
 
+def _ends(low: fmpq, high: fmpq) -> list[str]:
+    """Exact if that is short, and otherwise with enough digits to tell the two apart."""
+    digits = display.digits_to_tell_apart([low, high])
+    return [
+        exact if len(exact := rational_text(x)) <= 20 else f"≈{display.decimal(x, digits)}"
+        for x in (low, high)
+    ]
+
+
 def _axis(name: str, low: fmpq, high: fmpq) -> str:
-    left, right = (
-        display.decimal(x) if len(rational_text(x)) > 8 else rational_text(x) for x in (low, high)
-    )
-    return left + name.center(_COLUMNS - len(left) - len(right)) + right
+    left, right = _ends(low, high)
+    return left + f" {name} ".center(_COLUMNS - len(left) - len(right)) + right
+
+
+def _overlap(one: Interval, other: Interval) -> bool:
+    low = max(end for end in (one.low, other.low) if end is not None)
+    high = min(end for end in (one.high, other.high) if end is not None)
+    return low < high or (low in one and low in other)
+
+
+def _column(
+    span: Interval, intervals: list[tuple[Interval, Verdict]], crossings: list[Interval]
+) -> str:
+    """An error, a crossing, or else the narrowest stretch, so that no exception is painted over."""
+    narrow = [each for each in crossings if (each.width or 0) < (span.width or 0)]
+    met = [(each, verdict) for each, verdict in intervals if _overlap(each, span)]
+    if any(verdict == Verdict.ERROR for _, verdict in met):
+        return _mark(Verdict.ERROR)
+    if any(each.at(fmpq(1, 2)) in span for each in narrow):
+        return "│"
+    rest = [(each.width is None, each.width or 0, v) for each, v in met if each not in narrow]
+    return _mark(min(rest)[2])
 
 
 def _strip(region: Region) -> Iterator[str]:
-    [name], (low, high), intervals = region.box, region.window(), region.intervals
-    marks = []
-    for column in range(_COLUMNS):
-        start, end = (low + (high - low) * fmpq(i, _COLUMNS) for i in (column, column + 1))
-        middle = (start + end) / 2
-        verdict = next(verdict for interval, verdict in intervals if middle in interval)
-        crossed = any(start <= x < end for x in region.crossings())
-        marks.append("│" if crossed else _mark(verdict))
-    yield "  " + "".join(marks)
+    [name], (low, high) = region.box, region.window()
+    intervals, crossings = region.intervals, region.crossings()
+    edges = [low + (high - low) * fmpq(i, _COLUMNS) for i in range(_COLUMNS + 1)]
+    spans = [Interval(start, end, True, end == high) for start, end in pairwise(edges)]
+    yield "  " + "".join(_column(span, intervals, crossings) for span in spans)
     yield "  " + _axis(name, low, high)
     yield ""
     for interval, verdict in intervals:
-        sliver = verdict == Verdict.UNKNOWN and interval.width and interval.width <= fmpq(1, 10**9)
-        note = "  (a crossing)" if sliver else ""
+        note = ""
+        if verdict == Verdict.UNKNOWN and region.is_flawed(interval):
+            note = "  (undefined at a point inside)"
+        elif interval in crossings:
+            note = "  (a crossing)"
         yield f"  {_mark(verdict)} {verdict:<8} {interval.describe(name)}{note}"
 
 
@@ -66,11 +93,8 @@ def _map(region: Region) -> Iterator[str]:
         for row in covered(cell.box[y_name], ys, _ROWS):
             for column in columns:
                 grid[row][column] = verdict_of(cell)
-    labels = {
-        0: rational_text(ys.at(fmpq(0))),
-        _ROWS // 2: y_name,
-        _ROWS - 1: rational_text(ys.at(fmpq(1))),
-    }
+    bottom, top = _ends(ys.at(fmpq(0)), ys.at(fmpq(1)))
+    labels = {0: bottom, _ROWS // 2: y_name, _ROWS - 1: top}
     margin = max(map(len, labels.values())) + 2
     for row in reversed(range(_ROWS)):
         yield f"{labels.get(row, ''):>{margin}} {''.join(map(_mark, grid[row]))}"

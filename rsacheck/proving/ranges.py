@@ -28,21 +28,24 @@ from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, UNKNOWN, Truth, as_member
 
 _PRECISIONS = (192, 2048)
-_EFFORT = 150
+EFFORT = 150
 _STEPS_PER_CELL = 400
 _NARROWEST = fmpq(1, 10**30)
 _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
+_MEASURED = "a neural model cannot be measured over a range"
 
 
 @dataclass
 class Cell:
     box: Box
     truth: Truth = field(default_factory=lambda: UNKNOWN)
-    error: InputError | None = None  # the claim is undefined here
+    error: InputError | None = None  # the claim is undefined somewhere in the box
     defined: bool = False
     cuts: list[tuple[str, fmpq]] | None = None  # None if cutting cannot help
     reason: str | None = None
+    folds: dict[Node, bool] = field(default_factory=dict)
+    uniform: bool = True  # evaluation takes the same course at every point
 
     @property
     def is_settled(self) -> bool:
@@ -83,7 +86,7 @@ class Survey:
     def settings_at(self, box: Box) -> Settings:
         return self.settings | values_at(box)
 
-    def decide(self, box: Box, effort: int = _EFFORT) -> Cell:
+    def decide(self, box: Box, effort: int = EFFORT) -> Cell:
         self.steps.take(_STEPS_PER_CELL)
         if not open_part(box):
             return self.decide_point(box)
@@ -100,10 +103,11 @@ class Survey:
             error.message = f"at {describe_box(box)}: {error.message}"
             return Cell(box, error=error.at(self.claim))
         if decision.observed:
-            return Cell(box, reason="a neural model cannot be measured over a range")
+            return Cell(box, reason=_MEASURED)
         merge_folds(self.folds, decision.folds)
+        defined = decision.truth is not UNKNOWN
         return Cell(
-            box, decision.truth, defined=decision.truth is not UNKNOWN, reason=decision.reason
+            box, decision.truth, defined=defined, reason=decision.reason, folds=decision.folds
         )
 
     def _decide_open(self, box: Box, bits: int, effort: int) -> Cell:
@@ -116,50 +120,58 @@ class Survey:
             }
             try:
                 model = engine.model(self.ladder.scope.home, settings)
-                cell.truth, cell.defined = read_claim(self.compiled, self.claim, model), True
+                truth = read_claim(self.compiled, self.claim, model)
+                if engine.measured:
+                    raise Undecided(_MEASURED)
+                cell.truth, cell.defined, cell.folds = truth, True, engine.folds
                 merge_folds(self.folds, engine.folds)
             except Pole as pole:
                 pole.message = f"at a point in {describe_box(box)}: {pole.message}"
-                cell.error = pole.at(self.claim)
-            except InputError:  # undefined all over the cell, so a point of it can say why
+                cell.error, cell.uniform = pole.at(self.claim), False
+            except InputError:  # a point of the cell can confirm it, and say why
                 cell.error = self.decide_point(simplest_point(box)).error
             except Undecided as undecided:
                 cell.reason = str(undecided)
         if numbers.failed:
+            cell.uniform = False
             cell.cuts = [(name, cut) for name, cut in numbers.cuts if cut in box[name]]
         self.steps.left -= engine.stack.size // 2 + numbers.algebra.size // 2
         return cell
 
-    def parts(self, cell: Cell, narrowest: fmpq) -> list[Box]:
-        """A finer partition of an unsettled cell, or nothing if it is as fine as it may get."""
-        shares = {
-            name: _share(each, self.box[name])
-            for name, each in open_part(cell.box).items()
-            if (each.width is None and abs(each.simplest()) < _FARTHEST)
-            or (each.width or 0) > narrowest
-        }
-        if cell.cuts is None or not shares:
-            return []
-        name = max(shares, key=lambda each: shares[each])
-        return cells_of(cell.box, cell.cuts or [(name, cell.box[name].middle())])
 
-    def explore(self, narrowest: fmpq, worth_cutting: Callable[[Cell], bool]) -> Iterator[Cell]:
-        """Cells that together are exactly the box, the largest first."""
-        pending = deque(cells_of(self.box))
-        try:
-            while pending:
-                cell = self.decide(pending[0])
-                parts = (
-                    self.parts(cell, narrowest)
-                    if not cell.is_settled and worth_cutting(cell)
-                    else []
-                )
-                pending.popleft()
-                pending.extend(parts)
-                if not parts:
-                    yield cell
-        except LimitReached as limit:
-            yield from (Cell(box, reason=str(limit)) for box in pending)
+def explore(
+    box: Box,
+    decide: Callable[[Box], Cell],
+    narrowest: fmpq,
+    worth_cutting: Callable[[Cell], bool],
+) -> Iterator[Cell]:
+    """Cells that together are exactly the box, the largest first."""
+    pending = deque(cells_of(box))
+    try:
+        while pending:
+            cell = decide(pending[0])
+            cut = not cell.is_settled and worth_cutting(cell)
+            parts = _parts(cell, box, narrowest) if cut else []
+            pending.popleft()
+            pending.extend(parts)
+            if not parts:
+                yield cell
+    except LimitReached as limit:
+        yield from (Cell(part, reason=str(limit)) for part in pending)
+
+
+def _parts(cell: Cell, whole: Box, narrowest: fmpq) -> list[Box]:
+    """A finer partition of an unsettled cell, or nothing if it is as fine as it may get."""
+    shares = {
+        name: _share(each, whole[name])
+        for name, each in open_part(cell.box).items()
+        if (each.width is None and abs(each.simplest()) < _FARTHEST)
+        or (each.width or 0) > narrowest
+    }
+    if cell.cuts is None or not shares:
+        return []
+    name = max(shares, key=lambda each: shares[each])
+    return cells_of(cell.box, cell.cuts or [(name, cell.box[name].middle())])
 
 
 def _share(part: Interval, whole: Interval) -> fmpq:
@@ -173,15 +185,20 @@ def simplest_point(box: Box) -> Box:
     return {name: Interval.point(interval.simplest()) for name, interval in box.items()}
 
 
+def own_values(ladder: Ladder) -> dict[str, fmpq]:
+    """The scenes' own values of the parameters that are numbers."""
+    return {n: fmpq(v) for n, v in ladder.defaults().items() if isinstance(v, RATIONAL)}
+
+
 def typical_point(ladder: Ladder, box: Box) -> Box:
     """The scene's own values, where they lie in the range."""
-    defaults = ladder.defaults()
-    own = {n: Interval.point(fmpq(defaults[n])) for n in box if defaults[n] in box[n]}
+    values = own_values(ladder)
+    own = {n: Interval.point(values[n]) for n in box if values[n] in box[n]}
     return {**simplest_point(box), **own}
 
 
 def values_at(box: Box) -> Settings:
-    return {name: as_member(each.low) for name, each in box.items() if each.is_point}
+    return {name: as_member(each.simplest()) for name, each in box.items() if each.is_point}
 
 
 @dataclass
@@ -207,7 +224,7 @@ def decide_range(
         """Once it is refuted, all that matters is whether the claim is undefined somewhere."""
         return witness is None or not cell.defined
 
-    for cell in survey.explore(_NARROWEST, worth_cutting):
+    for cell in explore(box, survey.decide, _NARROWEST, worth_cutting):
         if cell.error:
             raise cell.error
         if cell.truth is False and witness is None:

@@ -18,15 +18,18 @@ from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Finding, Range
 from rsacheck.model.scenes import Settings
-from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
-from rsacheck.proving.ranges import Cell, Survey, cells_of, checked_box
+from rsacheck.proving.ladder import Ladder
+from rsacheck.proving.ranges import Cell, cells_of, checked_box, explore
+from rsacheck.regions.pointwise import Pointwise
 from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
 from rsacheck.showing.evidence import Viewpoint
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
+from rsacheck.values import source_text
 
 _CROSSING_WIDTH = fmpq(1, 10**10)
+_WIDEST_SLIVER = fmpq(1, 10**9)
 _MAP_EFFORT = 3
 _CURVE_POINTS = 120
 
@@ -38,6 +41,7 @@ class Region:
     settings: Settings
     box: Box
     cells: list[Cell] = field(default_factory=list)
+    flawed: list[Cell] = field(default_factory=list)  # unknown, with an error at some point
 
     @property
     def intervals(self) -> list[tuple[Interval, Verdict]]:
@@ -48,36 +52,55 @@ class Region:
 
     @property
     def problem(self) -> Problem | None:
-        return next((Problem.of(cell.error) for cell in self.cells if cell.error), None)
+        errors = (cell.error for cell in (*self.cells, *self.flawed) if cell.error)
+        return next(map(Problem.of, errors), None)
 
     @property
     def held(self) -> Settings:
         """The parameters that do not vary."""
         specs = self.ladder.scope.specs.values()
-        defaults = self.ladder.defaults()
         agreed = {
-            n: v for n, v in defaults.items() if all(s.defaults.get(n, v) == v for s in specs)
+            name: value
+            for name, value in self.ladder.defaults().items()
+            if len({source_text(spec.defaults.get(name, value)) for spec in specs}) == 1
         }
         return {n: v for n, v in (agreed | self.settings).items() if n not in self.box}
 
-    def crossings(self) -> list[fmpq]:
-        """One parameter: where the verdict changes, to within a sliver."""
-        found: list[fmpq] = []
-        for interval, _ in self.intervals[1:]:
-            if interval.low is not None and (
-                not found or interval.low - found[-1] > 10 * _CROSSING_WIDTH
-            ):
-                found.append(interval.low)
+    def is_flawed(self, interval: Interval) -> bool:
+        """One parameter: whether the claim is undefined at a point inside an unknown stretch."""
+        [name] = self.box
+        return any(cell.box[name].at(fmpq(1, 2)) in interval for cell in self.flawed)
+
+    def crossings(self) -> list[Interval]:
+        """One parameter: each point or sliver with a proved stretch on one side of it and a
+        refuted one on the other."""
+
+        def opposed(*sides: tuple[Interval, Verdict]) -> bool:
+            verdicts = {verdict for interval, verdict in sides if not interval.is_point}
+            return verdicts == {Verdict.PROVED, Verdict.REFUTED}
+
+        found, stretches = [], self.intervals
+        for place, (interval, verdict) in enumerate(stretches[1:], 1):
+            before = stretches[place - 1]
+            if interval.low is not None and opposed(before, stretches[place]):
+                found.append(Interval.point(interval.low))
+            elif verdict == Verdict.UNKNOWN and opposed(before, *stretches[place + 1 : place + 2]):
+                narrow = interval.width is not None and interval.width <= _WIDEST_SLIVER
+                found += [interval] if narrow and not self.is_flawed(interval) else []
         return found
 
+    def changes(self) -> list[fmpq]:
+        """One parameter: where one stretch gives way to the next."""
+        return sorted({each.low for each, _ in self.intervals[1:] if each.low is not None})
+
     def window(self) -> tuple[fmpq, fmpq]:
-        """One parameter: the stretch to draw. An unbounded end is cut off past the crossings."""
+        """One parameter: the stretch to draw. An unbounded side ends at a whole number."""
         [interval] = self.box.values()
         marks = [end for end in (interval.low, interval.high) if end is not None]
-        marks = [*marks, *(x for x in self.crossings() if abs(x) < 10**6)] or [fmpq(0)]
+        marks = [*marks, *(x for x in self.changes() if abs(x) < 10**6)] or [fmpq(0)]
         reach = max(3 * (max(marks) - min(marks)), fmpq(5))
-        low = min(marks) - reach if interval.low is None else interval.low
-        return low, max(marks) + reach if interval.high is None else interval.high
+        low = fmpq((min(marks) - reach).floor()) if interval.low is None else interval.low
+        return low, fmpq((max(marks) + reach).ceil()) if interval.high is None else interval.high
 
     def curves(self) -> dict[str, list[tuple[float, float]]]:
         """One parameter: each side of the claim's comparisons, sampled for drawing only."""
@@ -85,7 +108,7 @@ class Region:
         sides = [side for claim in self.finding.claims for side in _sides(claim)][:6]
         xs = [low + (high - low) * fmpq(i, _CURVE_POINTS) for i in range(_CURVE_POINTS + 1)]
         curves: dict[str, list[tuple[float, float]]] = {side.text: [] for side in sides}
-        for x in sorted([*xs, *(x for x in self.crossings() if low < x < high)]):
+        for x in sorted([*xs, *(x for x in self.changes() if low < x < high)]):
             view = Viewpoint(
                 Ladder(self.ladder.scenes, self.ladder.scope), self.settings | {name: x}
             )
@@ -125,37 +148,37 @@ def survey_region(
     ladder = checker.ladder_for(finding)
     given = checked_settings(ladder, finding.settings, finding.setting_places)
     settings = {n: v for n, v in given.items() if all(each.parameter != n for each in ranges)}
-    region = Region(finding, ladder, settings, checked_box(ladder, ranges, settings))
-    claims = finding.claims
-    together = tree.placed(tree.Logic(claims, ("and",) * (len(claims) - 1)), finding.place)
-    survey = Survey(ladder, together if len(claims) > 1 else claims[0], settings, region.box)
+    box = checked_box(ladder, ranges, settings)
+    pointwise = Pointwise(ladder, finding, settings, box)
+    region = Region(finding, ladder, settings, box)
     if len(ranges) == 1:
-        cells = survey.explore(_CROSSING_WIDTH, lambda cell: True)
+        cells = explore(box, pointwise.decide, _CROSSING_WIDTH, lambda cell: True)
     else:
         for each in ranges:
             if not each.interval.width:
                 raise InputError("a map needs ranges with two different ends", each.written)
-        survey.steps.left = 4 * limits.range_steps * max(1, resolution // 64)
-        cells = _map(survey, resolution)
+        for survey in pointwise.surveys:
+            survey.steps.left = 4 * limits.range_steps * max(1, resolution // 64)
+        cells = _map(pointwise, box, resolution)
     covered = fmpq(0)
     for cell in cells:
         region.cells.append(cell)
         covered += partitions.share([cell], region.box, list(Verdict)) or 0
         progress(finding.name, float(covered), 1)
-    if all(cell.is_settled for cell in region.cells):
-        refuse_vacuous(Decision(True, "", survey.folds))
+    uncut = {tuple(cell.box.values()) for cell in region.cells if not cell.is_settled}
+    region.flawed = [cell for cell in pointwise.flawed if tuple(cell.box.values()) in uncut]
     return region
 
 
-def _map(survey: Survey, resolution: int) -> Iterator[Cell]:
+def _map(pointwise: Pointwise, whole: Box, resolution: int) -> Iterator[Cell]:
     """Open rectangles, quartered until decided. The lines between them have no area."""
     pending: deque[tuple[Box, int]] = deque(
-        [({n: Interval(each.low, each.high) for n, each in survey.box.items()}, 1)]
+        [({n: Interval(each.low, each.high) for n, each in whole.items()}, 1)]
     )
     try:
         while pending:
             box, parts = pending[0]
-            cell = survey.decide(box, _MAP_EFFORT)
+            cell = pointwise.decide(box, _MAP_EFFORT)
             pending.popleft()
             if cell.is_settled or cell.cuts is None or parts >= resolution:
                 yield cell
