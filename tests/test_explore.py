@@ -5,15 +5,23 @@ import os
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from contextlib import closing
 
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.checking import all_scenes
 from rsacheck.checking.workers import in_parallel
-from rsacheck.errors import LimitReached
+from rsacheck.errors import InputError, LimitReached
+from rsacheck.reading.scenes import read_scene
+from rsacheck.reading.writing import inherited_entries, quoted_yaml, scene_yaml
+from rsacheck.syntax.source import Source
+from rsacheck.syntax.yaml_nodes import read_yaml
+from rsacheck.values import Record, spelling_of
 
 LAWS = """
     findings:
@@ -139,6 +147,131 @@ def test_a_saved_scene_keeps_all_that_the_file_gave(cli, write, tmp_path):
         "nested == [[1, 2], [1/3]] and [table(p) for p in pairs] == [5, 7]",
     ):
         assert scene.eval(fact) is True, fact
+
+
+AWKWARD = """
+    scene:
+      parameters: {code: 007}
+      domains:
+        goals: grid(k=[1, 2])
+        moods: {calm: , größe: &big {size: 2}, "<<": {<<: *big, hue: red}}
+        phrases:
+          - wait for it in line
+        copies: [w for w in worlds]
+      define:
+        c(x): {{k: 1}: 2, else: 3}
+        d(x): {[1, {k: [2]}]: 4, [1]: 6, else: 7}
+        phrase: "wait for"
+      language_models:
+        lm:
+          kind: ngram
+          order: 1
+          text: |
+            a b
+            a
+    findings:
+      f: {claim: 'c(goals[0]) == 3', for_scenes: {worlds: 1, words: 1, utterances: 1, length: 1}}
+"""
+FACTS = {
+    "[c(g) for g in goals]": [2, 3],
+    "[d([1, record(k=[2])]), d([1]), d([2])]": [4, 6, 7],
+    "[moods, phrases, copies]": [["calm", "größe", "<<"], ["wait for it in line"], ["w1"]],
+    "[moods[2].size, moods[2].hue, phrase, code]": [2, "red", "wait for", 7],
+}
+
+
+@pytest.fixture
+def awkward(cli, write, tmp_path):
+    """The counterexample in JSON. It is also saved."""
+    result = cli("explore", write(AWKWARD), "--save", tmp_path / "saved.yaml", "--format", "json")
+    assert result.exit_code == 1, result.output
+    return json.loads(result.stdout)["findings"][0]["counterexample"]["scene"]
+
+
+def test_awkward_yaml_survives_saving(awkward, tmp_path):
+    scene = rsacheck.load_scene(tmp_path / "saved.yaml")
+    assert {expression: scene.eval(expression) for expression in FACTS} == FACTS
+
+
+@pytest.mark.xfail(strict=True, raises=InputError, reason="load_scene does not use quoted_yaml")
+def test_a_counterexample_in_json_replays(awkward):
+    scene = rsacheck.load_scene(awkward)
+    assert {expression: scene.eval(expression) for expression in FACTS} == FACTS
+
+
+def test_a_data_path_survives_a_linked_folder(cli, write, tmp_path):
+    write("k\n3\n", "rows.csv")
+    path = write("scene: {data: {rows: rows.csv}}\n" + textwrap.dedent(LAWS))
+    (tmp_path / "far" / "away").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "far" / "away")
+    cli("explore", f"{path}::few_worlds", "--seed", 1, "--save", tmp_path / "link" / "saved.yaml")
+    assert rsacheck.load_scene(tmp_path / "link" / "saved.yaml").eval("rows[0].k") == 3
+
+
+SCALARS = st.sampled_from(
+    [
+        *(
+            "a",
+            "true",
+            "1",
+            "007",
+            "1.50",
+            "-1/2",
+            "null",
+            "~",
+            "é",
+            "😀",
+            "a b",
+            "''",
+            "[true, 1]",
+            "'<<'",
+        ),
+        *("'x for x in y'", "'? [1]'", "'? \"a\"'", "'a: b'", "'#'", "'a, b'", "'*a'", "'it''s'"),
+        *(r'"a\nb\n"', r'" a\Nb"', r'"\n a"', "'---'", f"'{'long ' * 40}'"),
+    ]
+)
+
+
+def braced(entries):
+    return "{" + ", ".join(f"? {key} : {value}" for key, value in entries.items()) + "}"
+
+
+LITERALS = st.recursive(
+    SCALARS,
+    lambda inner: (
+        st.lists(inner, max_size=3).map(lambda items: f"[{', '.join(items)}]")
+        | st.dictionaries(SCALARS, inner, max_size=2).map(braced)
+    ),
+    max_leaves=5,
+)
+ATTRIBUTES = st.just("") | st.dictionaries(SCALARS, LITERALS, max_size=2).map(braced)
+
+
+def spec_of(text):
+    return read_scene(read_yaml(Source("scene.yaml", text)), {})
+
+
+def spelt(value):
+    if isinstance(value, Record):
+        return {name: spelt(field) for name, field in value.fields.items()}
+    return list(map(spelt, value)) if isinstance(value, tuple) else spelling_of(value)
+
+
+def members(spec):
+    entry = spec.domains["things"]
+    return [(spelt(m), spelt(entry.attributes.get(m, ()))) for m in entry.content.keys]
+
+
+@settings(max_examples=300)
+@given(st.dictionaries(LITERALS, ATTRIBUTES, min_size=1, max_size=3).map(braced) | LITERALS)
+def test_a_domain_survives_the_round_trip(tmp_path, domain):
+    try:
+        spec = spec_of(f"domains: {{things: {domain if domain[0] in '[{' else f'[{domain}]'}}}")
+    except InputError:  # empty, or a member is repeated
+        reject()
+    entries = inherited_entries(spec)
+    for text in (scene_yaml(entries, tmp_path), quoted_yaml(json.loads(json.dumps(entries)))):
+        assert members(spec_of(text)) == members(spec), text
 
 
 def hold_a_folder(marker):

@@ -1,4 +1,8 @@
-"""Scenes back to plain data and YAML text, for a saved counterexample."""
+"""Scenes back to plain data and YAML text, for a saved counterexample.
+
+The data is fit for JSON, whose keys are text. So a key that is a list or a record is held as YAML
+would write it: `? [1, 2]`.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +15,12 @@ import yaml
 
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.files import path_named
-from rsacheck.reading.shapes import unquoted_comprehension
-from rsacheck.syntax.source import Scalar
-from rsacheck.syntax.yaml_nodes import YamlMap, YamlNode
+from rsacheck.reading.shapes import is_blank, unquoted_comprehension
+from rsacheck.syntax.source import Scalar, Source
+from rsacheck.syntax.yaml_nodes import YamlMap, YamlNode, read_yaml
+
+_KEYS_IN_YAML = ("? [", "? {", '? "')
+_TAG = "tag:yaml.org,2002:"
 
 
 class _InQuotes(str):
@@ -22,30 +29,6 @@ class _InQuotes(str):
 
 class _Location(str):
     """A path from the working folder."""
-
-
-def _plain(node: YamlNode) -> Any:
-    if isinstance(node, Scalar):
-        return _InQuotes(node.text) if node.style in ("'", '"') else node.text.strip()
-    if isinstance(node, YamlMap):
-        return {_key(key): _plain(value) for key, value in node.pairs()}
-    comprehension = unquoted_comprehension(node)
-    return comprehension.text if comprehension else list(map(_plain, node.items))
-
-
-def _key(node: YamlNode) -> Any:
-    return node.text if isinstance(node, Scalar) else tuple(map(_key, node.items))
-
-
-def _with_paths(node: YamlNode) -> Any:
-    if not isinstance(node, YamlMap):
-        return _Location(path_named(node)) if isinstance(node, Scalar) else _plain(node)
-    entry = _plain(node)
-    for key, value in node.pairs():
-        is_path = _key(key) in ("file", "model") and isinstance(value, Scalar)
-        if is_path and isinstance(value, Scalar) and path_named(value).exists():
-            entry[_key(key)] = _Location(path_named(value))
-    return entry
 
 
 def inherited_entries(spec: SceneSpec) -> dict[str, Any]:
@@ -60,25 +43,83 @@ def inherited_entries(spec: SceneSpec) -> dict[str, Any]:
     return mapping
 
 
+def _plain(node: YamlNode) -> Any:
+    if isinstance(node, Scalar):
+        return _InQuotes(node.text) if node.style in ("'", '"') else node.text
+    if isinstance(node, YamlMap):
+        # A blank is a member without attributes, which "" is not.
+        return {_key(key): {} if is_blank(value) else _plain(value) for key, value in node.pairs()}
+    return node.as_written().text if unquoted_comprehension(node) else list(map(_plain, node.items))
+
+
+def _key(node: YamlNode) -> str:
+    if not isinstance(node, Scalar):
+        written = _node(_plain(node), inline=True)
+    elif node.text.startswith(_KEYS_IN_YAML):
+        written = yaml.ScalarNode(f"{_TAG}str", node.text, style='"')
+    else:
+        return node.text
+    return f"? {_text(written, width=-1).strip()}"
+
+
+def _with_paths(node: YamlNode) -> Any:
+    """A data set or a language model, whose settings are all scalars."""
+    if isinstance(node, Scalar):
+        return _Location(path_named(node))
+    assert isinstance(node, YamlMap)
+    entry = {}
+    for key, value in node.pairs():
+        assert isinstance(value, Scalar)
+        is_path = _key(key) in ("file", "model") and path_named(value).exists()
+        entry[_key(key)] = _Location(path_named(value)) if is_path else _plain(value)
+    return entry
+
+
 def scene_yaml(mapping: Mapping[str, Any], folder: Path) -> str:
     """The text of a scene file that is to stand in the folder."""
 
-    class Dumper(yaml.SafeDumper):
-        yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (every scalar is text)
+    def moved(value: Any) -> Any:
+        if isinstance(value, _Location):  # through a symbolic link, `..` leads somewhere else
+            path = os.path.relpath(os.path.realpath(value), os.path.realpath(folder))
+            return os.path.join(".", path) if path[0].isspace() else path
+        return {k: moved(v) for k, v in value.items()} if isinstance(value, Mapping) else value
 
-        def ignore_aliases(self, data: object) -> bool:
-            return True
+    return _text(_node(moved(mapping)))
 
-    def as_text(dumper: Any, text: object, style: str | None = None) -> Any:
-        return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), style)
 
-    def as_mapping(dumper: Any, entries: dict[Any, Any]) -> Any:
-        return dumper.represent_mapping("tag:yaml.org,2002:map", entries.items(), flow_style=False)
+def quoted_yaml(data: object) -> str:
+    """With all text in quotes, where a phrase such as "red dress" can stand for itself."""
+    return _text(_node(data, quoted=True))
 
-    Dumper.add_representer(int, as_text)
-    Dumper.add_representer(dict, as_mapping)
-    Dumper.add_representer(_InQuotes, lambda dumper, text: as_text(dumper, text, "'"))
-    Dumper.add_representer(_Location, lambda d, path: as_text(d, os.path.relpath(path, folder)))
-    return yaml.dump(
-        dict(mapping), Dumper=Dumper, default_flow_style=None, allow_unicode=True, width=100
-    )
+
+def _node(value: object, quoted: bool = False, inline: bool = False) -> yaml.Node:
+    if isinstance(value, Mapping):
+        pairs = [(_key_node(k, quoted), _node(v, quoted, inline)) for k, v in value.items()]
+        return yaml.MappingNode(f"{_TAG}map", pairs, flow_style=inline)
+    if isinstance(value, list):
+        # Without its quotes, a text with a `for` would turn the list into a comprehension.
+        items = [_node(v, quoted or (isinstance(v, str) and "for" in v), inline) for v in value]
+        flat = all(isinstance(item, yaml.ScalarNode) for item in items)
+        return yaml.SequenceNode(f"{_TAG}seq", items, flow_style=inline or flat)
+    return _scalar_node(str(value), quoted or isinstance(value, _InQuotes))
+
+
+def _key_node(key: str, quoted: bool) -> yaml.Node:
+    if key.startswith(_KEYS_IN_YAML):
+        return _node(_plain(read_yaml(Source("<key>", key[2:]))), quoted, inline=True)
+    return _scalar_node(key, quoted or key == "<<")
+
+
+def _scalar_node(text: str, quoted: bool) -> yaml.Node:
+    if not text.replace("\n", "").isprintable():
+        style = '"'  # only escapes keep every kind of line break
+    elif "\n" in text:
+        style = "|"
+    else:
+        style = "'" if quoted or not text else ""
+    return yaml.ScalarNode(f"{_TAG}str", text, style=style)
+
+
+def _text(node: yaml.Node, width: int = 100) -> str:
+    """The base dumper takes every scalar for text, as the reader does."""
+    return str(yaml.serialize(node, Dumper=yaml.CBaseDumper, allow_unicode=True, width=width))
