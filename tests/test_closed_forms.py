@@ -1,11 +1,17 @@
 """`rsacheck eval --symbolic`. Formulas are compared by value with the naive evaluator's."""
 
+import builtins
+import csv
 import json
+import keyword
+import math
 from fractions import Fraction as F
 
 import pytest
 import sympy
 from naive import Game
+
+from rsacheck.syntax.parser import is_name
 
 DRESSES = {
     "worlds": ["R1", "R2", "R3"],
@@ -92,6 +98,7 @@ def test_text_latex_and_csv(evaluate):
     ("expression", "flags", "message"),
     [
         ("x > 0", ["--symbolic", "x"], "only a number or a distribution"),
+        ("x", ["--symbolic", "x", "--symbolic", "x < 0"], "given twice"),
         ("x", ["--symbolic", "alpah"], "alpha"),
         ("x", ["--symbolic", "1 <= x <= 1"], "some width"),
         ("x", ["--symbolic", "x", "--with", "x=1"], "both a range and a value"),
@@ -101,6 +108,76 @@ def test_bad_usage(evaluate, expression, flags, message):
     result = evaluate(expression, *flags)
     assert result.exit_code == 2
     assert message in result.output
+
+
+@pytest.fixture
+def named(cli, write):
+    """The closed form of an expression in parameters of these names."""
+
+    def named(expression, *names):
+        scene = {"worlds": ["w1"], "parameters": dict.fromkeys(names, 1)}
+        path = write(json.dumps(scene, ensure_ascii=False), "scene.yaml")
+        flags = [part for name in names for part in ("--symbolic", name)]
+        result = cli("eval", path, expression, *flags, "--format", "json")
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)["value"]
+
+    return named
+
+
+def test_sympy_reads_back_any_name(named):
+    names = [
+        *("E", "I", "S", "N", "O", "Q", "e", "pi", "beta", "gamma", "oo", "nan", "zoo", "exp"),
+        *("log", "erf", "Symbol", "Integer", "α", "größe", "ℌ", "H", "µ", "μ", "x²", "价", "_x"),
+        *keyword.kwlist,
+        *keyword.softkwlist,
+        *dir(builtins)[::6],
+    ]
+    for name in filter(is_name, names):
+        formula = sympy.sympify(named(f"exp(1) / {name} + log(2)", name)["symbolic"])
+        assert formula.free_symbols == {sympy.Symbol(name)}
+        assert float(formula.subs(sympy.Symbol(name), 4)) == pytest.approx(math.e / 4 + math.log(2))
+
+
+@pytest.mark.parametrize(
+    ("expression", "names", "plain", "latex"),
+    [
+        ("exp(1) / E", ["E"], "E/Symbol('E')", r"\frac{e}{E}"),
+        ("exp(1) / e", ["e"], "E/e", r"\frac{e}{\texttt{e}}"),
+        ("2 * pi", ["pi"], "2*Symbol('pi')", r"2 \texttt{pi}"),
+        ("lexical^2", ["lexical"], "lexical**2", r"\texttt{lexical}^{2}"),
+        ("a1 / a_1", ["a1", "a_1"], "a1/a_1", r"\frac{\texttt{a1}}{\texttt{a\_1}}"),
+        ("lambda", ["lambda"], "Symbol('lambda')", r"\lambda"),
+        ("lamda", ["lamda"], "lamda", r"\texttt{lamda}"),
+        ("Alpha / A", ["Alpha", "A"], "Alpha/A", r"\frac{\texttt{Alpha}}{A}"),
+    ],
+)
+def test_a_parameter_appears_as_itself(named, expression, names, plain, latex):
+    assert named(expression, *names) == {"symbolic": plain, "latex": latex}
+
+
+@pytest.mark.parametrize(("expression", "expected"), [("-x", -3), ("-1/2", -0.5), ("-2", -2)])
+def test_a_leading_minus_in_csv(evaluate, expression, expected):
+    printed = evaluate(expression, "--symbolic", "x", "--format", "csv").stdout
+    [row] = csv.DictReader(printed.splitlines())
+    assert value(row, x=3) == expected
+    assert not row["symbolic"].startswith("-x")
+
+
+@pytest.mark.parametrize(
+    ("expression", "over", "valid_for", "formula"),
+    [
+        ("x / x", ["0 <= x <= 1"], "0 < x < 1", "1"),
+        ("1 if x < 1 else 0", ["0 <= x <= 1"], "0 < x < 1", "1"),
+        ("x if x > 1/2 else 0", ["x"], "1.9 < x < 2.1", "x"),
+        ("x if x > 1.95 or x < 1/2 else 0", ["x"], "1.999 < x < 2.001", "x"),
+        ("max(x, 1)", ["x > 1", "alpha"], "x > 1 and alpha > 0", "x"),
+        ("x if x < p else p", ["x", "p"], "1.9 < x < 2.1 and 0.4 < p < 0.6", "p"),
+    ],
+)
+def test_where_a_formula_is_valid(closed, expression, over, valid_for, formula):
+    document = closed(expression, *over)
+    assert (document["valid_for"], document["value"]["symbolic"]) == (valid_for, formula)
 
 
 def test_a_vast_constant_is_not_factored(write, cli):

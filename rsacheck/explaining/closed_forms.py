@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, assert_never
 
 import sympy
 from flint import fmpq
@@ -20,12 +20,12 @@ from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
 from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import Functions
 from rsacheck.proving.ladder import Ladder, read
-from rsacheck.proving.ranges import checked_box
+from rsacheck.proving.ranges import checked_box, own_values
 from rsacheck.reading.quantifiers import read_ranges
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name
 from rsacheck.syntax.source import standalone
-from rsacheck.values import RATIONAL, Distribution, Value
+from rsacheck.values import RATIONAL, Distribution, Rational, Value
 
 _MOST_SYMBOLS = 5_000
 _PRECISION = 192
@@ -44,6 +44,9 @@ def closed_form(
     """`over` holds ranges, or bare parameters for which a range is to be found."""
     given = read_ranges([standalone(text, "<--symbolic>") for text in over if not is_name(text)])
     bare = [text for text in over if is_name(text)]
+    for each in given:
+        if each.parameter in bare:
+            raise InputError(f"{each.parameter} is given twice", each.written, "remove one")
     places = [tree.placed(tree.Name(name), standalone(name, "<--symbolic>")) for name in bare]
     unlimited = [
         Range(name, Interval(None, None), at) for name, at in zip(bare, places, strict=True)
@@ -64,7 +67,7 @@ def closed_form(
 
 def _boxes(ladder: Ladder, box: Box, bare: list[str]) -> Iterator[Box]:
     """Open boxes, from the widest that is usual to a small one beside the scene's own values."""
-    defaults = ladder.defaults()
+    defaults = own_values(ladder)
     opened = {name: Interval(each.low, each.high) for name, each in box.items()}
     if any(each.is_point for each in box.values()):
         raise InputError(
@@ -89,7 +92,7 @@ def _on(ladder: Ladder, node: tree.Node, settings: Settings, box: Box) -> Closed
     return ClosedForm(box, None, [_formula(value)])
 
 
-def _rational(number: Value) -> Any:
+def _rational(number: Rational) -> Any:
     return sympy.Rational(int(fmpq(number).p), int(fmpq(number).q))
 
 
@@ -142,7 +145,9 @@ def _of_atom(atom: Atom, formulas: dict[Atom, Any]) -> Any:
             return sympy.log(formulas[atom.argument])
         case Kind.ABS:
             return sympy.Abs(_of_form(atom.argument, formulas))
-    return (1 + sympy.erf(_of_form(atom.argument, formulas) / sympy.sqrt(2))) / 2
+        case Kind.NORMAL_CDF:
+            return (1 + sympy.erf(_of_form(atom.argument, formulas) / sympy.sqrt(2))) / 2
+    assert_never(atom.kind)
 
 
 def _of_form(form: Form, formulas: dict[Atom, Any]) -> Any:

@@ -2,16 +2,59 @@
 
 from __future__ import annotations
 
+import builtins
+import keyword
+import re
+import unicodedata
+from typing import Any
+
 import sympy
+from sympy.printing.str import StrPrinter
 
 from rsacheck.explaining.closed_forms import ClosedForm
 from rsacheck.intervals import describe_box
 from rsacheck.output import json_format, text, values
 
+_TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
+# Those that LaTeX tells from Latin letters, but for pi, which would pass for the number.
+_GREEK = {
+    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
+    *("lambda", "mu", "nu", "xi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"),
+    *("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"),
+}
+
+
+class _Plain(StrPrinter):  # type: ignore[misc]
+    """Text that `sympify` reads back. To it, a bare `E` is a number and `beta` a function."""
+
+    def _print_Symbol(self, symbol: Any) -> str:
+        name: str = symbol.name
+        is_python = name.isidentifier() and unicodedata.is_normalized("NFKC", name)
+        return name if is_python and name not in _TAKEN else f"Symbol({name!r})"
+
+
+def _latex_name(name: str) -> str:
+    """SymPy would find accents and subscripts in a name, and print `e` like Euler's number."""
+    if name in _GREEK:
+        return f"\\{name}"
+    return name if re.fullmatch("[A-Za-df-z]", name) else rf"\texttt{{{values.latex_text(name)}}}"
+
+
+def _latex(formula: Any) -> str:
+    names = {symbol: _latex_name(symbol.name) for symbol in formula.free_symbols}
+    return str(sympy.latex(formula, symbol_names=names))
+
+
+def _csv_cell(formula: str) -> str:
+    """Brackets keep a spreadsheet from running `-x`. The usual apostrophe would spoil it."""
+    return formula if values.csv_text(formula) == formula else f"({formula})"
+
 
 def render(form: ClosedForm, output_format: str) -> str:
-    plain = [str(formula) for formula in form.formulas]
-    latex = [str(sympy.latex(formula)) for formula in form.formulas]
+    plain = [str(_Plain().doprint(formula)) for formula in form.formulas]
+    latex = list(map(_latex, form.formulas))
+    if output_format == "csv":
+        plain = list(map(_csv_cell, plain))
     if output_format == "json":
         entries = [{"symbolic": a, "latex": b} for a, b in zip(plain, latex, strict=True)]
         pairs = zip(form.outcomes or (), entries, strict=False)
