@@ -10,9 +10,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import rsacheck
+from rsacheck.errors import InputError
+from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
+from rsacheck.values import as_word
 
 mp = mpmath.mp.clone()
 mp.dps = 300
@@ -215,3 +218,37 @@ def test_mirrored_bins_of_a_normal_distribution_tie(check):
     scene = {"define": {"bin(w)": "normal_cdf(w + 1/2) - normal_cdf(w - 1/2)"}}
     assert check("bin(1)^2.5 == bin(-1)^2.5", scene).verdict == "proved"
     assert check("bin(1)^2.5 == bin(-2)^2.5", scene).verdict == "refuted"
+
+
+ON_TWO = {
+    **{name: OPERATIONS[name][2] for name in "+-*/^"},
+    **{
+        name: lambda n, x, y, name=name: OPERATIONS[name][2](n, x)
+        for name in ("exp", "log", "abs", "cdf")
+    },
+    "max": lambda n, x, y: n.extreme(x, y, POSITIVE),
+    "min": lambda n, x, y: n.extreme(x, y, NEGATIVE),
+    "equal": lambda n, x, y: n.compare(x, y, ZERO),
+    "product": lambda n, x, y: n.product((x, y)),
+    "whole": lambda n, x, y: n.whole(x),
+    "enclosure": lambda n, x, y: n.enclosure(x),
+}
+
+
+@pytest.mark.parametrize("name", ON_TWO)
+@pytest.mark.parametrize("numbers", [Balls(53, 2048), NormalForms(53, 8192, 20_000)])
+def test_truth_values_and_words_compute_as_their_numbers(numbers, name):
+    def outcome(x, y):
+        try:
+            result = ON_TWO[name](numbers, x, y)
+        except InputError:
+            return "undefined"
+        return type(result), result.str(20) if isinstance(result, arb) else result
+
+    for plain in (0, 1):
+        for form in (bool(plain), as_word(plain), as_word(bool(plain))):
+            assert numbers.number(form) == plain
+            assert outcome(form, form) == outcome(plain, plain)
+            for other in (0, 1, -1, 2, fmpq(1), fmpq(1, 2), numbers.pi(), float("inf")):
+                assert outcome(form, other) == outcome(plain, other)
+                assert outcome(other, form) == outcome(other, plain)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
-from typing import Final
+from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
@@ -20,9 +20,12 @@ from rsacheck.values import (
     RATIONAL,
     UNKNOWN,
     Distribution,
+    Number,
     Rational,
+    Symbolic,
     Truth,
     Value,
+    Word,
     brief,
     describe,
 )
@@ -32,6 +35,8 @@ NEGATIVE: Final = 1
 ZERO: Final = 2
 POSITIVE: Final = 4
 ANY_SIGN: Final = 7
+
+Real = TypeVar("Real", bound=arb | Symbolic)
 
 
 def flipped(signs: int) -> int:
@@ -68,9 +73,9 @@ def height_bits(number: Rational) -> int:
     return number.bit_length() if isinstance(number, int) else number.height_bits()
 
 
-class Arithmetic(ABC):
+class ArithmeticOf(ABC, Generic[Real]):
     method: str
-    real_type: type
+    real_type: type[Real]
     lost_precision = False  # it needs more bits, rather than more algebra
 
     def __init__(self, precision: int, rational_bits: int) -> None:
@@ -80,55 +85,74 @@ class Arithmetic(ABC):
     # The operands below are finite, and the operation is known to be defined.
 
     @abstractmethod
-    def _real(self, number: Rational) -> Value:
+    def _real(self, number: Rational) -> Real:
         """A rational that is too long to keep."""
 
     @abstractmethod
-    def _add(self, terms: list[Value]) -> Value: ...
+    def _add(self, terms: list[Rational | Real]) -> Number: ...
 
     @abstractmethod
-    def _multiply(self, left: Value, right: Value) -> Value: ...
+    def _multiply(self, left: Rational | Real, right: Rational | Real) -> Number: ...
 
     @abstractmethod
-    def _divide(self, top: Value, bottom: Value) -> Value: ...
+    def _divide(self, top: Rational | Real, bottom: Rational | Real) -> Number: ...
 
     @abstractmethod
-    def _power(self, base: Value, exponent: Value) -> Value:
+    def _power(self, base: Rational | Real, exponent: Rational | Real) -> Number:
         """The base is positive, or else the exponent is a rational for which this is defined."""
 
     @abstractmethod
-    def _exp(self, exponent: Value) -> Value: ...
+    def _exp(self, exponent: Rational | Real) -> Number: ...
 
     @abstractmethod
-    def _log(self, number: Value) -> Value: ...
+    def _log(self, number: Rational | Real) -> Number: ...
 
     @abstractmethod
-    def _abs(self, number: Value) -> Value: ...
+    def _abs(self, number: Real) -> Number: ...
 
     @abstractmethod
-    def _normal_cdf(self, number: Value) -> Value: ...
+    def _normal_cdf(self, number: Rational | Real) -> Number: ...
 
     @abstractmethod
-    def _signs(self, number: Value, wanted: int) -> int:
+    def _signs(self, number: Real, wanted: int) -> int:
         """The signs it may have. The search may stop once they all lie in or out of `wanted`."""
 
     @abstractmethod
-    def pi(self) -> Value: ...
+    def pi(self) -> Number: ...
 
     @abstractmethod
+    def _enclosure(self, number: Rational | Real) -> arb: ...
+
     def enclosure(self, number: Value) -> arb:
         """A ball that holds the number (where it varies, its value at one point)."""
+        number = self._operand(number)
+        return arb(number) if isinstance(number, float) else self._enclosure(number)
 
-    def identity(self, number: Value) -> Hashable:
+    def identity(self, number: Real) -> Hashable:
         """A key under which a result computed from this `Real` may be reused."""
-        return number  # type: ignore[no-any-return]
+        return number
 
-    def measured(self, ball: arb) -> Value:
+    def measured(self, ball: arb) -> Number:
         raise Undecided("a neural model's values are measured, so nothing is proved over a range")
 
-    def number(self, value: Value) -> Value:
-        kind = type(value)
-        if issubclass(kind, RATIONAL) or kind is self.real_type or kind is float:
+    def number(self, value: Value) -> Number:
+        """The value, if it is a number. A truth value stays one, but a `Word` does not."""
+        if isinstance(value, RATIONAL):
+            return int(value) if type(value) is Word else value
+        return value if isinstance(value, self.real_type) else self._infinity(value)
+
+    def _operand(self, value: Value) -> Rational | Real | float:
+        """A number that is safe to test with `==`, and to return as a result."""
+        if type(value) is self.real_type or type(value) is fmpq:
+            return value
+        if isinstance(value, int):
+            return +value
+        return value if isinstance(value, fmpq) else self._infinity(value)
+
+    @staticmethod
+    def _infinity(value: Value) -> float:
+        """What is neither rational nor `Real` is an infinity, or else is refused."""
+        if type(value) is float:
             return value
         if value is UNKNOWN:
             raise Undecided("an undecided truth value is used as a number")
@@ -139,7 +163,7 @@ class Arithmetic(ABC):
             hint = "a data table has an empty cell: leave such rows out with if row.column != NA"
         raise InputError(f"expected a number, but got {describe(value)}", hint=hint)
 
-    def _fit(self, number: Rational) -> Value:
+    def _fit(self, number: Rational) -> Number:
         bits = height_bits(number)
         if bits < 2000:
             return number
@@ -147,11 +171,10 @@ class Arithmetic(ABC):
         return number if bits <= self.rational_bits else self._real(number)
 
     def signs(self, number: Value, wanted: int) -> int:
-        kind = type(number)
-        if kind is self.real_type:
+        if type(number) is self.real_type:
             return self._signs(number, wanted)
-        if not issubclass(kind, RATIONAL):
-            self.number(number)
+        if not isinstance(number, RATIONAL):
+            number = self._infinity(number)
         return ZERO if not number else POSITIVE if number > 0 else NEGATIVE
 
     def sign(self, number: Value, question: str) -> int:
@@ -181,24 +204,22 @@ class Arithmetic(ABC):
             raise Undecided(f"could not tell {question}")
         return answer
 
-    def add(self, terms: Iterable[Value]) -> Value:
-        exact: Value = 0
-        reals = []
+    def add(self, terms: Iterable[Value]) -> Number:
+        exact: Rational = 0
+        reals: list[Rational | Real] = []
         infinities = set()
         for term in terms:
-            kind = type(term)
-            if issubclass(kind, RATIONAL):
-                if term:
-                    exact += term
-                    if kind is not int and type(exact) is fmpq and exact.height_bits() > 2000:
-                        exact = self._fit(exact)
-                        if type(exact) is self.real_type:
-                            reals.append(exact)
-                            exact = 0
-            elif kind is self.real_type:
+            if type(term) is self.real_type:
                 reals.append(term)
-            else:
-                infinities.add(self.number(term))
+            elif not isinstance(term, RATIONAL):
+                infinities.add(self._infinity(term))
+            elif term:
+                exact += term
+                if type(term) is not int and type(exact) is fmpq and exact.height_bits() > 2000:
+                    clock.check()
+                    if exact.height_bits() > self.rational_bits:
+                        reals.append(self._real(exact))
+                        exact = 0
         if infinities:
             if len(infinities) > 1:
                 raise InputError("opposite infinities cannot be added")
@@ -207,29 +228,30 @@ class Arithmetic(ABC):
             return exact
         return self._add([*reals, exact] if exact else reals)
 
-    def negate(self, number: Value) -> Value:
+    def negate(self, number: Value) -> Number:
         return -number if isinstance(number, RATIONAL) else self.multiply(-1, number)
 
-    def subtract(self, left: Value, right: Value) -> Value:
+    def subtract(self, left: Value, right: Value) -> Number:
         return self.add((left, self.negate(right)))
 
-    def multiply(self, left: Value, right: Value) -> Value:
-        if isinstance(left, RATIONAL):
-            if isinstance(right, RATIONAL):
-                return self._fit(left * right)
-            left, right = right, left
+    def multiply(self, left: Value, right: Value) -> Number:
         if type(left) is self.real_type:
-            if isinstance(right, RATIONAL):
-                return self._multiply(left, right) if right else 0
             if type(right) is self.real_type:
                 return self._multiply(left, right)
+            if isinstance(right, RATIONAL):
+                return self._multiply(left, right) if right else 0
+        elif isinstance(left, RATIONAL):
+            if isinstance(right, RATIONAL):
+                return self._fit(left * right)
+            if type(right) is self.real_type:
+                return self._multiply(right, left) if left else 0
         question = "the sign of a factor of infinity"
         signs = {self.sign(left, question), self.sign(right, question)}
         return 0 if ZERO in signs else INFINITY if len(signs) == 1 else -INFINITY
 
-    def product(self, factors: Iterable[Value]) -> Value:
+    def product(self, factors: Iterable[Value]) -> Number:
         """Stops at an exact zero."""
-        result: Value = 1
+        result: Number = 1
         for factor in factors:
             result = self.multiply(result, factor)
             if is_zero(result):
@@ -243,24 +265,25 @@ class Arithmetic(ABC):
         if signs & ZERO:
             raise Undecided("could not tell whether a divisor is zero")
 
-    def divide(self, top: Value, bottom: Value) -> Value:
+    def divide(self, top: Value, bottom: Value) -> Number:
         if isinstance(top, RATIONAL) and isinstance(bottom, RATIONAL) and bottom:
             return self._fit(fmpq(top) / bottom if isinstance(top, int) else top / bottom)
         self._require_nonzero(bottom)
-        if type(self.number(top)) is float:
-            if type(bottom) is float:
+        top, bottom = self._operand(top), self._operand(bottom)
+        if isinstance(top, float):
+            if isinstance(bottom, float):
                 raise InputError("an infinity cannot be divided by an infinity")
             return self.multiply(top, bottom)
-        return 0 if is_zero(top) or type(bottom) is float else self._divide(top, bottom)
+        return 0 if is_zero(top) or isinstance(bottom, float) else self._divide(top, bottom)
 
-    def power(self, base: Value, exponent: Value) -> Value:
-        self.number(base)
-        if not isinstance(self.number(exponent), RATIONAL):
+    def power(self, base: Value, exponent: Value) -> Number:
+        base, exponent = self._operand(base), self._operand(exponent)
+        if not isinstance(exponent, RATIONAL):
             return self._real_power(base, exponent)
         if not exponent or (isinstance(base, RATIONAL) and base == 1):
             return 1
         if exponent == 1:
-            return +base if isinstance(base, bool) else base
+            return base
         whole = isinstance(exponent, int) or exponent.q == 1
         if exponent < 0:
             self._require_nonzero(base)
@@ -268,7 +291,7 @@ class Arithmetic(ABC):
             return 0
         if not whole and self.holds(base, 0, NEGATIVE, "whether the base of a power is negative"):
             raise InputError(f"a negative number has no power {brief(exponent)}")
-        if type(base) is float:
+        if isinstance(base, float):
             odd = whole and int(exponent) % 2 == 1
             return 0 if exponent < 0 else base if odd else INFINITY
         if whole and isinstance(base, RATIONAL):
@@ -279,54 +302,62 @@ class Arithmetic(ABC):
                 return base**times if times > 0 else fmpq(base) ** times
         return self._power(base, exponent)
 
-    def _real_power(self, base: Value, exponent: Value) -> Value:
+    def _real_power(self, base: Rational | Real | float, exponent: Real | float) -> Number:
         sign = self.sign(base, "the sign of the base of a power")
         if sign == NEGATIVE:
-            if type(exponent) is float or self.whole(exponent) is None:
+            whole = self.whole(exponent)
+            if whole is None:
                 raise InputError(f"a negative number has no power {brief(exponent)}")
-            return self.power(base, self.whole(exponent))
+            return self.power(base, whole)
         if sign == ZERO:
             question = "the sign of an exponent of 0"
             return self.power(
                 0, {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}[self.sign(exponent, question)]
             )
-        if type(base) is float or type(exponent) is float:
+        if isinstance(base, float) or isinstance(exponent, float):
             return self.exp(self.multiply(exponent, self.log(base)))
         return 1 if isinstance(base, RATIONAL) and base == 1 else self._power(base, exponent)
 
-    def exp(self, exponent: Value) -> Value:
-        if type(self.number(exponent)) is float:
+    def exp(self, exponent: Value) -> Number:
+        exponent = self._operand(exponent)
+        if isinstance(exponent, float):
             return INFINITY if exponent > 0 else 0
         return 1 if is_zero(exponent) else self._exp(exponent)
 
-    def log(self, number: Value) -> Value:
+    def log(self, number: Value) -> Number:
         sign = self.sign(number, "whether the argument of a logarithm is positive")
         if sign == NEGATIVE:
             raise InputError(f"the negative number {brief(number)} has no logarithm")
         if sign == ZERO:
             return -INFINITY
-        if type(number) is float:
+        number = self._operand(number)
+        if isinstance(number, float):
             return INFINITY
         return 0 if isinstance(number, RATIONAL) and number == 1 else self._log(number)
 
-    def log2(self, number: Value) -> Value:
+    def log2(self, number: Value) -> Number:
         return self.divide(self.log(number), self.log(2))
 
-    def absolute(self, number: Value) -> Value:
-        return self._abs(number) if type(number) is self.real_type else abs(self.number(number))
+    def absolute(self, number: Value) -> Number:
+        if type(number) is self.real_type:
+            return self._abs(number)
+        if isinstance(number, int):
+            return abs(number)
+        return abs(number) if isinstance(number, fmpq) else abs(self._infinity(number))
 
-    def normal_cdf(self, number: Value) -> Value:
-        if type(self.number(number)) is float:
+    def normal_cdf(self, number: Value) -> Number:
+        number = self._operand(number)
+        if isinstance(number, float):
             return int(number > 0)
         return fmpq(1, 2) if is_zero(number) else self._normal_cdf(number)
 
-    def extreme(self, left: Value, right: Value, sign: int) -> Value:
+    def extreme(self, left: Value, right: Value, sign: int) -> Number:
         """The larger (`POSITIVE`) or smaller (`NEGATIVE`) of two numbers."""
         if type(left) is float and type(right) is float:
             return max(left, right) if sign == POSITIVE else min(left, right)
         for winner, loser in ((left, right), (right, left)):
             if self.compare(winner, loser, sign | ZERO) is True:
-                return winner
+                return self._operand(winner)
         # Either may win, but the result is (a + b ± |a - b|) / 2 all the same.
         gap = self.absolute(self.subtract(left, right))
         return self.divide(
@@ -334,7 +365,8 @@ class Arithmetic(ABC):
         )
 
     def floor(self, number: Value) -> int:
-        if type(self.number(number)) is float:
+        number = self._operand(number)
+        if isinstance(number, float):
             raise InputError("an infinity cannot be rounded")
         if isinstance(number, RATIONAL):
             return int(fmpq(number).floor())
@@ -349,7 +381,12 @@ class Arithmetic(ABC):
 
     def whole(self, number: Value) -> int | None:
         """The integer that the number equals, if it equals one."""
-        if type(self.number(number)) is float:
+        number = self._operand(number)
+        if isinstance(number, float):
             return None
         floor = self.floor(number)
         return floor if self.holds(number, floor, ZERO, "whether a number is whole") else None
+
+
+# Whichever its `Real` is: no public method depends on that.
+Arithmetic: TypeAlias = ArithmeticOf[Any]

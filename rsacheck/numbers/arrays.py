@@ -11,13 +11,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.values import RATIONAL, Value
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -34,7 +33,7 @@ class Declined(Exception):
     """Arrays cannot do this rigorously."""
 
 
-def trapping() -> Any:
+def trapping() -> np.errstate:
     return np.errstate(under="raise", over="raise", divide="ignore", invalid="ignore")
 
 
@@ -77,12 +76,14 @@ def _outward(bound: float) -> float:
     return bound * _SLACK + 1e-300
 
 
-def from_scalars(values: Sequence[Value], shape: tuple[int, ...]) -> Array:
+def from_scalars(values: Sequence[Value | None], shape: tuple[int, ...]) -> Array:
     """Of rationals, balls and minus infinity. Anything else becomes NaN."""
     cells, relative, absolute, weights = [], 0.0, 0.0, True
     for value in values:
-        if type(value) is bool or is_zero(value) or (type(value) is int and 0 < value < 2**53):
+        if isinstance(value, int) and 0 <= value < 2**53:
             cells.append(float(value))
+        elif isinstance(value, fmpq) and not value:
+            cells.append(0.0)
         elif isinstance(value, RATIONAL) or type(value) is arb:
             ball = arb(value)
             cell = float(ball.mid())

@@ -6,8 +6,8 @@ from collections.abc import Hashable
 
 from flint import arb
 
-from rsacheck.numbers.arithmetic import Arithmetic, ball_power, ball_signs
-from rsacheck.values import Rational, Value
+from rsacheck.numbers.arithmetic import ArithmeticOf, ball_power, ball_signs
+from rsacheck.values import Number, Rational
 
 _FEWEST_USEFUL_BITS = 40
 
@@ -16,41 +16,42 @@ def normal_cdf(ball: arb) -> arb:
     return (-ball / arb(2).sqrt()).erfc() / 2
 
 
-class Balls(Arithmetic):
+class Balls(ArithmeticOf[arb]):
     method = "enclosure"
     real_type = arb
 
     def _real(self, number: Rational) -> arb:
         return +arb(number)
 
-    def _add(self, terms: list[Value]) -> Value:
+    def _add(self, terms: list[Rational | arb]) -> Number:
         return sum(terms[1:], terms[0])
 
-    def _multiply(self, left: Value, right: Value) -> Value:
+    def _multiply(self, left: Rational | arb, right: Rational | arb) -> Number:
         return left * right
 
-    def _divide(self, top: Value, bottom: Value) -> Value:
+    def _divide(self, top: Rational | arb, bottom: Rational | arb) -> Number:
         quotient = top / bottom
+        assert isinstance(quotient, arb)  # two rationals never come here
         # A difference that is really 0 has no relative accuracy either, but that is a tie.
         if quotient.rel_accuracy_bits() < _FEWEST_USEFUL_BITS and quotient > 0:
             self.lost_precision = True
         return quotient
 
-    def _power(self, base: Value, exponent: Value) -> arb:
-        if type(exponent) is arb:
+    def _power(self, base: Rational | arb, exponent: Rational | arb) -> arb:
+        if isinstance(exponent, arb):
             return arb(base) ** exponent
         return ball_power(arb(base), exponent)
 
-    def _exp(self, exponent: Value) -> arb:
+    def _exp(self, exponent: Rational | arb) -> arb:
         return arb(exponent).exp()
 
-    def _log(self, number: Value) -> arb:
+    def _log(self, number: Rational | arb) -> arb:
         return arb(number).log()
 
     def _abs(self, number: arb) -> arb:
         return abs(number).nonnegative_part()
 
-    def _normal_cdf(self, number: Value) -> arb:
+    def _normal_cdf(self, number: Rational | arb) -> arb:
         return normal_cdf(arb(number))
 
     def _signs(self, number: arb, wanted: int) -> int:
@@ -59,7 +60,7 @@ class Balls(Arithmetic):
     def pi(self) -> arb:
         return arb.pi()
 
-    def enclosure(self, number: Value) -> arb:
+    def _enclosure(self, number: Rational | arb) -> arb:
         return arb(number)
 
     def identity(self, number: arb) -> Hashable:

@@ -17,20 +17,20 @@ from rsacheck.numbers.arithmetic import (
     NEGATIVE,
     POSITIVE,
     ZERO,
-    Arithmetic,
+    ArithmeticOf,
     ball_signs,
     flipped,
 )
 from rsacheck.numbers.balls import normal_cdf
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
 from rsacheck.numbers.terms import Algebra, Atom, Form, Kind, Monomial, Powers
-from rsacheck.values import Rational, Value
+from rsacheck.values import RATIONAL, Number, Rational
 
 _DISTRIBUTION_BUDGET = 5_000
 _TIDYING_BUDGET = 1_000
 
 
-class NormalForms(Arithmetic):
+class NormalForms(ArithmeticOf[Form]):
     method = "normal form"
     real_type = Form
 
@@ -38,14 +38,17 @@ class NormalForms(Arithmetic):
         super().__init__(precision, rational_bits)
         self.expansion_budget = expansion_budget
         self.algebra = Algebra()
-        self.results: dict[Hashable, Value] = {}
+        self.results: dict[Hashable, Number] = {}
         self.factorisations: dict[int, Powers] = {}
         self.cofactors: list[int] = []
 
-    def lift(self, number: Value) -> Form:
-        return number if type(number) is Form else self.algebra.form(number, self.algebra.one)
+    def lift(self, number: Number) -> Form:
+        if type(number) is Form:
+            return number
+        assert isinstance(number, RATIONAL)  # finite operands have finite results
+        return self.algebra.form(number, self.algebra.one)
 
-    def lower(self, form: Form) -> Value:
+    def lower(self, form: Form) -> fmpq | Form:
         """A form that is rational becomes a rational again."""
         if form.monomial is self.algebra.one or not form.coefficient:
             return form.coefficient
@@ -63,19 +66,19 @@ class NormalForms(Arithmetic):
     def _real(self, number: Rational) -> Form:
         return self.algebra.from_powers({self._long(abs(fmpq(number))): 1}, 1 if number > 0 else -1)
 
-    def _multiply(self, left: Value, right: Value) -> Value:
+    def _multiply(self, left: Number, right: Number) -> Number:
         key = "*", self.lift(left), self.lift(right)
         if key not in self.results:
             self.results[key] = self.lower(self.algebra.multiply(key[1], key[2]))
         return self.results[key]
 
-    def _divide(self, top: Value, bottom: Value) -> Value:
+    def _divide(self, top: Rational | Form, bottom: Rational | Form) -> Number:
         return self._multiply(top, self._power(bottom, -1))
 
-    def _power(self, base: Value, exponent: Value) -> Value:
+    def _power(self, base: Rational | Form, exponent: Rational | Form) -> Number:
         key = "^", self.lift(base), self.lift(exponent)
         if key not in self.results:
-            if type(exponent) is Form:
+            if isinstance(exponent, Form):
                 self.results[key] = self.exp(self.multiply(exponent, self._log(base)))
             else:
                 self.results[key] = self.lower(self._rational_power(key[1], fmpq(exponent)))
@@ -141,7 +144,7 @@ class NormalForms(Arithmetic):
             self.cofactors.append(factor)
         return [*parts, factor]
 
-    def _add(self, terms: list[Value]) -> Value:
+    def _add(self, terms: list[Rational | Form]) -> Number:
         forms = tuple(part for term in terms for part in self._tails_opened(self.lift(term)))
         key = "+", forms
         if key not in self.results:
@@ -172,7 +175,7 @@ class NormalForms(Arithmetic):
         except TooManyTerms:
             return False
 
-    def _sum(self, terms: list[Form]) -> Value:
+    def _sum(self, terms: list[Form]) -> Number:
         """A common factor times an interned sum, the same sum whatever the terms' scale."""
         largest = max(terms, key=lambda term: abs(term.ball.mid()))
         common = {atom: e for atom, e in largest.monomial.powers.items() if atom.firm}
@@ -215,7 +218,7 @@ class NormalForms(Arithmetic):
             atom.firm = atom.firm or all(part.firm for part in parts)
         return atom
 
-    def _exp(self, exponent: Value) -> Value:
+    def _exp(self, exponent: Rational | Form) -> Number:
         form = self.lift(exponent)
         if ("exp", form) not in self.results:
             try:
@@ -238,7 +241,7 @@ class NormalForms(Arithmetic):
         ball = monomial.ball.exp()
         return self.algebra.atom(Kind.EXP, monomial, monomial, ball, monomial.varies), 1
 
-    def _log(self, number: Value) -> Value:
+    def _log(self, number: Rational | Form) -> Number:
         form = self.lift(number)
         if ("log", form) not in self.results:
             terms = [
@@ -248,7 +251,7 @@ class NormalForms(Arithmetic):
             self.results["log", form] = self.add(terms)
         return self.results["log", form]
 
-    def log_of_atom(self, atom: Atom) -> Value:
+    def log_of_atom(self, atom: Atom) -> Number:
         if atom.kind is Kind.EXP:
             return self.lower(self.algebra.form(1, atom.argument))
         if self.atom_signs(atom, POSITIVE) != POSITIVE:
@@ -258,7 +261,7 @@ class NormalForms(Arithmetic):
     def _opaque(self, kind: Kind, form: Form, ball: arb) -> Atom:
         return self.algebra.atom(kind, form, form, ball, form.monomial.varies)
 
-    def _abs(self, number: Form) -> Value:
+    def _abs(self, number: Form) -> Number:
         signs = self._signs(number, NEGATIVE)
         if not signs & NEGATIVE or not signs & POSITIVE:
             return self.negate(number) if signs & NEGATIVE else number
@@ -266,10 +269,10 @@ class NormalForms(Arithmetic):
         atom = self._opaque(Kind.ABS, unit, abs(unit.ball))
         return self.algebra.from_powers({atom: 1}, abs(number.coefficient))
 
-    def _normal_cdf(self, number: Value) -> Value:
+    def _normal_cdf(self, number: Rational | Form) -> Number:
         form = self.lift(number)
         if form.coefficient < 0:  # one atom serves x and -x, so mirrored scales tie
-            return self.subtract(1, self._normal_cdf(self.negate(number)))
+            return self.subtract(1, self.normal_cdf(self.negate(number)))
         return self.atom_form(self._opaque(Kind.NORMAL_CDF, form, normal_cdf(form.ball)))
 
     def atom_signs(self, atom: Atom, wanted: int) -> int:
@@ -296,5 +299,5 @@ class NormalForms(Arithmetic):
     def pi(self) -> Form:
         return self.atom_form(self.algebra.atom(Kind.PI, None, None, arb.pi(), False))
 
-    def enclosure(self, number: Value) -> arb:
+    def _enclosure(self, number: Rational | Form) -> arb:
         return self.lift(number).ball

@@ -9,7 +9,7 @@ from flint import fmpq
 from rsacheck.errors import Undecided
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
-from rsacheck.values import Value
+from rsacheck.values import Number
 
 if TYPE_CHECKING:
     from rsacheck.numbers.varying.functions import Functions
@@ -21,11 +21,11 @@ def _varying_atoms(numbers: Functions, form: Form) -> list[Atom]:
     return atoms
 
 
-def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value:
+def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Number:
     """The form with a parameter set. Where this returns, the form is continuous at that value."""
-    values: dict[Atom, Value] = {}
+    values: dict[Atom, Number] = {}
 
-    def of_monomial(monomial: Monomial) -> Value:
+    def of_monomial(monomial: Monomial) -> Number:
         factors = [
             numbers.power(values[atom], exponent)
             if atom.varies
@@ -34,10 +34,10 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value
         ]
         return numbers.product(factors)
 
-    def of_form(inner: Form) -> Value:
+    def of_form(inner: Form) -> Number:
         return numbers.multiply(inner.coefficient, of_monomial(inner.monomial))
 
-    result: Value
+    result: Number
     for atom in _varying_atoms(numbers, form):
         match atom.kind:
             case Kind.PARAMETER:
@@ -58,12 +58,12 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value
     return of_form(form)
 
 
-def derivative(numbers: Functions, form: Form, name: str) -> Value:
+def derivative(numbers: Functions, form: Form, name: str) -> Number:
     """Where this returns, the form is differentiable all over the box."""
-    slopes: dict[Atom, Value] = {}
+    slopes: dict[Atom, Number] = {}
     algebra = numbers.algebra
 
-    def of_form(inner: Form) -> Value:
+    def of_form(inner: Form) -> Number:
         terms = []
         for atom, exponent in inner.monomial.powers.items():
             if atom.varies and not is_zero(slopes[atom]):
@@ -77,7 +77,7 @@ def derivative(numbers: Functions, form: Form, name: str) -> Value:
     for atom in _varying_atoms(numbers, form):
         match atom.kind:
             case Kind.PARAMETER:
-                slope: Value = int(atom.argument == name)
+                slope: Number = int(atom.argument == name)
             case Kind.SUM:
                 slope = numbers.add(map(of_form, atom.argument))
             case Kind.EXP:

@@ -18,7 +18,7 @@ from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
 from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
-from rsacheck.values import Value
+from rsacheck.values import Number, Value
 
 # Arbitrary, so that the sample point is unlikely to be special to any claim.
 _SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
@@ -62,7 +62,8 @@ class Functions(NormalForms):
         except Undecided:
             # By the intermediate value theorem. A wider box is cut first, for a rational witness.
             sliver = all(each.width and each.width <= _SLIVER for each in self.box.values())
-            if sliver and not self.crossing_zero.isdisjoint(divisor.monomial.powers):
+            atoms = divisor.monomial.powers if isinstance(divisor, Form) else ()
+            if sliver and not self.crossing_zero.isdisjoint(atoms):
                 raise Pole("division by zero") from None
             raise
 
@@ -175,7 +176,7 @@ class Functions(NormalForms):
         finally:
             self.cuts = cuts
 
-    def _between_logarithms(self, terms: list[Form]) -> Value | None:
+    def _between_logarithms(self, terms: list[Form]) -> Number | None:
         """For A - B, where both are exponentials: log A - log B."""
         atoms = [atom for term in terms for atom in term.monomial.powers]
         if len(terms) != 2 or not all(
@@ -187,7 +188,7 @@ class Functions(NormalForms):
             return None
         return self.log(self.divide(self.lower(positive), self.negate(self.lower(negative))))
 
-    def _between_exponentials(self, terms: list[Form]) -> Value | None:
+    def _between_exponentials(self, terms: list[Form]) -> Number | None:
         """For a sum s of logarithms: exp(k s) - 1, with a k > 0 that leaves whole powers."""
         logs = [
             term
@@ -221,7 +222,7 @@ class Functions(NormalForms):
         try:
             for name, end, inward in self._faces():
                 with suppress(InputError, Undecided):
-                    edge: Value = calculus.substituted(self, form, name, end)
+                    edge = calculus.substituted(self, form, name, end)
                     worth_trying = unbounded or (type(edge) is not Form and not edge)
                     if worth_trying and not self.signs(edge, NEGATIVE) & NEGATIVE:
                         slope = self.multiply(inward, calculus.derivative(self, form, name))

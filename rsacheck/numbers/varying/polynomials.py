@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
-from rsacheck.numbers.terms import Atom, Kind, Monomial, Polynomial
+from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, Polynomial
 from rsacheck.numbers.varying.enclosures import bracket
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def has_positive_coefficients(numbers: Functions, polynomial: Polynomial) -> boo
             if len(terms) * (axis.degree + 1) > 10 * _MOST_COEFFICIENTS:
                 return False
             terms = axis.transformed(terms, place)
-    groups: dict[tuple[int, ...], list[object]] = {}
+    groups: dict[tuple[int, ...], list[fmpq | Form]] = {}
     for (constant, degrees), coefficient in terms.items():
         groups.setdefault(degrees, []).append(
             numbers.lower(numbers.algebra.form(coefficient, constant))
