@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Iterator
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from flint import arb, fmpq
 
@@ -49,15 +49,20 @@ class Atom:
 
     def parts(self) -> Iterator[Atom]:
         """The atoms that this one is made of. They all have lower serial numbers."""
-        if self.kind is Kind.LOG:
-            yield self.argument
-        elif self.kind is Kind.EXP:
-            yield from self.argument.powers
-        elif self.kind is Kind.SUM:
-            for term in self.argument:
-                yield from term.monomial.powers
-        elif self.kind in (Kind.ABS, Kind.NORMAL_CDF):
-            yield from self.argument.monomial.powers
+        match self.kind:
+            case Kind.SUM:
+                for term in self.argument:
+                    yield from term.monomial.powers
+            case Kind.EXP:
+                yield from self.argument.powers
+            case Kind.LOG:
+                yield self.argument
+            case Kind.ABS | Kind.NORMAL_CDF:
+                yield from self.argument.monomial.powers
+            case Kind.RADIX | Kind.LONG | Kind.PI | Kind.PARAMETER:
+                pass
+            case _:
+                assert_never(self.kind)
 
 
 Powers: TypeAlias = dict[Atom, Rational]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, assert_never
 
 from flint import arb
 
@@ -115,10 +115,14 @@ class Bounds:
                 ends = _ends(low.log(), high.log())
             case Kind.ABS:
                 ends = _size(self._of_form(atom.argument))
-            case _:
+            case Kind.NORMAL_CDF:
                 low, high = self._of_form(atom.argument)
                 low, high = _ends(normal_cdf(low), normal_cdf(high))
                 ends = max(low, _ZERO), min(high, arb(1))
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
         return ends if atom.orientation > 0 else _negated(ends)
 
     def _of_like_terms(self, terms: Iterable[Form]) -> list[Ends]:

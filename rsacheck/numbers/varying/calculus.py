@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 from flint import fmpq
 
@@ -50,8 +50,12 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Numbe
                 result = numbers.log(values[atom.argument])
             case Kind.ABS:
                 result = numbers.absolute(of_form(atom.argument))
-            case _:
+            case Kind.NORMAL_CDF:
                 result = numbers.normal_cdf(of_form(atom.argument))
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
         if type(result) is float:
             raise Undecided("the form is not continuous there")
         values[atom] = numbers.multiply(atom.orientation, result)
@@ -91,7 +95,11 @@ def derivative(numbers: Functions, form: Form, name: str) -> Number:
                 bell = numbers.exp(numbers.divide(numbers.power(atom.argument, 2), -2))
                 scale = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(-1, 2))
                 slope = numbers.product((bell, scale, of_form(atom.argument)))
-            case _:
+            case Kind.ABS:
                 raise Undecided("an absolute value has no slope at 0")
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
         slopes[atom] = numbers.multiply(atom.orientation, slope)
     return of_form(form)

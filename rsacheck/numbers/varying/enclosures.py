@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from flint import arb, fmpq
 
@@ -117,13 +117,19 @@ class Enclosure:
 
     @staticmethod
     def _terms_of(atom: Atom) -> list[_Term]:
-        if atom.kind is Kind.SUM:
-            return [_term(t.coefficient * atom.orientation, t.monomial) for t in atom.argument]
-        if atom.kind is Kind.EXP:
-            return [_term(1, atom.argument)]
-        if atom.kind in (Kind.ABS, Kind.NORMAL_CDF):
-            return [_term(atom.argument.coefficient, atom.argument.monomial)]
-        return []
+        match atom.kind:
+            case Kind.SUM:
+                return [_term(t.coefficient * atom.orientation, t.monomial) for t in atom.argument]
+            case Kind.EXP:
+                return [_term(1, atom.argument)]
+            case Kind.ABS | Kind.NORMAL_CDF:
+                return [_term(atom.argument.coefficient, atom.argument.monomial)]
+            case Kind.PARAMETER | Kind.LOG:
+                return []
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
 
     def negative_point(self) -> Point | None:
         """A quick look for a point where the atom is negative."""
@@ -207,33 +213,26 @@ class Enclosure:
     def _atom(self, atom: Atom) -> _Jet:
         """The atom's jet, or its logarithm's if it is firm."""
         terms = self.terms[atom]
-        if atom.kind is Kind.LOG:
-            inner = self.jets[atom.argument]
-            return _scaled(
-                inner if atom.argument.firm else _logarithm(inner), arb(atom.orientation)
-            )
-        if atom.kind is Kind.SUM and atom.firm:
-            return self._log_of_sum([self._log_of_term(term, term.log_scale) for term in terms])
-        jets = [self._value_of_term(term) for term in terms]
-        if atom.kind is Kind.SUM:
-            slopes = [
-                sum(column, _ZERO) for column in zip(*(jet.slopes for jet in jets), strict=True)
-            ]
-            return _Jet(
-                sum((j.centre for j in jets), _ZERO), sum((j.values for j in jets), _ZERO), slopes
-            )
-        [(centre, values, slopes)] = jets
-        if atom.kind is Kind.ABS:
-            sign = _ONE if values > 0 else -_ONE if values < 0 else arb(0, 1)
-            return _Jet(abs(centre), abs(values).nonnegative_part(), [s * sign for s in slopes])
-        if atom.kind is Kind.NORMAL_CDF:
-            density = _exp(-ball_power(values, 2) / 2) / (2 * arb.pi()).sqrt()
-            ends = [normal_cdf(end).log() for end in (values.lower(), values.upper())]
-            ratio = density * _exp(-ends[0].union(ends[1]))
-            return _Jet(
-                normal_cdf(centre).log(), ends[0].union(ends[1]), [s * ratio for s in slopes]
-            )
-        return jets[0]  # the logarithm of an exponential
+        match atom.kind:
+            case Kind.SUM if atom.firm:
+                return self._log_of_sum([self._log_of_term(term, term.log_scale) for term in terms])
+            case Kind.SUM:
+                return _total([self._value_of_term(term) for term in terms])
+            case Kind.EXP:  # the logarithm of an exponential
+                return self._value_of_term(terms[0])
+            case Kind.LOG:
+                inner = self.jets[atom.argument]
+                return _scaled(
+                    inner if atom.argument.firm else _logarithm(inner), arb(atom.orientation)
+                )
+            case Kind.ABS:
+                return _absolute(self._value_of_term(terms[0]))
+            case Kind.NORMAL_CDF:
+                return _log_of_normal_cdf(self._value_of_term(terms[0]))
+            case Kind.PARAMETER | Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("it is made of no other atom")
+            case _:
+                assert_never(atom.kind)
 
     def _log_of_term(self, term: _Term, log_scale: arb) -> _Jet:
         """Of the term's firm factors."""
@@ -290,6 +289,25 @@ class Enclosure:
 
 def _scaled(jet: _Jet, factor: arb) -> _Jet:
     return _Jet(jet.centre * factor, jet.values * factor, [slope * factor for slope in jet.slopes])
+
+
+def _total(jets: list[_Jet]) -> _Jet:
+    slopes = [sum(column, _ZERO) for column in zip(*(jet.slopes for jet in jets), strict=True)]
+    return _Jet(sum((j.centre for j in jets), _ZERO), sum((j.values for j in jets), _ZERO), slopes)
+
+
+def _absolute(jet: _Jet) -> _Jet:
+    centre, values, slopes = jet
+    sign = _ONE if values > 0 else -_ONE if values < 0 else arb(0, 1)
+    return _Jet(abs(centre), abs(values).nonnegative_part(), [s * sign for s in slopes])
+
+
+def _log_of_normal_cdf(jet: _Jet) -> _Jet:
+    centre, values, slopes = jet
+    density = _exp(-ball_power(values, 2) / 2) / (2 * arb.pi()).sqrt()
+    ends = [normal_cdf(end).log() for end in (values.lower(), values.upper())]
+    ratio = density * _exp(-ends[0].union(ends[1]))
+    return _Jet(normal_cdf(centre).log(), ends[0].union(ends[1]), [s * ratio for s in slopes])
 
 
 def _logarithm(jet: _Jet) -> _Jet:

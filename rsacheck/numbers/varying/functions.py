@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
+from typing import assert_never
 
 from flint import arb, fmpq
 
@@ -79,16 +80,24 @@ class Functions(NormalForms):
         return self.known[atom]
 
     def _prove(self, atom: Atom) -> int:
-        if atom.kind is Kind.PARAMETER:
-            self.cuts = [(atom.argument, fmpq(0))]
-            return ANY_SIGN
-        if atom.kind is Kind.ABS:
-            return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
-        if atom.kind is Kind.LOG:
-            excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
-            signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
-            return signs if atom.orientation > 0 else flipped(signs)
-        return self._prove_sum(atom, may_expand=True)
+        match atom.kind:
+            case Kind.PARAMETER:
+                self.cuts = [(atom.argument, fmpq(0))]
+                return ANY_SIGN
+            case Kind.ABS:
+                return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
+            case Kind.LOG:
+                excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
+                signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
+                return signs if atom.orientation > 0 else flipped(signs)
+            case Kind.SUM:
+                return self._prove_sum(atom, may_expand=True)
+            case Kind.EXP | Kind.NORMAL_CDF:
+                return POSITIVE
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
 
     def _prove_sum(self, atom: Atom, may_expand: bool) -> int:
         """The sum is positive at the sample point, if anything is known: does it stay so?"""
