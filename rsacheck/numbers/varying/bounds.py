@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias, assert_never
+from typing import TypeAlias, assert_never
 
 from flint import arb
 
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.numbers.balls import normal_cdf
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.values import Rational
-
-if TYPE_CHECKING:
-    from rsacheck.numbers.varying.functions import Functions
 
 # Exact ends. The low one is never +infinity, nor the high one -infinity.
 Ends: TypeAlias = tuple[arb, arb]
@@ -83,7 +81,7 @@ def _power(ends: Ends, exponent: Rational) -> Ends:
 
 
 class Bounds:
-    def __init__(self, numbers: Functions) -> None:
+    def __init__(self, numbers: BoxForms) -> None:
         self.numbers = numbers
         self.atoms: dict[Atom, Ends] = {}
 

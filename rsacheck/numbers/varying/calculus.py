@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, assert_never
+from typing import assert_never
 
 from flint import fmpq
 
 from rsacheck.errors import Undecided
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.values import Number
 
-if TYPE_CHECKING:
-    from rsacheck.numbers.varying.functions import Functions
 
-
-def _varying_atoms(numbers: Functions, form: Form) -> list[Atom]:
+def _varying_atoms(numbers: BoxForms, form: Form) -> list[Atom]:
     atoms = [atom for atom in atoms_within(form.monomial.powers) if atom.varies]
     numbers.steps.take(10 * sum(len(a.argument) if a.kind is Kind.SUM else 1 for a in atoms))
     return atoms
 
 
-def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Number:
+def substituted(numbers: BoxForms, form: Form, name: str, value: fmpq) -> Number:
     """The form with a parameter set. Where this returns, the form is continuous at that value."""
     values: dict[Atom, Number] = {}
 
@@ -62,7 +60,7 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Numbe
     return of_form(form)
 
 
-def derivative(numbers: Functions, form: Form, name: str) -> Number:
+def derivative(numbers: BoxForms, form: Form, name: str) -> Number:
     """Where this returns, the form is differentiable all over the box."""
     slopes: dict[Atom, Number] = {}
     algebra = numbers.algebra

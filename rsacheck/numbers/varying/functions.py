@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from typing import assert_never
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
-from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
 from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
 from rsacheck.values import Number, Value
 
-# Arbitrary, so that the sample point is unlikely to be special to any claim.
-_SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
 _MOST_POWER = 16
@@ -33,29 +30,18 @@ class Pole(InputError):
     """A divisor is zero somewhere in the box, though perhaps at no rational point."""
 
 
-class Functions(NormalForms):
+class Functions(BoxForms):
     """`box` holds open intervals. After a failure, `cuts` may say where to divide it."""
 
     def __init__(self, precision: int, box: Box, steps: Steps, effort: int) -> None:
-        super().__init__(precision, 40 * precision, effort * 100)
-        self.box, self.steps, self.effort = box, steps, effort
-        self.sample = {
-            name: interval.at(share + fmpq(place, 10**5))
-            for place, ((name, interval), share) in enumerate(
-                zip(box.items(), itertools.cycle(_SAMPLE_SHARES))
-            )
-        }
+        super().__init__(precision, box, steps, effort * 100)
+        self.effort = effort
         self.bounds = Bounds(self)
         self.known: dict[Atom, int] = {}
         self.crossing_zero: set[Atom] = set()  # seen to be both positive and negative
         self.cuts: list[tuple[str, fmpq]] = []
         self.failed = False  # some sign varied, or could not be shown not to
         self.derivative_depth = 0
-
-    def parameter(self, name: str) -> Form:
-        atom = self.algebra.atom(Kind.PARAMETER, name, name, arb(self.sample[name]), True)
-        atom.positive = fmpq(0) not in self.box[name]
-        return self.atom_form(atom)
 
     def _require_nonzero(self, divisor: Value) -> None:
         try:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
 
-from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
+from flint import acb, arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, Polynomial
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import bracket
-
-if TYPE_CHECKING:
-    from rsacheck.numbers.varying.functions import Functions
 
 _MOST_DEGREE = 200
 _MOST_COEFFICIENTS = 20_000
@@ -38,7 +35,8 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
         if factor.degree() == 1:
             inside = [root for root in [-factor[0] / factor[1]] if root in interval]
         else:
-            found: list[Any] = factor.complex_roots()  # certified, the real ones exactly so
+            # Certified, the real ones exactly so.
+            found: list[tuple[acb, int]] = factor.complex_roots()
             real = [root.real for root, _ in found if root.imag.is_zero()]
             inside = [
                 cut for root in real if _may_hold(interval, root) for cut in bracket(root, interval)
@@ -49,7 +47,7 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
     return signs, cuts
 
 
-def without_squares(numbers: Functions, polynomial: Polynomial) -> Polynomial | None:
+def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | None:
     """A small polynomial divided by its square factors, such as (x - y)^2, if it has any."""
     atoms = sorted({atom for m in polynomial for atom in m.powers}, key=lambda atom: atom.serial)
     degrees = [tuple(monomial.powers.get(atom, 0) for atom in atoms) for monomial in polynomial]
@@ -76,7 +74,7 @@ def _may_hold(interval: Interval, ball: arb) -> bool:
     return not below and not (interval.high is not None and ball > interval.high)
 
 
-def has_positive_coefficients(numbers: Functions, polynomial: Polynomial) -> bool:
+def has_positive_coefficients(numbers: BoxForms, polynomial: Polynomial) -> bool:
     """Map each variable's interval onto s > 0: then no negative coefficient proves a positive sign.
 
     On a bounded box these are Bernstein's coefficients. Every varying atom counts as a free
@@ -155,7 +153,7 @@ class _Axis:
         return result
 
 
-def _axis(numbers: Functions, atom: Atom, polynomial: Polynomial) -> _Axis | None:
+def _axis(numbers: BoxForms, atom: Atom, polynomial: Polynomial) -> _Axis | None:
     exponents = [fmpq(monomial.powers.get(atom, 0)) for monomial in polynomial]
     if atom.kind is Kind.PARAMETER:
         interval = numbers.box[atom.argument]
