@@ -137,9 +137,11 @@ class ArithmeticOf(ABC, Generic[Real]):
 
     def number(self, value: Value) -> Number:
         """The value, if it is a number. A truth value stays one, but a `Word` does not."""
+        if type(value) is fmpq or type(value) is self.real_type:
+            return value
         if isinstance(value, RATIONAL):
             return int(value) if type(value) is Word else value
-        return value if isinstance(value, self.real_type) else self._infinity(value)
+        return self._infinity(value)
 
     def _operand(self, value: Value) -> Rational | Real | float:
         """A number that is safe to test with `==`, and to return as a result."""
@@ -208,18 +210,20 @@ class ArithmeticOf(ABC, Generic[Real]):
         exact: Rational = 0
         reals: list[Rational | Real] = []
         infinities = set()
+        real_type = self.real_type
         for term in terms:
-            if type(term) is self.real_type:
+            if type(term) is real_type:
                 reals.append(term)
-            elif not isinstance(term, RATIONAL):
+            elif type(term) is fmpq or isinstance(term, RATIONAL):  # the first test is quicker
+                if term:
+                    exact += term
+                    if type(term) is not int and type(exact) is fmpq and exact.height_bits() > 2000:
+                        clock.check()
+                        if exact.height_bits() > self.rational_bits:
+                            reals.append(self._real(exact))
+                            exact = 0
+            else:
                 infinities.add(self._infinity(term))
-            elif term:
-                exact += term
-                if type(term) is not int and type(exact) is fmpq and exact.height_bits() > 2000:
-                    clock.check()
-                    if exact.height_bits() > self.rational_bits:
-                        reals.append(self._real(exact))
-                        exact = 0
         if infinities:
             if len(infinities) > 1:
                 raise InputError("opposite infinities cannot be added")
@@ -235,16 +239,16 @@ class ArithmeticOf(ABC, Generic[Real]):
         return self.add((left, self.negate(right)))
 
     def multiply(self, left: Value, right: Value) -> Number:
-        if type(left) is self.real_type:
-            if type(right) is self.real_type:
-                return self._multiply(left, right)
-            if isinstance(right, RATIONAL):
-                return self._multiply(left, right) if right else 0
-        elif isinstance(left, RATIONAL):
+        if isinstance(left, RATIONAL):
             if isinstance(right, RATIONAL):
                 return self._fit(left * right)
             if type(right) is self.real_type:
                 return self._multiply(right, left) if left else 0
+        elif type(left) is self.real_type:
+            if type(right) is self.real_type:
+                return self._multiply(left, right)
+            if isinstance(right, RATIONAL):
+                return self._multiply(left, right) if right else 0
         question = "the sign of a factor of infinity"
         signs = {self.sign(left, question), self.sign(right, question)}
         return 0 if ZERO in signs else INFINITY if len(signs) == 1 else -INFINITY
