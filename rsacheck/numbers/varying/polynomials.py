@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
-from flint import acb, arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
+from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
@@ -35,8 +36,7 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
         if factor.degree() == 1:
             inside = [root for root in [-factor[0] / factor[1]] if root in interval]
         else:
-            # Certified, the real ones exactly so.
-            found: list[tuple[acb, int]] = factor.complex_roots()
+            found: list[Any] = factor.complex_roots()  # certified, the real ones exactly so
             real = [root.real for root, _ in found if root.imag.is_zero()]
             inside = [
                 cut for root in real if _may_hold(interval, root) for cut in bracket(root, interval)
