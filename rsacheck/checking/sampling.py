@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import os
 import random
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -15,11 +17,23 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from rsacheck.errors import LimitReached
+from rsacheck.limits import clock
 from rsacheck.model.findings import SceneBounds
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
 from rsacheck.proving.scene_search import SceneSearch, Tally
 
 _HEAVIEST_WORLD = 9
+
+_home_lock = threading.Lock()  # Hypothesis has one home folder for the whole process
+
+
+def _free_home_lock() -> None:
+    global _home_lock
+    _home_lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_free_home_lock)
 
 
 @st.composite
@@ -108,7 +122,13 @@ def sample(search: SceneSearch, bounds: SceneBounds, examples: int, seed: int) -
         verbosity=hypothesis.Verbosity.quiet,
     )
     try:
-        with _scratch_home(), suppress(NoSuchExample, Unsatisfiable):
+        with (
+            clock.aside(),  # whoever has the lock needs turns to finish
+            _home_lock,
+            clock.turn(),
+            _scratch_home(),
+            suppress(NoSuchExample, Unsatisfiable),
+        ):
             found = hypothesis.find(strategy, fails, settings=settings, random=random.Random(seed))
             smallest = _pruned(search, found)
             total.refuted, total.undefined = smallest.refuted, smallest.undefined

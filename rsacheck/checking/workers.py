@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shutil
 import signal
@@ -10,6 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeVar
 
 from rsacheck.errors import LimitReached
@@ -20,6 +22,9 @@ _Result = TypeVar("_Result")
 
 _TASKS_AHEAD = 4
 
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=clock.after_fork)
+
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -28,6 +33,7 @@ def core_count() -> int:
 def _start_worker(settings: dict[str, Any], scratch: str) -> None:
     tempfile.tempdir = scratch  # a stopped worker cannot tidy up, so the parent does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops the workers
+    clock.start_afresh()
     for name, value in settings.items():
         setattr(limits, name, value)
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
@@ -43,28 +49,37 @@ def _end_with_parent(scratch: str) -> None:
         os._exit(1)
 
 
+def _watched(function: Callable[[_Task], _Result], task: _Task) -> _Result:
+    """The parent keeps the time, but cannot see a worker's memory."""
+    with clock.running(math.inf):
+        return function(task)
+
+
 def in_parallel(
     function: Callable[[_Task], _Result], tasks: Iterable[_Task], jobs: int
 ) -> Generator[_Result, None, None]:
     """Close the generator to stop early. A worker that dies raises an error, and hangs nothing."""
-    import multiprocessing
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 
-    others = set(multiprocessing.active_children())
+    work = partial(_watched, function) if clock.is_running else function
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     setup = asdict(limits), scratch.name
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=setup)
     running: deque[Future[_Result]] = deque()
 
     def oldest() -> _Result:
-        while not wait([running[0]], timeout=0.1).done:
+        while not running[0].done():
             clock.check()
+            with clock.aside(counted=True):
+                wait([running[0]], timeout=0.1)
         return running.popleft().result()
 
     def futures() -> Iterator[Future[_Result]]:
         try:
             for task in tasks:
-                yield pool.submit(function, task)
+                with clock.turn():  # it may fork, which must not catch another thread mid-step
+                    future = pool.submit(work, task)
+                yield future
         except LimitReached as limit:  # it waits its turn: an earlier result may settle things
             failed: Future[_Result] = Future()
             failed.set_exception(limit)
@@ -82,7 +97,8 @@ def in_parallel(
             "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
         ) from None
     finally:
-        for worker in set(multiprocessing.active_children()) - others:
+        for worker in list(pool._processes.values()):  # no public way before Python 3.14
             worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        with clock.aside():
+            pool.shutdown(cancel_futures=True)
         scratch.cleanup()

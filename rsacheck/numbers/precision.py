@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from flint import ctx
+from rsacheck.interrupts import Block
+from rsacheck.limits import clock
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
+def precision(bits: int) -> Block:
+    return clock.turn(bits)
