@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import assert_never
 
 from flint import fmpq
 
 from rsacheck.errors import Undecided
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
-from rsacheck.values import Value
-
-if TYPE_CHECKING:
-    from rsacheck.numbers.varying.functions import Functions
+from rsacheck.numbers.varying.box_forms import BoxForms
+from rsacheck.values import Number
 
 
-def _varying_atoms(numbers: Functions, form: Form) -> list[Atom]:
+def _varying_atoms(numbers: BoxForms, form: Form) -> list[Atom]:
     atoms = [atom for atom in atoms_within(form.monomial.powers) if atom.varies]
     numbers.steps.take(10 * sum(len(a.argument) if a.kind is Kind.SUM else 1 for a in atoms))
     return atoms
 
 
-def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value:
+def substituted(numbers: BoxForms, form: Form, name: str, value: fmpq) -> Number:
     """The form with a parameter set. Where this returns, the form is continuous at that value."""
-    values: dict[Atom, Value] = {}
+    values: dict[Atom, Number] = {}
 
-    def of_monomial(monomial: Monomial) -> Value:
+    def of_monomial(monomial: Monomial) -> Number:
         factors = [
             numbers.power(values[atom], exponent)
             if atom.varies
@@ -34,10 +32,10 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value
         ]
         return numbers.product(factors)
 
-    def of_form(inner: Form) -> Value:
+    def of_form(inner: Form) -> Number:
         return numbers.multiply(inner.coefficient, of_monomial(inner.monomial))
 
-    result: Value
+    result: Number
     for atom in _varying_atoms(numbers, form):
         match atom.kind:
             case Kind.PARAMETER:
@@ -50,20 +48,24 @@ def substituted(numbers: Functions, form: Form, name: str, value: fmpq) -> Value
                 result = numbers.log(values[atom.argument])
             case Kind.ABS:
                 result = numbers.absolute(of_form(atom.argument))
-            case _:
+            case Kind.NORMAL_CDF:
                 result = numbers.normal_cdf(of_form(atom.argument))
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
         if type(result) is float:
             raise Undecided("the form is not continuous there")
         values[atom] = numbers.multiply(atom.orientation, result)
     return of_form(form)
 
 
-def derivative(numbers: Functions, form: Form, name: str) -> Value:
+def derivative(numbers: BoxForms, form: Form, name: str) -> Number:
     """Where this returns, the form is differentiable all over the box."""
-    slopes: dict[Atom, Value] = {}
+    slopes: dict[Atom, Number] = {}
     algebra = numbers.algebra
 
-    def of_form(inner: Form) -> Value:
+    def of_form(inner: Form) -> Number:
         terms = []
         for atom, exponent in inner.monomial.powers.items():
             if atom.varies and not is_zero(slopes[atom]):
@@ -77,7 +79,7 @@ def derivative(numbers: Functions, form: Form, name: str) -> Value:
     for atom in _varying_atoms(numbers, form):
         match atom.kind:
             case Kind.PARAMETER:
-                slope: Value = int(atom.argument == name)
+                slope: Number = int(atom.argument == name)
             case Kind.SUM:
                 slope = numbers.add(map(of_form, atom.argument))
             case Kind.EXP:
@@ -91,7 +93,11 @@ def derivative(numbers: Functions, form: Form, name: str) -> Value:
                 bell = numbers.exp(numbers.divide(numbers.power(atom.argument, 2), -2))
                 scale = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(-1, 2))
                 slope = numbers.product((bell, scale, of_form(atom.argument)))
-            case _:
+            case Kind.ABS:
                 raise Undecided("an absolute value has no slope at 0")
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
         slopes[atom] = numbers.multiply(atom.orientation, slope)
     return of_form(form)

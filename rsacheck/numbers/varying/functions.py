@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
+from typing import assert_never
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
-from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
 from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
-from rsacheck.values import Value
+from rsacheck.values import Number, Value
 
-# Arbitrary, so that the sample point is unlikely to be special to any claim.
-_SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
 _MOST_POWER = 16
@@ -32,18 +30,12 @@ class Pole(InputError):
     """A divisor is zero somewhere in the box, though perhaps at no rational point."""
 
 
-class Functions(NormalForms):
+class Functions(BoxForms):
     """`box` holds open intervals. After a failure, `cuts` may say where to divide it."""
 
     def __init__(self, precision: int, box: Box, steps: Steps, effort: int) -> None:
-        super().__init__(precision, 40 * precision, effort * 100)
-        self.box, self.steps, self.effort = box, steps, effort
-        self.sample = {
-            name: interval.at(share + fmpq(place, 10**5))
-            for place, ((name, interval), share) in enumerate(
-                zip(box.items(), itertools.cycle(_SAMPLE_SHARES))
-            )
-        }
+        super().__init__(precision, box, steps, effort * 100)
+        self.effort = effort
         self.bounds = Bounds(self)
         self.known: dict[Atom, int] = {}
         self.crossing_zero: set[Atom] = set()  # seen to be both positive and negative
@@ -51,18 +43,14 @@ class Functions(NormalForms):
         self.failed = False  # some sign varied, or could not be shown not to
         self.derivative_depth = 0
 
-    def parameter(self, name: str) -> Form:
-        atom = self.algebra.atom(Kind.PARAMETER, name, name, arb(self.sample[name]), True)
-        atom.positive = fmpq(0) not in self.box[name]
-        return self.atom_form(atom)
-
     def _require_nonzero(self, divisor: Value) -> None:
         try:
             super()._require_nonzero(divisor)
         except Undecided:
             # By the intermediate value theorem. A wider box is cut first, for a rational witness.
             sliver = all(each.width and each.width <= _SLIVER for each in self.box.values())
-            if sliver and not self.crossing_zero.isdisjoint(divisor.monomial.powers):
+            atoms = divisor.monomial.powers if isinstance(divisor, Form) else ()
+            if sliver and not self.crossing_zero.isdisjoint(atoms):
                 raise Pole("division by zero") from None
             raise
 
@@ -78,16 +66,24 @@ class Functions(NormalForms):
         return self.known[atom]
 
     def _prove(self, atom: Atom) -> int:
-        if atom.kind is Kind.PARAMETER:
-            self.cuts = [(atom.argument, fmpq(0))]
-            return ANY_SIGN
-        if atom.kind is Kind.ABS:
-            return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
-        if atom.kind is Kind.LOG:
-            excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
-            signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
-            return signs if atom.orientation > 0 else flipped(signs)
-        return self._prove_sum(atom, may_expand=True)
+        match atom.kind:
+            case Kind.PARAMETER:
+                self.cuts = [(atom.argument, fmpq(0))]
+                return ANY_SIGN
+            case Kind.ABS:
+                return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
+            case Kind.LOG:
+                excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
+                signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
+                return signs if atom.orientation > 0 else flipped(signs)
+            case Kind.SUM:
+                return self._prove_sum(atom, may_expand=True)
+            case Kind.EXP | Kind.NORMAL_CDF:
+                return POSITIVE
+            case Kind.RADIX | Kind.LONG | Kind.PI:
+                raise AssertionError("a constant does not vary")
+            case _:
+                assert_never(atom.kind)
 
     def _prove_sum(self, atom: Atom, may_expand: bool) -> int:
         """The sum is positive at the sample point, if anything is known: does it stay so?"""
@@ -175,7 +171,7 @@ class Functions(NormalForms):
         finally:
             self.cuts = cuts
 
-    def _between_logarithms(self, terms: list[Form]) -> Value | None:
+    def _between_logarithms(self, terms: list[Form]) -> Number | None:
         """For A - B, where both are exponentials: log A - log B."""
         atoms = [atom for term in terms for atom in term.monomial.powers]
         if len(terms) != 2 or not all(
@@ -187,7 +183,7 @@ class Functions(NormalForms):
             return None
         return self.log(self.divide(self.lower(positive), self.negate(self.lower(negative))))
 
-    def _between_exponentials(self, terms: list[Form]) -> Value | None:
+    def _between_exponentials(self, terms: list[Form]) -> Number | None:
         """For a sum s of logarithms: exp(k s) - 1, with a k > 0 that leaves whole powers."""
         logs = [
             term
@@ -221,7 +217,7 @@ class Functions(NormalForms):
         try:
             for name, end, inward in self._faces():
                 with suppress(InputError, Undecided):
-                    edge: Value = calculus.substituted(self, form, name, end)
+                    edge = calculus.substituted(self, form, name, end)
                     worth_trying = unbounded or (type(edge) is not Form and not edge)
                     if worth_trying and not self.signs(edge, NEGATIVE) & NEGATIVE:
                         slope = self.multiply(inward, calculus.derivative(self, form, name))

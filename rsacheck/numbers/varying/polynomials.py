@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
-from rsacheck.numbers.terms import Atom, Kind, Monomial, Polynomial
+from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, Polynomial
+from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import bracket
-
-if TYPE_CHECKING:
-    from rsacheck.numbers.varying.functions import Functions
 
 _MOST_DEGREE = 200
 _MOST_COEFFICIENTS = 20_000
@@ -49,7 +47,7 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
     return signs, cuts
 
 
-def without_squares(numbers: Functions, polynomial: Polynomial) -> Polynomial | None:
+def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | None:
     """A small polynomial divided by its square factors, such as (x - y)^2, if it has any."""
     atoms = sorted({atom for m in polynomial for atom in m.powers}, key=lambda atom: atom.serial)
     degrees = [tuple(monomial.powers.get(atom, 0) for atom in atoms) for monomial in polynomial]
@@ -76,7 +74,7 @@ def _may_hold(interval: Interval, ball: arb) -> bool:
     return not below and not (interval.high is not None and ball > interval.high)
 
 
-def has_positive_coefficients(numbers: Functions, polynomial: Polynomial) -> bool:
+def has_positive_coefficients(numbers: BoxForms, polynomial: Polynomial) -> bool:
     """Map each variable's interval onto s > 0: then no negative coefficient proves a positive sign.
 
     On a bounded box these are Bernstein's coefficients. Every varying atom counts as a free
@@ -105,7 +103,7 @@ def has_positive_coefficients(numbers: Functions, polynomial: Polynomial) -> boo
             if len(terms) * (axis.degree + 1) > 10 * _MOST_COEFFICIENTS:
                 return False
             terms = axis.transformed(terms, place)
-    groups: dict[tuple[int, ...], list[object]] = {}
+    groups: dict[tuple[int, ...], list[fmpq | Form]] = {}
     for (constant, degrees), coefficient in terms.items():
         groups.setdefault(degrees, []).append(
             numbers.lower(numbers.algebra.form(coefficient, constant))
@@ -155,7 +153,7 @@ class _Axis:
         return result
 
 
-def _axis(numbers: Functions, atom: Atom, polynomial: Polynomial) -> _Axis | None:
+def _axis(numbers: BoxForms, atom: Atom, polynomial: Polynomial) -> _Axis | None:
     exponents = [fmpq(monomial.powers.get(atom, 0)) for monomial in polynomial]
     if atom.kind is Kind.PARAMETER:
         interval = numbers.box[atom.argument]
