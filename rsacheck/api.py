@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-import threading
-from decimal import Decimal, InvalidOperation
-from typing import assert_never
-from rsacheck.errors import Undecided
-from rsacheck.identity import unmarked
-from rsacheck.resolution.program import resolved
-from rsacheck.resolution.unread import slips
-from rsacheck.showing import sharpening
-from rsacheck.values import Symbolic, Unknown, Word, is_truth_value, text_of
-from collections.abc import Sequence
-
 import os
-from collections.abc import Mapping
+import threading
+from collections.abc import Mapping, Sequence
+from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, assert_never
 
-import yaml
 from flint import arb, fmpq
 
 from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
-from rsacheck.errors import InputError, Span
+from rsacheck.errors import InputError, Span, Undecided
 from rsacheck.limits import clock
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder, checked_scene
@@ -33,13 +23,24 @@ from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import is_findings, read_findings_file
 from rsacheck.reading.scenes import read_scene
+from rsacheck.reading.writing import quoted_yaml
+from rsacheck.resolution.program import resolved
+from rsacheck.resolution.unread import slips
 from rsacheck.results import Report
-from rsacheck.showing import display
+from rsacheck.showing import display, sharpening
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
-from rsacheck.values import RATIONAL, Distribution, Record, Value
+from rsacheck.values import (
+    Distribution,
+    Record,
+    Symbolic,
+    Unknown,
+    Value,
+    is_truth_value,
+    text_of,
+)
 
 
 class Scene:
@@ -91,11 +92,7 @@ class Scene:
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
     """Read a scene from a YAML file or a mapping. A findings file gives its own scenes."""
     if isinstance(source, Mapping):
-        # In quotes, as in Python, a phrase such as "red dress" can stand for itself.
-        text = yaml.dump(
-            _as_yaml(source), Dumper=_Dumper, default_style="'", allow_unicode=True, sort_keys=False
-        )
-        root = read_yaml(Source("<scene>", text))
+        root = read_yaml(Source("<scene>", quoted_yaml(_as_yaml(source))))
     else:
         root = read_yaml(read_source(Path(source)))
         if isinstance(root, YamlMap) and is_findings(root) and _has_key(root, "findings"):
@@ -122,11 +119,6 @@ def verify(
 
 def _has_key(root: YamlMap, name: str) -> bool:
     return any(getattr(key, "text", None) == name for key, _ in root.pairs())
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
 
 
 def _scalar_text(value: object) -> str:
@@ -166,7 +158,9 @@ def _to_python(value: Value, as_key: bool = False) -> Any:
             fields = ((name, _to_python(item, as_key)) for name, item in value.fields.items())
             return tuple(fields) if as_key else dict(fields)
         case Distribution():
-            return dict(zip(_keys(value.outcomes), map(_to_python, value.probabilities), strict=True))
+            return dict(
+                zip(_keys(value.outcomes), map(_to_python, value.probabilities), strict=True)
+            )
         case arb():
             return _from_ball(value)
         case Symbolic() | Unknown():

@@ -73,11 +73,14 @@ def marked(value: Value) -> Value:
     return value if type(value) is str else _with_texts(value, as_word)
 
 
+def has_lookalikes(values: Sequence[Value]) -> bool:
+    flat = OWN_KEYS.issuperset(map(type, values))
+    return not flat and len(set(map(unmarked, values))) < len(values)
+
+
 def told_apart(values: Sequence[Value]) -> Sequence[Value]:
     """The members of a domain, marked if some two of them are lookalikes."""
-    kinds = set(map(type, values))
-    flat = kinds <= OWN_KEYS
-    if flat or len(set(map(unmarked, values))) == len(values):
+    if not has_lookalikes(values):
         return values
     present = {text_of(text) for text in _texts_in(tuple(values))}
 
@@ -171,7 +174,7 @@ def cache_key(value: Value) -> Hashable:
         case Word():
             return Word, value.spelling, value.rivalled
         case str() | int() | fmpq() | float():
-            return type(value), value, getattr(value, "spelling", None)
+            return id(type(value)), value, getattr(value, "spelling", None)
         case arb():  # what was computed from a ball holds of every number in it
             return arb, value.is_finite() and (value.mid().man_exp(), value.rad().man_exp())
         case Symbolic():

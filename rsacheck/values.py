@@ -86,7 +86,8 @@ class Quoted(Spelled):
 class Unknown:
     """The third truth value: defined, but not decided."""
 
-    __hash__ = None  # type: ignore[assignment]
+    def __hash__(self) -> int:
+        raise TypeError("an undecided truth value was taken for a key")
 
     def __bool__(self) -> bool:
         raise TypeError("an undecided truth value was taken for a decided one")

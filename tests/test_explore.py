@@ -193,7 +193,6 @@ def test_awkward_yaml_survives_saving(awkward, tmp_path):
     assert {expression: scene.eval(expression) for expression in FACTS} == FACTS
 
 
-@pytest.mark.xfail(strict=True, raises=InputError, reason="load_scene does not use quoted_yaml")
 def test_a_counterexample_in_json_replays(awkward):
     scene = rsacheck.load_scene(awkward)
     assert {expression: scene.eval(expression) for expression in FACTS} == FACTS

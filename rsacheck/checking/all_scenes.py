@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.resolution import terms
-
 import itertools
 import time
 from collections.abc import Iterable, Iterator
@@ -13,11 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from rsacheck.checking.outcomes import Outcome, Progress, checked_settings, independence, parameters_entry
+from rsacheck.checking.outcomes import (
+    Outcome,
+    Progress,
+    checked_settings,
+    independence,
+    parameters_entry,
+)
 from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
-from rsacheck.model.scenes import MAIN
+from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.model.small_scenes import SmallScene
 from rsacheck.proving.enumeration import Batch, batches
 from rsacheck.proving.ladder import Decision
@@ -25,8 +29,9 @@ from rsacheck.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Templ
 from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.reading.writing import inherited_entries
+from rsacheck.resolution import terms
 from rsacheck.showing.evidence import Viewpoint, assignments
-from rsacheck.values import UNKNOWN, text_of
+from rsacheck.values import UNKNOWN, spelling_of
 
 _SECONDS_BEFORE_WORKERS = 0.5
 _FIXED_SEED = 0
@@ -181,9 +186,17 @@ def _summed_up(search: SceneSearch, total: Tally, method: str, scenes: str) -> O
         preface = f"in {one_line_scene(total.refuted)}" + (
             f" at {assignments(point)}" if point else ""
         )
-        counterexample = {"scene": _whole_scene(search, total.refuted), **parameters_entry(point)}
+        counterexample = {
+            "scene": _whole_scene(search, total.refuted, point),
+            **parameters_entry(point),
+        }
         return Outcome(
-            claim, Decision(False, "counterexample", folds), view, preface, counterexample, note=independence(view.ladder, search.finding, claim)
+            claim,
+            Decision(False, "counterexample", folds),
+            view,
+            preface,
+            counterexample,
+            note=independence(view.ladder, search.finding, claim),
         )
     if total.undecided or total.undefined:
         reason = f"undecided in the scene {one_line_scene(total.undecided or total.undefined)}"
@@ -206,17 +219,22 @@ def _scene_read(search: SceneSearch) -> str:
     """The key of the first scene whose agents or definitions the claim reads."""
     ladder = search.template.first
     parts = terms.walk(ladder.resolve(search.claim))
-    owners = (each.scene for each in parts if isinstance(each, terms.AgentRead | terms.DefinitionCall | terms.AgentName))
+    owners = (
+        each.scene
+        for each in parts
+        if isinstance(each, terms.AgentRead | terms.DefinitionCall | terms.AgentName)
+    )
     keys = {scene: key for key, scene in ladder.scope.scenes.items()}
     return next(map(keys.__getitem__, owners), ladder.scope.home)
 
 
-def _whole_scene(search: SceneSearch, scene: SmallScene) -> dict[str, Any]:
+def _whole_scene(search: SceneSearch, scene: SmallScene, point: Settings) -> dict[str, Any]:
     """The generated part, and all else that the claim's scene needs to stand alone."""
     template = search.template
     spec = template.bare[_scene_read(search)]
     mapping = {**scene.as_mapping(), **inherited_entries(spec)}
-    if settings := {n: text_of(v) for n, v in search.settings.items() if n in spec.parameters}:
+    given = search.settings | point
+    if settings := {n: spelling_of(v) for n, v in given.items() if n in spec.parameters}:
         mapping["parameters"] = {**mapping.get("parameters", {}), **settings}
     if template.other_names:
         mapping["domains"] = {**mapping.get("domains", {}), OTHER_NAMES: template.other_names}

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.resolution.names import scenes_named
-from rsacheck.resolution.program import Program, resolved
-from rsacheck.resolution.unread import slips
-
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,8 +24,10 @@ from rsacheck.model.scenes import MAIN
 from rsacheck.proving.ladder import Ladder, checked_scene, refuse_vacuous
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
+from rsacheck.resolution.names import scenes_named
+from rsacheck.resolution.program import Program, resolved
+from rsacheck.resolution.unread import slips
 from rsacheck.results import FindingResult, Problem, Verdict
-from rsacheck.syntax import tree
 
 if TYPE_CHECKING:
     from rsacheck.checking.all_scenes import Hunt
@@ -68,7 +66,9 @@ class FileChecker:
         for key, program in self.programs.items():
             try:
                 with clock.running():
-                    scenes[key] = program if isinstance(program, InputError) else checked_scene(program)
+                    scenes[key] = (
+                        program if isinstance(program, InputError) else checked_scene(program)
+                    )
             except InputError as error:
                 scenes[key] = error
             except LimitReached as limit:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from rsacheck.resolution import terms
-from rsacheck.resolution.terms import Term
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rsacheck.errors import InputError
 from rsacheck.language_models.neural import NeuralModel
-from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult
-from rsacheck.syntax import tree
-from rsacheck.values import TEXT, Value
 
 
 def neural_models(file: FindingsFile) -> list[NeuralModel]:
@@ -61,10 +56,15 @@ def expect_texts(claims: Sequence[Term]) -> None:
     """Put the claims' literal texts in the next batch. A wrong guess costs only time."""
     for term in terms.walk(*claims):
         match term:
-            case terms.LanguageModelRead(text=terms.Literal() as text, context=terms.Literal() as after):
+            case terms.LanguageModelRead(
+                text=terms.Literal() as text, context=terms.Literal() as after
+            ):
                 scene, name, context = term.scene, term.name, after.value
             case terms.BuiltInCall(
-                arguments=(terms.AgentName(is_language_model=True) as named, terms.Literal() as text)
+                arguments=(
+                    terms.AgentName(is_language_model=True) as named,
+                    terms.Literal() as text,
+                )
             ):
                 scene, name, context = named.scene, named.name, ""
             case _:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.resolution.dependencies import depends_on
-from rsacheck.values import text_of
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,11 +10,12 @@ from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder
+from rsacheck.resolution.dependencies import depends_on
 from rsacheck.results import FindingResult, Verdict
 from rsacheck.showing.evidence import Evidence, Viewpoint, assignments
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import UNKNOWN, rational_text
+from rsacheck.values import UNKNOWN, text_of
 
 # A label, how much is done, and out of how much if that is known.
 Progress = Callable[[str, float, float | None], None]
@@ -57,11 +55,7 @@ def checked_settings(
 
 
 def parameters_entry(point: Settings) -> dict[str, Any]:
-    return (
-        {"parameters": {name: text_of(value) for name, value in point.items()}}
-        if point
-        else {}
-    )
+    return {"parameters": {name: text_of(value) for name, value in point.items()}} if point else {}
 
 
 def independence(ladder: Ladder, finding: Finding, claim: Node) -> str:

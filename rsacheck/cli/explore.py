@@ -80,10 +80,7 @@ def explore(
         sizes_text = " ".join(f"--{name} {size}" for name, size in hunt.sizes.items())
         click.echo(f"\nTo replay: --seed {hunt.seed} --examples {examples} {sizes_text}")
     if save and found:
-        scene = dict(found["scene"])
-        if "parameters" in found:
-            scene["parameters"] = {**scene.get("parameters", {}), **found["parameters"]}
-        scene = {"description": f"A counterexample to {finding.name}.", **scene}
+        scene = {"description": f"A counterexample to {finding.name}.", **found["scene"]}
         write_file(save, scene_yaml(scene, save.parent).encode(), replace=force)
     if save:
         click.echo(f"Saved as {save}" if found else "Nothing to save.", err=True)

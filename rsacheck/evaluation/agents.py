@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeAlias
+
 from rsacheck.domains import Domain
+from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
+from rsacheck.evaluation.shortcuts.narrowing import narrowed
+from rsacheck.functions.arguments import as_list
+from rsacheck.limits import check_length, clock
+from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Outcome
 from rsacheck.values import RATIONAL, Distribution, Number, Value, brief, tokens
-from rsacheck.functions.arguments import as_list
-
-import itertools
-import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final, TypeAlias
-
-from rsacheck.errors import InputError, Undecided
-from rsacheck.evaluation.shortcuts.narrowing import narrowed
-from rsacheck.limits import check_length, clock
-from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
-
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
 Row: TypeAlias = dict[Value, Number]
@@ -130,7 +126,9 @@ class Agent:
             row = normalised(self.model.numbers, row)
             if not row:
                 shown = iter(map(brief, fixed))
-                outcomes = [next(shown) if kind is Outcome.FIXED else kind.value for kind in pattern]
+                outcomes = [
+                    next(shown) if kind is Outcome.FIXED else kind.value for kind in pattern
+                ]
                 self.model.engine.stack.read_empty(self.describe(givens, outcomes))
         opened = [domain.members for kind, domain in places if kind is Outcome.OPEN]
         outcomes_open = opened[0] if len(opened) == 1 else tuple(itertools.product(*opened))
@@ -200,7 +198,7 @@ class Agent:
         scores: Row = {}
         for outcome in self._candidates(givens):
             tick()
-            frame[slot] = outcome  # type: ignore[index, assignment]
+            frame[slot] = outcome  # type: ignore[index]
             try:
                 score = code(frame)
                 if isinstance(score, RATIONAL) and not score:

@@ -192,7 +192,7 @@ class Compiler:
                     tick()
                     if others and len(as_list(item)) != count:
                         raise InputError(f"{brief(item)} cannot be split into {count} variables")
-                    frame[slot] = item  # type: ignore[index, assignment]
+                    frame[slot] = item  # type: ignore[index]
                     for condition in conditions:
                         if not condition(frame):
                             break

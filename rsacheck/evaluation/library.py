@@ -41,6 +41,8 @@ class Library:
         if key not in self._supports:
             function = self.program.function(name)
             compiler = self.compiler(function.variables)
-            found = Finder(compiler, function.variables[place], domain, depth).support(function.term)
+            found = Finder(compiler, function.variables[place], domain, depth).support(
+                function.term
+            )
             self._supports[key] = found and CompiledSupport(found, compiler.padding())
         return self._supports[key]

@@ -121,7 +121,7 @@ def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:
 def cases(coder: Coder, term: terms.Cases) -> Code:
     slot, choose = coder.slot(term.subject.variable), case_chooser(term)
     branches = [coder.compile(branch) for branch in term.branches]
-    otherwise = term.otherwise and coder.compile(term.otherwise)
+    otherwise = coder.compile(term.otherwise) if term.otherwise else None
 
     def run(frame: Frame) -> Any:
         try:

@@ -17,8 +17,7 @@ from rsacheck.evaluation.workspace import Workspace
 from rsacheck.identity import OWN_KEYS, cache_key
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.resolution import terms
-from rsacheck.resolution.terms import Owner, Term
+from rsacheck.resolution.terms import Owner
 from rsacheck.values import Value, brief
 
 _Key = TypeVar("_Key")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +12,6 @@ from rsacheck.evaluation.library import Library
 from rsacheck.identity import Members, marked
 from rsacheck.model.scenes import Entry, SceneSpec, Table
 from rsacheck.resolution import dependencies
-from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, tokens

@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-import itertools
-import math
-from contextlib import suppress
-from collections.abc import Callable, Mapping
-from rsacheck.evaluation.frames import Arguments
+from collections.abc import Callable, Iterable
+
+from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.evaluation.agents import Row, normalised
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
-from rsacheck.syntax.tree import Constant, Node
-from rsacheck.identity import Members, cache_key, marked
-from rsacheck.resolution import terms
-from rsacheck.values import Number, Text, as_text, RATIONAL
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.errors import Undecided
-
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-from rsacheck.errors import InputError, Place, did_you_mean
-from rsacheck.evaluation.agents import Row, normalised
+from rsacheck.identity import Members, cache_key
 from rsacheck.limits import clock
 from rsacheck.model.scenes import Entry, Table
-from rsacheck.numbers.arithmetic import NEGATIVE, is_zero
-from rsacheck.values import STOP, Value, brief, describe, text_of, tokens
-
+from rsacheck.numbers.arithmetic import NEGATIVE, Arithmetic, is_zero
+from rsacheck.resolution import terms
+from rsacheck.syntax.tree import Constant, Node
+from rsacheck.values import (
+    RATIONAL,
+    STOP,
+    Number,
+    Text,
+    Value,
+    brief,
+    describe,
+    text_of,
+    tokens,
+)
 
 _HEIGHT = 20  # a typical entry's, for the call stack
 
@@ -67,7 +66,9 @@ class Semantics:
         return value
 
     def entry(self, text: Text) -> Entry | None:
-        key = text if text in self.spec.lexicon else self.key_for(self.model.scene.lexicon_keys, text)
+        key = (
+            text if text in self.spec.lexicon else self.key_for(self.model.scene.lexicon_keys, text)
+        )
         return None if key is None else self.spec.lexicon[key]
 
     def _meanings(self, text: Text) -> Row:

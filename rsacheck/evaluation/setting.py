@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from rsacheck.domains import Domain, Prefixes, listed_domain
 from rsacheck.errors import InputError, Undecided, did_you_mean
-from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Shape
 from rsacheck.evaluation.workspace import Workspace
@@ -18,12 +17,12 @@ from rsacheck.values import (
     STOP,
     Quoted,
     Record,
-    Word,
-    spelled,
     Value,
+    Word,
     as_member,
     brief,
     is_exact,
+    spelled,
 )
 
 
@@ -100,7 +99,9 @@ class Setting:
         else:
             for member in domain.members:
                 same_kind = isinstance(member, tuple) == isinstance(value, tuple)
-                if same_kind and logic.decided(self.numbers, logic.equal(self.engine, member, value)):
+                if same_kind and logic.decided(
+                    self.numbers, logic.equal(self.engine, member, value)
+                ):
                     return member
         shown = brief(domain.members[:12])[1:-1] + (", …" if len(domain.members) > 12 else "")
         hint = did_you_mean(value, domain.members) if isinstance(value, str) else None

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.semantics import Semantics, checked_weight
 from rsacheck.evaluation.setting import Setting
-from rsacheck.identity import Members, marked
+from rsacheck.identity import marked
 from rsacheck.model.scenes import Table
 from rsacheck.syntax.tree import Constant
 from rsacheck.values import NUMBER, RATIONAL, STOP, Value, as_text, brief
@@ -68,7 +67,9 @@ def _check_lone_degree(model: Setting, degree: Constant) -> None:
     if is_unusual and model.domain("worlds").find(value) is not None:
         everywhere = f"{degree.text} * true" if value else "false"
         hint = f"for that world, write [{degree.text}]; for that degree, write {everywhere}"
-        raise InputError(f"{degree.text} could be a world, or a degree in every world", degree, hint)
+        raise InputError(
+            f"{degree.text} could be a world, or a degree in every world", degree, hint
+        )
 
 
 def _check_worlds(model: Setting, table: Table, place: Place, complete: bool) -> None:

@@ -71,7 +71,9 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
         return rough[-1]
 
     try:
-        return trial.climb(task, settings, RUNGS[RUNGS.index(Rung.FORMS if small else Rung.BALLS) :])
+        return trial.climb(
+            task, settings, RUNGS[RUNGS.index(Rung.FORMS if small else Rung.BALLS) :]
+        )
     except Undecided:
         if not rough:
             raise
@@ -169,9 +171,15 @@ class _Writer:
             return self._from_words(model, text, parts, " + ", total)
         rule = entry.content if entry and text != "STOP" else None
         node = listed or (rule if isinstance(rule, Node) else None)
-        return self._equation(model, model.scene.program.body(node, "word"), (text,)) if node else total
+        return (
+            self._equation(model, model.scene.program.body(node, "word"), (text,))
+            if node
+            else total
+        )
 
-    def _from_words(self, model: Model, text: Text, parts: list[Number], sign: str, total: str) -> str:
+    def _from_words(
+        self, model: Model, text: Text, parts: list[Number], sign: str, total: str
+    ) -> str:
         if len(parts) < 2:
             return total
         shown = sign.join(self.renderer.value(model, part).at(Rank.PRODUCT) for part in parts)
@@ -203,7 +211,9 @@ class _Writer:
         shown = dict.fromkeys([*itertools.chain(*matches), *asked][:MOST_ITEMS])
         others = (outcome for outcome in scores if outcome not in shown)
         shown |= dict.fromkeys(itertools.islice(others, MOST_ITEMS - len(shown)))
-        step = Step(f"{title}: each score over their total, {self._text(model, add(scores.values()))}")
+        step = Step(
+            f"{title}: each score over their total, {self._text(model, add(scores.values()))}"
+        )
         for outcome in shown:
             parts = agent.parts(outcome)
             equation = self._equation(model, agent.function, (*parts, *givens))
@@ -217,7 +227,9 @@ class _Writer:
             if None in each:
                 label = ", ".join("_" if part is None else brief(part) for part in each)
                 total = self._text(model, add(row[outcome] for outcome in outcomes))
-                step.lines.append([label, total, f"the sum over its {len(outcomes)} possible outcomes"])
+                step.lines.append(
+                    [label, total, f"the sum over its {len(outcomes)} possible outcomes"]
+                )
         return step
 
 

@@ -2,31 +2,23 @@
 
 from __future__ import annotations
 
-from rsacheck.identity import marked
-
-from rsacheck.functions.arguments import as_list
-
-from rsacheck.resolution import dependencies, terms
-from rsacheck.resolution.inheritance import hider
-from rsacheck.resolution.levels import at_level
-from rsacheck.resolution.terms import Function, Outcome, Term, Variable
-from rsacheck.showing import sharpening
-from rsacheck.values import TEXT
-
 import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.domains import Domain, Trie
-from rsacheck.evaluation.model import Model
-from rsacheck.model.scenes import MAIN, Definition, Entry, Settings, Table
+from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.functions.arguments import as_list
+from rsacheck.identity import marked
+from rsacheck.model.scenes import MAIN, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
-from rsacheck.showing import display
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.inheritance import hider
+from rsacheck.resolution.levels import at_level
+from rsacheck.resolution.terms import Function, Outcome, Term
+from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
-from rsacheck.syntax.parser import parse
-from rsacheck.syntax.source import standalone
 from rsacheck.values import STOP, Distribution, Record, Value, brief, tokens
 
 MOST_ROWS = 24
@@ -129,7 +121,9 @@ class Overview:
         definition = self.program.definition(name)
         return self.program.function(name) if definition and definition.outcome_count else None
 
-    def _read(self, agent: Function, outcomes: tuple[Value, ...], givens: tuple[Value, ...]) -> Value:
+    def _read(
+        self, agent: Function, outcomes: tuple[Value, ...], givens: tuple[Value, ...]
+    ) -> Value:
         """With no outcomes, the whole row."""
         head, count = agent.definition.head, agent.definition.outcome_count
         pattern = (Outcome.FIXED if outcomes else Outcome.OPEN,) * count
@@ -200,8 +194,12 @@ class Overview:
         """Head, sign and body of each entry in force, the scene's own and those that it uses."""
         agents = [self.program.function(name) for name in self.agents()]
         reached = dependencies.reach(agent.term for agent in agents)
-        calls = (each for each in reached if isinstance(each, terms.DefinitionCall | terms.AgentRead))
-        used = {each.definition for each in (*agents, *(self.program.function(c.name) for c in calls))}
+        calls = (
+            each for each in reached if isinstance(each, terms.DefinitionCall | terms.AgentRead)
+        )
+        used = {
+            each.definition for each in (*agents, *(self.program.function(c.name) for c in calls))
+        }
         if "S1_inc" in self.agents():
             used = set(self.spec.definitions.values())
         return [
@@ -246,8 +244,16 @@ class Overview:
     def word_trees(self) -> Iterator[tuple[str, list[Branch]]]:
         """For each world, the words that `S1_word` may say, each with its probability."""
         agents = [self._agent(name) for name in ("S1_word", "S1_inc")]
-        usual = [[each.name for each in agent.domains if isinstance(each, terms.DomainRead)] if agent else [] for agent in agents]
-        if "S1_inc" in self.agents() and usual == [["words", "prefixes", "worlds"], ["utterances", "worlds"]]:
+        usual = [
+            [each.name for each in agent.domains if isinstance(each, terms.DomainRead)]
+            if agent
+            else []
+            for agent in agents
+        ]
+        if "S1_inc" in self.agents() and usual == [
+            ["words", "prefixes", "worlds"],
+            ["utterances", "worlds"],
+        ]:
             for world in self._domain("worlds").members[:MOST_COLUMNS]:
                 budget = [_MOST_BRANCHES]
                 yield brief(world), self._branches(self._domain("utterances").trie, world, budget)
@@ -256,7 +262,9 @@ class Overview:
         branches: list[Branch] = []
         for word, child in node.branches.items():
             try:
-                probability = self._read(self.program.function("S1_word"), (word,), (node.prefix, world))
+                probability = self._read(
+                    self.program.function("S1_word"), (word,), (node.prefix, world)
+                )
             except EmptyRow:
                 break
             if probability == 0:

@@ -14,7 +14,7 @@ from rsacheck.language_models.settings import Provenance
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.results import Shown
 from rsacheck.showing.display import show
-from rsacheck.values import STOP, read_quoted
+from rsacheck.values import RATIONAL, STOP, read_quoted
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def profile(model: LanguageModel, text: str) -> Profile:
     names = [(STOP, 0) if part is None else (part.strip(), len(part)) for part in parts]
     if not isinstance(model, NeuralModel):
         words = [
-            Word(*name, None) if p is None else Word(*name, _bits(fmpq(p)), probability=show(p))
+            Word(*name, _bits(fmpq(p)), probability=show(p))
+            if isinstance(p, RATIONAL)
+            else Word(*name, None)
             for name, p in zip(names, model.word_probabilities(read_quoted(text)), strict=True)
         ]
         return Profile(words, str(model))

@@ -7,15 +7,12 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import NamedTuple, assert_never
 
-from flint import arb
-
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.evaluation.model import Model
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
-from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
 from rsacheck.showing import display, sharpening
@@ -73,7 +70,9 @@ class Context:
             values = as_list(item) if len(loop.variables) > 1 else (item,)
             if len(values) != len(loop.variables):
                 raise InputError("this item cannot be split")
-            inner = replace(self, bindings={**self.bindings, **dict(zip(loop.variables, values, strict=True))})
+            inner = replace(
+                self, bindings={**self.bindings, **dict(zip(loop.variables, values, strict=True))}
+            )
             if all(map(inner.holds, loop.conditions)):
                 yield from inner.cases(loops[1:])
 
@@ -95,7 +94,8 @@ class Renderer:
         settled = sharpening.settled(model, value)
         self.all_sharp &= sharpening.is_sharp(settled)
         if isinstance(settled, tuple):
-            return Written(f"[{_abridged([self.value(model, each).text for each in settled[:24]], len(settled))}]")
+            items = [self.value(model, each).text for each in settled[:24]]
+            return Written(f"[{_abridged(items, len(settled))}]")
         if isinstance(settled, Record):
             fields = (f"{name}={self.value(model, v).text}" for name, v in settled.fields.items())
             return Written(f"record({', '.join(fields)})")
@@ -147,7 +147,9 @@ class Renderer:
                 return Written(f"[{', '.join(part(item, Rank.OR) for item in term.items)}]")
             case terms.Comprehension():
                 cases = list(context.cases(term.loops))
-                items = [self.render(term.element, each, numeric).text for each in cases[:MOST_ITEMS]]
+                items = [
+                    self.render(term.element, each, numeric).text for each in cases[:MOST_ITEMS]
+                ]
                 return Written(f"[{_abridged(items, len(cases))}]")
             case terms.At():
                 settings = {name: context.value(each) for name, each in term.settings.items()}
@@ -168,7 +170,9 @@ class Renderer:
             case terms.Product():
                 return self._product(term, context, numeric)
             case terms.Power():
-                return Written(f"{part(term.base, Rank.ATOM)}^{part(term.exponent, Rank.ATOM)}", Rank.POWER)
+                return Written(
+                    f"{part(term.base, Rank.ATOM)}^{part(term.exponent, Rank.ATOM)}", Rank.POWER
+                )
             case terms.Not():
                 return Written(f"not {part(term.operand, Rank.NOT)}", Rank.NOT)
             case terms.Logic():
@@ -178,7 +182,9 @@ class Renderer:
             case terms.Comparison():
                 first, *rest = (part(each, Rank.SUM) for each in term.operands)
                 links = zip(term.links, rest, strict=True)
-                return Written(first + "".join(f" {k.operator} {t}" for k, t in links), Rank.COMPARISON)
+                return Written(
+                    first + "".join(f" {k.operator} {t}" for k, t in links), Rank.COMPARISON
+                )
         assert_never(term)
 
     def _product(self, term: terms.Product, context: Context, numeric: bool) -> Written:
@@ -190,7 +196,9 @@ class Renderer:
             stopped = operator == "*" and (stopped or (numeric and last.text in ("0", "false")))
             last = _NOT_REACHED if stopped else self.render(operand, context, numeric)
             tight = isinstance(term.node, tree.Product) and " " not in term.node.text
-            text += (operator if tight else f" {operator} ") + last.at(Rank.FRACTION if operator == "*" else Rank.POWER)
+            text += (operator if tight else f" {operator} ") + last.at(
+                Rank.FRACTION if operator == "*" else Rank.POWER
+            )
         return Written(text, Rank.PRODUCT)
 
     def _name(self, scene: Owner, name: str, context: Context) -> str:
@@ -214,7 +222,9 @@ class Renderer:
         function = term.function if isinstance(term, terms.BuiltInCall) else None
         is_own = function is None or function.stands_for is not None
         is_constant = isinstance(term, terms.DefinitionCall) and not term.arguments
-        of_text = function and (function.passes_text or (function.lists_members and function.of_scene))
+        of_text = function and (
+            function.passes_text or (function.lists_members and function.of_scene)
+        )
         has_keywords = isinstance(term, terms.BuiltInCall) and term.keywords
         if (is_own and numeric) or is_constant or of_text or has_keywords:
             if is_own:  # for the steps that its arguments need
@@ -232,7 +242,9 @@ class Renderer:
                 before, after = shown[:-1] or ["*"], shown[-1:]
             case terms.AgentRead():
                 fixed = iter(shown)
-                before = [next(fixed) if how is Outcome.FIXED else how.value for how in term.pattern]
+                before = [
+                    next(fixed) if how is Outcome.FIXED else how.value for how in term.pattern
+                ]
                 after = list(fixed)
             case _:
                 assert_never(term)

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from rsacheck.numbers.arithmetic import Arithmetic
-from collections.abc import Collection
-
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Collection, Sequence
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.limits import NESTING, check_length
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import (
     RATIONAL,
     Distribution,
@@ -21,6 +17,7 @@ from rsacheck.values import (
     brief,
     describe,
 )
+
 
 def as_list(value: Value) -> tuple[Value, ...]:
     if isinstance(value, tuple):

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from rsacheck.values import text_of
-
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from collections.abc import Mapping
-from rsacheck.values import as_text
-
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cmp_to_key
-from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
+from rsacheck.functions.arguments import as_integer
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import Order, built_in
 from rsacheck.functions.distributions import best_positions
 from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
-from rsacheck.values import STOP, Value, join
+from rsacheck.values import STOP, Number, Text, Value, as_text, join, text_of
 
 
-
-def _next_words(model: SceneView, name: str, givens: tuple[Value, ...]) -> Callable[[Text], Mapping[Value, Number]]:
+def _next_words(
+    model: SceneView, name: str, givens: tuple[Value, ...]
+) -> Callable[[Text], Mapping[Value, Number]]:
     """`givens` are all of the agent's but the prefix, in their order."""
     agent = model.agent(name)
     domains = [domain.name for domain in agent.domains[1:]] if agent else []

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from rsacheck.identity import unmarked
-
 import itertools
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, did_you_mean
+from rsacheck.functions.arguments import as_list
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import built_in
+from rsacheck.identity import unmarked
 from rsacheck.limits import clock
 from rsacheck.values import Value, brief, describe, is_exact
-
 
 
 class _Context:
@@ -63,11 +58,11 @@ def incremental_algorithm(
         if ruled_out:
             chosen[attribute] = value
             remaining -= ruled_out
-    if head is not None and (head := context.attributes((head,))[0]) not in chosen:
-        nouns = context.values(context.referent, head)
+    if head is not None and (noun := context.attributes((head,))[0]) not in chosen:
+        nouns = context.values(context.referent, noun)
         if not nouns:
-            raise InputError(f"{brief(w)} has no {head} to serve as the head noun")
-        chosen[head] = nouns[0]
+            raise InputError(f"{brief(w)} has no {noun} to serve as the head noun")
+        chosen[noun] = nouns[0]
     return tuple(chosen.values())
 
 

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from rsacheck.functions import logic
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
-from rsacheck.numbers.arithmetic import POSITIVE, ZERO
+from rsacheck.functions import logic
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import NAMES, Order, built_in
+from rsacheck.numbers.arithmetic import POSITIVE, ZERO, Arithmetic
 from rsacheck.values import (
     INFINITY,
     Distribution,
     Value,
     describe,
 )
-
 
 
 def _distribution(value: Value) -> Distribution:

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from flint import arb
-
-from typing import TYPE_CHECKING
-
-from flint import fmpq
+from flint import arb, fmpq
 
 from rsacheck.errors import InputError
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import built_in
 from rsacheck.functions.numeric import surprisal
 from rsacheck.limits import clock
 from rsacheck.model.scenes import LanguageModel
-from rsacheck.values import Distribution, Value, brief
-
+from rsacheck.values import Distribution, Number, Value, brief
 
 
 def _language_model(model: SceneView, name: str) -> LanguageModel:
@@ -42,9 +34,7 @@ def _number(model: SceneView, probability: Number | None, row: str) -> Number:
 
 def continuation(model: SceneView, name: str, text: Value, context: Value) -> Value:
     source = _language_model(model, name)
-    return _number(
-        model, source.probability(text, context), f"{name}(* | {brief(context)})"
-    )
+    return _number(model, source.probability(text, context), f"{name}(* | {brief(context)})")
 
 
 def next_token(model: SceneView, name: str, context: Value) -> Distribution:

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-
 import itertools
 import math
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from rsacheck.errors import InputError
+from rsacheck.functions.arguments import as_list, as_rational, within_limits
+from rsacheck.functions.declaration import Declares, Order, built_in
 from rsacheck.limits import check_length
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import (
     Record,
     Value,
     as_member,
 )
-
 
 
 @built_in(order=Order.KEPT, lean="range")

@@ -30,7 +30,6 @@ from rsacheck.values import (
     Verbatim,
     brief,
     describe,
-    is_truth_value,
 )
 
 ORDERS: Final = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, ">": POSITIVE, ">=": POSITIVE | ZERO}
@@ -122,11 +121,12 @@ def equal(context: Context, left: Value, right: Value) -> Truth:
     if left is UNKNOWN or right is UNKNOWN:
         raise Undecided("an undecided truth value is compared")
     if isinstance(left, Distribution) and isinstance(right, Distribution):
-        left, right = left.probabilities, _aligned(context, left, right)
+        return equal(context, left.probabilities, _aligned(context, left, right))
     if isinstance(left, Record) and isinstance(right, Record):
         if left.fields.keys() != right.fields.keys():
             raise InputError(f"{brief(left)} and {brief(right)} have different fields")
-        left, right = (*left.fields.values(),), tuple(map(right.fields.__getitem__, left.fields))
+        others = tuple(map(right.fields.__getitem__, left.fields))
+        return equal(context, tuple(left.fields.values()), others)
     if isinstance(left, tuple) and isinstance(right, tuple):
         check_quoted(context, left + right)
         answers = (equal(context, *pair) for pair in zip(left, right, strict=False))

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-
 import math
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from rsacheck.errors import InputError
+from rsacheck.functions.arguments import as_integer
+from rsacheck.functions.declaration import Order, built_in
 from rsacheck.limits import limits, past_limit
-from rsacheck.numbers.arithmetic import NEGATIVE
+from rsacheck.numbers.arithmetic import NEGATIVE, Arithmetic
 from rsacheck.values import (
     Value,
     as_member,
     brief,
 )
-
 
 
 @built_in(order=Order.KEPT, lean="abs")

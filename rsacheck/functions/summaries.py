@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from rsacheck.functions import logic
-
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from rsacheck.errors import InputError
-from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, is_zero
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import as_list
+from rsacheck.functions.declaration import Fold, Order, built_in
+from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, Arithmetic, is_zero
 from rsacheck.values import (
     UNKNOWN,
     Distribution,
@@ -24,13 +19,16 @@ from rsacheck.values import (
 )
 
 
-
 @built_in(fold=Fold(vacuous_if_empty=True, ignores_zeros=True), order=Order.IGNORED, lean="sum")
 def sum_(numbers: Arithmetic, items: Iterable[Value]) -> Value:
     return numbers.add(items)
 
 
-@built_in(fold=Fold(check_item=lambda numbers, item: numbers.number(item)), order=Order.IGNORED, lean="product")
+@built_in(
+    fold=Fold(check_item=lambda numbers, item: numbers.number(item)),
+    order=Order.IGNORED,
+    lean="product",
+)
 def product(numbers: Arithmetic, items: Iterable[Value]) -> Value:
     return numbers.product(items)
 

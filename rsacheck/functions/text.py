@@ -2,37 +2,38 @@
 
 from __future__ import annotations
 
-from rsacheck.values import RATIONAL
-from rsacheck.identity import Members
-
-from rsacheck.values import Verbatim
-
-from rsacheck.functions.arguments import as_integer, as_list, as_rational, within_limits
-from rsacheck.functions.declaration import NAMES, Declares, Fold, Order, built_in
-from rsacheck.functions.context import SceneView
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Text
-from rsacheck.values import Quoted, TEXT, as_text, quoted
-
 import itertools
 import math
-from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
+from rsacheck.functions.arguments import as_list, as_rational
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import NAMES, Declares, Order, built_in
+from rsacheck.identity import Members
 from rsacheck.limits import check_length, clock
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import (
+    RATIONAL,
+    Quoted,
+    Text,
     Value,
+    Verbatim,
+    as_text,
     is_exact,
     join,
+    quoted,
     spelling_of,
     tokens,
 )
 
 
-
 def _requoted(text: Text) -> Text:
     """Text made from quoted text is checked like it, once it is compared."""
-    return quoted(text, spelling_of(text)) if isinstance(text, str) and not isinstance(text, Verbatim) else text
+    return (
+        quoted(text, spelling_of(text))
+        if isinstance(text, str) and not isinstance(text, Verbatim)
+        else text
+    )
 
 
 @built_in(order=Order.KEPT, passes_text=True, lists_members=True, lean="tokens")
@@ -71,7 +72,9 @@ def steps(numbers: Arithmetic, text: Value) -> tuple[Value, ...]:
     return tuple(zip(prefixes, words, strict=False))
 
 
-@built_in(reads=(NAMES,), order=Order.SPREAD, declares=Declares.LISTED, passes_text=True, lean="phrases")
+@built_in(
+    reads=(NAMES,), order=Order.SPREAD, declares=Declares.LISTED, passes_text=True, lean="phrases"
+)
 def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]:
     slots = [as_list(slot) for slot in (first, *others)]
     count = math.prod(map(len, slots))
@@ -104,7 +107,9 @@ def _exact_text(model: SceneView, value: Value) -> Text:
     return as_rational(model.numbers, value, "a number used as a word")
 
 
-@built_in(reads=("utterances",), order=Order.OF_UTTERANCES, lists_members=True, lean="completionsIn")
+@built_in(
+    reads=("utterances",), order=Order.OF_UTTERANCES, lists_members=True, lean="completionsIn"
+)
 def completions(model: SceneView, prefix: Value) -> tuple[Value, ...]:
     root = model.domain("utterances").trie
     node = root.find(prefix)

@@ -13,7 +13,7 @@ from flint import arb
 from rsacheck.errors import InputError, MissingExtra, Place
 from rsacheck.language_models.settings import MARGIN_BITS, Checkpoint, Provenance
 from rsacheck.language_models.stretches import Stretch, in_context, words
-from rsacheck.values import Value, abridged
+from rsacheck.values import Number, Value, abridged
 
 if TYPE_CHECKING:
     from rsacheck.language_models.network import Network, Tracker
@@ -87,18 +87,18 @@ class NeuralModel:
         name, device = self.checkpoint.name, self.checkpoint.device
         return Provenance(name, self.network.revision, device, self.bos, self.word_boundary)
 
-    def probability(self, text: Value, context: Value) -> Value:
+    def probability(self, text: Value, context: Value) -> Number:
         before, *stretches = in_context(text, context)
         if stretches and not before and not self.bos:
             raise _no_context()
         scores = self.score([[before, *stretches]])[0][1:]
         return math.prod(map(_probability, scores, stretches))
 
-    def word_probabilities(self, text: Value) -> list[Value]:
+    def word_probabilities(self, text: Value) -> list[Number]:
         stretches, first = words(text), 0 if self.bos else 1
         return list(map(_probability, self.score([stretches])[0][first:], stretches[first:]))
 
-    def next_tokens(self, context: Value) -> list[tuple[Value, Value]]:
+    def next_tokens(self, context: Value) -> list[tuple[Value, Number]]:
         """Of single tokens, so the trailing-space correction, which is of words, has no part."""
         network = self.network
         tokens = network.tokenizer.encode(in_context("", context), self.bos).tokens

@@ -50,7 +50,9 @@ class Entries(Protocol):
 
     def attributes(self, scene: Owner) -> Source: ...
 
-    def built_in(self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]) -> Source: ...
+    def built_in(
+        self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]
+    ) -> Source: ...
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ class Translator:
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
             case terms.AgentRead():
                 fixed = iter(self._all(term.fixed))
-                arguments = [Source(_OUTCOMES[o]) if o in _OUTCOMES else next(fixed) for o in term.pattern]
+                arguments = [
+                    Source(_OUTCOMES[o]) if o in _OUTCOMES else next(fixed) for o in term.pattern
+                ]
                 arguments += self._all(term.givens)
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
             case terms.LanguageModelRead() | terms.AgentName():
@@ -104,8 +108,10 @@ class Translator:
             case terms.Cases():
                 keys = (literal(key.value) for key in term.keys)
                 pairs = zip(keys, self._all(term.branches), strict=True)
-                rest = self.source(term.otherwise) if term.otherwise else "undefined"
-                return apply("cases", self.source(term.subject), table(pairs), rest)
+                otherwise = (
+                    self.source(term.otherwise).at(Rank.ATOM) if term.otherwise else "undefined"
+                )
+                return apply("cases", self.source(term.subject), table(pairs), otherwise)
             case terms.ListOf() | terms.Comprehension():
                 return apply("list", self._items(term))
             case terms.Field():
@@ -115,7 +121,9 @@ class Translator:
                 items, position = self.source(term.items), term.position.node.text
                 if term.from_end and (back := int(position.lstrip("- "))):
                     return apply("fromEnd", items, str(back))
-                return apply("index", self._attributes(term.scenes), items, self.source(term.position))
+                return apply(
+                    "index", self._attributes(term.scenes), items, self.source(term.position)
+                )
             case terms.Sum():
                 first, *rest = self._all(term.operands)
                 if term.signs[0]:
@@ -167,7 +175,9 @@ class Translator:
         item = self.entries.names.of("the item that is split", "item")
         parts = "".join(f"let {name} := part {item} {place}; " for place, name in enumerate(names))
         test = apply("splitsInto", str(len(names)), item)
-        return binding(each, item, apply("provided", test, Source(parts + body.text, Rank.OPERATOR)))
+        return binding(
+            each, item, apply("provided", test, Source(parts + body.text, Rank.OPERATOR))
+        )
 
     def _built_in(self, term: terms.BuiltInCall) -> Source:
         function = term.function

@@ -12,38 +12,62 @@ from typing import NoReturn
 
 from flint import arb, fmpq
 
-from rsacheck.evaluation.compiler import Code, Compiled, Compiler, Frame
+from rsacheck.evaluation.compiler import Compiler
+from rsacheck.evaluation.frames import Code, Frame
+from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine
-from rsacheck.evaluation.program import Program
 from rsacheck.evaluation.scene import Scene
-from rsacheck.lean.source import LeftOut
+from rsacheck.identity import has_lookalikes
+from rsacheck.lean.source import LOOKALIKES, LeftOut
 from rsacheck.model.scenes import Settings
-from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.numbers.arithmetic import ArithmeticOf
 from rsacheck.proving.ladder import Ladder, read_claim
-from rsacheck.syntax.tree import Call, Node
-from rsacheck.values import INFINITY, RATIONAL, TEXT, Rational, Truth, Value, brief, tokens
+from rsacheck.resolution.terms import Term, Variable, arguments_of
+from rsacheck.values import (
+    INFINITY,
+    RATIONAL,
+    TEXT,
+    Number,
+    Rational,
+    Symbolic,
+    Text,
+    Truth,
+    Value,
+    brief,
+    tokens,
+)
 
 MOST_STEPS = 40_000
 _MOST_BITS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
-class _Logs:
+class _Logs(Symbolic):
     """constant + Σ weight · log base."""
 
     constant: Rational
     weights: Mapping[Rational, Rational]  # by base
 
 
+def _as_logs(number: Rational | _Logs) -> _Logs:
+    return number if isinstance(number, _Logs) else _Logs(number, {})
+
+
 def _irrational(what: str) -> NoReturn:
     raise LeftOut(f"irrational: it needs {what}")
+
+
+def _outside_exp(number: Rational | _Logs) -> fmpq:
+    if isinstance(number, _Logs):
+        _irrational("a logarithm outside exp")
+    return fmpq(number)
 
 
 def _too_large(what: str) -> NoReturn:
     raise LeftOut(f"too large: {what}")
 
 
-class _Rationals(Arithmetic):
+class _Rationals(ArithmeticOf[_Logs]):
     method = "exact"
     real_type = _Logs
 
@@ -61,15 +85,15 @@ class _Rationals(Arithmetic):
         for number in numbers:
             if type(self.number(number)) is float:
                 _irrational("an infinity outside exp")
-            if type(number) is _Logs:
-                _irrational("a logarithm outside exp")
+            if isinstance(number, _Logs):
+                _outside_exp(number)
 
-    def add(self, terms: Iterable[Value]) -> Value:
+    def add(self, terms: Iterable[Value]) -> Number:
         terms = list(terms)
         self.count(len(terms))
         return super().add(terms)
 
-    def multiply(self, left: Value, right: Value) -> Value:
+    def multiply(self, left: Value, right: Value) -> Number:
         self.count()
         if not isinstance(left, RATIONAL):
             self._rational(right)
@@ -78,11 +102,11 @@ class _Rationals(Arithmetic):
             self._rational(result)
         return result
 
-    def divide(self, top: Value, bottom: Value) -> Value:
+    def divide(self, top: Value, bottom: Value) -> Number:
         self._rational(bottom)
         return super().divide(top, bottom)
 
-    def power(self, base: Value, exponent: Value) -> Value:
+    def power(self, base: Value, exponent: Value) -> Number:
         self._rational(base, exponent)
         return super().power(base, exponent)
 
@@ -90,34 +114,35 @@ class _Rationals(Arithmetic):
         self._rational(left, right)
         return super().compare(left, right, wanted)
 
-    def extreme(self, left: Value, right: Value, sign: int) -> Value:
+    def extreme(self, left: Value, right: Value, sign: int) -> Number:
         self._rational(left, right)
         return super().extreme(left, right, sign)
 
-    def absolute(self, number: Value) -> Value:
+    def absolute(self, number: Value) -> Number:
         self._rational(number)
         return super().absolute(number)
 
-    def _real(self, number: Rational) -> Value:
+    def _real(self, number: Rational) -> NoReturn:
         _too_large(f"a number in it has over {_MOST_BITS:,} bits")
 
-    def _add(self, terms: list[Value]) -> Value:
+    def _add(self, terms: list[Rational | _Logs]) -> Number:
         constant: Rational = 0
         weights: dict[Rational, Rational] = {}
-        for term in terms:
-            constant += term.constant if type(term) is _Logs else term
-            for base, weight in term.weights.items() if type(term) is _Logs else ():
+        for term in map(_as_logs, terms):
+            constant += term.constant
+            for base, weight in term.weights.items():
                 weights[base] = weights.get(base, 0) + weight
         return _Logs(constant, weights)
 
-    def _multiply(self, left: Value, right: Value) -> Value:
-        return _Logs(left.constant * right, {b: w * right for b, w in left.weights.items()})
+    def _multiply(self, left: Rational | _Logs, right: Rational | _Logs) -> Number:
+        logs, factor = _as_logs(left), _outside_exp(right)
+        return _Logs(logs.constant * factor, {b: w * factor for b, w in logs.weights.items()})
 
-    def _divide(self, top: Value, bottom: Value) -> Value:
-        return self._multiply(top, 1 / fmpq(bottom))
+    def _divide(self, top: Rational | _Logs, bottom: Rational | _Logs) -> Number:
+        return self._multiply(top, 1 / _outside_exp(bottom))
 
-    def _power(self, base: Value, exponent: Value) -> Value:
-        base, exponent = fmpq(base), fmpq(exponent)
+    def _power(self, base: Rational | _Logs, exponent: Rational | _Logs) -> Number:
+        base, exponent = _outside_exp(base), _outside_exp(exponent)
         if exponent.q == 1:
             self._real(base)
         if exponent.q <= base.height_bits():
@@ -127,38 +152,36 @@ class _Rationals(Arithmetic):
                 return self.power(root, int(exponent.p))
         _irrational(f"{brief(base)} to the power {brief(exponent)}")
 
-    def _exp(self, exponent: Value) -> Value:
-        constant = exponent.constant if type(exponent) is _Logs else exponent
-        if constant:
-            _irrational(f"exp({brief(constant)})")
-        return self.product(self.power(base, weight) for base, weight in exponent.weights.items())
+    def _exp(self, exponent: Rational | _Logs) -> Number:
+        logs = _as_logs(exponent)
+        if logs.constant:
+            _irrational(f"exp({brief(logs.constant)})")
+        return self.product(self.power(base, weight) for base, weight in logs.weights.items())
 
-    def _log(self, number: Value) -> Value:
-        return _Logs(0, {fmpq(number): 1})
+    def _log(self, number: Rational | _Logs) -> Number:
+        return _Logs(0, {_outside_exp(number): 1})
 
-    def _abs(self, number: Value) -> Value:
-        _irrational("a logarithm outside exp")
+    def _abs(self, number: _Logs) -> Number:
+        return abs(_outside_exp(number))
 
-    def _signs(self, number: Value, wanted: int) -> int:
-        _irrational("a logarithm outside exp")
+    def _signs(self, number: _Logs, wanted: int) -> int:
+        return self.signs(_outside_exp(number), wanted)
 
-    def _normal_cdf(self, number: Value) -> Value:
+    def _normal_cdf(self, number: Rational | _Logs) -> Number:
         _irrational("normal_cdf")
 
-    def pi(self) -> Value:
+    def pi(self) -> Number:
         _irrational("pi")
 
-    def enclosure(self, number: Value) -> arb:
-        self._rational(number)
-        return arb(number)
+    def _enclosure(self, number: Rational | _Logs) -> arb:
+        return arb(_outside_exp(number))
 
 
 class _CountingCompiler(Compiler):
-    def compile(self, node: Node) -> Code:
-        code = super().compile(node)
-        own_length = all("length" in spec.definitions for spec in self.scope.specs.values())
-        if isinstance(node, Call) and node.name == "length" and node.children() and not own_length:
-            code = _of_spelled_words(code, super().compile(node.children()[0]))
+    def compile(self, term: Term) -> Code:
+        code = super().compile(term)
+        for text in arguments_of(term, "length"):
+            code = _of_spelled_words(code, super().compile(text))
 
         def counted(frame: Frame) -> Value:
             frame[0].numbers.count()
@@ -179,28 +202,30 @@ def _of_spelled_words(length: Code, argument: Code) -> Code:
     return checked
 
 
-class _CountingProgram(Program):
-    def expression(self, node: Node, variables: tuple[str, ...] = ()) -> Compiled:
-        if (node, variables) not in self.compiled:
-            self.compiled[node, variables] = _CountingCompiler(self, variables).finish(node)
-        return self.compiled[node, variables]
-
-    def function(self, name: str) -> Compiled:
-        if name not in self.functions:
-            definition = self.definition(name)
-            compiler = _CountingCompiler(self, definition.variables, definition, self.level(name))
-            self.functions[name] = compiler.finish(definition.body)
-        return self.functions[name]
+class _CountingLibrary(Library):
+    def compiler(self, variables: Sequence[Variable]) -> Compiler:
+        return _CountingCompiler(self.program, variables)
 
 
-def rehearse(ladder: Ladder, claims: Sequence[Node], settings: Settings) -> None:
+class _WithoutLookalikes(Engine):
+    def are_two_words(self, left: Text, right: Text) -> bool:
+        if super().are_two_words(left, right):
+            raise LeftOut(LOOKALIKES)
+        return False
+
+
+def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> None:
     """Raises `LeftOut` if the claims need an irrational number or too much work."""
-    numbers = _Rationals()
-    engine = Engine({key: _afresh(scene) for key, scene in ladder.scenes.items()}, numbers)
+    numbers, home = _Rationals(), ladder.scope.home
+    engine = _WithoutLookalikes({k: _afresh(scene) for k, scene in ladder.scenes.items()}, numbers)
+    if {"true", "1"} <= engine.words or {"false", "0"} <= engine.words:
+        raise LeftOut(LOOKALIKES)
     for claim in claims:
-        compiled = _CountingCompiler(ladder.scope, ()).finish(claim)
-        read_claim(compiled, claim, engine.model(ladder.scope.home, settings))
+        compiled = _CountingCompiler(ladder.scope.scenes[home], ()).finish(claim)
+        read_claim(compiled, claim.node, engine.model(home, settings))
     for model in engine.models.values():
+        if any(has_lookalikes(domain.members) for domain in model.shape.domains.values()):
+            raise LeftOut(LOOKALIKES)
         numbers.count(sum(len(domain.members) for domain in model.shape.domains.values()))
         for agent in model.agents.values():  # Lean passes along the row to read each entry
             width = math.prod(len(domain.members) for domain in agent.outcome_domains)
@@ -209,6 +234,6 @@ def rehearse(ladder: Ladder, claims: Sequence[Node], settings: Settings) -> None
 
 def _afresh(scene: Scene) -> Scene:
     """Lean computes the domains too, so none may be remembered."""
-    fresh = Scene(scene.spec, _CountingProgram(scene.spec))
-    fresh.names, fresh.needs_validation = scene.names, False
+    fresh = Scene(scene.spec, _CountingLibrary(scene.program))
+    fresh.names, fresh.words, fresh.has_own_tables = scene.names, scene.words, False
     return fresh

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from rsacheck.resolution import terms
-from rsacheck.resolution.terms import Function, Owner, Term
-
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rsacheck.evaluation.scene import Scene
 from rsacheck.lean.expressions import Translator
@@ -26,7 +23,9 @@ from rsacheck.lean.source import (
     string,
     table,
 )
-from rsacheck.model.scenes import MAIN, Definition, Entry, Table
+from rsacheck.model.scenes import MAIN, Entry, Table
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Function, Owner, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import TEXT, Value, source_text, text_of
 
@@ -158,7 +157,9 @@ class Definitions:
             rows = (f"({literal(k).text}, {literal(v).text})" for k, v in records.items())
             return f"def {draft.name} : Table := [\n  " + ",\n  ".join(rows) + "]"
 
-        return Source(self._define((self.keys[scene], "attributes", ""), "attributes", write).defined.name)
+        return Source(
+            self._define((self.keys[scene], "attributes", ""), "attributes", write).defined.name
+        )
 
     def entry(self, scene: Owner, name: str) -> Callee:
         """A definition or an agent."""
@@ -167,7 +168,9 @@ class Definitions:
             function = scene.function(name)
             definition = function.definition
             draft.may_recur = not definition.outcome_count
-            body = Translator(self, SCORE if definition.outcome_count else READER).source(function.term)
+            body = Translator(self, SCORE if definition.outcome_count else READER).source(
+                function.term
+            )
             variables = [self.variable(each) for each in definition.variables]
             written = "" if isinstance(function.term, terms.Cases) else definition.body.text
             heading = comment(f"{definition.head.text}: {written}")
@@ -245,7 +248,9 @@ class Definitions:
             (literal(text), self._word(scene, text).call(READER, Source(w)))
             for text in self.scenes[scene].spec.lexicon
         )
-        body = apply("meaningIn", worlds, self.attributes(self.scenes[scene].program), lexicon, u, w)
+        body = apply(
+            "meaningIn", worlds, self.attributes(self.scenes[scene].program), lexicon, u, w
+        )
         return draft.definition([u, w], binding(apply("member", worlds, w), w, body))
 
     def _prior(self, scene: str, draft: _Draft) -> str:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.values import Verbatim, Word, is_truth_value
-from rsacheck.functions.arguments import as_list
-
 import re
 from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
@@ -14,7 +11,17 @@ from importlib import resources
 
 from flint import fmpq
 
-from rsacheck.values import RATIONAL, Record, Value, rational_text, read_word
+from rsacheck.functions.arguments import as_list
+from rsacheck.values import (
+    RATIONAL,
+    Record,
+    Value,
+    Verbatim,
+    Word,
+    is_truth_value,
+    rational_text,
+    read_word,
+)
 
 SETTINGS, READER = "θ", "ρ"
 

@@ -7,7 +7,7 @@ An exact zero is always a rational, so `is_zero` never has to guess.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
@@ -127,10 +127,6 @@ class ArithmeticOf(ABC, Generic[Real]):
         """A ball that holds the number (where it varies, its value at one point)."""
         number = self._operand(number)
         return arb(number) if isinstance(number, float) else self._enclosure(number)
-
-    def identity(self, number: Real) -> Hashable:
-        """A key under which a result computed from this `Real` may be reused."""
-        return number
 
     def measured(self, ball: arb) -> Number:
         raise Undecided("a neural model's values are measured, so nothing is proved over a range")

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsacheck.output import json_format, text
 from rsacheck.showing import display
-from rsacheck.values import TEXT, Distribution, Record, Value, source_text, text_of
+from rsacheck.values import TEXT, Distribution, Record, Value, is_truth_value, source_text, text_of
 
 _DIGITS = 6
 _LATEX_ESCAPES = {
@@ -50,8 +50,10 @@ def latex_table(rows: list[tuple[Value, str]]) -> str:
 
 
 def json_value(value: Value, as_outcome: bool = False) -> Any:
-    if isinstance(value, bool | str):
-        return value
+    if isinstance(value, str):
+        return str(value)
+    if is_truth_value(value):
+        return bool(value)
     if isinstance(value, tuple):
         return [json_value(item, as_outcome) for item in value]
     if isinstance(value, Record):
@@ -107,9 +109,10 @@ def as_csv(value: Value) -> str:
 def _latex_number(number: Value) -> str:
     if isinstance(number, float):
         return r"\infty" if number > 0 else r"-\infty"
+    assert display.is_number(number)
     shown = display.show(number, _DIGITS)
     if shown.exact and "≈" not in shown.text:
-        exact = fmpq(number)
+        exact = fmpq(shown.exact)
         fraction = rf"{'-' if exact < 0 else ''}\frac{{{abs(exact.p)}}}{{{exact.q}}}"
         return str(exact) if exact.q == 1 else fraction
     digits = re.sub(r"e\+?(-?[0-9]+)", r" \\times 10^{\1}", display.decimal(number, _DIGITS))

@@ -2,15 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.evaluation.claims import Claims
-from rsacheck.evaluation.frames import Compiled
-from rsacheck.evaluation.agents import Table
-from rsacheck.evaluation.library import Library
-from rsacheck.resolution import vocabulary
-from rsacheck.resolution.program import Program
-from rsacheck.resolution.terms import Term
-from rsacheck.values import is_truth_value
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -19,16 +10,23 @@ from typing import TypeVar
 
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
+from rsacheck.evaluation.agents import Table
+from rsacheck.evaluation.claims import Claims
+from rsacheck.evaluation.frames import Compiled
+from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import limits
-from rsacheck.model.scenes import MAIN, SceneSpec, Settings
+from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
+from rsacheck.resolution import vocabulary
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Truth, Value, describe
+from rsacheck.values import UNKNOWN, Truth, Value, describe, is_truth_value
 
 
 class Rung(Enum):
@@ -58,7 +56,7 @@ _Fold = TypeVar("_Fold")
 
 
 def _table_of(model: Model, name: str) -> Table | None:
-    from rsacheck.evaluation.shortcuts.tables import table_of  # which imports NumPy
+    from rsacheck.evaluation.tables import table_of  # which imports NumPy
 
     return table_of(model, name)
 

@@ -2,8 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from rsacheck.errors import InputError, MissingExtra
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.library import Library
+from rsacheck.model.findings import Finding, SceneBounds
+from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
+from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
+from rsacheck.proving import symmetry
+from rsacheck.proving.enumeration import Batch, renamings
+from rsacheck.proving.ladder import Decision, Ladder, checked_scene, merge_folds
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.inheritance import hider
 from rsacheck.resolution.names import Scope
@@ -11,23 +22,9 @@ from rsacheck.resolution.program import Program
 from rsacheck.resolution.resolver import Resolver
 from rsacheck.resolution.terms import Term
 from rsacheck.resolution.vocabulary import own_names
-from collections.abc import Sequence
-
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-
-from rsacheck.errors import InputError, MissingExtra
-from rsacheck.evaluation.scene import Scene
-from rsacheck.model.findings import Finding, SceneBounds
-from rsacheck.model.scenes import MAIN, Entry, SceneSpec, Settings, Table
-from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
-from rsacheck.proving import symmetry
-from rsacheck.proving.enumeration import Batch, renamings
-from rsacheck.proving.ladder import Decision, Ladder, checked_scene, merge_folds
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Value, tokens
+from rsacheck.values import UNKNOWN, tokens
 
 # A domain for generated names that the scene's entries mention, since a small scene may lack them.
 OTHER_NAMES = "other_names"
@@ -100,7 +97,9 @@ class Template:
         names = {name for name in found if len(name) < 10 and int(name[1:]) <= most[name[0]]}
         for spec in self.bare.values():
             if spec.cost and isinstance(spec.cost.content, Table):
-                names |= {str(key) for key in spec.cost.content.keys if names.issuperset(tokens(key))}
+                names |= {
+                    str(key) for key in spec.cost.content.keys if names.issuperset(tokens(key))
+                }
         return sorted(names)
 
     def _checked(self, scene: SmallScene) -> Ladder:
@@ -145,9 +144,11 @@ def _without_data(spec: SceneSpec, bounds: SceneBounds) -> SceneSpec:
             "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
         )
     for key in ("lexicon", *["prior"] * bounds.priors):
-        if place := hider(spec, key):
+        if definition := hider(spec, key):
             message = f"for_scenes generates the {key}, which this definition would hide"
-            raise InputError(message, place, "remove it, or state the law of a scene without it")
+            raise InputError(
+                message, definition, "remove it, or state the law of a scene without it"
+            )
     domains = {
         name: each for name, each in spec.domains.items() if name not in ("worlds", "utterances")
     }

@@ -29,7 +29,9 @@ class _MayDepend(Exception):
     pass
 
 
-def generated_names(programs: Iterable[Program], claims: Sequence[Term], settings: Settings) -> set[str]:
+def generated_names(
+    programs: Iterable[Program], claims: Sequence[Term], settings: Settings
+) -> set[str]:
     """The names such as `w1` and `x2` that are written anywhere. The scenes have no worlds yet."""
     values: list[Value] = [*settings.values()]
     found = [*dependencies.reach(claims)]
@@ -82,7 +84,7 @@ class _Analysis:
             case terms.ListOf() | terms.Field() | terms.Index():
                 return self.stable(*terms.children(term))
             case terms.Sum():
-                return _LOOSE if any([self.kind(each) for each in term.operands]) else _STABLE
+                return self._spread(term.operands)
             case terms.DomainRead():
                 # Not a kind of its own: under `at`, one domain can come in two orders.
                 is_own = term.name in term.scene.spec.domains
@@ -119,6 +121,10 @@ class _Analysis:
                 return self._comparison(term)
         assert_never(term)
 
+    def _spread(self, parts: Sequence[Term]) -> str:
+        kinds = list(map(self.kind, parts))  # all of them, since a later one may depend on order
+        return _LOOSE if any(kinds) else _STABLE
+
     def _once(self, body: Term) -> str:
         if body in self.kinds:
             self.assumed.add(body)
@@ -153,14 +159,16 @@ class _Analysis:
                 unaffected = left == _STABLE and right != _LOOSE
             else:
                 sides = term.operands[place : place + 2]
-                short = any(isinstance(side, terms.ListOf) and len(side.items) < 2 for side in sides)
+                short = any(
+                    isinstance(side, terms.ListOf) and len(side.items) < 2 for side in sides
+                )
                 unaffected = short or left == right != _LOOSE
             if not unaffected:
                 raise _MayDepend
         return _STABLE
 
     def _built_in(self, term: terms.BuiltInCall) -> str:
-        if any([self._once(source) for source in dependencies.sources(term)]):
+        if any(map(self._once, dependencies.sources(term))):
             raise _MayDepend
         arguments = terms.children(term)
         match term.function.order:
@@ -178,7 +186,7 @@ class _Analysis:
             case Order.FOLLOWED:
                 return self.kind(arguments[0])
             case Order.SPREAD:
-                return _LOOSE if any([self.kind(each) for each in arguments]) else _STABLE
+                return self._spread(arguments)
         assert_never(term.function.order)
 
 

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from rsacheck.identity import marked
-from rsacheck.resolution.inheritance import extended
-
 import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 from rsacheck.errors import InputError, Place, did_you_mean
+from rsacheck.identity import marked
 from rsacheck.limits import NESTING
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS, Entry, SceneSpec, Table
 from rsacheck.reading import shapes
 from rsacheck.reading.definitions import read_definition
 from rsacheck.reading.files import path_named, read_source
+from rsacheck.resolution.inheritance import extended
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
-from rsacheck.values import RATIONAL, TEXT, Record, brief
+from rsacheck.values import RATIONAL, TEXT, brief
+
 
 @cache
 def standard_scene() -> SceneSpec:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from rsacheck.identity import told_apart
-
 import re
 from collections.abc import Sequence
 
 from rsacheck.errors import InputError, did_you_mean
+from rsacheck.identity import told_apart
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name, parse
 from rsacheck.syntax.source import Scalar

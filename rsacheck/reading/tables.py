@@ -15,7 +15,7 @@ from rsacheck.reading.files import path_named, read_source
 from rsacheck.syntax import tree
 from rsacheck.syntax.source import Source
 from rsacheck.syntax.yaml_nodes import YamlMap, YamlNode
-from rsacheck.values import MISSING, Record, Value, read_text
+from rsacheck.values import MISSING, RATIONAL, Record, Value, read_text
 
 _MISSING_SPELLINGS = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>"}
 _NUMERIC = re.compile(r"[-+−]?[0-9.,]*[0-9][.,]?(?:[eE][-+]?[0-9]+)?")
@@ -124,7 +124,7 @@ def _refuse_totals(last_row: list[_Cell], columns: list[list[Value]]) -> None:
     """The word "total" may be an item, so the row must also add up."""
     label = next((cell for cell in last_row if _TOTAL.fullmatch(cell.text)), None)
     for *above, last in columns if label else ():
-        if len(above) > 1 and last == sum(value for value in above if value != MISSING):
+        if len(above) > 1 and last == sum(each for each in above if isinstance(each, RATIONAL)):
             raise InputError("this row holds the totals of the others", label, "remove it")
 
 
@@ -176,7 +176,8 @@ def _values(cells: list[_Cell], decimal_mark: str | None) -> list[Value]:
     logical = all(
         c.text.lower() in ("true", "false") or c.text in _MISSING_SPELLINGS for c in cells
     )
-    values = []
+    values: list[Value] = []
+    value: Value
     for cell in cells:
         text = cell.text.lower() if logical else cell.text
         try:

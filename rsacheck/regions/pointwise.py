@@ -10,7 +10,8 @@ from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.proving.ranges import EFFORT, Cell, Survey
-from rsacheck.syntax import tree
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import UNKNOWN
 
@@ -21,7 +22,9 @@ class Pointwise:
     def __init__(self, ladder: Ladder, finding: Finding, settings: Settings, box: Box) -> None:
         self.surveys = [Survey(ladder, claim, settings, box) for claim in finding.claims]
         self.expect_refuted = finding.expect_refuted
-        self.repeated = {node for claim in finding.claims for node in _in_loops(claim)}
+        self.repeated = {
+            node for claim in finding.claims for node in _in_loops(ladder.resolve(claim))
+        }
         self.flawed: list[Cell] = []  # with an error at some point, but perhaps not at every one
 
     def decide(self, box: Box, effort: int = EFFORT) -> Cell:
@@ -58,6 +61,6 @@ class Pointwise:
         return any(not had_items or fold in self.repeated for fold, had_items in cell.folds.items())
 
 
-def _in_loops(claim: Node) -> set[Node]:
-    loops = (node for node in tree.walk(claim) if isinstance(node, tree.Comprehension))
-    return {node for loop in loops for node in tree.walk(loop) if node is not loop}
+def _in_loops(claim: Term) -> set[Node]:
+    loops = (term for term in terms.walk(claim) if isinstance(term, terms.Comprehension))
+    return {term.node for loop in loops for term in terms.walk(*terms.children(loop))}

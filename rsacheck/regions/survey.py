@@ -13,7 +13,6 @@ from rsacheck.checking import partitions
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, checked_settings, no_progress
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.logic import ORDERS
 from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Finding, Range
@@ -21,17 +20,18 @@ from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.ranges import Cell, cells_of, checked_box, explore
 from rsacheck.regions.pointwise import Pointwise
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Term
 from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
 from rsacheck.showing.evidence import Viewpoint
-from rsacheck.syntax import tree
-from rsacheck.syntax.tree import Node
 from rsacheck.values import source_text
 
 _CROSSING_WIDTH = fmpq(1, 10**10)
 _WIDEST_SLIVER = fmpq(1, 10**9)
 _MAP_EFFORT = 3
 _CURVE_POINTS = 120
+_MOST_CURVES = 6
 
 
 @dataclass
@@ -105,31 +105,30 @@ class Region:
     def curves(self) -> dict[str, list[tuple[float, float]]]:
         """One parameter: each side of the claim's comparisons, sampled for drawing only."""
         [name], (low, high) = self.box, self.window()
-        sides = [side for claim in self.finding.claims for side in _sides(claim)][:6]
+        claims = map(self.ladder.resolve, self.finding.claims)
+        sides = {side.node.text: side for claim in claims for side in _sides(claim)}
         xs = [low + (high - low) * fmpq(i, _CURVE_POINTS) for i in range(_CURVE_POINTS + 1)]
-        curves: dict[str, list[tuple[float, float]]] = {side.text: [] for side in sides}
+        curves: dict[str, list[tuple[float, float]]] = {
+            text: [] for text in [*sides][:_MOST_CURVES]
+        }
         for x in sorted([*xs, *(x for x in self.changes() if low < x < high)]):
             view = Viewpoint(
-                Ladder(self.ladder.scenes, self.ladder.scope), self.settings | {name: x}
+                Ladder(self.ladder.scenes, self.ladder.claims), self.settings | {name: x}
             )
-            for side in {side.text: side for side in sides}.values():
+            for text, points in curves.items():
                 height = None
                 with suppress(InputError, Undecided, LimitReached):
-                    height = display.show(view.value(side)).approx
-                curves[side.text].append((float(x), float("nan") if height is None else height))
+                    height = display.show(view.value(sides[text])).approx
+                points.append((float(x), float("nan") if height is None else height))
         return {text: points for text, points in curves.items() if any(y == y for _, y in points)}
 
 
-def _sides(claim: Node) -> Sequence[Node]:
-    if isinstance(claim, tree.Logic):
+def _sides(claim: Term) -> Sequence[Term]:
+    if isinstance(claim, terms.Logic):
         return [side for operand in claim.operands for side in _sides(operand)]
-    drawable = isinstance(claim, tree.Comparison) and {*claim.operators} <= {
-        *ORDERS,
-        "==",
-        "!=",
-        "~=",
-    }
-    return claim.children() if drawable else ()
+    if isinstance(claim, terms.Comparison):
+        return () if any(link.operator.endswith("in") for link in claim.links) else claim.operands
+    return ()
 
 
 def survey_region(

@@ -63,7 +63,9 @@ def _without_hidden_keys(own: SceneSpec) -> SceneSpec:
             continue
         # Version 0.1.0 saved counterexamples with such keys, and they must go on opening.
         if not re.fullmatch(r"A counterexample to .*\.", own.description, re.DOTALL):
-            message = f"this scene's {key} would be ignored, since it defines {FUNCTION_OF_KEY[key]}"
+            message = (
+                f"this scene's {key} would be ignored, since it defines {FUNCTION_OF_KEY[key]}"
+            )
             hint = f"remove the {key}, or the definition on line {definition.span().line}"
             if key == "lexicon":
                 hint += "; to list the utterances alone, write utterances"

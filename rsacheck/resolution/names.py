@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from rsacheck.syntax import tree
-
 from collections.abc import Iterable, Mapping
 
 from rsacheck.errors import InputError, Place, did_you_mean
@@ -13,6 +11,7 @@ from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.resolution import terms
 from rsacheck.resolution.levels import in_force
 from rsacheck.resolution.terms import Owner, Term
+from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
 

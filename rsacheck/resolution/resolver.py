@@ -75,7 +75,7 @@ class Resolver:
                 return terms.If(node, condition, then, otherwise)
             case tree.Cases():
                 subject = terms.Local(node, self.variables[node.variable])
-                rest = node.otherwise and self.term(node.otherwise)
+                rest = self.term(node.otherwise) if node.otherwise else None
                 return terms.Cases(node, subject, node.keys, self._terms(node.branches), rest)
             case tree.Index():
                 items, position = self._terms(node.children())
@@ -83,7 +83,11 @@ class Resolver:
                 return terms.Index(node, items, position, self._holders(node.items), from_end)
             case tree.Unary():
                 operand, sign = self.term(node.operand), cast(Any, node.operator)
-                return terms.Not(node, operand) if sign == "not" else terms.Sum(node, (operand,), (sign,))
+                return (
+                    terms.Not(node, operand)
+                    if sign == "not"
+                    else terms.Sum(node, (operand,), (sign,))
+                )
             case tree.Sum():
                 return terms.Sum(node, self._terms(node.operands), ("", *_operators(node)))
             case tree.Product():
@@ -220,12 +224,17 @@ class Resolver:
         if self.definition is not None and self._is_standard:
             caller = at_level(self.definition.name, self.level or 0)
             raise InputError(
-                f"the standard {caller} calls {node.text}, but this scene replaces {name} by {head}",
+                f"the standard {caller} calls {node.text}, "
+                f"but this scene replaces {name} by {head}",
                 node,
                 f"give the scene its own {caller} too",
             )
         hint = "write _ to sum an outcome out" if 0 < shape[0] < definition.outcome_count else None
-        if definition.outcome_count and node.givens is None and before_bar < len(definition.variables):
+        if (
+            definition.outcome_count
+            and node.givens is None
+            and before_bar < len(definition.variables)
+        ):
             hint = "put | between the outcomes and what is given"
         raise InputError(f"this call does not fit {head}", node, hint)
 

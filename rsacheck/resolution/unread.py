@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
-from rsacheck.resolution.names import Scope
-from rsacheck.resolution.resolver import Resolver
-from rsacheck.syntax.tree import Node
-
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
-from rsacheck.errors import InputError, Span
+from rsacheck.errors import InputError
 from rsacheck.model.findings import FINDING_KEYS
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS
 from rsacheck.resolution import terms
 from rsacheck.resolution.levels import could_be
+from rsacheck.resolution.names import Scope
 from rsacheck.resolution.program import Program
-from rsacheck.resolution.terms import Term
+from rsacheck.resolution.resolver import Resolver
 from rsacheck.syntax import tree
+from rsacheck.syntax.tree import Node
 
 _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
 _SHORTEST_WITH_A_SLIP = 4  # among shorter names, one letter is often all the difference

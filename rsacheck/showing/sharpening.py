@@ -71,7 +71,9 @@ def evaluate(
             raise Undecided("its enclosure stays wide")
         coarse = model.engine.tabulate and not is_sharp(value, _BITS_FROM_ARRAYS)
         cells = _table_cells(model, term) if coarse else 0
-        return _Attempt(value, not cells and any(_simple_fraction(ball) is not None for ball in balls), cells)
+        return _Attempt(
+            value, not cells and any(_simple_fraction(ball) is not None for ball in balls), cells
+        )
 
     def within_budget(model: Model) -> _Attempt:
         allowed = ladder.size_of(Rung.FORMS) + _VALUES_FOR_FORMS[thorough]

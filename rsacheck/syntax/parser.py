@@ -14,7 +14,7 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT
-from rsacheck.values import KEYWORDS, abridged, read_number, read_quoted
+from rsacheck.values import KEYWORDS, abridged, read_number, read_quoted, read_word
 
 # Any script's letters and combining marks, but no spaces, quotation marks or mathematical signs.
 _LETTER = r"(?:[A-Za-z_]|[^\x00-\xbf\xd7\xf7\u2000-\u200b\u200e-\u20ff\u2190-\u2bff\u3000])"
@@ -185,7 +185,7 @@ class _Builder:
         nodes = tuple(part for part in parts if isinstance(part, Node))
         match rule:
             case "number":
-                return tree.Constant(read_number(str(parts[0])))
+                return tree.Constant(read_word(str(parts[0])))
             case "truth":
                 return tree.Constant(parts[0] == "true")
             case "string":

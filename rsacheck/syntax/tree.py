@@ -181,8 +181,22 @@ class Cases(Node):
 
 
 Expression: TypeAlias = (
-    Constant | Name | Open | ListOf | Unary | Sum | Product | Power | Comparison | Logic
-    | Conditional | Attribute | Index | Call | Comprehension | Cases
+    Constant
+    | Name
+    | Open
+    | ListOf
+    | Unary
+    | Sum
+    | Product
+    | Power
+    | Comparison
+    | Logic
+    | Conditional
+    | Attribute
+    | Index
+    | Call
+    | Comprehension
+    | Cases
 )
 
 

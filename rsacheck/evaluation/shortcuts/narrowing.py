@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
+
+from rsacheck.domains import Domain
+from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.frames import Code, Frame
 from rsacheck.functions.arguments import as_list
-
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, TypeAlias
-
-from rsacheck.errors import InputError, Undecided
-from rsacheck.domains import Domain
 from rsacheck.values import Value
 
 # Takes a frame. None: nothing is known.

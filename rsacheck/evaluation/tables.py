@@ -6,13 +6,10 @@ So this knows only how to combine parts, and declines whatever else is large.
 
 from __future__ import annotations
 
-from functools import partial
-from typing import cast
-
 import math
 from dataclasses import dataclass, replace
-from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import partial, reduce
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -247,7 +244,9 @@ class _Place:
         array = arrays.total(table.array, summed) if summed else table.array
         arguments = iter(terms.children(term))
         index = [
-            np.zeros((1,) * _AXES, np.intp) if axis in summed else self._positions(next(arguments), domain)
+            np.zeros((1,) * _AXES, np.intp)
+            if axis in summed
+            else self._positions(next(arguments), domain)
             for axis, domain in enumerate(agent.domains)
         ]
         return array.with_cells(array.cells[tuple(index)])
