@@ -163,8 +163,10 @@ def test_an_unseen_history_is_an_empty_row_and_not_zero():
         scene.eval('g(b | "a a")')
 
 
-def test_true_and_one_are_different_words():
-    assert ngram("true\n1\n1.0", order=1).eval('[g(true | ""), g(1 | "")]') == [F(1, 6), F(1, 3)]
+def test_a_literal_matches_the_word_that_is_spelt_like_it():
+    scene = ngram("true\n1\n1\n1.0\n1.0\n1.0", order=1)  # and six of STOP
+    for literal, count in {"true": 1, "1": 2, '"1"': 2, "1.0": 3, '"1.0"': 3}.items():
+        assert scene.eval(f'g({literal} | "")') == F(count, 12)
 
 
 def test_perplexity_is_exact_where_it_is_rational():

@@ -268,9 +268,10 @@ def test_a_remembered_call_does_not_answer_for_another_argument():
 def test_quoted_text_is_checked_whatever_was_asked_before():
     define = {"is_a(t)": "any(t == w for w in worlds)"}
     scene = rsacheck.load_scene({"worlds": ["a", "b"], "define": define})
-    assert scene.eval('is_a(append("x", "y")) or true') is True
-    with pytest.raises(rsacheck.InputError, match="not a name"):
-        scene.eval('is_a("x y")')
+    assert scene.eval('is_a(append("a", "b"))') is False
+    for expression in ['is_a(append("x", "y"))', 'is_a("x y")'] * 2:
+        with pytest.raises(rsacheck.InputError, match="not a name"):
+            scene.eval(expression)
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from rsacheck.evaluation.functions.registry import BUILT_INS
 
 import rsacheck
 from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.language_models.earley import Earley
 from rsacheck.limits import clock, raised
 from rsacheck.output.values import FORMATS

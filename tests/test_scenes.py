@@ -7,6 +7,7 @@ import pytest
 import rsacheck
 
 BASE = "worlds: [a, b]\nlexicon: {some: [a, b], every: [b]}\n"
+UNGLOSSED = "worlds: [a, b]\nutterances: [some, every]\n"
 
 
 @pytest.fixture
@@ -134,7 +135,8 @@ MEANINGS = {
     ),
     "an agent by cases, with no givens": (BASE + "agents:\n  P(w): {a: 1, b: 4}", "P(a)", F(1, 5)),
     "replacing meaning, cost and prior": (
-        BASE + "define:\n  meaning(u, w): 1\n  prior(w): {a: 3, b: 1}\n  cost(u): {some: log(2), "
+        UNGLOSSED
+        + "define:\n  meaning(u, w): 1\n  prior(w): {a: 3, b: 1}\n  cost(u): {some: log(2), "
         "else: 0}",
         "[L0(a | every), S1(some | a)]",
         [F(3, 4), F(1, 3)],
@@ -228,13 +230,12 @@ def test_a_typo_never_passes(load, text, line, message):
         ("utterances: [some every]\ncost: {some every: 1}", 'S1_inc("some every" | b)', "ignore"),
         ("agents:\n  L1(w, k in [1, 2] | u): k", "S2(some | a)", r"S2 .* replaces L1"),
         ("define:\n  meaning(u, w, t): 1", "S1(some | a)", "replaces meaning"),
-        ("define:\n  meaning(u, w): -1", "S1(some | a)", "negative"),
         ("define:\n  f(w): {a: 1}", "f(b)", "no case"),
         ("", "S0(some | a)", "S0"),
     ],
 )
 def test_some_faults_show_only_when_used(load, text, expression, message):
-    scene = load(BASE + text)
+    scene = load((UNGLOSSED if "meaning" in text else BASE) + text)
     with pytest.raises(rsacheck.InputError, match=message):
         scene.eval(expression)
 

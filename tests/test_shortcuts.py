@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rsacheck import InputError, Undecided, load_scene
-from rsacheck.evaluation import agents
+from rsacheck.evaluation import agents, tables
 from rsacheck.evaluation.model import Engine
-from rsacheck.evaluation.shortcuts import supports, tables
+from rsacheck.evaluation.shortcuts import narrowing
 from rsacheck.numbers import arrays
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.precision import precision
@@ -25,7 +25,7 @@ def shortcuts_at_any_size():
     with (
         mock.patch.object(agents, "SMALLEST_TABLE", 0),
         mock.patch.object(tables, "FEW_CELLS", 1),
-        mock.patch.object(supports, "SHORTEST_WORTH_NARROWING", 0),
+        mock.patch.object(narrowing, "SHORTEST_WORTH_NARROWING", 0),
         precision(400),
     ):
         yield
@@ -87,7 +87,7 @@ def test_tables_enclose_the_scalar_values_and_fail_where_they_do(score, data, al
     }
     scene = data.draw(scenes(priors=True, graded=True, base=base))
     for expression in ("[S1(* | w) for w in worlds]", "[L2(* | u) for u in utterances]"):
-        assert_agree(scene, expression, may_use_tables=True)
+        assert_agree(scene, expression, tabulate=tables.table_of)
 
 
 def pair(**parameters):
@@ -96,14 +96,14 @@ def pair(**parameters):
 
 
 def test_the_standard_agents_do_use_tables():
-    engine = assert_agree(pair(alpha=2.5), "[L3(* | p)]", may_use_tables=True)
+    engine = assert_agree(pair(alpha=2.5), "[L3(* | p)]", tabulate=tables.table_of)
     assert engine.models and all(agent.table() for agent in engine.model("", {}).agents.values())
 
 
 @pytest.mark.parametrize("alpha", [4, 900, 1070, 5000])
 def test_underflow_is_never_taken_for_zero(alpha):
     scene = pair(alpha=alpha)
-    assert_agree(scene, "[L6(* | p), S1(* | b)]", may_use_tables=True)
+    assert_agree(scene, "[L6(* | p), S1(* | b)]", tabulate=tables.table_of)
     with shortcuts_at_any_size():
         assert scene.eval("L6(b | p) > 0") is True
 
@@ -123,7 +123,7 @@ def test_joint_outcomes_and_marginals():
         }
     )
     expression = "[S2(* | 1), L1(*, * | tall), L1(_, * | tall)]"
-    assert assert_agree(scene, expression, may_use_tables=True).used_tables
+    assert assert_agree(scene, expression, tabulate=tables.table_of).used_tables
 
 
 def test_a_large_tie_is_still_proved_and_never_by_arrays(check):
@@ -208,4 +208,4 @@ def test_a_remembered_support_hides_no_empty_row():
 def test_a_loop_may_rest_on_one_that_is_empty():
     score = "L0(w | u) + sum(L0(y | u) for x in [] for y in [x])"
     scene = load_scene({**pair().definition, "agents": {"S1(u | w)": score}})
-    assert_agree(scene, "[S1(* | b)]", may_use_tables=True)
+    assert_agree(scene, "[S1(* | b)]", tabulate=tables.table_of)

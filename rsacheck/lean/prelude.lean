@@ -239,7 +239,7 @@ def mean (v : Value) := expectation v numeric
 def variance (v : Value) := expectation v fun x => power (minus x (mean v)) 2
 def argmax : Value → Value
   | distribution pairs =>
-    let best := max (list (mapped pairs (·.2)))
+    let best := max (mapped pairs (·.2))
     need best (list (mapped (kept pairs fun pair => same pair.2 best) (·.1)))
   | other => refuse other
 def range (first last step : Value) := withInteger (floor (divide (minus last first) step)) fun n =>
