@@ -5,6 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
+import studies
+from hypothesis import given, settings
+
+import rsacheck
 
 FINDINGS = Path(__file__).parent.parent / "findings"
 SCALAR = {
@@ -89,3 +93,73 @@ def test_a_distribution_is_shown_whole(write, cli):
         "scene: {worlds: [a, b], lexicon: {p: [a, b]}}\nfindings:\n  f: entropy(L0(* | p)) > 0"
     )
     assert "entropy({a: 1/2 (0.5), b: 1/2 (0.5)})" in cli("explain", f"{path}::f").output
+
+
+def equations(output):
+    """Each step's chain of sides, and each score's."""
+    for line in output.splitlines():
+        chain = line.partition("  score ")[2] if line.startswith(" ") else line
+        if " = " in chain and not re.search("each score over|^Claim|is empty", chain):
+            call, _, rest = chain.partition(" = ")
+            if " at " not in call:
+                sides = [call, *re.split(", (?:from|uniform|the weight)", rest)[0].split(" = ")]
+                yield [side for side in sides if "…" not in side and "{" not in side]
+
+
+@settings(max_examples=40)
+@given(studies.scenes(), studies.claims())
+def test_every_equation_is_true(cli, write, scene, claim):
+    path = write(json.dumps({"scene": scene, "findings": {"f": studies.bare(claim)}}))
+    result, loaded = cli("explain", path, "--steps", 12), rsacheck.load_scene(scene)
+    for sides in equations(result.output if result.exit_code < 2 else ""):
+        if sides and " at alpha" not in result.output:
+            assert_equal(loaded, sides)
+
+
+def assert_equal(scene, sides):
+    try:
+        first, *others = (scene.eval(side.replace("≈", "")) for side in sides)
+    except rsacheck.InputError as error:  # a score reads an empty row as zeros, and a claim cannot
+        assert "empty" in str(error)
+        return
+    rounded = any("≈" in side for side in sides)
+    assert all(other == pytest.approx(first, rel=0.02 if rounded else 1e-12) for other in others)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "1 % p",
+        "2 - (p - q) - -q",
+        "q^2 + p^-1 + (-q)^p^2",
+        "1 / p / (p * q) * p",
+        "-(p + q) * -p",
+        "(p > q) + (not p > q) + (p < 1 or q > 0 and p > 1)",
+        "(1 if p > 1 else p + 1) * 3",
+        "at(q * 2, q=-3) - q",
+        'meaning("light blue", a) * 3 + meaning(first, a)',
+        "sum(p - k for k in [q, p] if k != 0) * max(p, q)",
+    ],
+)
+def test_an_equation_keeps_its_brackets_and_its_sources(cli, write, body):
+    scene = {
+        "parameters": {"p": "1/3", "q": "-2"},
+        "worlds": {"a": {"color": "light blue"}, "b": {"color": "blue", "weight": "light"}},
+        "lexicon": {"first": "[a] + []"},
+        "define": {"f(x)": body},
+    }
+    path = write(json.dumps({"scene": scene, "findings": {"f": "f(1) != 1000"}}))
+    found = list(equations(cli("explain", path).output))
+    assert len(found[0]) > 2
+    for sides in found:
+        assert_equal(rsacheck.load_scene(scene), sides)
+
+
+def test_the_cost_is_that_of_the_scene_that_is_read(cli, write):
+    other = {"extends": "main.yaml", "define": {"cost(u)": 100}}
+    write(json.dumps({**SCALAR, "cost": 1}), "main.yaml")
+    findings = {"f": "cost(some) < other.cost(some)"}
+    path = write(
+        json.dumps({"scene": "main.yaml", "scenes": {"other": other}, "findings": findings})
+    )
+    assert {"cost(some) = 1", "other.cost(some) = 100"} <= set(lines(cli("explain", path)))

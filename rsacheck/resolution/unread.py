@@ -64,18 +64,27 @@ def _hint(name: str, others: Sequence[str]) -> str | None:
         return f"{name} is a key of the scene, so write it beside parameters, not under them"
     if name in FINDING_KEYS:
         return f"{name} is a key of a finding, so write it there"
-    meant = next((other for other in (*others, *SCENE_KEYS) if _is_slip(name, other)), None)
+    in_series = any(_are_of_a_series(name, other) for other in others)
+    likely = [other for other in others if not _are_of_a_series(name, other)]
+    likely += () if in_series else SCENE_KEYS
+    meant = next((other for other in likely if _is_slip(name, other)), None)
     return meant and f'did you mean "{meant}"? If not, remove it'
 
 
+def _are_of_a_series(name: str, other: str) -> bool:
+    """As cost1 and cost2 are, or cost_a and cost_b."""
+    parts, other_parts = (re.sub("[0-9]+", "0", each).split("_") for each in (name, other))
+    return (
+        len(parts) == len(other_parts)
+        and name.casefold() != other.casefold()
+        and all(
+            one == two or len(one) == len(two) == 1
+            for one, two in zip(parts, other_parts, strict=True)
+        )
+    )
+
+
 def _is_slip(name: str, other: str) -> bool:
-    if re.sub("[0-9]+", "0", name) == re.sub("[0-9]+", "0", other):  # as in cost1 and cost2
-        return False
-    parts, other_parts = name.split("_"), other.split("_")
-    if len(parts) == len(other_parts) and all(
-        one == two or len(one) == len(two) == 1 for one, two in zip(parts, other_parts, strict=True)
-    ):
-        return False  # as in cost_a and cost_b
     one, two = (each.casefold().replace("_", "") for each in (name, other))
     if _OTHER_SPELLINGS.get(one, one) == two:
         return True
