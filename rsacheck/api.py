@@ -91,6 +91,11 @@ class Scene:
 
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
     """Read a scene from a YAML file or a mapping. A findings file gives its own scenes."""
+    return scene_for(source, ())
+
+
+def scene_for(source: str | os.PathLike[str] | Mapping[str, Any], readers: Sequence[Node]) -> Scene:
+    """The expressions that are to be evaluated may read parameters that nothing else does."""
     if isinstance(source, Mapping):
         root = read_yaml(Source("<scene>", quoted_yaml(_as_yaml(source))))
     else:
@@ -100,7 +105,7 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any]) -> Scene:
             return Scene(checker.whole_ladder(), os.fspath(source))
     with clock.running():
         program = resolved(read_scene(root, {}))
-        for error in slips({MAIN: program}, ()).values():
+        for error in slips({MAIN: program}, readers).values():
             raise error
         scene = checked_scene(program)
     return Scene(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from rsacheck.identity import Members
+from rsacheck.caching import cached_property
+from rsacheck.identity import Members, spelt_alike
 from rsacheck.limits import clock
-from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, join, spelling_of, tokens
+from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, join, tokens
 
 
 class Domain(Members):
@@ -104,7 +105,7 @@ class Trie:
         spelt_so = (
             child
             for other, child in self.branches.items()
-            if Verbatim in (type(word), type(other)) and spelling_of(other) == spelling_of(word)
+            if Verbatim in (type(word), type(other)) and spelt_alike(other, word)
         )
         return next(spelt_so, None)
 

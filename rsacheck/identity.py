@@ -9,11 +9,11 @@ is settled by `Members.find`.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import assert_never
 
 from flint import arb, fmpq
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import Undecided
 from rsacheck.values import (
     RATIONAL,
@@ -92,6 +92,10 @@ def told_apart(values: Sequence[Value]) -> Sequence[Value]:
 
 def spelt_alike(left: Text, right: Text) -> bool:
     return spelling_of(left).split() == spelling_of(right).split()
+
+
+def spellings(value: Value) -> list[list[str]]:
+    return [spelling_of(text).split() for text in _texts_in(value)]
 
 
 def are_two_words(left: Text, right: Text, words: Container[str]) -> bool:

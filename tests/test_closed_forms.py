@@ -116,7 +116,6 @@ def named(cli, write):
 
     def named(expression, *names):
         scene = {"worlds": ["w1"], "parameters": dict.fromkeys(names, 1)}
-        scene["define"] = {"reads_them": expression}
         path = write(json.dumps(scene, ensure_ascii=False), "scene.yaml")
         flags = [part for name in names for part in ("--symbolic", name)]
         result = cli("eval", path, expression, *flags, "--format", "json")

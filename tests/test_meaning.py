@@ -66,8 +66,12 @@ def test_a_key_that_a_definition_hides_is_refused(own):
 
 
 def test_a_counterexample_saved_by_the_first_version_still_opens():
-    saved = {"description": "A counterexample to law.", **GAME, "define": {"meaning(u, w)": 1}}
-    assert rsacheck.load_scene(saved | UNGLOSSED).eval("L0(a | every)") == F(1, 2)
+    saved = {"description": "A counterexample to law.", "define": {"meaning(u, w)": 1}}
+    generated = {"worlds": ["w1", "w2"], "lexicon": {"x1": ["w1"]}, "utterances": ["x1"]}
+    scene = rsacheck.load_scene(saved | generated | {"parameters": {"alpha_l": 2}})
+    assert scene.eval("L0(w1 | x1)") == F(1, 2)
+    with pytest.raises(rsacheck.InputError, match="would be ignored"):
+        rsacheck.load_scene(saved | GAME)
 
 
 @pytest.mark.parametrize("name", ["alhpa", "Alpha", "alpa", "alfa", "α", "cost", "prior", "nosie"])
@@ -78,7 +82,9 @@ def test_a_parameter_that_looks_like_a_slip_is_refused(report, name):
     assert report(scene=scene, findings={"f": f"noise == 0 and {name} == 2"}).ok
 
 
-@pytest.mark.parametrize("names", ["x y", "cost1 cost2", "cost_a cost_b", "lo hi"])
+@pytest.mark.parametrize(
+    "names", ["x y", "cost1 cost2", "cost_a cost_b", "lo hi", "beta zeta", "costA costB"]
+)
 def test_a_spare_parameter_is_allowed(report, names):
     scene = GAME | {"parameters": dict.fromkeys(names.split(), 1)}
     assert report(scene=scene, findings={"f": f"{names.split()[0]} == 1"}).ok
@@ -183,3 +189,78 @@ def test_a_wide_enclosure_is_narrowed_and_never_a_float_zero(check):
     assert scene.eval("exp(1e-100) - 1") == pytest.approx(1e-100, abs=0)
     assert abs(scene.eval("exp(-938)") / Decimal(-938).exp() - 1) < 1e-15
     assert [each.approx for each in check("exp(-938) > 0").values.values()] == [None]
+
+
+CORPUS = {"language_models": {"lm": {"kind": "ngram", "order": 2, "text": "2 cats"}}}
+
+
+def test_a_number_from_a_corpus_finds_its_utterances():
+    scene = rsacheck.load_scene(CORPUS | {"utterances": ["2 cats", "3 cats"]})
+    assert scene.eval('completions(argmax(lm(* | ""))[0])') == ["2 cats"]
+
+
+def test_a_misspelling_is_refused_beside_a_number_from_a_corpus(check):
+    scene = CORPUS | {"utterances": ["2 cats"], "define": {"then(a, b)": "append(a, b)"}}
+    assert "cast" in check('then(argmax(lm(* | ""))[0], "cast") not in utterances', scene).message
+
+
+def test_a_language_model_never_sees_another_utterances_spelling():
+    with pytest.raises(rsacheck.InputError, match="both 02 and 2"):
+        rsacheck.load_scene(CORPUS | {"utterances": ["02 cats", "2 dogs"]})
+
+
+@pytest.mark.parametrize(
+    "base", [{"parameters": {"k1": 1}}, {"domains": {"k2": [1]}}, {"define": {"j": 1}}]
+)
+def test_a_childs_series_never_loses_in_silence(child, base):
+    series = {"k{n}": 5} | ({"k1{n}": 6} if "define" in base else {})
+    with pytest.raises(rsacheck.InputError, match="named both"):
+        child(base, {"define": series})
+
+
+def test_a_childs_lexicon_revives_no_older_one(child, write):
+    write(json.dumps(GAME), "first.yaml")
+    with pytest.raises(rsacheck.InputError, match="lacks every"):
+        child({"extends": "first.yaml", "define": {"meaning(u, w)": 1}}, {"lexicon": {"some": 1}})
+
+
+def test_a_parameter_of_an_entry_that_is_replaced_is_no_slip(child):
+    assert child(GAME | {"parameters": {"cost": 1}, "cost": "cost"}, {"cost": 0}).eval("cost") == 1
+
+
+def test_a_slip_is_found_beside_a_broken_scene(report):
+    scenes = {"mine": GAME | {"parameters": {"alhpa": 2}}, "broken": {"wrolds": []}}
+    assert report(scenes=scenes, findings={"f": "mine.alpha == 1"}).findings[0].verdict == "error"
+
+
+@pytest.mark.parametrize(
+    ("more", "claim"),
+    [
+        ({"lexicon": {"that is true": ["a"]}}, "a.old != true"),
+        ({"define": {"c(r)": {"? {old: True}": 1, "else": 0}}}, "c(record(old=true)) == 0"),
+    ],
+)
+def test_another_languages_truth_value_does_not_hide(more, claim):
+    scene = rsacheck.load_scene({"worlds": {"a": {"old": "True"}}} | more)
+    with pytest.raises(rsacheck.InputError, match="write true"):
+        scene.eval(claim)
+
+
+@pytest.mark.parametrize("size", [3, 60, 300])
+def test_a_negative_meaning_is_refused_unread_at_any_size(check, size):
+    scene = {"worlds": f"range(1, {size})", "utterances": f"range(1, {size})"}
+    scene |= {"parameters": {"top": 2 * size}, "define": {"meaning(u, w)": "top - u - w"}}
+    assert check("meaning(1, 1) > 0", scene).verdict == "proved"
+    assert "negative" in check("meaning(1, 1) > 0", scene, with_={"top": 2 * size - 1}).message
+
+
+def test_scenes_that_differ_by_a_lookalike_do_not_agree(report):
+    scenes = {"one": {"parameters": {"p": True}}, "two": {"parameters": {"p": 1}}}
+    assert "differs" in report(scenes=scenes, findings={"f": "p == 1"}).findings[0].message
+
+
+def test_the_counterexample_is_the_scene_whose_cost_is_read(report):
+    scenes = {"free": {"cost": 0}, "costly": {"cost": 1}, "odd": {"define": {"meaning(u, w)": 1}}}
+    law = {"claim": "costly.cost(x1) == 0", "for_scenes": SMALL}
+    [finding] = report(scenes=scenes, findings={"f": law}).findings
+    assert rsacheck.load_scene(finding.counterexample["scene"]).eval("cost(x1)") == 1

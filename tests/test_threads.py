@@ -218,3 +218,15 @@ def test_a_block_can_go_on_an_exit_stack():
         assert clock.is_running
         raise ZeroDivisionError
     assert not clock.is_running
+
+
+def test_threads_that_build_scenes_do_not_wait_for_each_other(write):
+    path = write("""
+        scene:
+          worlds: range(1, 140)
+          domains: {slow: "[sum(v for v in worlds) + w for w in worlds]"}
+        findings:
+          f: count(slow) == 140
+        """)
+    runs = [started(lambda: all(rsacheck.verify(path).ok for _ in range(5))) for _ in range(2)]
+    assert all(run.result(PATIENCE) for run in runs)

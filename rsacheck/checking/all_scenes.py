@@ -21,7 +21,7 @@ from rsacheck.checking.outcomes import (
 from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
-from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, MAIN, Settings
 from rsacheck.model.small_scenes import SmallScene
 from rsacheck.proving.enumeration import Batch, batches
 from rsacheck.proving.ladder import Decision
@@ -216,14 +216,19 @@ def one_line_scene(scene: Any) -> str:
 
 
 def _scene_read(search: SceneSearch) -> str:
-    """The key of the first scene whose agents or definitions the claim reads."""
+    """The key of the first scene whose own entries the claim reads; agents come before the rest."""
     ladder = search.template.first
-    parts = terms.walk(ladder.resolve(search.claim))
-    owners = (
-        each.scene
-        for each in parts
-        if isinstance(each, terms.AgentRead | terms.DefinitionCall | terms.AgentName)
-    )
+    parts = list(terms.walk(ladder.resolve(search.claim)))
+    owners = [p.scene for p in parts if isinstance(p, terms.AgentRead | terms.AgentName)]
+    owners += [
+        part.scene
+        for part in parts
+        if isinstance(
+            part, terms.DefinitionCall | terms.Parameter | terms.Data | terms.LanguageModelRead
+        )
+        or (isinstance(part, terms.BuiltInCall) and "cost" in part.function.reads)
+        or (isinstance(part, terms.DomainRead) and part.name not in BUILT_IN_DOMAINS)
+    ]
     keys = {scene: key for key, scene in ladder.scope.scenes.items()}
     return next(map(keys.__getitem__, owners), ladder.scope.home)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from rsacheck.caching import cached_property
 from rsacheck.checking.measurements import expect_texts, measuring, neural_models, no_new_models
 from rsacheck.checking.outcomes import (
     Outcome,
@@ -57,7 +57,7 @@ class FileChecker:
         findings = self.file.findings
         claims = [claim for finding in findings for claim in finding.claims]
         claims += [each.bounds.assume for each in findings if each.bounds and each.bounds.assume]
-        errors |= slips(sound, claims) if not errors else {}
+        errors |= slips(sound, claims) if sound else {}
         return {key: errors.get(key) or sound[key] for key in specs}
 
     @cached_property

@@ -70,7 +70,7 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     # The memo tables only grow, so frequent collections would scan them for nothing.
     gc.set_threshold(200_000, 20, 20)
-    # No matrix is ever multiplied, so NumPy need not start threads for that.
+    # Starting threads for matrix products takes longer than they save, and `--jobs` has the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # On a busy machine, torch's threads are ten times slower if they spin while they wait.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

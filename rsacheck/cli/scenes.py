@@ -24,10 +24,12 @@ def evaluate(
     output_format: str,
 ) -> None:
     """Print one value or distribution, such as 'S1(* | R1)'."""
-    from rsacheck.api import load_scene
+    from rsacheck.api import scene_for
     from rsacheck.output.values import FORMATS
+    from rsacheck.syntax.parser import parse
+    from rsacheck.syntax.source import standalone
 
-    loaded = load_scene(scene)
+    loaded = scene_for(scene, [parse(standalone(expression))])
     if not symbolic:
         click.echo(FORMATS[output_format](loaded.value(expression, parameters)))
         return

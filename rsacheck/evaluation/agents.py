@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Protocol, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
@@ -17,21 +16,11 @@ from rsacheck.evaluation.shortcuts.narrowing import narrowed
 from rsacheck.functions.arguments import as_list
 from rsacheck.limits import check_length, clock
 from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
-from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Outcome
 from rsacheck.values import RATIONAL, Distribution, Number, Value, brief, tokens
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
 Row: TypeAlias = dict[Value, Number]
-
-# Below this many cells, importing NumPy takes longer than it saves, and rationals stay exact.
-SMALLEST_TABLE = 8_000
-
-
-class Table(Protocol):
-    """All of an agent's rows at once."""
-
-    def row(self, givens: Arguments) -> Row: ...
 
 
 def normalised(numbers: Arithmetic, scores: Row) -> Row:
@@ -43,16 +32,14 @@ def normalised(numbers: Arithmetic, scores: Row) -> Row:
 
 
 class Agent:
-    def __init__(
-        self, model: Setting, name: str, tabulate: Callable[[], Table | None] | None
-    ) -> None:
-        self.model, self.name, self._tabulate = model, name, tabulate
+    def __init__(self, model: Setting, name: str) -> None:
+        self.model, self.name = model, name
         self.function = model.scene.program.function(name)
         self.definition = definition = self.function.definition
         self.score = model.scene.library.function(name)
         stack, height = model.engine.stack, definition.body.height
         self.rows = Memo(stack, self._row, self.describe, height)
-        self.marginals: dict[tuple[Arguments, tuple[bool, ...]], dict[Arguments, Number]] = {}
+        self.marginals: dict[tuple[Arguments, tuple[bool, ...]], Mapping[Value, Number]] = {}
         if definition.standard and name.endswith("_word"):
             self._refuse_utterance_costs()
         count = definition.outcome_count
@@ -62,7 +49,6 @@ class Agent:
         self._support = (
             model.scene.library.support(name, 0, self.domains[0].name) if narrowable else None
         )
-        self._tables = Memo(stack, self._table, lambda _: name, 4 * height)
 
     def _refuse_utterance_costs(self) -> None:
         scene = self.model.scene
@@ -78,9 +64,9 @@ class Agent:
         shown = ", ".join(outcomes or ["*"] * self.definition.outcome_count)
         return f"{self.name}({shown}{' | ' if givens else ''}{', '.join(map(brief, givens))})"
 
-    def row(self, givens: Arguments) -> Row:
+    def row(self, givens: Arguments) -> Mapping[Value, Number]:
         try:
-            row: Row | None = self.rows.values.get(givens)
+            row = self.rows.values.get(givens)
         except (TypeError, ValueError):
             row = None
         if row is None:
@@ -135,47 +121,32 @@ class Agent:
         probabilities = tuple(row.get(key, 0) for key in itertools.product(*choices))
         return Distribution(outcomes_open, probabilities)
 
-    def _marginal(self, pattern: tuple[Outcome, ...], givens: Arguments) -> dict[Arguments, Number]:
-        row = self.row(givens)
+    def _marginal(self, pattern: tuple[Outcome, ...], givens: Arguments) -> Mapping[Value, Number]:
         kept = tuple(kind is not Outcome.SUMMED for kind in pattern)
-        if (givens, kept) not in self.marginals:
-            groups: dict[Arguments, list[Number]] = {}
-            for outcome, value in row.items():
+        table = self.marginals.get((givens, kept))
+        if table is None and (arrays := self.model.engine.arrays):
+            table = arrays.row(self.model, self.name, kept, givens)
+        if table is None:
+            groups: dict[Value, list[Number]] = {}
+            for outcome, value in self.row(givens).items():
                 key = tuple(itertools.compress(self.parts(outcome), kept))
                 groups.setdefault(key, []).append(value)
-            add = self.model.numbers.add
-            self.marginals[givens, kept] = {key: add(group) for key, group in groups.items()}
-        return self.marginals[givens, kept]
+            table = {key: self.model.numbers.add(group) for key, group in groups.items()}
+        self.marginals[givens, kept] = table
+        if not table:
+            self.model.engine.stack.read_empty(self.describe(givens))
+        return table
 
     def parts(self, outcome: Value) -> Arguments:
         return as_list(outcome) if self.definition.outcome_count > 1 else (outcome,)
 
-    def _row(self, givens: Arguments) -> Row:
-        stack = self.model.engine.stack
+    def _row(self, givens: Arguments) -> Mapping[Value, Number]:
+        engine = self.model.engine
         try:
-            if self._tabulate and self.cells_for_a_table and (table := self.table()):
-                return table.row(givens)
-            return normalised(self.model.numbers, self.scores(givens))
+            row = engine.arrays.row(self.model, self.name, None, givens) if engine.arrays else None
+            return normalised(self.model.numbers, self.scores(givens)) if row is None else row
         finally:
-            stack.empty_row = None  # a score reads an empty row as zeros
-
-    @cached_property
-    def cells_for_a_table(self) -> int:
-        """Its size, or 0 if it is better computed a row at a time.
-
-        A row of a large agent that reads another needs most of that one's rows, too.
-        """
-        if self.model.scene.spec.neural or any(each.name == "prefixes" for each in self.domains):
-            return 0
-        cells = math.prod(len(domain.members) for domain in self.domains)
-        read = dependencies.reach([self.function.term])
-        return cells if cells >= SMALLEST_TABLE and any(map(dependencies.reads_agent, read)) else 0
-
-    def table(self) -> Table | None:
-        return self._tables.get(())[0]
-
-    def _table(self, nothing: tuple[()]) -> tuple[Table | None]:
-        return (self._tabulate() if self._tabulate else None,)
+            engine.stack.empty_row = None  # a score reads an empty row as zeros
 
     def _candidates(self, givens: Arguments) -> Iterable[Value]:
         """The outcomes, less any whose score is known to be 0."""

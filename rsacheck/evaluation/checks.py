@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from rsacheck.errors import InputError
+from collections.abc import Sequence
+
+from rsacheck.errors import InputError, Place
 from rsacheck.evaluation.model import Model
+from rsacheck.functions.logic import may_mean_truth
 from rsacheck.resolution import terms
 from rsacheck.resolution.vocabulary import check_own_names
-from rsacheck.values import STOP, TEXT, Value, Word, brief, names_in, tokens
+from rsacheck.values import STOP, TEXT, Value, Word, brief, names_in, spelling_of, tokens
 
 _OF_UTTERANCES = ("words", "prefixes", "utterances")
 
 
 def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
-    """The names in the domains, and which of true, false, 1 and 0 are words."""
+    """The names in the domains, and which truth values, or spellings of one, are words."""
     spec = model.scene.spec
     names: set[str] = set()
     for name in spec.domains:
@@ -21,14 +24,15 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
     for term in model.scene.program.head_terms:
         if not (isinstance(term, terms.DomainRead) and term.name in _OF_UTTERANCES):
             names |= names_in(model.domain(term).members)
-    taken: dict[Value, str] = dict.fromkeys([*model.attribute_words(), STOP], "word")
-    taken |= {word: "word" for text in spec.lexicon for word in tokens(text)}
+    taken: dict[Value, str] = {word: "word" for text in spec.lexicon for word in tokens(text)}
     if "utterances" in spec.domains:
         _check_utterances(model)
         taken |= dict.fromkeys(model.domain("utterances").words, "word")
     elif any(STOP in tokens(text) for text in spec.lexicon):
         raise InputError("STOP ends every utterance, so it has no lexicon entry", spec.place)
     words = frozenset(word.text for word in taken if isinstance(word, Word))
+    words |= {word for word in taken if isinstance(word, str) and may_mean_truth(word)}
+    taken |= dict.fromkeys([*model.attribute_words(), STOP], "word")
     if "worlds" in spec.domains:
         taken |= dict.fromkeys(model.domain("worlds").members, "world")
     check_own_names(spec, taken)
@@ -44,3 +48,14 @@ def _check_utterances(model: Model) -> None:
             if not isinstance(utterance, TEXT):
                 hint = "write its words with spaces between; for structured choices, use a domain"
                 raise InputError(f"the utterance {brief(utterance)} is not text", place, hint)
+        if model.scene.spec.language_models:
+            _refuse_two_spellings(domain.members, place)
+
+
+def _refuse_two_spellings(utterances: Sequence[Value], place: Place) -> None:
+    """They would be one word of a prefix, but two to a language model."""
+    first: dict[Value, str] = {}
+    for word in (word for utterance in utterances for word in tokens(utterance)):
+        if first.setdefault(word, spelling_of(word)) != spelling_of(word):
+            message = f"the utterances spell one number both {first[word]} and {spelling_of(word)}"
+            raise InputError(message, place, "spell it one way, or write it out as a word")

@@ -11,13 +11,14 @@ from rsacheck.errors import InputError
 from rsacheck.evaluation import calls, lookups, operators
 from rsacheck.evaluation.frames import Code, Compiled, Frame, Items, Together, located
 from rsacheck.evaluation.shortcuts import narrowing, supports
+from rsacheck.evaluation.shortcuts.at_once import at_once
+from rsacheck.evaluation.vacuity import watched
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list, within_limits
 from rsacheck.functions.declaration import Fold
 from rsacheck.limits import check_length, clock, limits
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, brief
 
 
@@ -86,7 +87,9 @@ class Compiler:
                 return calls.language_model(self, term)
             case terms.BuiltInCall():
                 fold = term.function.fold
-                return self._fold(term, fold) if fold else calls.built_in(self, term)
+                code = self._fold(term, fold) if fold else calls.built_in(self, term)
+                is_loop = any(isinstance(each, terms.Comprehension) for each in term.arguments)
+                return at_once(self, term, code) if is_loop else code
             case terms.At():
                 return calls.at(self, term)
             case terms.Invalid():
@@ -208,10 +211,10 @@ class Compiler:
         items = self._items(argument, fold.ignores_zeros)
         if fold.check_item and not self.stops_early and not _fails_in_no_order(term):
             items = _all_checked(items, fold.check_item)
-        if fold.refuses_truth_values and _lists_members(argument):
+        if fold.refuses_truth_values and lists_members(argument):
             items = _anonymous(items)  # `true` may be a world or a word
         if fold.vacuous_if_empty and self.in_claim:
-            items = _watched(items, node)
+            items = watched(items, node)
 
         def run(frame: Frame) -> Value:
             try:
@@ -243,25 +246,14 @@ def _anonymous(items: Items) -> Items:
     return lambda frame: ("" for _ in items(frame))
 
 
-def _watched(items: Items, node: Node) -> Items:
-    def watched(frame: Frame) -> Iterator[Value]:
-        folds = frame[0].engine.folds
-        folds.setdefault(node, False)
-        for item in items(frame):
-            folds[node] = True
-            yield item
-
-    return watched
-
-
-def _lists_members(term: Term) -> bool:
+def lists_members(term: Term) -> bool:
     if isinstance(term, terms.Comprehension):
         return any(
-            terms.is_variable(term.element, variable) and _lists_members(loop.items)
+            terms.is_variable(term.element, variable) and lists_members(loop.items)
             for loop in term.loops
             for variable in loop.variables
         )
     if isinstance(term, terms.Agreed):
-        return all(map(_lists_members, term.readings))
+        return all(map(lists_members, term.readings))
     is_call = isinstance(term, terms.BuiltInCall) and term.function.lists_members
     return is_call or isinstance(term, terms.DomainRead)

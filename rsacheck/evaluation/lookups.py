@@ -32,8 +32,9 @@ def agreed(coder: Coder, term: terms.Agreed) -> Code:
     def run(frame: Frame) -> Value:
         (first, *others), engine = readings(frame), frame[0].engine
         for other in others:
-            if first is not other and not logic.decided(
-                engine.numbers, logic.equal(engine, first, other)
+            if first is not other and not (
+                logic.decided(engine.numbers, logic.equal(engine, first, other))
+                and engine.are_alike(first, other)
             ):
                 raise InputError(f"{term.name} differs between the file's scenes", hint=term.hint)
         return first
@@ -53,7 +54,8 @@ def _field_reader(coder: Coder, scenes: Sequence[Owner]) -> Callable[[Frame, Val
             known = list(dict.fromkeys(field for record in records for field in record.fields))
             hint = did_you_mean(name, known) or (f"it has {', '.join(known)}" if known else None)
             raise InputError(f'{describe(owner)} has no attribute "{name}"', hint=hint)
-        if any(value is not values[0] and value != values[0] for value in values[1:]):
+        engine, first = frame[0].engine, values[0]
+        if any(v is not first and (v != first or not engine.are_alike(first, v)) for v in values):
             hint = f"take it from one, as in {models[-1](frame).key}.worlds"
             raise InputError(f"{brief(owner)}.{name} differs between the file's scenes", hint=hint)
         return values[0]
@@ -109,10 +111,8 @@ def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:
         if found is not None:
             return keys.positions[found]
         logic.check_quoted(context, (value,))
-        for key in keys.members if isinstance(value, str | bool) else ():
-            if isinstance(value, str) != isinstance(key, str):
-                text, other = (value, key) if isinstance(value, str) else (key, value)
-                logic.refuse_mock_truth(context, str(text), other)
+        for key in keys.members if isinstance(value, str | bool | tuple | Record) else ():
+            logic.refuse_mock_truths(context, value, key)
         return None
 
     return choose

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TypeVar
 
-from rsacheck.evaluation.agents import Agent, Table
+from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Scene
@@ -23,8 +23,6 @@ from rsacheck.values import Value, brief
 _Key = TypeVar("_Key")
 _Item = TypeVar("_Item")
 
-Tabulate: TypeAlias = Callable[["Model", str], Table | None]
-
 
 class _OnDemand(dict[_Key, _Item], Generic[_Key, _Item]):
     def __init__(self, make: Callable[[_Key], _Item]) -> None:
@@ -39,21 +37,20 @@ class Engine(Workspace):
     """Everything computed about a file's scenes in one arithmetic."""
 
     def __init__(
-        self,
-        scenes: Mapping[str, Scene],
-        numbers: Arithmetic,
-        skips_zeros: bool = True,
-        tabulate: Tabulate | None = None,
+        self, scenes: Mapping[str, Scene], numbers: Arithmetic, skips_zeros: bool = True
     ) -> None:
         super().__init__(scenes, numbers, skips_zeros)
-        self.tabulate, self.used_tables = tabulate, False
         self.models: dict[Hashable, Model] = {}
 
-    def model(self, scene: str, overrides: Settings) -> Model:
+    def unchecked_model(self, scene: str, overrides: Settings) -> Model:
         key = scene, *((name, cache_key(overrides[name])) for name in sorted(overrides))
         model = self.models.get(key)
         if model is None:
             model = self.models[key] = Model(self, scene, overrides)
+        return model
+
+    def model(self, scene: str, overrides: Settings) -> Model:
+        model = self.unchecked_model(scene, overrides)
         if not model.valid:
             validate(model, model.semantics)
             model.valid = True
@@ -70,7 +67,7 @@ class Model(Setting):
         super().__init__(engine, scene, overrides)
         self.valid = False
         self.semantics = Semantics(self)
-        self.agents = _OnDemand(self._agent)
+        self.agents = _OnDemand(partial(Agent, self))
         self.functions = _OnDemand(self._function)
         self.peers = _OnDemand(self._peer)
 
@@ -82,10 +79,6 @@ class Model(Setting):
 
     def _peer(self, owner: Owner) -> Model:
         return self.engine.model(self.engine.key_of(owner), self.overrides)
-
-    def _agent(self, name: str) -> Agent:
-        tabulate = self.engine.tabulate
-        return Agent(self, name, tabulate and partial(tabulate, self, name))
 
     def _function(self, name: str) -> Callable[[Arguments], Value]:
         function, compiled = self.scene.program.function(name), self.scene.library.function(name)

@@ -122,7 +122,7 @@ def _test(link: terms.Link) -> _Test:
     assert_never(link.operator)
 
 
-def _guarded(link: terms.Link) -> _Test:
+def link_test(link: terms.Link) -> _Test:
     """With a world called alpha, `w == alpha` would ask about the parameter, and just be false."""
     test, hiding = _test(link), [(side, node, node.text) for side, node in link.hiding]
 
@@ -155,7 +155,7 @@ def comparison(coder: Coder, term: terms.Comparison) -> Code:
     codes = [coder.compile(operand) for operand in term.operands]
     if coder.in_claim:
         codes = [_noting_inexact(code) for code in codes]
-    tests = list(map(_guarded, term.links))
+    tests = list(map(link_test, term.links))
     first, second, only = codes[0], codes[1], tests[0] if len(tests) == 1 else None
 
     def answers(frame: Frame) -> Iterator[Truth]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.domains import Domain
 from rsacheck.evaluation.library import Library
 from rsacheck.identity import Members, marked
 from rsacheck.model.scenes import Entry, SceneSpec, Table
 from rsacheck.resolution import dependencies
-from rsacheck.resolution.terms import Term
+from rsacheck.resolution.terms import Comparison, Logic, Not, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, tokens
 
@@ -33,13 +33,14 @@ class Scene:
         self.shapes: dict[Hashable, Shape] = {}
         self.names: set[str] | None = None  # known once the scene is checked
         self.words: frozenset[str] = frozenset()  # which of true, false, 1 and 0 are words
+        self.sound_at: set[Hashable] = set()  # values of the `weighing` parameters
         self.has_own_tables = True  # and not generated ones, which need no check
 
     def with_data(self, spec: SceneSpec, worlds: list[str], library: Library | None) -> Scene:
         """The same checked scene, with generated worlds, lexicon, utterances and prior."""
         scene = Scene(spec, library or self.library)
         scene.shaping, scene.listed_costs = self.shaping, self.listed_costs
-        scene.plain_own_weights = self.plain_own_weights
+        scene.plain_own_weights, scene.weighing = self.plain_own_weights, self.weighing
         scene.names = {*(self.names or ()), *map(str, spec.lexicon), *worlds}
         scene.has_own_tables = False
         return scene
@@ -52,6 +53,16 @@ class Scene:
     def shaping(self) -> tuple[str, ...]:
         """The parameters on which some domain may depend."""
         read = dependencies.parameters_read(self.program.domain_terms)
+        return tuple(name for name in self.spec.parameters if name in read)
+
+    @cached_property
+    def weighing(self) -> tuple[str, ...]:
+        """Likewise, those on which the weights that are checked beforehand may depend."""
+        program, entries = self.program, [self.spec.lexicon[text] for text in self.plain_entries]
+        entries += [self.spec.prior] if self.spec.prior and self.plain_prior else []
+        roots = [term for entry in entries for term in program.entry_terms(entry, "w")]
+        roots += [program.function(name).term for name in self.plain_own_weights]
+        read = {*dependencies.parameters_read(roots), *self.shaping}
         return tuple(name for name in self.spec.parameters if name in read)
 
     @cached_property
@@ -76,11 +87,11 @@ class Scene:
     @cached_property
     def plain_entries(self) -> list[Value]:
         """The lexicon entries whose degrees can be checked without running an agent."""
-        return [text for text, entry in self.spec.lexicon.items() if self._is_plain(entry)]
+        return [text for text, entry in self.spec.lexicon.items() if self.is_plain(entry)]
 
     @cached_property
     def plain_prior(self) -> bool:
-        return self.spec.prior is not None and self._is_plain(self.spec.prior)
+        return self.spec.prior is not None and self.is_plain(self.spec.prior)
 
     @cached_property
     def plain_own_weights(self) -> dict[str, tuple[str, ...]]:
@@ -92,10 +103,11 @@ class Scene:
             if (own := self.spec.definitions.get(name))
             and len(own.variables) == len(domains)
             and not own.outcome_count
-            and dependencies.is_plain([self.program.function(name).term])
+            and not isinstance(term := self.program.function(name).term, Comparison | Logic | Not)
+            and dependencies.is_plain([term])
         }
 
-    def _is_plain(self, entry: Entry) -> bool:
+    def is_plain(self, entry: Entry) -> bool:
         return bool(entry.expressions()) and dependencies.is_plain(
             self.program.entry_terms(entry, "w")
         )

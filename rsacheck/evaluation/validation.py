@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import itertools
-import math
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.semantics import Semantics, checked_weight
 from rsacheck.evaluation.setting import Setting
-from rsacheck.identity import marked
+from rsacheck.identity import cache_key, marked
+from rsacheck.limits import clock
 from rsacheck.model.scenes import Table
 from rsacheck.syntax.tree import Constant
 from rsacheck.values import NUMBER, RATIONAL, STOP, Value, as_text, brief
 
-# Past this, a scene's own `meaning` or `prior` is checked only where it is read.
-_MOST_CELLS_CHECKED = 2_500
-
 
 def validate(model: Setting, semantics: Semantics) -> None:
+    scene = model.scene
+    key = cache_key(tuple(model.parameters[name] for name in scene.weighing))
+    if key not in scene.sound_at:
+        _validate(model, semantics)
+        if model.engine.arrays:  # it is tried first, so no weaker arithmetic ever gains by this
+            scene.sound_at.add(key)
+
+
+def _validate(model: Setting, semantics: Semantics) -> None:
     scene, spec = model.scene, model.scene.spec
     _check_own_weights(model)
     if not scene.has_own_tables:
@@ -31,6 +37,8 @@ def validate(model: Setting, semantics: Semantics) -> None:
             _check_lone_degree(model, entry.content)
     if spec.cost and isinstance(spec.cost.content, Table):
         _check_cost_keys(model, spec.cost.content)
+    if model.engine.arrays and model.engine.arrays.finds_weights_sound(model):
+        return
     for text in scene.plain_entries:
         semantics.degrees(as_text(text))
     if scene.plain_prior:
@@ -39,12 +47,15 @@ def validate(model: Setting, semantics: Semantics) -> None:
 
 def _check_own_weights(model: Setting) -> None:
     for name, domain_names in model.scene.plain_own_weights.items():
-        if not model.scene.spec.domains.keys() >= set(domain_names):
+        try:
+            domains = [model.domain(each).members for each in domain_names]
+        except InputError:  # a scene need not have them
             continue
-        domains = [model.domain(each).members for each in domain_names]
-        code = model.scene.library.function(name)
-        small = math.prod(map(len, domains)) <= _MOST_CELLS_CHECKED
-        for arguments in itertools.product(*domains) if small else ():
+        arrays, code = model.engine.arrays, model.scene.library.function(name)
+        if arrays and arrays.finds_function_sound(model, name, domains):
+            continue
+        for arguments in itertools.product(*domains):
+            clock.check()
             try:
                 value = code.run(model, arguments)
             except InputError:  # it need not be defined where it is never read

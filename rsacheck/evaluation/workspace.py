@@ -2,29 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.memo import CallStack
 from rsacheck.evaluation.scene import Scene
-from rsacheck.identity import are_two_words
+from rsacheck.identity import are_two_words, marked, spellings
 from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.resolution.terms import Term, Variable
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Text, Value, tokens
+from rsacheck.values import Number, Text, Value, is_exact, tokens
+
+
+class Arrays(Protocol):
+    """Computes many cells at once. Each method gives None, or false, to decline."""
+
+    used: bool
+
+    def row(
+        self, model: Any, name: str, kept: Sequence[bool] | None, givens: tuple[Value, ...]
+    ) -> Mapping[Value, Number] | None:
+        """An agent's row or, by tuples of the outcomes that are kept, a marginal of it."""
+
+    def takes(self, model: Any, term: Term) -> bool: ...
+
+    def value(self, model: Any, term: Term, bindings: Mapping[Variable, Value]) -> Value | None: ...
+
+    def finds_weights_sound(self, model: Any) -> bool: ...
+
+    def finds_function_sound(self, model: Any, name: str, lists: Sequence[Sequence[Value]]) -> bool:
+        """Whether a definition gives a weight for every combination of these arguments."""
 
 
 class Workspace:
     def __init__(self, scenes: Mapping[str, Scene], numbers: Arithmetic, skips_zeros: bool) -> None:
         self.scenes, self.numbers, self.skips_zeros = scenes, numbers, skips_zeros
         self.stack = CallStack()
+        self.arrays: Arrays | None = None
         self.words = frozenset().union(*(scene.words for scene in scenes.values()))
         self.built_domains = False
         self.measured = False  # a neural model was read
         self.inexact = False  # the claim compared something that is not rational
         self.folds: dict[Node, bool] = {}  # whether a claim's all, any or sum ever had an item
+        self.awaited: tuple[Node, ...] = ()  # folds whose first items end a trial run
 
     def are_two_words(self, left: Text, right: Text) -> bool:
         return are_two_words(left, right, self.words)
+
+    def are_alike(self, one: Value, other: Value) -> bool:
+        """Of equal values. A case can tell `true` from 1, and a language model `007` from 7."""
+        if not is_exact(one) or not is_exact(other):
+            return True
+        is_spelling_read = any(scene.spec.language_models for scene in self.scenes.values())
+        spelt_alike = not is_spelling_read or spellings(one) == spellings(other)
+        return spelt_alike and marked(one) == marked(other)
 
     def read_empty(self, row: str) -> None:
         self.stack.read_empty(row)

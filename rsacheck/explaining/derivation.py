@@ -48,7 +48,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
     trial.decide(claim, settings)
     # Normal forms show more values exactly, and a small model can afford them.
     first, term = trial.engines[Rung.TABLES], trial.resolve(claim)
-    small = first.stack.size < _SMALL_MODEL and not first.measured and not first.used_tables
+    small = first.stack.size < _SMALL_MODEL and not first.measured and not trial.used_tables
     rough: list[Derivation] = []
 
     def task(model: Model) -> Derivation:

@@ -19,7 +19,7 @@ class Context(Protocol):
 
     @property
     def words(self) -> Container[str]:
-        """Which of `true`, `false`, `1` and `0` are words."""
+        """Which of `true`, `false`, `1`, `0`, `yes` and the like are words."""
 
     def are_two_words(self, left: Text, right: Text) -> bool: ...
 

@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any, Final, TypeVar
 
+from rsacheck.caching import cached_property
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import Value
 
@@ -61,7 +61,7 @@ class BuiltIn:
     declares: Declares = Declares.NONE
     passes_text: bool = False  # the words of its arguments reach its result
     lists_members: bool = False  # so a `true` in its result is a word or an outcome
-    elementwise: str | None = None  # its name in `numbers.arrays`
+    elementwise: bool = False  # it only calculates, and asks nothing about its numbers
     lean: str | None = None  # its name in Lean's prelude
     irrational: bool = False  # why it has no such name
 

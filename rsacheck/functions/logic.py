@@ -100,18 +100,36 @@ def check_quoted(context: Context, items: Iterable[Value]) -> None:
             check_quoted(context, item.fields.values())
 
 
-def refuse_mock_truth(context: Context, text: str, other: Value) -> None:
+def may_mean_truth(text: str) -> bool:
+    return text.lower() in _MEANT_AS
+
+
+def _refuse_mock_truth(context: Context, text: str, other: Value) -> None:
     """`True` is text, so it would silently differ from `true`. Two words may differ, though."""
     meant = _MEANT_AS.get(text.lower())
     if meant is None or not isinstance(other, RATIONAL):
         return
     if isinstance(other, bool):
-        is_slip = str(other).lower() not in context.words
+        is_slip = str(other).lower() not in context.words or str(text) not in context.words
     else:
         is_slip = text.lower() == meant and other in (0, 1) and str(other) not in context.words
     if is_slip:
         hint = f"only true and false are truth values: write {meant} in place of {text}"
         raise InputError(f"{describe(text)} is compared with {describe(other)}", hint=hint)
+
+
+def refuse_mock_truths(context: Context, one: Value, other: Value) -> None:
+    """In any parts of two values that stand in the same place."""
+    if isinstance(one, Record) and isinstance(other, Record):
+        for name in one.fields.keys() & other.fields.keys():
+            refuse_mock_truths(context, one.fields[name], other.fields[name])
+    elif isinstance(one, tuple) and isinstance(other, tuple):
+        for pair in zip(one, other, strict=False):
+            refuse_mock_truths(context, *pair)
+    elif isinstance(one, str) and not isinstance(other, str):
+        _refuse_mock_truth(context, one, other)
+    elif isinstance(other, str) and isinstance(one, bool):
+        _refuse_mock_truth(context, other, one)
 
 
 def equal(context: Context, left: Value, right: Value) -> Truth:
@@ -156,7 +174,7 @@ def _is_text(context: Context, text: str, other: Value) -> bool:
         return isinstance(other, TEXT) and spelt_alike(text, other)
     if isinstance(other, str):
         return text == other
-    refuse_mock_truth(context, text, other)
+    _refuse_mock_truth(context, text, other)
     return False
 
 

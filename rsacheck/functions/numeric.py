@@ -18,37 +18,37 @@ from rsacheck.values import (
 )
 
 
-@built_in(order=Order.KEPT, lean="abs")
+@built_in(order=Order.KEPT, elementwise=True, lean="abs")
 def abs_(numbers: Arithmetic, x: Value) -> Value:
     return numbers.absolute(x)
 
 
-@built_in(order=Order.KEPT, lean="sqrt")
+@built_in(order=Order.KEPT, elementwise=True, lean="sqrt")
 def sqrt(numbers: Arithmetic, x: Value) -> Value:
     return numbers.power(x, fmpq(1, 2))
 
 
-@built_in(order=Order.KEPT, elementwise="exp", lean="exp")
+@built_in(order=Order.KEPT, elementwise=True, lean="exp")
 def exp(numbers: Arithmetic, x: Value) -> Value:
     return numbers.exp(x)
 
 
-@built_in(order=Order.KEPT, elementwise="log", lean="log")
+@built_in(order=Order.KEPT, elementwise=True, lean="log")
 def log(numbers: Arithmetic, x: Value) -> Value:
     return numbers.log(x)
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, irrational=True)
 def log2(numbers: Arithmetic, x: Value) -> Value:
     return numbers.log2(x)
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, irrational=True)
 def surprisal(numbers: Arithmetic, p: Value) -> Value:
     return numbers.negate(numbers.log2(p))
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, irrational=True)
 def normal_cdf(numbers: Arithmetic, x: Value) -> Value:
     return numbers.normal_cdf(x)
 

@@ -9,6 +9,7 @@ from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_list, as_rational
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import NAMES, Declares, Order, built_in
+from rsacheck.functions.logic import check_quoted
 from rsacheck.identity import Members
 from rsacheck.limits import check_length, clock
 from rsacheck.numbers.arithmetic import Arithmetic
@@ -49,8 +50,15 @@ def length(numbers: Arithmetic, text: Value) -> int:
     return len(" ".join(spelling_of(text).split()))
 
 
-@built_in(order=Order.KEPT, passes_text=True, lean="append")
-def append(numbers: Arithmetic, text: Value, word: Value) -> Text:
+@built_in(reads=(NAMES,), order=Order.KEPT, passes_text=True, lean="append")
+def append(model: SceneView, text: Value, word: Value) -> Text:
+    joined = _joined(text, word)
+    if type(joined) is Verbatim:  # which cannot remember that a part of it was quoted
+        check_quoted(model.engine, (text, word))
+    return joined
+
+
+def _joined(text: Value, word: Value) -> Text:
     joined: Text
     if type(text) is str and type(word) is str and text and word:
         joined = f"{text} {word}"
@@ -68,7 +76,7 @@ def steps(numbers: Arithmetic, text: Value) -> tuple[Value, ...]:
     words = tokens_(numbers, text)
     check_length(len(words) ** 2 // 10, "this list of steps")
     start: Text = ""
-    prefixes = itertools.accumulate(words, lambda a, b: append(numbers, a, b), initial=start)
+    prefixes = itertools.accumulate(words, _joined, initial=start)
     return tuple(zip(prefixes, words, strict=False))
 
 
@@ -90,7 +98,7 @@ def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]
         if set(map(type, words)) | set(map(type, texts)) == {str}:
             texts = [f"{t} {word}" if t and word else t or word for t in texts for word in words]
         else:
-            texts = [append(model.numbers, text, word) for text in texts for word in words]
+            texts = [append(model, text, word) for text in texts for word in words]
     return tuple(texts)
 
 

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpq
 
+from rsacheck.caching import cached_property
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.language_models.grammars import Grammar, Rule, Symbol, Weights, identity_minus
 from rsacheck.limits import clock

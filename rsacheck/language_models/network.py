@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import torch
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.language_models import packing
 from rsacheck.language_models.settings import MARGIN_BITS

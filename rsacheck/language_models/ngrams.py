@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import chain
 
 from flint import fmpq
 
+from rsacheck.caching import cached_property
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.limits import clock
 from rsacheck.values import STOP, rational_text

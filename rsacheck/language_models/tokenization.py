@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeAlias
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.language_models.stretches import Stretch, spaced
 from rsacheck.limits import clock

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import Place
 from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import Number, Record, Value
@@ -97,6 +97,9 @@ class SceneSpec:
     language_models: dict[str, LanguageModel] = field(default_factory=dict)
     # The section and YAML nodes of `cost` and of each named entry, to write them out again.
     written: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)
+    # The names in the entries of its bases, some of which it may have replaced.
+    inherited_names: frozenset[str] = frozenset()
+    is_saved_counterexample: bool = False
 
     @cached_property
     def defaults(self) -> Settings:

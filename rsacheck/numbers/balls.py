@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from flint import arb
 
 from rsacheck.numbers.arithmetic import ArithmeticOf, ball_power, ball_signs
@@ -62,10 +60,6 @@ class Balls(ArithmeticOf[arb]):
 
     def _enclosure(self, number: Rational | arb) -> arb:
         return arb(number)
-
-    def identity(self, number: arb) -> Hashable:
-        # What was computed from a ball holds of every number in it.
-        return (number.mid().man_exp(), number.rad().man_exp()) if number.is_finite() else None
 
     def measured(self, ball: arb) -> arb:
         return ball

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
-from rsacheck.evaluation.agents import Table
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.frames import Compiled
 from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import limits
+from rsacheck.lowering.shortcut import ArrayShortcut
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.numbers.balls import Balls
@@ -53,12 +53,6 @@ _ARITHMETICS: dict[Rung, Callable[[], Arithmetic]] = {
 
 _Result = TypeVar("_Result")
 _Fold = TypeVar("_Fold")
-
-
-def _table_of(model: Model, name: str) -> Table | None:
-    from rsacheck.evaluation.tables import table_of  # which imports NumPy
-
-    return table_of(model, name)
 
 
 class EmptyRow(InputError):
@@ -159,15 +153,17 @@ class Ladder:
         engine = self.engines.get(rung)
         # A result that rests on a measurement must not be reused by a claim that reads none.
         if engine is None or engine.measured or engine.stack.size > limits.values // 8:
-            tabulate = _table_of if rung is Rung.TABLES else None
-            engine = Engine(self.scenes, _ARITHMETICS[rung](), tabulate=tabulate)
-            self.engines[rung] = engine
+            engine = self.engines[rung] = Engine(self.scenes, _ARITHMETICS[rung]())
+            scenes = self.scenes.values()
+            if rung is Rung.TABLES and all(s.has_own_tables and not s.spec.neural for s in scenes):
+                engine.arrays = ArrayShortcut(engine)
         engine.inexact, engine.folds = False, {}
         return engine
 
     @property
     def used_tables(self) -> bool:
-        return Rung.TABLES in self.engines and self.engines[Rung.TABLES].used_tables
+        arrays = self.engines[Rung.TABLES].arrays if Rung.TABLES in self.engines else None
+        return arrays is not None and arrays.used
 
     def climb(
         self,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, MissingExtra
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.library import Library
@@ -16,11 +16,11 @@ from rsacheck.proving import symmetry
 from rsacheck.proving.enumeration import Batch, renamings
 from rsacheck.proving.ladder import Decision, Ladder, checked_scene, merge_folds
 from rsacheck.resolution import dependencies
-from rsacheck.resolution.inheritance import hider
+from rsacheck.resolution.inheritance import FUNCTION_OF_KEY, hider
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.resolver import Resolver
-from rsacheck.resolution.terms import Term
+from rsacheck.resolution.terms import DefinitionCall, Term
 from rsacheck.resolution.vocabulary import own_names
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
@@ -67,10 +67,11 @@ class Template:
         self, specs: Mapping[str, SceneSpec], finding: Finding, bounds: SceneBounds
     ) -> None:
         self.place = bounds.place
-        self.bare = {key: _without_data(spec, bounds) for key, spec in specs.items()}
+        self.bare = {key: _without_data(spec) for key, spec in specs.items()}
         self.programs = {key: Program(spec) for key, spec in self.bare.items()}
         settings = {name: setting.value for name, setting in finding.settings.items()}
         written = self.terms([*finding.claims, *filter(None, [bounds.assume])])
+        _refuse_hidden_tables(written, bounds)
         self.other_names = self._other_names(written, settings, bounds)
         for key in specs if self.other_names else ():
             table = Table(self.other_names, [self.place] * len(self.other_names))
@@ -133,7 +134,16 @@ def _plainest(worlds: int, words: int) -> SmallScene:
     return SmallScene(tuple((word,) for word in range(words)), ((FULLY_TRUE,) * words,) * worlds)
 
 
-def _without_data(spec: SceneSpec, bounds: SceneBounds) -> SceneSpec:
+def _refuse_hidden_tables(written: Sequence[Term], bounds: SceneBounds) -> None:
+    generated = {FUNCTION_OF_KEY[key]: key for key in ("lexicon", *["prior"] * bounds.priors)}
+    for term in dependencies.reach(written):
+        if isinstance(term, DefinitionCall) and (key := generated.get(term.name)):
+            message = f"for_scenes generates the {key}, which this definition would hide"
+            hint = "remove it, or state the law of a scene without it"
+            raise InputError(message, hider(term.scene.spec, key), hint)
+
+
+def _without_data(spec: SceneSpec) -> SceneSpec:
     for kind, name, place in own_names(spec):
         if symmetry.GENERATED_NAME.fullmatch(name):
             message = f'the {kind} "{name}" has a name that for_scenes gives to a world or word'
@@ -143,12 +153,6 @@ def _without_data(spec: SceneSpec, bounds: SceneBounds) -> SceneSpec:
         raise InputError(
             "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
         )
-    for key in ("lexicon", *["prior"] * bounds.priors):
-        if definition := hider(spec, key):
-            message = f"for_scenes generates the {key}, which this definition would hide"
-            raise InputError(
-                message, definition, "remove it, or state the law of a scene without it"
-            )
     domains = {
         name: each for name, each in spec.domains.items() if name not in ("worlds", "utterances")
     }

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from rsacheck.errors import InputError, Place
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import SceneSpec
-from rsacheck.resolution.levels import level_in
+from rsacheck.model.scenes import SceneSpec, Table
+from rsacheck.resolution.levels import at_level, level_in
+from rsacheck.syntax import tree
 from rsacheck.values import brief
 
 # Each key of a scene whose content a function gives, with the name of that function.
@@ -18,7 +19,10 @@ FUNCTION_OF_KEY = {each.stands_for: name for name, each in BUILT_INS.items() if 
 
 def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
     _refuse_other_kinds(base, own)
-    own = _without_hidden_keys(own)
+    _refuse_overlapping_levels(base, own)
+    is_saved = _is_saved_counterexample(own)
+    own = _without_hidden_keys(own, is_saved)
+    _refuse_revived_lexicon(base, own)
     overruled = {*_overruled(base, own)}
     generation = 1 + max((each.generation for each in base.definitions.values()), default=0)
     definitions = {n: replace(each, generation=generation) for n, each in own.definitions.items()}
@@ -36,6 +40,8 @@ def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
         {n: each for n, each in base.language_models.items() if n not in overruled}
         | own.language_models,
         {n: each for n, each in base.written.items() if n not in overruled} | own.written,
+        base.inherited_names | _names_in(base),
+        is_saved,
     )
     if spec.cost is None:
         spec.written.pop("", None)
@@ -57,12 +63,56 @@ def _given_keys(spec: SceneSpec) -> dict[str, Place]:
     return {key: entry.place for key, entry in entries.items() if entry}
 
 
-def _without_hidden_keys(own: SceneSpec) -> SceneSpec:
+def _names_in(spec: SceneSpec) -> set[str]:
+    if len(spec.parameters) == 1:
+        return set()
+    entries = filter(None, (*spec.lexicon.values(), *spec.domains.values(), spec.prior, spec.cost))
+    written = [node for entry in entries for node in entry.expressions()]
+    written += [each.body for each in spec.definitions.values() if not each.standard]
+    return {
+        part.name for node in written for part in tree.walk(node) if isinstance(part, tree.Name)
+    }
+
+
+def _is_saved_counterexample(own: SceneSpec) -> bool:
+    """It holds all that its finding's scene had, whether or not that is still read."""
+    worlds = own.domains.get("worlds")
+    if worlds is None or not re.fullmatch(r"A counterexample to .*\.", own.description, re.DOTALL):
+        return False
+    names = [*worlds.content.keys, *own.lexicon] if isinstance(worlds.content, Table) else [""]
+    return all(re.fullmatch("[wx][0-9]+", brief(name)) for name in names)
+
+
+def _refuse_revived_lexicon(base: SceneSpec, own: SceneSpec) -> None:
+    """A child's lexicon ends its base's `meaning`, which may have hidden an older lexicon."""
+    left = [text for text in base.lexicon if text not in own.lexicon]
+    if own.lexicon and left and hider(base, "lexicon"):
+        message = (
+            f"this lexicon replaces the base's definition of meaning, but lacks {brief(left[0])}"
+        )
+        place = next(iter(own.lexicon.values())).place
+        raise InputError(message, place, "give every word its entry, or define meaning")
+
+
+def _refuse_overlapping_levels(base: SceneSpec, own: SceneSpec) -> None:
+    """A parameter may be the first of a series in its own scene, as `k1` is of `k{n}`."""
+    for template in own.templates:
+        others = [at_level(each.name, 1) for each in own.templates if each is not template]
+        others += [*base.language_models, *own.language_models]
+        if not template.variables:
+            others += [*base.parameters, *base.domains, *own.domains, *base.data, *own.data]
+        for name in others:
+            if level_in(name, template.name):
+                message = f'"{name}" is named both by {template.name} and by another entry'
+                raise InputError(message, template.head, "rename one")
+
+
+def _without_hidden_keys(own: SceneSpec, is_saved: bool) -> SceneSpec:
     for key, place in _given_keys(own).items():
         if (definition := hider(own, key)) is None:
             continue
         # Version 0.1.0 saved counterexamples with such keys, and they must go on opening.
-        if not re.fullmatch(r"A counterexample to .*\.", own.description, re.DOTALL):
+        if not is_saved:
             message = (
                 f"this scene's {key} would be ignored, since it defines {FUNCTION_OF_KEY[key]}"
             )

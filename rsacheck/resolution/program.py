@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.model.scenes import MAIN, Definition, Entry, SceneSpec

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from typing import Literal as OneOf
 from typing import Protocol, TypeAlias, assert_never
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.model.scenes import Definition, SceneSpec

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 
 from rsacheck.errors import InputError
 from rsacheck.model.findings import FINDING_KEYS
@@ -18,7 +17,6 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
 _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
-_SHORTEST_WITH_A_SLIP = 4  # among shorter names, one letter is often all the difference
 
 
 def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, InputError]:
@@ -26,9 +24,12 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
     if all(len(program.spec.parameters) == 1 for program in programs.values()):
         return {}
     found = [term for program in programs.values() for term in program.written_terms()]
+    named: set[str] = set()  # in claims that have an error, which is reported with their finding
     for claim in claims:
-        with suppress(InputError):  # it is reported with its finding
-            found += terms.walk(Resolver(Scope(programs), lenient=True).term(claim))
+        try:
+            found += terms.walk(Resolver(Scope(programs)).term(claim))
+        except InputError:
+            named |= {node.name for node in tree.walk(claim) if isinstance(node, tree.Name)}
     parameters = (term for term in found if isinstance(term, terms.Parameter))
     read = {term.scene.spec.parameters[term.name] for term in parameters}
     places = {parameter.span() for parameter in read}
@@ -45,7 +46,8 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
         unread = [
             name
             for name, parameter in spec.parameters.items()
-            if name != "alpha"
+            if name not in {"alpha", *named, *spec.inherited_names}
+            and not spec.is_saved_counterexample
             and parameter.span() not in places
             and not any(could_be(name, each) for each in levelled)
         ]
@@ -73,7 +75,8 @@ def _hint(name: str, others: Sequence[str]) -> str | None:
 
 def _are_of_a_series(name: str, other: str) -> bool:
     """As cost1 and cost2 are, or cost_a and cost_b."""
-    parts, other_parts = (re.sub("[0-9]+", "0", each).split("_") for each in (name, other))
+    spaced = (re.sub("(?<=[a-z])(?=[A-Z]$)", "_", each) for each in (name, other))
+    parts, other_parts = (re.sub("[0-9]+", "0", each).split("_") for each in spaced)
     return (
         len(parts) == len(other_parts)
         and name.casefold() != other.casefold()
@@ -85,16 +88,16 @@ def _are_of_a_series(name: str, other: str) -> bool:
 
 
 def _is_slip(name: str, other: str) -> bool:
+    """By a letter added, dropped or changed, or by two that changed places."""
     one, two = (each.casefold().replace("_", "") for each in (name, other))
     if _OTHER_SPELLINGS.get(one, one) == two:
         return True
-    return max(len(one), len(two)) >= _SHORTEST_WITH_A_SLIP and _one_edit_apart(one, two)
-
-
-def _one_edit_apart(one: str, two: str) -> bool:
-    """By a letter added, dropped or changed, or by two that changed places."""
+    longest = max(len(one), len(two))
     while one and two and one[0] == two[0]:
         one, two = one[1:], two[1:]
     while one and two and one[-1] == two[-1]:
         one, two = one[:-1], two[:-1]
-    return max(len(one), len(two)) == 1 or (len(one) <= 3 and one == two[::-1])
+    # The shorter the names, the likelier that one letter is meant to be all the difference.
+    if max(len(one), len(two)) == 1:
+        return longest >= (5 if one and two else 4)
+    return longest >= 3 and len(one) <= 3 and one == two[::-1]

@@ -68,6 +68,8 @@ def assignments(values: Mapping[str, Value], sign: str = " = ") -> str:
 
 def _is_literal(term: Term) -> bool:
     """Whether its own text is the best way to show its value."""
+    if isinstance(term, terms.ListOf):
+        return len(term.items) <= _MOST_CASES_SHOWN * 4 and all(map(_is_literal, term.items))
     return all(
         isinstance(part, terms.Literal | terms.Product | terms.Not)
         or (isinstance(part, terms.Sum) and len(part.operands) == 1)

@@ -12,14 +12,15 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.errors import LimitReached, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.limits import clock, limits, raised
+from rsacheck.lowering import shortcut
+from rsacheck.lowering.work import Work
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO
 from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
-from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Term, Variable
 from rsacheck.values import (
     RATIONAL,
@@ -34,7 +35,7 @@ from rsacheck.values import (
 
 USUAL_BITS = 30
 _BITS_FROM_ARRAYS = 64  # at most
-_MOST_CELLS_REDONE = 50_000
+_MOST_CELLS_REDONE = 60_000
 _VALUES_FOR_FORMS = {True: 750_000, False: 150_000}  # by whether it is to be thorough
 _SECONDS_FOR_FINE_BALLS = 10
 
@@ -43,7 +44,7 @@ _SECONDS_FOR_FINE_BALLS = 10
 class _Attempt:
     value: Value
     may_be_simple: bool = False  # a ball in it holds a suspiciously simple fraction
-    table_cells: int = 0  # the size of the agents that were computed in arrays
+    table_cells: float = 0  # the work that was done in arrays
     is_final: bool = False
 
 
@@ -69,8 +70,9 @@ def evaluate(
         if not is_sharp(value, bits):
             rough.append(value)
             raise Undecided("its enclosure stays wide")
-        coarse = model.engine.tabulate and not is_sharp(value, _BITS_FROM_ARRAYS)
-        cells = _table_cells(model, term) if coarse else 0
+        coarse = model.engine.arrays and not is_sharp(value, _BITS_FROM_ARRAYS)
+        cells = Work(model).of_term(term) if coarse else 0
+        cells = cells if cells >= shortcut.LEAST_WORK else 0
         return _Attempt(
             value, not cells and any(_simple_fraction(ball) is not None for ball in balls), cells
         )
@@ -147,16 +149,6 @@ def difference(left: Value, right: Value) -> Value:
         return left - right
     with precision(256):
         return arb(left) - arb(right)
-
-
-def _table_cells(model: Model, term: Term) -> int:
-    found = dependencies.reach([term])
-    agents = {(each.scene, each.name) for each in found if isinstance(each, terms.AgentRead)}
-    total = 0
-    for scene, name in agents:
-        with suppress(InputError, Undecided):  # it may never be read
-            total += model.peers[scene].agents[name].cells_for_a_table
-    return total
 
 
 def _simple_fraction(ball: arb) -> fmpq | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import Span
 
 

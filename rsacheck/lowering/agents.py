@@ -1,0 +1,145 @@
+"""Reads of an agent: its scores over the rows that are read, normalised."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.agents import Agent
+from rsacheck.graph import building as build
+from rsacheck.graph.axes import Axes, Axis, Codes, Index, free_axis, size_of, union
+from rsacheck.graph.constants import ONE, UNDEFINED
+from rsacheck.graph.nodes import Declined, Node
+from rsacheck.graph.sums import Normalised, normalised
+from rsacheck.lowering import facts
+from rsacheck.lowering.choices import case_by_case
+from rsacheck.lowering.columns import Column, Lowered, Numeric, Spread, as_node, jointly
+from rsacheck.lowering.members import members
+from rsacheck.lowering.places import Place
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Outcome
+
+
+def table(
+    place: Place, agent: Agent, outcomes: Axes, summed: Axes, givens: Sequence[Column]
+) -> Normalised:
+    """Along the outcomes' axes, and those of the givens, which must be members of their domains."""
+    function = agent.function
+    own = function.variables[len(outcomes) :]
+    guards = [
+        i
+        for i, each in enumerate(own)
+        if each in facts.recursion_guards(function) and givens[i].axes
+    ]
+
+    def scores(givens: Sequence[Column]) -> Node:
+        listed = (
+            place.listing(d.members, a)
+            for d, a in zip(agent.outcome_domains, outcomes, strict=True)
+        )
+        bindings = dict(zip(function.variables, (*listed, *givens), strict=True))
+        inside = place.inside(bindings, in_score=True)
+        key = function, inside.key, outcomes, *givens
+        return place.lowering.called(
+            key, lambda: build.weight(as_node(inside.lower(function.term)))
+        )
+
+    def in_one_case(case: list[Column]) -> Lowered:
+        fixed = dict(zip(guards, case, strict=True))
+        return Numeric(scores([fixed.get(i, each) for i, each in enumerate(givens)]))
+
+    found = (
+        as_node(case_by_case([givens[i] for i in guards], in_one_case))
+        if guards
+        else scores(givens)
+    )
+    key = found, outcomes, summed
+    return place.lowering.remembered(key, lambda: normalised(found, union(outcomes), union(summed)))
+
+
+def _distinct_rows(
+    givens: Sequence[Column], reserved: frozenset[Axis]
+) -> tuple[list[Column], Index]:
+    """Givens with each combination once, and the index that brings the repetitions back."""
+    groups: list[list[int]] = []
+    for i, given in enumerate(givens):
+        linked = [g for g in groups if any(set(givens[j].axes) & set(given.axes) for j in g)]
+        groups = [*(g for g in groups if g not in linked), [*(j for g in linked for j in g), i]]
+    found, index = [*givens], []
+    taken = {*reserved, *(axis for given in givens for axis in given.axes)}
+    for group in groups:
+        columns = [givens[i] for i in group]
+        space = union(*(column.axes for column in columns))
+        if not space or (len(group) == 1 and columns[0].own_axis) or not reserved.isdisjoint(space):
+            continue
+        places, codes = jointly(columns)
+        if 2 * len(places[0]) <= size_of(space):
+            taken.add(axis := free_axis(len(places[0]), taken))
+            index.append((axis, codes))
+            for i, at in zip(group, places, strict=True):
+                found[i] = Column(givens[i].values, Codes((axis,), at))
+    return found, tuple(index)
+
+
+def _outcome_axes(
+    agent: Agent,
+    wishes: Sequence[Column | None],
+    taken: set[Axis],
+    outer: frozenset[Axis],
+    pattern: Sequence[Outcome],
+) -> Axes:
+    """The reader's own where it can be, so that every level shares the same few."""
+    axes: list[Axis] = []
+    for domain, wish, how in zip(agent.outcome_domains, wishes, pattern, strict=True):
+        busy = {*taken, *axes, *(outer if how is Outcome.OPEN else ())}
+        own = wish.own_axis if wish else None
+        axes.append(own if own and own not in busy else free_axis(len(domain.members), busy))
+    return tuple(axes)
+
+
+def read(term: terms.AgentRead, place: Place) -> Lowered:
+    arguments = [place.column(place.lower(each)) for each in terms.children(term)]
+    place = place.of(term.scene)
+    try:
+        agent = place.model.agents[term.name]
+    except InputError:
+        return Numeric(UNDEFINED)
+    pattern, fixed = term.pattern, [i for i, how in enumerate(term.pattern) if how is Outcome.FIXED]
+    if any(domain.name == "prefixes" for domain in agent.outcome_domains):
+        raise Declined
+    domains = [*(agent.domains[i] for i in fixed), *agent.given_domains]
+    checked = [members(place, *pair) for pair in zip(domains, arguments, strict=True)]
+    columns, sound = [each for each, _ in checked], [each for _, each in checked]
+    wishes = dict(zip(fixed, columns, strict=False))
+    key = _distinct_rows, *columns[len(fixed) :]
+    givens, index = place.lowering.remembered(
+        key, lambda: _distinct_rows(columns[len(fixed) :], place.reserved)
+    )
+    taken = {*place.reserved, *(axis for given in givens for axis in given.axes)}
+    outcomes = _outcome_axes(
+        agent, [*map(wishes.get, range(len(pattern)))], taken, place.taken, pattern
+    )
+    summed, opened = (
+        tuple(a for a, how in zip(outcomes, pattern, strict=True) if how is kind)
+        for kind in (Outcome.SUMMED, Outcome.OPEN)
+    )
+    index = tuple(sorted([*index, *((outcomes[i], wishes[i].codes) for i in fixed)]))
+    found = table(place, agent, outcomes, summed, givens)
+    probabilities = build.gather(found.probabilities, index)
+    if opened and fixed:
+        probabilities, is_filled = normalised(probabilities, union(opened))
+    else:
+        is_filled = ONE if place.in_score else build.gather(found.is_filled, index)
+    if not place.in_score:
+        sound.append(build.weight(build.select(is_filled, ONE, UNDEFINED)))
+    probabilities = build.multiply(probabilities, *sound)
+    if not opened:
+        return Numeric(probabilities)
+    domains = [
+        d for d, how in zip(agent.outcome_domains, pattern, strict=True) if how is Outcome.OPEN
+    ]
+    listed = [
+        place.listing(domain.members, axis) for domain, axis in zip(domains, opened, strict=True)
+    ]
+    joint = listed[0] if len(listed) == 1 else place.each(tuple, lambda *parts: parts, listed)
+    return Spread(opened, place.column(joint), probabilities)

@@ -1,0 +1,176 @@
+"""Comparisons in many cells at once."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import partial
+from typing import assert_never
+
+import numpy as np
+
+from rsacheck.evaluation.operators import link_test
+from rsacheck.functions import logic
+from rsacheck.graph import building as build
+from rsacheck.graph.constants import ONE, scalar
+from rsacheck.graph.nodes import Declined, Node, Op, node
+from rsacheck.graph.sums import total
+from rsacheck.identity import unmarked
+from rsacheck.lowering.columns import (
+    Column,
+    Items,
+    Lowered,
+    Pair,
+    Spread,
+    as_node,
+    as_numeric,
+    combinations,
+    definedness,
+)
+from rsacheck.lowering.lists import as_items
+from rsacheck.lowering.places import Place
+from rsacheck.lowering.summaries import beside, every, matched, some
+from rsacheck.resolution import terms
+from rsacheck.values import RATIONAL, Quoted, Record, Value, Word
+
+FEW_PAIRS = 1_000
+_MOST_SEARCHED = 50_000
+
+
+def compared(link: terms.Link, left: Lowered, right: Lowered, place: Place) -> Node:
+    def one_by_one() -> Node:
+        columns = [place.column(left), place.column(right)]
+        return as_node(place.each(link, partial(link_test(link), place.model.engine), columns))
+
+    columns = [each for each in (left, right) if isinstance(each, Column)]
+    pairs = combinations(columns) if len(columns) == 2 else None
+    if pairs is not None and pairs <= (
+        _MOST_SEARCHED if link.operator.endswith("in") else FEW_PAIRS
+    ):
+        return one_by_one()
+    try:
+        return _at_once(link, left, right, place)
+    except Declined:
+        return one_by_one()
+
+
+def _at_once(link: terms.Link, left: Lowered, right: Lowered, place: Place) -> Node:
+    hidden = {name.text for _, name in link.hiding}
+    if hidden and any(_may_hold(each, hidden) for each in (left, right)):
+        raise Declined
+    match link.operator:
+        case ">" | "<=":
+            holds = _exceeds(as_node(left), as_node(right))
+        case "<" | ">=":
+            holds = _exceeds(as_node(right), as_node(left))
+        case "==" | "!=":
+            holds = _equal(left, right, place)
+        case "in" | "not in":
+            items = as_items(right, place)
+            found = some(items, _equal(left, items.element, place))
+            holds = build.multiply(found, definedness(left))
+            if isinstance(left, Column) and Quoted in left.values.types:
+                raise Declined  # it is checked even against an empty list
+        case "~=":
+            gap = build.step(Op.ABS, build.subtract(as_node(left), scalar(link.printed[0])))
+            return build.zero(_exceeds(gap, scalar(link.printed[1])))
+        case _:
+            assert_never(link.operator)
+    return build.zero(holds) if link.operator in ("<=", ">=", "!=", "not in") else holds
+
+
+def _may_hold(value: Lowered | Pair, names: set[str]) -> bool:
+    if isinstance(value, Items):
+        return _may_hold(value.element, names)
+    values = value.compact.values.items if isinstance(value, Column) else ()
+    parts = (part for each in values for part in (each if isinstance(each, tuple) else (each,)))
+    return any(isinstance(part, str) and str(part) in names for part in parts)
+
+
+def _gap(left: Node, right: Node) -> Node:
+    if not left.finite and not right.finite:  # two infinities cannot be compared
+        both = build.multiply(
+            *(
+                build.zero(build.step(Op.RECIPROCAL, build.add(build.step(Op.ABS, each), ONE)))
+                for each in (left, right)
+            )
+        )
+        return build.select(both, scalar(None), build.subtract(left, right))
+    return build.subtract(left, right)
+
+
+def _exceeds(left: Node, right: Node) -> Node:
+    return build.positive(_gap(left, right))
+
+
+def _equal(left: Lowered | Pair, right: Lowered | Pair, place: Place) -> Node:
+    if isinstance(left, Column) and isinstance(right, Column):
+        if combinations([left, right]) > FEW_PAIRS and (match := _match(left, right, place)):
+            return match
+        return as_node(place.each(_equal, partial(logic.equal, place.model.engine), [left, right]))
+    if isinstance(left, Spread) and isinstance(right, Spread):
+        axes, p, q = matched(place, left, right)
+        return build.zero(total(build.zero(build.zero(build.subtract(p, q))), axes))
+    if isinstance(left, Items) and isinstance(right, Items):
+        one = as_items(left, place)
+        other = beside(one, as_items(right, place))
+        whole = one._replace(mask=ONE)
+        if one.are_distinct and one.element == other.element:
+            return every(whole, build.zero(build.subtract(one.mask, other.mask)))
+        if one.mask is not other.mask or isinstance(one.element, Items | Spread):
+            raise Declined
+        return every(one, _equal(one.element, other.element, place))
+    if not place.model.engine.words.isdisjoint(("true", "false")):
+        raise Declined
+    return build.zero(_gap(as_numeric(left).node, as_numeric(right).node))
+
+
+def _match(left: Column, right: Column, place: Place) -> Node | None:
+    """By numbering the values, where equal ones are alike and none fails to compare."""
+    left, right = left.compact, right.compact
+    engine = place.model.engine
+    has_truth_words = not engine.words.isdisjoint(("true", "false"))
+
+    def make() -> Node | None:
+        items = [*left.values.items, *right.values.items]
+        forms = [_form(each, has_truth_words) for each in items]
+        if None in forms:
+            return None
+        shared, count = set(left.axes) & set(right.axes), len(left.values.items)
+        numbered = {form: place for place, form in enumerate(dict.fromkeys(forms))}
+        shapes = np.array([*map(numbered.__getitem__, forms)])
+        extremes = []
+        for column, own in ((left, shapes[:count]), (right, shapes[count:])):
+            others = tuple(i for i, axis in enumerate(column.axes) if axis not in shared)
+            cells = np.asarray(own[column.codes.array])
+            extremes += [cells.min(others), cells.max(others)]
+        if not all(np.array_equal(each, extremes[0]) for each in extremes):
+            return None
+        places: dict[Hashable, int] = {}
+        keys = np.array([places.setdefault(unmarked(each), len(places)) for each in items])  # type: ignore[arg-type]
+        return node(
+            Op.MATCH, detail=(left.codes.mapped(keys[:count]), right.codes.mapped(keys[count:]))
+        )
+
+    return place.lowering.remembered((_match, left, right), make)
+
+
+def _form(value: Value | None, has_truth_words: bool) -> Hashable:
+    """Values of one form can be compared. None for one whose equality needs more than its key."""
+    if type(value) is str:
+        return None if logic.may_mean_truth(value) else "atom"
+    if isinstance(value, RATIONAL):
+        is_special = isinstance(value, bool | Word) and (
+            has_truth_words or getattr(value, "rivalled", False)
+        )
+        return None if is_special else "atom"
+    if not isinstance(value, tuple | Record):
+        return None
+    items = (
+        value if isinstance(value, tuple) else [value.fields[name] for name in sorted(value.fields)]
+    )
+    forms = tuple(_form(item, has_truth_words) for item in items)
+    if None in forms:
+        return None
+    if isinstance(value, Record):
+        return tuple(sorted(value.fields)), forms
+    return "atoms" if set(forms) <= {"atom"} else (None, forms)

@@ -1,0 +1,344 @@
+"""A term in many cells at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, assert_never
+
+from flint import arb
+
+from rsacheck.errors import InputError
+from rsacheck.evaluation.compiler import lists_members
+from rsacheck.evaluation.lookups import case_chooser
+from rsacheck.functions import logic
+from rsacheck.graph import building as build
+from rsacheck.graph.constants import ONE, scalar
+from rsacheck.graph.nodes import Declined, Node, Op
+from rsacheck.lowering import agents, facts, lists, summaries, texts, weights
+from rsacheck.lowering.choices import as_truth, case_by_case, chosen, common_kind, provided
+from rsacheck.lowering.columns import (
+    Column,
+    Items,
+    Kind,
+    Lowered,
+    Numeric,
+    as_node,
+    as_numeric,
+    combinations,
+    definedness,
+    single,
+)
+from rsacheck.lowering.comparisons import compared
+from rsacheck.lowering.places import Place
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Term
+from rsacheck.values import Value
+
+# The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
+FEW_CELLS = 200
+_MOST_CELLS = 300_000
+
+
+def lower(term: Term, place: Place) -> Lowered:
+    if isinstance(term, terms.Local):
+        return place.bindings[term.variable]
+    if isinstance(term, terms.Literal):
+        return single(term.value)
+    bound = [place.bindings[each] for each in facts.free_variables(term)]
+    columns = [each for each in bound if isinstance(each, Column)]
+    is_plain = len(columns) == len(bound) and place.is_plain(term)
+    cells = combinations(columns) * place.loops(term) if is_plain else None
+    if cells is not None and cells <= FEW_CELLS:
+        return place.whole(term, columns)
+    try:
+        return _by_parts(term, place)
+    except (Declined, InputError):
+        if cells is None or cells > _MOST_CELLS:
+            raise Declined from None
+    return place.whole(term, columns)
+
+
+def _by_parts(term: Term, place: Place) -> Lowered:
+    match term:
+        case terms.Literal() | terms.Local():
+            return place.lower(term)
+        case terms.Parameter():
+            given = dict(place.inputs).get(term.name)
+            return place.whole(term, ()) if given is None else Numeric(given)
+        case terms.Pi() | terms.DomainRead() | terms.Data() | terms.Invalid():
+            return place.whole(term, ())
+        case terms.Agreed() | terms.AgentName():
+            raise Declined
+        case terms.Field() | terms.LanguageModelRead():
+            return place.last_step(term, _children(term, place))
+        case terms.Index():
+            items, position = _children(term, place)
+            if isinstance(items, Items):
+                return lists.item(term, items, place.column(position), place)
+            return place.last_step(term, (items, position))
+        case terms.ListOf():
+            parts = _children(term, place)
+            if all(isinstance(part, Column) for part in parts):
+                with suppress(Declined):
+                    return place.last_step(term, parts)
+            return lists.written_out(parts, place)
+        case terms.Comprehension():
+            return lists.comprehension(term, place)
+        case terms.DefinitionCall():
+            return _call(term, place)
+        case terms.AgentRead():
+            return agents.read(term, place)
+        case terms.BuiltInCall():
+            return _built_in(term, place)
+        case terms.At():
+            return _at(term, place)
+        case terms.If():
+            return _if(term, place)
+        case terms.Cases():
+            return _cases(term, place)
+        case terms.Not():
+            return Numeric(build.zero(as_truth(place.lower(term.operand))), Kind.TRUTH)
+        case terms.Logic():
+            return _connective(term, place)
+        case terms.Comparison():
+            return _comparison(term, place)
+        case terms.Sum():
+            return _sum(term, place)
+        case terms.Product():
+            return _product(term, place)
+        case terms.Power():
+            parts = _children(term, place)
+            return (
+                place.last_step(term, parts)
+                if _are_few(parts)
+                else Numeric(build.power(*map(as_node, parts)))
+            )
+    assert_never(term)
+
+
+def _children(term: Term, place: Place) -> list[Lowered]:
+    return [place.lower(child) for child in terms.children(term)]
+
+
+def _are_few(parts: Sequence[Lowered]) -> bool:
+    columns = [part for part in parts if isinstance(part, Column)]
+    return len(columns) == len(parts) and combinations(columns) <= FEW_CELLS
+
+
+def _sum(term: terms.Sum, place: Place) -> Lowered:
+    parts = _children(term, place)
+    joins_lists = isinstance(parts[0], Column) and tuple in parts[0].values.types
+    if joins_lists or _are_few(parts):
+        return place.last_step(term, parts)
+    signed = zip(term.signs, map(as_node, parts), strict=True)
+    return Numeric(build.add(*(build.negate(x) if sign == "-" else x for sign, x in signed)))
+
+
+def _product(term: terms.Product, place: Place) -> Lowered:
+    parts = [place.lower(term.operands[0])]
+    stopped = not parts[0].axes and as_node(parts[0]).equals(0)
+    for operator, operand in zip(term.operators, term.operands[1:], strict=True):
+        parts.append(single(None) if stopped and operator == "*" else place.lower(operand))
+        stopped = stopped and operator == "*"
+    if "%" in term.operators or _are_few(parts):
+        return place.last_step(term, parts)
+    result, *others = map(as_node, parts)
+    for operator, other in zip(term.operators, others, strict=True):
+        result = build.times(result, other) if operator == "*" else build.divide(result, other)
+    return Numeric(result)
+
+
+def _connective(term: terms.Logic, place: Place) -> Lowered:
+    stop_at = term.operator == "or"
+    first, *others = term.operands
+    result = as_truth(place.lower(first))
+    for operand in others:
+        if not result.equals(stop_at):
+            other = as_truth(place.lower(operand))
+            result = build.select(result, ONE, other) if stop_at else build.times(result, other)
+    return Numeric(result, Kind.TRUTH)
+
+
+def _comparison(term: terms.Comparison, place: Place) -> Lowered:
+    parts = _children(term, place)
+    if _are_few(parts):
+        return place.last_step(term, parts)
+    result = ONE
+    for link, left, right in zip(term.links, parts, parts[1:], strict=False):
+        result = build.times(result, compared(link, left, right, place))
+    return Numeric(result, Kind.TRUTH)
+
+
+def _branches(choice: Column, branches: Sequence[Term | None], place: Place) -> Lowered:
+    """Only those that are chosen somewhere. The choice holds their places, or None."""
+    choice = choice.compact
+    picked = (None if each is None else branches[int(each)] for each in choice.values.items)  # type: ignore[arg-type]
+    return chosen(
+        choice.codes, [single(None) if each is None else place.lower(each) for each in picked]
+    )
+
+
+def _if(term: terms.If, place: Place) -> Lowered:
+    condition = place.lower(term.condition)
+    if isinstance(condition, Numeric) and condition.node.op is Op.CONSTANT:
+        condition = place.column(Numeric(as_truth(condition)))
+    if isinstance(condition, Column):
+        choice = place.each(terms.If, partial(logic.decided, place.model.numbers), [condition])
+        return _branches(place.column(choice), (term.otherwise, term.then), place)
+    test, branches = as_truth(condition), [place.lower(term.then), place.lower(term.otherwise)]
+    try:
+        numbers = [*map(as_numeric, branches)]
+    except Declined:
+        choice = place.column(Numeric(test))
+        return _branches(choice, (term.otherwise, term.then), place)
+    return Numeric(build.select(test, *(each.node for each in numbers)), common_kind(numbers))
+
+
+def _cases(term: terms.Cases, place: Place) -> Lowered:
+    choose, engine = case_chooser(term), place.model.engine
+
+    def position(value: Value) -> int:
+        found = choose(engine, value)
+        return len(term.branches) if found is None else found
+
+    choice = place.each(term, position, [place.column(place.lower(term.subject))])
+    return _branches(place.column(choice), (*term.branches, term.otherwise), place)
+
+
+def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
+    arguments, home = _children(term, place), place.of(term.scene)
+    function = term.scene.function(term.name)
+    bindings = dict(zip(function.variables, arguments, strict=True))
+    guards = [each for each in function.variables if each in facts.recursion_guards(function)]
+
+    def body(fixed: Iterable[Column] = ()) -> Lowered:
+        inside = home.inside(bindings | dict(zip(guards, fixed, strict=False)))
+        key = function, inside.key, *inside.bindings.values()
+        return place.lowering.called(key, lambda: inside.lower(function.term))
+
+    if any(bindings[each].axes for each in guards):
+        if place.is_plain(term) and all(isinstance(each, Column) for each in arguments):
+            return place.last_step(term, arguments)
+        result = case_by_case([place.column(bindings[each]) for each in guards], body)
+    else:
+        result = body()
+    if function.gives_weights:
+        number, kind = as_numeric(result)
+        result = Numeric(build.weight(number), kind)
+    unread = (
+        bindings[each]
+        for each in function.variables
+        if each not in facts.surely_read(function.term)
+    )
+    return provided(result, build.multiply(*map(definedness, unread)), place)
+
+
+def _at(term: terms.At, place: Place) -> Lowered:
+    settings = {name: place.lower(each) for name, each in term.settings.items()}
+    varying = {n: v.node for n, v in settings.items() if isinstance(v, Numeric) and v.node.varies}
+    inputs = {name: each for name, each in place.inputs if name not in settings} | varying
+    shaping = {name for scene in place.model.engine.scenes.values() for name in scene.shaping}
+    if shaping & varying.keys() or any(
+        not place.reserved.issuperset(each.axes) for each in varying.values()
+    ):
+        raise Declined
+    names = [name for name in settings if name not in varying]
+
+    def in_one_case(case: list[Column]) -> Lowered:
+        values: dict[str, Any] = {name: each.value for name, each in zip(names, case, strict=True)}
+        model = None if None in values.values() else place.attempt(place.model.changed)(values)  # type: ignore[arg-type]
+        if model is None:
+            return single(None)
+        return replace(place, model=model, inputs=tuple(inputs.items())).lower(term.body)  # type: ignore[arg-type]
+
+    columns = [place.column(settings[name]) for name in names]
+    return case_by_case(columns, in_one_case) if columns else in_one_case([])
+
+
+def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
+    function, name = term.function, term.function.name
+    if function.takes_agent:
+        raise Declined
+    if function.fold and isinstance(listed := term.arguments[0], terms.ListOf):
+        parts: list[Lowered] = [lists.written_out(_children(listed, place), place)]
+    else:
+        parts = _children(term, place)
+    if function.stands_for:
+        rule: Any = getattr(weights, name)
+        if term.keywords:
+            raise Declined
+        return Numeric(rule(place.of(term.scene), *map(place.column, parts)))
+    if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
+        options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
+        return summaries.SUMMARIES[name](place, *parts, **options)
+    if function.elementwise and not _are_few(parts):
+        numbers = [*map(as_node, parts)]
+        named = dict(zip(term.keywords, numbers[len(term.arguments) :], strict=True))
+        result: Any = function.run(_Steps(), *numbers[: len(term.arguments)], **named)
+        return Numeric(result)
+    with suppress(Declined, InputError):
+        if found := _on_the_trie(term, parts, place):
+            return found
+    return place.last_step(term, parts)
+
+
+def _are_short(parts: Sequence[Lowered]) -> bool:
+    """Few lists of few items, or few numbers."""
+    columns = [part for part in parts if isinstance(part, Column)]
+    lengths = (
+        len(each) for c in columns for each in c.compact.values.items if isinstance(each, tuple)
+    )
+    return _are_few(parts) and sum(lengths) <= 10 * FEW_CELLS
+
+
+def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) -> Lowered | None:
+    name, columns = term.function.name, [part for part in parts if isinstance(part, Column)]
+    if name not in ("append", "steps", "completions") or term.keywords or len(columns) < len(parts):
+        return None
+    count, home = combinations(columns), place.of(term.scene)
+    if name == "completions":
+        is_many = (
+            columns[0].axes
+            and count * len(home.model.domain("utterances").members) > 10 * FEW_CELLS
+        )
+        return texts.completions(home, *columns) if is_many else None
+    if count <= FEW_CELLS:
+        return None
+    if name == "steps":
+        return texts.steps(home, *columns)
+    first, second = columns
+
+    def spelt() -> Column:
+        return place.column(place.last_step(term, parts))
+
+    key = texts.append, home.model, first, second
+    return place.lowering.remembered(key, lambda: texts.append(home, first, second, spelt))
+
+
+class _Steps:
+    """Stands in for an arithmetic, so that an elementwise function builds its own graph."""
+
+    def __getattr__(self, name: str) -> Any:
+        operation = _OPERATIONS[name]
+        return lambda *args: operation(*(e if isinstance(e, Node) else scalar(e) for e in args))
+
+    def add(self, parts: Iterable[Any]) -> Node:
+        return build.add(*(each if isinstance(each, Node) else scalar(each) for each in parts))
+
+
+_OPERATIONS: dict[str, Any] = {
+    "negate": build.negate,
+    "subtract": build.subtract,
+    "multiply": build.times,
+    "divide": build.divide,
+    "power": build.power,
+    "exp": build.exp,
+    "log": build.log,
+    "log2": lambda number: build.divide(build.log(number), scalar(arb(2).log())),
+    "absolute": partial(build.step, Op.ABS),
+    "normal_cdf": partial(build.step, Op.NORMAL_CDF),
+    "pi": lambda: scalar(arb.pi()),
+}

@@ -1,0 +1,266 @@
+"""Where a term stands, and the plain evaluator's part in lowering it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from flint import fmpq
+
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.compiler import Compiler
+from rsacheck.evaluation.frames import Code, Compiled, Frame, Together
+from rsacheck.evaluation.memo import CallStack, Memo
+from rsacheck.evaluation.model import Engine, Model
+from rsacheck.graph.axes import Array, Axis, Codes, along, free_axis
+from rsacheck.graph.bounded import Bounded
+from rsacheck.graph.nodes import Declined, Node
+from rsacheck.limits import clock
+from rsacheck.lowering import facts
+from rsacheck.lowering.columns import (
+    LARGEST_COLUMN,
+    Column,
+    Kind,
+    Lowered,
+    Numeric,
+    Pair,
+    Values,
+    applied,
+    encoded,
+    jointly,
+)
+from rsacheck.lowering.work import Work
+from rsacheck.resolution import terms
+from rsacheck.resolution.terms import Owner, Term, Variable
+from rsacheck.values import UNKNOWN, Value, as_member
+
+_Result = TypeVar("_Result")
+
+_MOST_CALLS = 30_000
+_HEIGHT = 30  # of a call, in the units of the evaluator's stack
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    """Many lexicons for one scene: for each word, where it is true, by world and lane."""
+
+    axis: Axis
+    truths: Mapping[Value, Array]
+
+
+class Lowering:
+    """What the terms of one file share. It has an engine of its own, which uses no graph."""
+
+    def __init__(
+        self, engine: Engine, lower: Callable[[Term, Place], Lowered], lanes: Lanes | None = None
+    ) -> None:
+        self.engine = Engine(engine.scenes, engine.numbers)
+        self.lower, self.lanes = lower, lanes
+        self.runner = Bounded()
+        self.kept: dict[Hashable, Any] = {}
+        self.calls_left = _MOST_CALLS
+        self._calls: Memo[Callable[[], Any], Any] = Memo(
+            CallStack(), lambda make: make(), str, _HEIGHT
+        )
+
+    def place(self, model: Model, inputs: Mapping[str, Node] | None = None) -> Place:
+        """For a model whose weights are checked elsewhere."""
+        self.calls_left = _MOST_CALLS
+        own = self.engine.unchecked_model(model.key, model.overrides)
+        own.valid = True
+        reserved = {axis for each in (inputs or {}).values() for axis in each.axes}
+        reserved |= {self.lanes.axis} if self.lanes else set()
+        return Place(
+            self, own, tuple((inputs or {}).items()), frozenset(reserved), frozenset(reserved)
+        )
+
+    def remembered(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
+        if key not in self.kept:
+            self.kept[key] = make()
+        result: _Result = self.kept[key]
+        return result
+
+    def called(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
+        """Likewise, for work that may nest deeper than Python's stack allows."""
+        if key not in self._calls.values:
+            self.calls_left -= 1
+            if self.calls_left < 0:
+                raise Declined
+        try:
+            result: _Result = self._calls.get(make, key)
+        except InputError:  # a circle
+            raise Declined from None
+        return result
+
+    def values_of(self, items: Sequence[Value]) -> Values:
+        """One object for one list. It keeps the list, so that its id is not reused."""
+        return self.remembered(id(items), lambda: Values(items))
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    lowering: Lowering
+    model: Model
+    inputs: tuple[tuple[str, Node], ...]  # the parameters that vary
+    reserved: frozenset[Axis]  # of the inputs and the lanes
+    taken: frozenset[Axis]  # those, and the axes of the variables and loops around it
+    bindings: Mapping[Variable, Lowered] = field(default_factory=dict)
+    in_score: bool = False  # so an empty row is read as zeros
+
+    @property
+    def key(self) -> Hashable:
+        """All that a call's value depends on, besides its arguments."""
+        return self.model, self.inputs, self.in_score
+
+    def lower(self, term: Term) -> Lowered:
+        return self.lowering.lower(term, self)
+
+    def of(self, scene: Owner) -> Place:
+        if scene is self.model.scene.program:
+            return self
+        try:
+            return replace(self, model=self.model.peers[scene])
+        except InputError:
+            raise Declined from None
+
+    def inside(self, bindings: Mapping[Variable, Lowered], in_score: bool | None = None) -> Place:
+        """In the body of a call."""
+        taken = self.reserved.union(*(value.axes for value in bindings.values()))
+        in_score = self.in_score if in_score is None else in_score
+        return Place(
+            self.lowering, self.model, self.inputs, self.reserved, taken, bindings, in_score
+        )
+
+    def listing(self, items: Sequence[Value], axis: Axis | None = None) -> Column:
+        """A list's members, along an axis that is not in use."""
+        return Column(
+            self.lowering.values_of(items), along(axis or free_axis(len(items), self.taken))
+        )
+
+    def is_plain(self, term: Term) -> bool:
+        """Whether the plain evaluator has all that the term reads, at little cost."""
+        reads = facts.reads(term)
+        varies = any(name in reads.parameters for name, _ in self.inputs)
+        return not (reads.agents or varies or (reads.lexicon and self.lowering.lanes))
+
+    def loops(self, term: Term) -> float:
+        def work() -> Work:
+            try:
+                return Work(self.model, len(self.model.domain("utterances").members))
+            except (InputError, Undecided):
+                return Work(self.model)
+
+        return self.lowering.remembered((Work, self.model), work).loops(term)
+
+    def attempt(self, compute: Callable[..., Value]) -> Callable[..., Value | None]:
+        """With None where the plain evaluator gives no value."""
+        stack, tick, in_score = self.model.engine.stack, clock.check, self.in_score
+
+        def attempt(*arguments: Value | None) -> Value | None:
+            tick()
+            stack.empty_row = None
+            try:
+                value = compute(*arguments)
+            except (InputError, Undecided):
+                return None
+            return None if value is UNKNOWN or (stack.empty_row and not in_score) else value
+
+        return attempt
+
+    def each(
+        self,
+        tag: Hashable,
+        compute: Callable[..., Value],
+        columns: Sequence[Column],
+        strict: bool = True,
+    ) -> Column | Numeric:
+        """A function of the plain evaluator's in every cell. The tag says which function it is."""
+        attempt = self.attempt(compute)
+
+        def checked(*arguments: Value | None) -> Value | None:
+            return None if any(each is None for each in arguments) else attempt(*arguments)
+
+        def make() -> Column | Numeric:
+            gaps = strict and any(type(None) in each.compact.values.types for each in columns)
+            return applied(checked if gaps else attempt, columns)
+
+        return self.lowering.remembered((tag, self.model, self.in_score, *columns), make)
+
+    def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
+        """The term by the plain evaluator, given the values of its free variables."""
+        compiled = _compiled(self.model.scene.program, term, None)
+        return self.each((term, "whole"), self._runner(compiled), columns, strict=False)
+
+    def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
+        """The term by the plain evaluator, given the values of its children."""
+        compiled = _compiled(self.model.scene.program, term, terms.children(term))
+        return self.each(term, self._runner(compiled), [*map(self.column, operands)], strict=False)
+
+    def _runner(self, compiled: Compiled) -> Callable[..., Value]:
+        code, model, padding = compiled.code, self.model, compiled.padding
+        return lambda *arguments: code([model, *arguments, *padding])
+
+    def column(self, value: Lowered | Pair) -> Column:
+        if isinstance(value, Column):
+            return value
+        if isinstance(value, Pair):
+            return self.column(self.each(Pair, lambda *parts: parts, value))
+        if not isinstance(value, Numeric) or value.kind is Kind.EITHER or not value.node.rational:
+            raise Declined
+        return self.lowering.remembered(value, lambda: _computed(self.lowering.runner, value))
+
+
+def _computed(runner: Bounded, number: Numeric) -> Column:
+    if number.node.size > 32 * LARGEST_COLUMN:
+        raise Declined
+    parts = []
+    for array in runner.exact.run(number.node)[:2]:
+        used, inverse = np.unique(array, return_inverse=True)
+        parts.append(
+            Column(Values(used.tolist()), Codes(number.axes, inverse.reshape(array.shape)))
+        )
+    places, codes = jointly(parts)
+    pairs = zip(
+        *(part.values.only(at).items for part, at in zip(parts, places, strict=True)), strict=True
+    )
+    found = [as_member(fmpq(top, bottom)) if bottom else None for top, bottom in pairs]
+    truths = [None if each is None else bool(each) for each in found]
+    values, table = encoded(truths if number.kind is Kind.TRUTH else found)
+    return Column(values, codes.mapped(table))
+
+
+class _WithHoles(Compiler):
+    """Some terms, or else the free variables, are given as arguments. None is an undefined one."""
+
+    def __init__(self, home: Owner, term: Term, holes: Sequence[Term] | None) -> None:
+        free = facts.free_variables(term)
+        super().__init__(home, free if holes is None else [Variable("") for _ in holes])
+        self.holes = {hole: slot for slot, hole in enumerate(holes or (), 1)}
+        self.free = free
+
+    def compile(self, term: Term) -> Code:
+        slot = self.holes.get(term)
+        if slot is None and isinstance(term, terms.Local) and term.variable in self.free:
+            slot = self.slots[term.variable]
+        if slot is None:
+            return super().compile(term)
+
+        def read(frame: Frame) -> Value:
+            value: Value | None = frame[slot]
+            if value is None:
+                raise Undecided
+            return value
+
+        return read
+
+    def together(self, parts: Sequence[Term]) -> Together:
+        codes = [*map(self.compile, parts)]
+        return lambda frame: tuple([code(frame) for code in codes])
+
+
+@lru_cache(maxsize=4096)
+def _compiled(home: Owner, term: Term, holes: tuple[Term, ...] | None) -> Compiled:
+    return _WithHoles(home, term, holes).finish(term)

@@ -1,0 +1,162 @@
+"""Rows, folds and checks for the plain evaluator, computed in arrays with rigorous bounds."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from rsacheck.caching import cached_property
+from rsacheck.domains import Domain
+from rsacheck.errors import Undecided
+from rsacheck.evaluation.frames import Arguments
+from rsacheck.evaluation.model import Engine, Model
+from rsacheck.graph import building as build
+from rsacheck.graph.axes import Axes, Axis, at
+from rsacheck.graph.bounded import Bounded
+from rsacheck.graph.bounds import Bounds, to_number
+from rsacheck.graph.nodes import Declined, Node
+from rsacheck.graph.sums import total
+from rsacheck.lowering import agents, weights
+from rsacheck.lowering.columns import Column, Kind, Numeric, as_node, fresh_axes, single
+from rsacheck.lowering.expressions import lower
+from rsacheck.lowering.places import Lowering
+from rsacheck.resolution.terms import Term, Variable
+from rsacheck.values import Number, Value
+
+
+def _cell(bounds: Bounds, axes: Axes, position: Mapping[Axis, int]) -> Bounds:
+    subscript = (*(position.get(axis, slice(None)) for axis in axes), ...)
+    return bounds.moved(lambda array: array[subscript])
+
+
+class ArrayRow(Mapping[Value, Number]):
+    """A row whose cells become balls only when they are read. Exact zeros are left out."""
+
+    def __init__(
+        self,
+        runner: Bounded,
+        node: Node,
+        row: Mapping[Axis, int],
+        outcomes: Mapping[Axis, Domain],
+        bare: bool,
+    ) -> None:
+        """`bare` is for keys that are one outcome, and not a tuple of them."""
+        self.runner, self.outcomes, self.bare = runner, outcomes, bare
+        if node.is_streamed:
+            node, row = build.gather(node, tuple((a, at(row[a])) for a in sorted(row))), {}
+        self.node, self.row = node, row
+
+    @cached_property
+    def _cells(self) -> Bounds:
+        return _cell(self.runner.run(self.node), self.node.axes, self.row)
+
+    @cached_property
+    def _axes(self) -> Axes:
+        return tuple(axis for axis in self.node.axes if axis not in self.row)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, key: Value) -> Number:
+        parts = (key,) if self.bare else key
+        assert isinstance(parts, tuple)
+        pairs = zip(self.outcomes.items(), parts, strict=True)
+        position = {axis: domain.positions[part] for (axis, domain), part in pairs}
+        if self.node.is_streamed:
+            index = tuple((axis, at(position[axis])) for axis in sorted(position))
+            number = to_number(self.runner.run(build.gather(self.node, index)))
+        else:
+            number = to_number(_cell(self._cells, self._axes, position))
+        if number is None:
+            raise Undecided("a probability could not be bounded")
+        if type(number) is int:
+            raise KeyError(key)
+        return number
+
+    def _possible(self) -> np.ndarray:
+        shape = [axis.size if axis in self._axes else 1 for axis in self.outcomes]
+        order = [self._axes.index(axis) for axis in self.outcomes if axis in self._axes]
+        possible = (~self._cells.is_zero()).transpose(order).reshape(shape)
+        return np.broadcast_to(possible, [axis.size for axis in self.outcomes])
+
+    def __iter__(self) -> Iterator[Value]:
+        lists = [domain.members for domain in self.outcomes.values()]
+        keys = lists[0] if self.bare else itertools.product(*lists)
+        return itertools.compress(keys, self._possible().ravel().tolist())
+
+    def __len__(self) -> int:
+        return int(self._possible().sum())
+
+
+class Tables:
+    """Each method raises `Declined` to leave the work to the plain evaluator."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.lowering = Lowering(engine, lower)
+        self.runner = self.lowering.runner
+
+    def row(
+        self,
+        model: Model,
+        name: str,
+        kept: Sequence[bool] | None,
+        givens: Arguments,
+        all_rows: bool,
+    ) -> Mapping[Value, Number]:
+        """Of the outcomes that are kept. With `all_rows`, the others are computed along with it."""
+        place = self.lowering.place(model)
+        agent = place.model.agents[name]
+        count = len(agent.outcome_domains)
+        listed = agent.domains if all_rows else agent.outcome_domains
+        axes = fresh_axes((len(domain.members) for domain in listed), ())
+        if all_rows:
+            pairs = list(zip(agent.given_domains, axes[count:], strict=True))
+            columns = [place.listing(domain.members, axis) for domain, axis in pairs]
+            row = {a: d.positions[value] for (d, a), value in zip(pairs, givens, strict=True)}
+        else:
+            columns, row = [*map(single, givens)], {}
+        flags = kept or [True] * count
+        outcomes = {
+            a: d for a, d, flag in zip(axes, agent.outcome_domains, flags, strict=False) if flag
+        }
+        summed = tuple(axis for axis in axes[:count] if axis not in outcomes)
+        probabilities, is_filled = agents.table(place, agent, axes[:count], summed, columns)
+        filled = to_number(_cell(self.runner.run(is_filled), is_filled.axes, row), is_whole=True)
+        if filled is None:
+            raise Declined
+        return (
+            ArrayRow(self.runner, probabilities, row, outcomes, not kept and count == 1)
+            if filled
+            else {}
+        )
+
+    def value(self, model: Model, term: Term, bindings: Mapping[Variable, Value]) -> Value:
+        place = self.lowering.place(model).inside({v: single(each) for v, each in bindings.items()})
+        found, value = place.lower(term), None
+        if isinstance(found, Column):
+            value = found.compact.value
+        elif isinstance(found, Numeric):
+            value = to_number(self.runner.run(found.node), found.node.top is not None)
+            value = bool(value) if found.kind is Kind.TRUTH and value is not None else value
+        if value is None:
+            raise Declined
+        return value
+
+    def check_weights(self, model: Model) -> None:
+        scene, place = model.scene, self.lowering.place(model)
+        self._check(weights.soundness(place, scene.plain_entries, scene.plain_prior))
+
+    def check_function(self, model: Model, name: str, lists: Sequence[Sequence[Value]]) -> None:
+        place, function = self.lowering.place(model), model.scene.program.function(name)
+        columns = map(place.listing, lists, fresh_axes(map(len, lists), ()))
+        found = as_node(
+            place.inside(dict(zip(function.variables, columns, strict=True))).lower(function.term)
+        )
+        if not found.is_weight:  # it need not be defined where it is never read
+            self._check(build.defined(total(build.weight(found), found.axes)))
+
+    def _check(self, sound: Node) -> None:
+        if to_number(self.runner.run(sound)) is None:
+            raise Declined

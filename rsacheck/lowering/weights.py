@@ -1,0 +1,258 @@
+"""`meaning`, `cost` and `prior`, as a scene's keys give them, for many texts and worlds at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rsacheck.domains import Domain
+from rsacheck.graph import building as build
+from rsacheck.graph.axes import Array, Axis, Codes, arranged, free_axis
+from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, constant, numbers_of, scalar
+from rsacheck.graph.nodes import Declined, Node
+from rsacheck.graph.sums import normalised, total
+from rsacheck.lowering.columns import Column, Values, as_node, encoded, single
+from rsacheck.lowering.members import members
+from rsacheck.lowering.places import Place
+from rsacheck.lowering.texts import NO_WORD, wording
+from rsacheck.model.scenes import Entry, Table
+from rsacheck.syntax import tree
+from rsacheck.values import STOP, TEXT, Text, Value, tokens
+
+FEW_WORLDS = 200
+
+
+def _units(
+    texts: Values, place: Place, has_own: Callable[[Text], object], keys: Sequence[Value]
+) -> tuple[list[Text | None], Array]:
+    """What each text takes its value from: an entry of its own, or else its words."""
+    has_phrases = any(isinstance(key, str) and " " in key for key in keys) or "" in keys
+    if texts.types == {str} and not has_phrases:
+        words, numbers = wording(texts, place)
+        return [*words], numbers
+    rows: list[Sequence[Text | None]] = [
+        [None]
+        if not isinstance(text, TEXT)
+        else [text]
+        if len(tokens(text)) == 1 or has_own(text)
+        else tokens(text)
+        for text in texts.items
+    ]
+    units, flat = encoded([unit for row in rows for unit in row])
+    lengths = np.array([*map(len, rows)])
+    numbers = np.full((len(rows), max(1, lengths.max())), NO_WORD)
+    numbers[np.arange(numbers.shape[1]) < lengths[:, None]] = flat
+    found: Any = units.items
+    return found, numbers.T
+
+
+def _by_words(
+    texts: Column,
+    numbers: Array,
+    count: int,
+    table: Callable[[Axis, bool], Node],
+    combine: Callable[..., Node],
+    taken: set[Axis],
+) -> tuple[Node, Axis]:
+    """A value for each of the texts, along an axis. `table` may add a last, neutral unit."""
+    axis = texts.own_axis if texts.own_axis and texts.own_axis not in taken else None
+    axis = axis or free_axis(len(texts.values.items), taken)
+    if len(numbers) == 1 and np.array_equal(numbers[0], np.arange(axis.size)):
+        return table(axis, False), axis
+    unit = free_axis(count + 1, {*taken, axis})
+    units, rows = table(unit, True), np.where(numbers == NO_WORD, count, numbers)
+    return combine(*(build.gather(units, ((unit, Codes((axis,), row)),)) for row in rows)), axis
+
+
+def _some_of(texts: Column) -> Column:
+    """A table for all the values serves every column of them, unless this one uses few."""
+    return (
+        texts
+        if texts.values.types == {str} and 8 * texts.codes.array.size >= len(texts.values.items)
+        else texts.compact
+    )
+
+
+def meaning(place: Place, texts: Column, worlds: Column) -> Node:
+    model, texts = place.model, _some_of(texts)
+    domain = model.domain("worlds")
+    worlds, sound = members(place, domain, worlds)
+    world = worlds.own_axis if worlds.own_axis not in place.reserved else None
+    world = world or free_axis(len(domain.members), {*place.reserved, *texts.axes})
+    attribute_words = model.attribute_words()
+
+    def has_own(text: Text) -> bool:
+        return model.semantics.entry(text) is not None or text in attribute_words
+
+    def by_values() -> tuple[Node, Axis]:
+        units, numbers = _units(
+            texts.values, place, has_own, [*model.scene.spec.lexicon, *attribute_words]
+        )
+
+        def table(axis: Axis, padded: bool) -> Node:
+            return _degrees(place, [*units, *[""] * padded], axis, world, padded)
+
+        return _by_words(
+            texts, numbers, len(units), table, build.multiply, {*place.reserved, world}
+        )
+
+    key = meaning, place.key, texts.values.key, texts.own_axis, world
+    degrees, axis = place.lowering.called(key, by_values)
+    index = tuple(sorted([(axis, texts.codes), (world, worlds.codes)]))
+    return build.multiply(build.gather(degrees, index), sound)
+
+
+def _is_listed(place: Place, entry: Entry | None, worlds: Domain) -> bool:
+    """Whether the plain evaluator is the one to work out its row."""
+    found = place.model.scene.program.entry_terms(entry, "w")
+    if entry is None or not all(map(place.is_plain, found)):
+        return entry is None
+    return isinstance(entry.content, Table) or len(worlds.members) <= FEW_WORLDS
+
+
+def _degrees(
+    place: Place, units: Sequence[Text | None], axis: Axis, world: Axis, padded: bool
+) -> Node:
+    model, lanes = place.model, place.lowering.lanes
+    worlds = model.domain("worlds")
+    if lanes:
+        ones = np.ones((world.size, lanes.axis.size), np.uint8)
+        rows = [ones if unit == "" else lanes.truths.get(str(unit), 2 * ones) for unit in units]
+        table = arranged((axis, world, lanes.axis), np.array(rows))
+        return constant(numbers_of([0, 1, None] if table.array.max() > 1 else [0, 1]), table)
+    row_of = place.attempt(model.semantics.degrees)  # type: ignore[arg-type]
+    found: list[Any] = []
+    for position, unit in enumerate(units):
+        if unit is None or (padded and position == axis.size - 1):
+            found.append(None if unit is None else dict.fromkeys(worlds.members, 1))
+        elif _is_listed(place, entry := model.semantics.entry(unit), worlds):
+            found.append(row_of(unit))
+        else:
+            assert entry is not None
+            found.append(_row(place, entry, world) or row_of(unit))
+    listed_rows = _constant(
+        [{} if isinstance(row, Node) else row for row in found], worlds, axis, world
+    )
+    if not any(isinstance(row, Node) for row in found):
+        return listed_rows
+    parts = (
+        row if isinstance(row, Node) else build.part(listed_rows, axis, i)
+        for i, row in enumerate(found)
+    )
+    return build.stack(axis, [*parts])
+
+
+def _constant(
+    rows: Sequence[Mapping[Value, Value] | None], worlds: Domain, axis: Axis, world: Axis
+) -> Node:
+    degrees = [
+        0,
+        *([None] if None in rows else []),
+        *(each for row in rows if row for each in row.values()),
+    ]
+    values, codes = encoded(degrees)
+    table = np.zeros((len(rows), len(worlds.members)), np.min_scalar_type(len(values.items)))
+    places = np.fromiter((worlds.positions[each] for row in rows if row for each in row), np.intp)
+    table[np.repeat(np.arange(len(rows)), [len(row or ()) for row in rows]), places] = codes[
+        len(codes) - len(places) :
+    ]
+    table[[row is None for row in rows]] = 1
+    return constant(values.numbers, arranged((axis, world), table))
+
+
+def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
+    """An entry's weight of each world. None if it is one list of worlds."""
+    program, worlds = place.model.scene.program, place.model.domain("worlds")
+
+    def lowered(written: tree.Node, argument: Column) -> Any:
+        body = program.body(written, "w")
+        return place.inside({body.variables[0]: argument}).lower(body.term)
+
+    def make() -> tuple[Node | None]:
+        content = entry.content
+        if isinstance(content, Table):
+            parts = [ZERO] * world.size
+            for key, written in zip(content.keys, content.values or (), strict=True):
+                member = place.model.member(worlds, key)
+                parts[worlds.positions[member]] = as_node(lowered(written, single(member)))
+            return (build.weight(build.stack(world, parts)),)
+        weights = lowered(content, place.listing(worlds.members, world))
+        if isinstance(weights, Column) and tuple in weights.values.types:
+            if not place.is_plain(program.body(content, "w").term):
+                raise Declined
+            return (None,)
+        return (build.weight(as_node(weights)),)
+
+    return place.lowering.called((entry, place.key, world), make)[0]
+
+
+def prior(place: Place, worlds: Column) -> Node:
+    model, entry = place.model, place.model.scene.spec.prior
+    domain = model.domain("worlds")
+    worlds, sound = members(place, domain, worlds)
+    world = worlds.own_axis if worlds.own_axis not in place.reserved else None
+    world = world or free_axis(len(domain.members), place.reserved)
+
+    def make() -> Node:
+        if entry is None:
+            return scalar(model.numbers.divide(1, world.size))
+        if _is_listed(place, entry, domain):
+            row: Any = place.attempt(model.semantics.priors.get)(())  # type: ignore[arg-type]
+            unit = free_axis(1, [world])
+            return build.part(_constant([row], domain, unit, world), unit, 0)
+        shares, is_filled = normalised(_row(place, entry, world) or UNDEFINED, (world,))
+        return build.multiply(shares, build.weight(build.select(is_filled, ONE, UNDEFINED)))
+
+    shares = place.lowering.called((prior, place.key, world), make)
+    return build.multiply(build.gather(shares, ((world, worlds.codes),)), sound)
+
+
+def cost(place: Place, texts: Column) -> Node:
+    model, texts = place.model, _some_of(texts)
+    semantics, entry = model.semantics, model.scene.spec.cost
+    plain = place.attempt(semantics.cost)
+    rule = entry.content if entry and isinstance(entry.content, tree.Node) else None
+
+    def of_unit(unit: Text | None) -> Node | Value | None:
+        written = (
+            None
+            if unit is None
+            else semantics.listed_cost(unit) or (rule if unit != STOP else None)
+        )
+        if written is None or isinstance(written, tree.Constant):
+            return None if unit is None else plain(unit)
+        body = model.scene.program.body(written, "word")
+        if place.is_plain(body.term):
+            return plain(unit)
+        return as_node(place.inside({body.variables[0]: single(unit)}).lower(body.term))
+
+    def by_values() -> tuple[Node, Axis]:
+        units, numbers = _units(
+            texts.values, place, semantics.listed_cost, [*model.scene.listed_costs]
+        )
+
+        def table(axis: Axis, padded: bool) -> Node:
+            found: list[Any] = [*map(of_unit, units), *[0] * padded]
+            if any(isinstance(each, Node) for each in found):
+                return build.stack(axis, [e if isinstance(e, Node) else scalar(e) for e in found])
+            values, codes = encoded(found)
+            return constant(values.numbers, Codes((axis,), codes))
+
+        return _by_words(texts, numbers, len(units), table, build.add, {*place.reserved})
+
+    costs, axis = place.lowering.called(
+        (cost, place.key, texts.values.key, texts.own_axis), by_values
+    )
+    return build.gather(costs, ((axis, texts.codes),))
+
+
+def soundness(place: Place, entries: Sequence[Value], has_prior: bool) -> Node:
+    """1 if these entries, and the prior, give weights in every world."""
+    worlds = place.listing(place.model.domain("worlds").members)
+    parts = [prior(place, worlds)] if has_prior else []
+    if entries:
+        texts = place.listing(entries, free_axis(len(entries), worlds.axes))
+        parts.append(meaning(place, texts, worlds))
+    return build.multiply(*(build.defined(total(part, part.axes)) for part in parts))
