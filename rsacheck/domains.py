@@ -8,7 +8,7 @@ from functools import lru_cache
 from rsacheck.caching import cached_property
 from rsacheck.identity import Members, spelt_alike
 from rsacheck.limits import clock
-from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, join, tokens
+from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, atoms_in, join, tokens
 
 
 class Domain(Members):
@@ -29,6 +29,10 @@ class Domain(Members):
     def lists(self, value: Value) -> bool:
         """Whether this is a member in just the form in which it is listed."""
         return value in self.positions
+
+    @cached_property
+    def atoms(self) -> list[Value]:
+        return atoms_in(self.members)
 
     @cached_property
     def words(self) -> tuple[Text, ...]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Final, TypeAlias, assert_never
+from itertools import chain
+from typing import Any, Final, TypeAlias, assert_never
 
 from flint import arb, fmpq, fmpz
 
@@ -111,7 +112,7 @@ class Record:
 
     __slots__ = ("cached_hash", "cached_key", "fields")
 
-    def __init__(self, fields: Mapping[str, Value]) -> None:
+    def __init__(self, fields: dict[str, Value]) -> None:
         self.fields = fields
         self.cached_hash: int | None = None
         self.cached_key: Hashable = None
@@ -288,18 +289,24 @@ def is_exact(value: Value) -> bool:
     return isinstance(value, TEXT)
 
 
+def atoms_in(values: Iterable[Value]) -> list[Value]:
+    """All but the lists and records in them, and the names of fields. Shared parts count once."""
+    atoms: list[Value] = []
+    level: list[Any] = list(values)
+    while not {tuple, Record}.isdisjoint(kinds := set(map(type, level))):
+        fields = [each.fields for each in level if type(each) is Record] if Record in kinds else []
+        lists = [each for each in level if type(each) is tuple] if tuple in kinds else []
+        if len(fields) + len(lists) < len(level):
+            atoms += [each for each in level if type(each) not in (tuple, Record)]
+        atoms += set().union(*fields)
+        parts = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, fields))]
+        level = [*dict(zip(map(id, parts), parts, strict=True)).values()]
+    return atoms + level
+
+
 def names_in(values: Iterable[Value]) -> set[str]:
-    names: set[str] = set()
-    pending = list(values)
-    while pending:
-        value = pending.pop()
-        if isinstance(value, str):
-            names.update(value.split())
-        elif isinstance(value, tuple):
-            pending.extend(value)
-        elif isinstance(value, Record):
-            pending.extend((*value.fields, *value.fields.values()))
-    return names
+    texts = (atom for atom in atoms_in(values) if isinstance(atom, str))
+    return set(" ".join(texts).split())
 
 
 def as_member(value: Value) -> Value:

@@ -20,10 +20,12 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
     names: set[str] = set()
     for name in spec.domains:
         domain = model.domain(name)
-        names |= names_in(domain.words) | names_in(m for m in domain.members if type(m) is not str)
+        names |= names_in(domain.words if domain.is_plain_text else domain.atoms)
     for term in model.scene.program.head_terms:
-        if not (isinstance(term, terms.DomainRead) and term.name in _OF_UTTERANCES):
-            names |= names_in(model.domain(term).members)
+        if not isinstance(term, terms.DomainRead):
+            names |= names_in(model.domain(term).atoms)
+        elif term.name not in _OF_UTTERANCES:
+            model.domain(term)  # so that a scene without it is refused
     taken: dict[Value, str] = {word: "word" for text in spec.lexicon for word in tokens(text)}
     if "utterances" in spec.domains:
         _check_utterances(model)

@@ -15,6 +15,8 @@ from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Term
 from rsacheck.values import (
     STOP,
+    TEXT,
+    Numeral,
     Quoted,
     Record,
     Value,
@@ -77,11 +79,14 @@ class Setting:
             members = as_list(self.scene.library.code(term).run(self, ()))
             if self.engine.stack.empty_row:
                 raise InputError(f"{name} reads {self.engine.stack.empty_row}, an empty row")
-            if set(map(type, members)) != {str}:
-                if not is_exact(members):
-                    raise Undecided(f"the members of {name} must be exact: text or rationals")
-                members = _as_words(name, tuple(told_apart([*map(_plain_member, members)])))
             domain = Domain(name, members)
+            kinds = set(map(type, domain.atoms))
+            if not all(issubclass(kind, TEXT) for kind in kinds):
+                raise Undecided(f"the members of {name} must be exact: text or rationals")
+            if not kinds <= {str, int, Numeral}:
+                members = tuple(told_apart([*map(_plain_member, members)]))
+            if (members := _as_words(name, members)) is not domain.members:
+                domain = Domain(name, members)
             if not members:
                 raise InputError(f"{name} is empty")
             if len(domain.positions) < len(members):

@@ -32,11 +32,17 @@ def as_list(value: Value) -> tuple[Value, ...]:
 
 def within_limits(items: tuple[Value, ...]) -> tuple[Value, ...]:
     """Lists can share their parts, so a short program could otherwise build a vast one."""
+    nested_size(items)
+    return items
+
+
+def nested_size(items: Sequence[Value]) -> int:
+    """How many items the items hold, at any depth. It refuses what is past the limits."""
     level: Sequence[Value] = items
     size = 0
     for _ in range(NESTING):
         if {tuple, Record}.isdisjoint(map(type, level)):
-            return items
+            return size
         nested: list[Collection[Value]] = [
             item.fields.values() if isinstance(item, Record) else item
             for item in level

@@ -8,7 +8,7 @@ import math
 from flint import fmpq
 
 from rsacheck.errors import InputError
-from rsacheck.functions.arguments import as_list, as_rational, within_limits
+from rsacheck.functions.arguments import as_list, as_rational, nested_size, within_limits
 from rsacheck.functions.declaration import Declares, Order, built_in
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
@@ -42,8 +42,13 @@ def record(numbers: Arithmetic, /, **fields: Value) -> Value:
 def grid(numbers: Arithmetic, /, **axes: Value) -> tuple[Value, ...]:
     lists = [as_list(axis) for axis in axes.values()]
     check_length(math.prod(map(len, lists)) * len(lists), "this grid")
-    rows = itertools.product(*lists)
-    return within_limits(tuple(Record(dict(zip(axes, row, strict=True))) for row in rows))
+    if not all(lists):
+        return ()
+    count = math.prod(map(len, lists))
+    nested = sum(nested_size((each,)) * (count // len(each)) for each in lists)
+    check_length(nested, "this list")
+    rows = map(zip, itertools.repeat(tuple(axes)), itertools.product(*lists))
+    return tuple(map(Record, map(dict, rows)))
 
 
 @built_in(order=Order.KEPT, declares=Declares.LISTED_IF_ALL_NEW, lean="subsets")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, assert_never
 
+import numpy as np
 from flint import arb
 
 from rsacheck.errors import InputError
@@ -15,6 +16,7 @@ from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
+from rsacheck.graph.axes import Codes, union
 from rsacheck.graph.constants import ONE, scalar
 from rsacheck.graph.nodes import Declined, Node, Op
 from rsacheck.lowering import agents, facts, lists, summaries, texts, weights
@@ -29,13 +31,14 @@ from rsacheck.lowering.columns import (
     as_numeric,
     combinations,
     definedness,
+    encoded,
     single,
 )
 from rsacheck.lowering.comparisons import compared
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Value
+from rsacheck.values import Record, Value
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
 FEW_CELLS = 200
@@ -72,13 +75,16 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return place.whole(term, ())
         case terms.Agreed() | terms.AgentName():
             raise Declined
-        case terms.Field() | terms.LanguageModelRead():
+        case terms.Field():
+            owners = place.lower(term.owner)
+            return _fields(owners, single(term.name), place) or place.last_step(term, [owners])
+        case terms.LanguageModelRead():
             return place.last_step(term, _children(term, place))
         case terms.Index():
             items, position = _children(term, place)
             if isinstance(items, Items):
                 return lists.item(term, items, place.column(position), place)
-            return place.last_step(term, (items, position))
+            return _fields(items, position, place) or place.last_step(term, (items, position))
         case terms.ListOf():
             parts = _children(term, place)
             if all(isinstance(part, Column) for part in parts):
@@ -126,6 +132,29 @@ def _children(term: Term, place: Place) -> list[Lowered]:
 def _are_few(parts: Sequence[Lowered]) -> bool:
     columns = [part for part in parts if isinstance(part, Column)]
     return len(columns) == len(parts) and combinations(columns) <= FEW_CELLS
+
+
+def _fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
+    """Many records' fields, a name at a time."""
+    if not isinstance(records, Column) or not isinstance(names, Column):
+        return None
+    records, names = records.compact, names.compact
+    count = len(records.values.items) * len(names.values.items)
+    is_plain = records.values.types == {Record} and names.values.types == {str}
+    if not is_plain or count > 4 * combinations([records, names]):
+        return None
+
+    def make() -> Column | None:
+        fields = [each.fields for each in records.values.items]  # type: ignore[union-attr]
+        try:
+            values, table = encoded([each[name] for name in names.values.items for each in fields])  # type: ignore[index]
+        except KeyError:
+            return None
+        space = union(records.axes, names.axes)
+        cells = table.reshape(-1, len(fields))[names.codes.over(space), records.codes.over(space)]
+        return Column(values, Codes(space, np.asarray(cells)))
+
+    return place.lowering.remembered((_fields, records, names), make)
 
 
 def _sum(term: terms.Sum, place: Place) -> Lowered:
