@@ -12,6 +12,7 @@ from typing import Any, assert_never
 
 from flint import arb, fmpq
 
+from rsacheck.cells import refuse_bad_cells
 from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
@@ -74,7 +75,9 @@ class Scene:
         with self._in_use, clock.running():
             term = self.ladder.resolve(parse(standalone(expression)))
             self.ladder.start_afresh()
-            return sharpening.evaluate(self.ladder, term, self.settings(parameters), thorough=True)
+            value = sharpening.evaluate(self.ladder, term, self.settings(parameters), thorough=True)
+            refuse_bad_cells([value])  # to print a row is to read all of it
+            return value
 
     def parse(self, expression: str) -> Node:
         node = parse(standalone(expression))

@@ -9,12 +9,14 @@ is settled by `Members.find`.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import assert_never
 
 from flint import arb, fmpq
 
-from rsacheck.errors import Undecided
+from rsacheck.cells import KeyedRows, Respelt, check_spelling
+from rsacheck.errors import InputError, Undecided
 from rsacheck.values import (
     RATIONAL,
     TEXT,
@@ -60,7 +62,10 @@ def _texts_in(value: Value) -> Iterator[Text]:
 def _without_mark(text: Text) -> Text:
     if isinstance(text, Word):
         return bool(text) if is_truth_value(text) else int(text)
-    return read_text(text) if isinstance(text, Verbatim) else text
+    if isinstance(text, Verbatim):
+        with suppress(InputError):  # an id such as 53e91204 is past the limit as a number
+            return read_text(text)
+    return fmpq(text) if type(text) is Respelt else text
 
 
 def unmarked(value: Value) -> Value:
@@ -82,6 +87,10 @@ def told_apart(values: Sequence[Value]) -> Sequence[Value]:
     """The members of a domain, marked if some two of them are lookalikes."""
     if not has_lookalikes(values):
         return values
+    firsts: dict[Value, Value] = {}
+    for value in values:
+        if isinstance(value, RATIONAL):
+            check_spelling(value, firsts.setdefault(unmarked(value), value))
     present = {text_of(text) for text in _texts_in(tuple(values))}
 
     def mark(text: Text) -> Text:
@@ -142,6 +151,8 @@ class Members:
             pairs = list(zip(_texts_in(member), _texts_in(value), strict=True))
             if any(Verbatim in map(type, pair) and not spelt_alike(*pair) for pair in pairs):
                 continue
+            for pair in pairs:
+                check_spelling(*pair)
             crossed = [
                 (one, other)
                 for one, other in pairs
@@ -163,6 +174,8 @@ def cache_key(value: Value) -> Hashable:
     if type(value) in OWN_KEYS:
         return value
     match value:
+        case KeyedRows():
+            return KeyedRows, id(value)
         case tuple():
             flat = OWN_KEYS.issuperset(map(type, value))
             return tuple, (value if flat else tuple(map(cache_key, value)))

@@ -1,6 +1,8 @@
 import json
 import os
 import textwrap
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -52,3 +54,31 @@ def check(write):
 def cli():
     """Run a command. The result has `exit_code`, `stdout` and `output`."""
     return lambda *arguments: CliRunner().invoke(program, [str(each) for each in arguments])
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A scene whose `rows` are a table of this content, with these options."""
+
+    def table(content, name="table.csv", scene=None, **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        entry = {"file": str(path), **options} if options else str(path)
+        return rsacheck.load_scene({"data": {"rows": entry}, **(scene or {})})
+
+    return table
+
+
+@pytest.fixture
+def refused():
+    """Expect an error with this message at this line, and perhaps column, of a table."""
+
+    @contextmanager
+    def refused(message, line, column=None):
+        with pytest.raises(rsacheck.InputError, match=message) as caught:
+            yield
+        span = caught.value.span()
+        assert (Path(span.file).stem, span.line) == ("table", line)
+        assert span.column == (column or span.column)
+
+    return refused

@@ -10,7 +10,7 @@ CASES = Path(__file__).with_name("cases")
 GOOD = [
     path
     for path in sorted(CASES.glob("*/*.yaml"))
-    if path.parent.name not in ("bad", "bad_meaning", "neural")
+    if path.parent.name not in ("bad", "bad_meaning", "doubtful_tables", "neural")
 ]
 
 
@@ -36,3 +36,10 @@ def test_a_bad_file_is_refused_with_its_cause(cli, path):
     assert path.name in result.output
     assert expected and expected in result.output
     assert "Traceback" not in result.output
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("doubtful_tables/*.yaml")), ids=name)
+def test_a_doubtful_table_is_read_right_or_refused_by_name(cli, path):
+    [table] = path.parent.glob(f"{path.stem}.?sv")
+    result = cli("verify", path)
+    assert result.exit_code == 0 or (result.exit_code == 2 and f"{table.name}:" in result.output)

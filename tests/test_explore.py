@@ -149,6 +149,20 @@ def test_a_saved_scene_keeps_all_that_the_file_gave(cli, write, tmp_path):
         assert scene.eval(fact) is True, fact
 
 
+def test_a_saved_scene_keeps_the_options_of_its_tables(cli, write, tmp_path):
+    write("item,time for x in s\n1.1,-\n1.10,03\nTotal,3\n", "t.csv")
+    path = write("""
+        scene:
+          data:
+            t: {file: t.csv, text: [item, time for x in s], key: item, missing: ['-'], rows: all}
+        findings:
+          f: {claim: count(worlds) < 2, for_scenes: {worlds: 2, words: 1, utterances: 1, length: 1}}
+        """)
+    assert cli("explore", f"{path}::f", "--save", tmp_path / "saved.yaml").exit_code == 1
+    scene = rsacheck.load_scene(tmp_path / "saved.yaml")
+    assert scene.eval('[t[k]["time for x in s"] for k in [1.1, 1.10, Total]]') == ["NA", "03", "3"]
+
+
 AWKWARD = """
     scene:
       parameters: {code: 007}

@@ -20,7 +20,8 @@ from rsacheck.language_models.earley import Earley
 from rsacheck.limits import clock, raised
 from rsacheck.output.values import FORMATS
 from rsacheck.reading.grammars import read_grammar
-from rsacheck.reading.tables import read_table
+from rsacheck.reading.tables.entry import read_table
+from rsacheck.reading.tables.options import Options
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 
@@ -199,7 +200,10 @@ TABLES = st.builds(
 )
 def test_tables(text, mark):
     with result_or_refusal():
-        read_table(Source("fuzzed.csv", text), mark)
+        table = read_table(Source("fuzzed.csv", text), Options(standalone("fuzzed.csv"), mark))
+        for column in table.rows[-1].fields:
+            span = table.locate(len(table.rows) - 1, column).span()
+            assert span.column <= len(span.source_line) + 1
 
 
 RULES = st.builds(

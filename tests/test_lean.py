@@ -242,6 +242,18 @@ def test_lean_agrees_on_each_part_of_the_language(write):
     rechecked(write(LANGUAGE))
 
 
+@needs_lean
+def test_lean_looks_rows_up_by_their_keys(write, findings):
+    write("k,w,n,share\n1,a,10,5%\n0,a,20,NA\n2,b,30,1\n", "t.csv")
+    data = {"one": {"file": "t.csv", "key": "k"}, "two": {"file": "t.csv", "key": ["k", "w"]}}
+    scene = {"data": data, "define": {"get(t, k)": "t[k].n"}}
+    rechecked(findings({"f": "one[0].n == 20 and two[1 + 1, b].n == 30"}, scene))
+    report = rsacheck.verify(findings({"f": "get(one, 0) == 20"}, scene))
+    recheck(report)
+    assert report.ok
+    assert "passed as a value" in report.findings[0].lean
+
+
 def random_scene(generator):
     worlds, words = ["a", "b", "c"][: generator.randint(2, 3)], ["x", "y", "z"]
     texts = [*words, "x y", "y x", "x z", "z y x"]

@@ -85,7 +85,7 @@ def test_a_huge_number_is_refused_wherever_it_is_written(cli, write, verifies):
     for text in (
         document("true", {"parameters": {"alpha": huge}}),
         document("true", {"worlds": ["a", "b", huge]}),
-        document("true", {"data": {"t": "table.csv"}}),
+        document("t[0].v > 0", {"data": {"t": "table.csv"}}),
         document("true", grammar(f"S -> 'p' [{huge}]")),
         document("true", with_={"alpha": huge}),
         document("true", for_all=f"alpha > {huge}"),

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rsacheck.cells import BadCell, KeyedRows
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.frames import Code, Coder, Frame, located
+from rsacheck.evaluation.rows import keyed_row
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_integer, as_list
 from rsacheck.functions.context import Context
@@ -28,14 +30,18 @@ def domain(coder: Coder, term: terms.DomainRead) -> Code:
 
 def agreed(coder: Coder, term: terms.Agreed) -> Code:
     readings = coder.together(term.readings)
+    are_tables, compared = all(isinstance(each, terms.Data) for each in term.readings), False
 
     def run(frame: Frame) -> Value:
+        nonlocal compared
         (first, *others), engine = readings(frame), frame[0].engine
-        for other in others:
-            if first is not other and not logic.decided(
-                engine.numbers, logic.equal(engine, first, other)
+        for other in () if compared else others:
+            if getattr(first, "key", None) != getattr(other, "key", None) or (
+                first is not other
+                and not logic.decided(engine.numbers, logic.equal(engine, first, other))
             ):
                 raise InputError(f"{term.name} differs between the file's scenes", hint=term.hint)
+        compared = are_tables  # they never change, and a lookup must not cost a pass over them
         return first
 
     return located(term.node, run)
@@ -46,7 +52,10 @@ def _field_reader(coder: Coder, scenes: Sequence[Owner]) -> Callable[[Frame, Val
 
     def read(frame: Frame, owner: Value, name: str) -> Value:
         if type(owner) is Record and name in owner.fields:
-            return owner.fields[name]
+            cell = owner.fields[name]
+            if type(cell) is BadCell:
+                raise cell.error()
+            return cell
         records: list[Record] = [r for model in models if (r := model(frame).attributes(owner))]
         values = [record.fields[name] for record in records if name in record.fields]
         if not values:
@@ -80,6 +89,11 @@ def index(coder: Coder, term: terms.Index) -> Code:
     def run(frame: Frame) -> Value:
         try:
             holder, key = owner(frame), position(frame)
+            if type(holder) is KeyedRows:
+                return keyed_row(frame[0].engine, holder, key)
+            if isinstance(key, str | tuple) and _is_table(holder):
+                hint = "to look a row up by its cells, give its table key: [column, …]"
+                raise InputError(f"an index must be a whole number, but is {brief(key)}", hint=hint)
             if isinstance(key, str) and not isinstance(holder, tuple):
                 return read(frame, holder, str(key))
             items, place = as_list(holder), as_integer(frame[0].numbers, key, "an index")
@@ -91,6 +105,10 @@ def index(coder: Coder, term: terms.Index) -> Code:
         return items[place]
 
     return run
+
+
+def _is_table(value: Value) -> bool:
+    return isinstance(value, tuple) and bool(value) and isinstance(value[0], Record)
 
 
 def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.agents import Row, normalised
 from rsacheck.evaluation.memo import Memo
@@ -117,7 +118,7 @@ class Semantics:
                     return dict.fromkeys((model.member(worlds, each) for each in value), 1)
                 if isinstance(value, str):
                     hint = f"for a list of one world, write [{value}]"
-                    raise InputError(f"{what} is {describe(value)}, not a number", hint=hint)
+                    raise WrongKind(f"{what} is {describe(value)}, not a number", value, hint)
                 weight = checked_weight(model.numbers, value, lambda: f"{what} in {brief(world)}")  # noqa: B023
             except InputError as error:
                 raise error.at(node) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
+from rsacheck.cells import KeyedRows
 from rsacheck.errors import InputError, Undecided
 from rsacheck.limits import NESTING, check_length
 from rsacheck.numbers.arithmetic import Arithmetic
@@ -35,7 +36,7 @@ def within_limits(items: tuple[Value, ...]) -> tuple[Value, ...]:
     level: Sequence[Value] = items
     size = 0
     for _ in range(NESTING):
-        if {tuple, Record}.isdisjoint(map(type, level)):
+        if {tuple, KeyedRows, Record}.isdisjoint(map(type, level)):
             return items
         nested: list[Collection[Value]] = [
             item.fields.values() if isinstance(item, Record) else item

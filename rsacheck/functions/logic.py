@@ -11,6 +11,7 @@ from typing import Final
 
 from flint import arb
 
+from rsacheck.cells import Cell, WrongKind, check_spelling
 from rsacheck.errors import InputError, Undecided
 from rsacheck.functions.context import Context
 from rsacheck.identity import OWN_KEYS, Members, spelt_alike
@@ -58,7 +59,9 @@ def truth(numbers: Arithmetic, value: Value) -> Truth:
             'text with a keyword in it needs quotes, as in "not terrible"; YAML removes the '
             "outermost quotes of a value, so alone it is '\"not terrible\"'"
         )
-    raise InputError(f"a condition must be true or false, but this is {describe(value)}", hint=hint)
+    raise WrongKind(
+        f"a condition must be true or false, but this is {describe(value)}", value, hint
+    )
 
 
 def decided(numbers: Arithmetic, value: Value) -> bool:
@@ -141,12 +144,16 @@ def equal(context: Context, left: Value, right: Value) -> Truth:
             raise InputError(f"{describe(one)} is compared with {describe(other)}")
         if type(one) is Quoted:
             context.require_named(one)
+        elif isinstance(one, Cell):
+            one.check_comparison(other)
     if isinstance(left, str):
         return _is_text(context, left, right)
     if isinstance(right, str):
         return _is_text(context, right, left)
     if isinstance(left, RATIONAL) and isinstance(right, RATIONAL):
         same_number = context.numbers.compare(left, right, ZERO)
+        if same_number is True:
+            check_spelling(left, right)
         return same_number is True and not context.are_two_words(left, right)
     return context.numbers.compare(left, right, ZERO)
 

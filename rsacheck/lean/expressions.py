@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Protocol, assert_never
 
+from rsacheck.cells import KeyedRows
 from rsacheck.lean.source import (
     SETTINGS,
     LeftOut,
@@ -117,6 +118,9 @@ class Translator:
             case terms.Field():
                 owner = self.source(term.owner)
                 return apply("field", self._attributes(term.scenes), owner, string(term.name))
+            case terms.Index() if (rows := _keyed_rows(term)) is not None:
+                key, columns = self.source(term.position), listed(map(string, rows.key))
+                return apply("keyedRow", self.source(term.items), columns, key)
             case terms.Index():
                 items, position = self.source(term.items), term.position.node.text
                 if term.from_end and (back := int(position.lstrip("- "))):
@@ -203,6 +207,28 @@ class Translator:
         if function.of_scene:
             return self.entries.built_in(term, self.reader, arguments)
         return apply(function.lean, *arguments)
+
+
+def _keyed_rows(term: terms.Index) -> KeyedRows | None:
+    """Lean's lists carry no key, so a table with one must be looked up under its own name."""
+    items = term.items.readings[0] if isinstance(term.items, terms.Agreed) else term.items
+    if isinstance(items, terms.Data):
+        rows = items.scene.spec.data[items.name].rows
+        return rows if isinstance(rows, KeyedRows) else None
+    is_new = terms.BuiltInCall | terms.ListOf | terms.Comprehension | terms.DomainRead
+    if not isinstance(items, is_new) and any(
+        isinstance(data.rows, KeyedRows) and _may_be_key(term.position, data.rows)
+        for scene in term.scenes
+        for data in scene.spec.data.values()
+    ):
+        raise LeftOut("it may look up a row of a table that is passed as a value")
+    return None
+
+
+def _may_be_key(position: Term, rows: KeyedRows) -> bool:
+    if isinstance(position, terms.Literal):
+        return len(rows.key) == 1 and position.value not in rows[0].fields
+    return len(rows.key) == 1 or isinstance(position, terms.ListOf)
 
 
 def _chain(first: Source, operators: Iterable[str], rest: Iterable[Source]) -> Source:

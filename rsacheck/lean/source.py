@@ -11,6 +11,7 @@ from importlib import resources
 
 from flint import fmpq
 
+from rsacheck.cells import BadCell
 from rsacheck.functions.arguments import as_list
 from rsacheck.values import (
     RATIONAL,
@@ -108,7 +109,7 @@ def literal(value: Value) -> Source:
         return Source(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size
     if isinstance(value, str):
         words = value.split()
-        if len(words) == 1:
+        if len(words) == 1 or isinstance(value, BadCell):
             return string(value)
         return apply("phrase", listed(literal(read_word(word)) for word in words))
     if isinstance(value, Record):

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
+from rsacheck.cells import Locator
 from rsacheck.errors import Place
-from rsacheck.syntax.tree import Constant, Node
+from rsacheck.syntax.tree import Constant, Node, node
 from rsacheck.values import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
@@ -63,6 +64,15 @@ class Definition:
         return "{n}" in self.name
 
 
+@node
+class DataTable(Constant):
+    """A data table, placed at its file's name. Its `value` is its `rows`, of which it has some."""
+
+    rows: tuple[Record, ...]
+    names: set[str]  # its columns, and the words in its cells
+    locate: Locator
+
+
 class LanguageModel(Protocol):
     """Probabilities are rationals, or balls if the model is `neural`.
 
@@ -93,7 +103,7 @@ class SceneSpec:
     prior: Entry | None = None
     cost: Entry | None = None
     definitions: dict[str, Definition] = field(default_factory=dict)
-    data: dict[str, Constant] = field(default_factory=dict)
+    data: dict[str, DataTable] = field(default_factory=dict)
     language_models: dict[str, LanguageModel] = field(default_factory=dict)
     # The section and YAML nodes of `cost` and of each named entry, to write them out again.
     written: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)

@@ -12,11 +12,11 @@ from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
+from rsacheck.cells import Respelt, WrongKind
 from rsacheck.errors import InputError, Undecided
 from rsacheck.limits import clock
 from rsacheck.values import (
     INFINITY,
-    MISSING,
     RATIONAL,
     UNKNOWN,
     Distribution,
@@ -145,6 +145,8 @@ class ArithmeticOf(ABC, Generic[Real]):
             return value
         if isinstance(value, int):
             return +value
+        if type(value) is Respelt:
+            return fmpq(value)
         return value if isinstance(value, fmpq) else self._infinity(value)
 
     @staticmethod
@@ -157,9 +159,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         hint = None
         if isinstance(value, Distribution):
             hint = "name an outcome in place of *, or use argmax, mean or entropy"
-        elif isinstance(value, str) and value == MISSING:
-            hint = "a data table has an empty cell: leave such rows out with if row.column != NA"
-        raise InputError(f"expected a number, but got {describe(value)}", hint=hint)
+        raise WrongKind(f"expected a number, but got {describe(value)}", value, hint)
 
     def _fit(self, number: Rational) -> Number:
         bits = height_bits(number)

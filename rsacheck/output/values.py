@@ -5,15 +5,29 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from rsacheck.output import json_format, text
 from rsacheck.showing import display
-from rsacheck.values import TEXT, Distribution, Record, Value, is_truth_value, source_text, text_of
+from rsacheck.values import (
+    MISSING,
+    RATIONAL,
+    TEXT,
+    Distribution,
+    Rational,
+    Record,
+    Value,
+    is_truth_value,
+    source_text,
+    spelling_of,
+    text_of,
+)
 
 _DIGITS = 6
+_FLOAT_DIGITS = 17
 _LATEX_ESCAPES = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -32,7 +46,7 @@ def latex_text(plain: str) -> str:
 
 def csv_text(plain: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    is_number = re.fullmatch(r"-?[0-9.]+(e[-+]?[0-9]+)?", plain)
+    is_number = re.fullmatch(r"-?([0-9.]+([eE][-+]?[0-9]+)?|infinity)", plain)
     return f"'{plain}" if plain.startswith(tuple("=+-@\t\r")) and not is_number else plain
 
 
@@ -94,8 +108,28 @@ def as_text(value: Value) -> str:
 def _csv_cells(value: Value) -> list[str]:
     if not display.is_number(value):
         return [outcome_text(value), ""]
-    shown = display.show(value)
-    return [shown.exact or "", shown.text if shown.approx is None else repr(shown.approx)]
+    return [display.show(value).exact or "", _approximation(value)]
+
+
+def _approximation(number: Rational | arb | float) -> str:
+    """A decimal, also where the number is too small or too large for a float."""
+    near = display.nearest_float(number)
+    return display.decimal(number, _FLOAT_DIGITS) if near is None else repr(near)
+
+
+def _field_cell(value: Value) -> str:
+    """Text and decimals as they were written, so that a table's names come through unchanged."""
+    if not display.is_number(value):
+        return spelling_of(value) if isinstance(value, TEXT) else source_text(value)
+    if isinstance(value, RATIONAL) and "/" not in (written := spelling_of(value)):
+        return written.removeprefix("+")
+    return _approximation(value)
+
+
+def _columns(records: Sequence[Record]) -> list[list[str]]:
+    names = list(dict.fromkeys(name for record in records for name in record.fields))
+    rows = ([_field_cell(each.fields.get(name, MISSING)) for name in names] for each in records)
+    return [names, *rows]
 
 
 def as_csv(value: Value) -> str:
@@ -103,6 +137,9 @@ def as_csv(value: Value) -> str:
         rows = [[outcome_text(outcome), *_csv_cells(p)] for outcome, p in _pairs(value)]
         return csv_document([["outcome", "exact", "approx"], *rows])
     items = value if isinstance(value, tuple) else (value,)
+    records = [item for item in items if isinstance(item, Record)]
+    if records and len(records) == len(items):
+        return csv_document(_columns(records))
     return csv_document([["exact", "approx"], *map(_csv_cells, items)])
 
 

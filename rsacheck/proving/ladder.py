@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
+from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
 from rsacheck.evaluation.agents import Table
@@ -15,6 +16,7 @@ from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.frames import Compiled
 from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine, Model
+from rsacheck.evaluation.rows import blame_cell
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import limits
 from rsacheck.model.scenes import MAIN, Settings
@@ -93,7 +95,9 @@ def read(compiled: Compiled, node: Node, model: Model, arguments: Sequence[Value
     stack.empty_row = None
     try:
         value = compiled.run(model, arguments)
-    except InputError:
+    except InputError as error:
+        if isinstance(error, WrongKind):
+            blame_cell(error, compiled.term)
         if not stack.empty_row:
             raise
     if stack.empty_row:

@@ -38,7 +38,7 @@ def generated_names(
     for program in programs:
         spec = program.spec
         values += [*spec.defaults.values(), *spec.attributes.values()]
-        values += [table.value for table in spec.data.values()]
+        values += [name for table in spec.data.values() for name in table.names]
         for entry in filter(None, (*spec.domains.values(), spec.cost)):
             values += entry.content.keys if isinstance(entry.content, Table) else ()
         found += program.written_terms()

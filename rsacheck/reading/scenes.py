@@ -111,7 +111,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
             claim(definition.name, section, key, value)
             spec.definitions[definition.name] = definition
     for name, value in shapes.named(keys.get("data"), "data"):
-        from rsacheck.reading.tables import read_data
+        from rsacheck.reading.tables.entry import read_data
 
         claim(name.text, "data", name, value)
         spec.data[name.text] = read_data(value)

@@ -67,8 +67,12 @@ def _language_model() -> Schema:
 def _scene() -> Schema:
     domain, weights = _either(_TEXT, _LIST, _MAPPING), _either(_TEXT, _each(_TEXT))
     table = {
-        "file": (_TEXT, "The CSV file."),
+        "file": (_TEXT, "The CSV, TSV or JSON Lines file."),
         "decimal": ({"enum": ["point", "comma"]}, "Its decimal mark."),
+        "text": (_some(_SCALAR), "The columns that stay as written, so that 1.1 is not 1.10."),
+        "missing": (_some(_SCALAR), "Further spellings of NA."),
+        "key": (_some(_SCALAR), "The columns by which a row is looked up, as in norms[u, w]."),
+        "rows": ({"const": "all"}, "The first row is the header, and all others are data."),
     }
     return _keys(
         (),
@@ -93,7 +97,7 @@ def _scene() -> Schema:
             "agents": (_each(domain), "Name(outcomes | givens): the score that is normalised."),
             "data": (
                 _each(_either(_TEXT, _keys(("file",), table))),
-                "CSV tables, as lists of records.",
+                "Tables, as lists of records.",
             ),
             "language_models": (_each(_language_model()), "Grammars, n-grams and neural models."),
         },

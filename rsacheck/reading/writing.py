@@ -17,7 +17,7 @@ from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.files import path_named
 from rsacheck.reading.shapes import is_blank, unquoted_comprehension
 from rsacheck.syntax.source import Scalar, Source
-from rsacheck.syntax.yaml_nodes import YamlMap, YamlNode, read_yaml
+from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 _KEYS_IN_YAML = ("? [", "? {", '? "')
 _TAG = "tag:yaml.org,2002:"
@@ -63,15 +63,19 @@ def _key(node: YamlNode) -> str:
 
 
 def _with_paths(node: YamlNode) -> Any:
-    """A data set or a language model, whose settings are all scalars."""
+    """A data set or a language model, whose settings are scalars or lists of them."""
     if isinstance(node, Scalar):
         return _Location(path_named(node))
     assert isinstance(node, YamlMap)
-    entry = {}
+    entry: dict[str, Any] = {}
     for key, value in node.pairs():
-        assert isinstance(value, Scalar)
-        is_path = _key(key) in ("file", "model") and path_named(value).exists()
-        entry[_key(key)] = _Location(path_named(value)) if is_path else _plain(value)
+        name = _key(key)
+        if isinstance(value, YamlList):  # a column called `time for x in s` is no comprehension
+            entry[name] = list(map(_plain, value.items))
+        elif name in ("file", "model") and isinstance(value, Scalar) and path_named(value).exists():
+            entry[name] = _Location(path_named(value))
+        else:
+            entry[name] = _plain(value)
     return entry
 
 

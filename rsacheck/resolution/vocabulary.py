@@ -104,7 +104,7 @@ def literal_names(program: Program) -> set[str]:
     """The names that are known before any domain is evaluated."""
     spec = program.spec
     values: list[Value] = [STOP, *spec.lexicon, *spec.defaults.values(), *spec.attributes.values()]
-    values += [(table.value, MISSING) for table in spec.data.values()]
+    values += [(*table.names, MISSING) for table in spec.data.values()]
     values += [word for model in spec.language_models.values() for word in model.vocabulary]
     for entry in spec.domains.values():
         if isinstance(entry.content, Table):

@@ -39,7 +39,7 @@ _GRAMMAR = rf"""
     | OPEN (expression | comprehension) CLOSE -> group
     | LEFT (expression ("," expression)* ","? | comprehension)? RIGHT -> list
     | postfix "." NAME -> attribute
-    | postfix LEFT expression RIGHT -> index
+    | postfix LEFT expression ("," expression)* RIGHT -> index
     | postfix OPEN (_arguments (BAR _arguments)? | comprehension)? CLOSE -> call
 _arguments: argument ("," argument)*
 ?argument: expression | STAR -> open | NAME "=" expression -> keyword
@@ -207,7 +207,7 @@ class _Builder:
             case "attribute":
                 return tree.Attribute(nodes[0], str(parts[1]))
             case "index":
-                return tree.Index(*nodes)
+                return tree.Index(nodes[0], self.position(nodes[1:], parts[1], parts[-1]))
             case "keyword":
                 return _Keyword(str(parts[0]), nodes[0])
             case "call":
@@ -222,6 +222,12 @@ class _Builder:
         between = " ".join(part if isinstance(part, Token) else "\0" for part in parts)
         operators = [operator.strip() for operator in between.split("\0")[1:-1]]
         return _CHAINS[rule](nodes, tuple(operators))
+
+    def position(self, parts: tuple[Node, ...], left: Token, right: Token) -> Node:
+        """`norms[u, w]` looks up the list `[u, w]`."""
+        if len(parts) == 1:
+            return parts[0]
+        return tree.placed(tree.ListOf(parts), self.scalar, left.start_pos or 0, right.end_pos)
 
     def text_before(self, bracket: Token, inner: Node) -> bool:
         """Whether a lone comprehension in a list has brackets of its own: `[[x for …]]`."""

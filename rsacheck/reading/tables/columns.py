@@ -1,0 +1,187 @@
+"""A column's texts to its values. Each different text is read once.
+
+Nothing is refused here: a cell that cannot be read becomes a value that refuses to be used.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
+from typing import TypeAlias
+
+from rsacheck.cells import BadCell, Cell, MaybeMissing, MaybeNumber, Respelt
+from rsacheck.errors import InputError, Place
+from rsacheck.reading.tables import spellings
+from rsacheck.syntax.parser import is_name
+from rsacheck.values import (
+    MISSING,
+    Text,
+    Value,
+    Verbatim,
+    abridged,
+    is_truth_value,
+    read_number,
+    read_text,
+    spelling_of,
+    verbatim,
+)
+
+_Maker: TypeAlias = Callable[[Place], Value]  # of a value that needs to know its cell
+
+
+@dataclass(frozen=True)
+class Fault:
+    message: str
+    hint: str | None = None
+
+    def at(self, text: str, place: Place) -> BadCell:
+        cell = BadCell.of(text, place, self.hint)
+        cell.message = self.message
+        return cell
+
+
+def missing_cell(column: str) -> _Maker:
+    field = f"row.{column}" if is_name(column) else f'row["{column}"]'
+    hint = f"this is an empty cell or NA: leave such rows out with if {field} != NA"
+    return lambda place: Cell.of(MISSING, place, hint)
+
+
+class Column:
+    """`missing` holds the entry's own spellings of NA."""
+
+    def __init__(self, name: str, texts: Sequence[str], missing: Collection[str]) -> None:
+        self.name, self.texts, self.missing = name, texts, missing
+        self.counts = Counter(texts)
+        unlisted = [text for text in self.counts if text not in missing] if missing else self.counts
+        self.words = list(filterfalse(spellings.PLAIN.fullmatch, unlisted))
+        wordy = set(self.words)
+        self.numbers = [text for text in unlisted if text not in wordy]
+        present = [text for text in self.words if text not in spellings.NO_VALUE]
+        numeric = self._count(self.numbers) + self._count([*filter(spellings.is_number, present)])
+        others = self._count(self.numbers) + self._count(present) - numeric
+        self.is_numeric = numeric >= others
+        self.is_logical = not self.numbers and all(
+            text.lower() in spellings.TRUTH_VALUES for text in present
+        )
+        # Only then is a word worth the cost of knowing its place.
+        self.has_many_numbers = 10 * numeric >= others
+        self.values: dict[str, Value] = {}
+        self.makers: dict[str, _Maker] = {}
+
+    def _count(self, texts: Sequence[str]) -> int:
+        return sum(map(self.counts.__getitem__, texts))
+
+    def as_written(self, locate: Callable[[int], Place]) -> list[Value]:
+        self.values = {text: verbatim(text) for text in self.counts}
+        return self._filled(spellings.ALWAYS_MISSING, locate)
+
+    def as_words(self, locate: Callable[[int], Place]) -> list[Value]:
+        """Where the file says that they are text, no decimal comma or NaN is looked for."""
+        self.is_numeric = self.is_logical = False
+        self._read_words([*self.numbers, *self.words])
+        self._mark_respellings()
+        return self._filled({MISSING}, locate)
+
+    def read(self, faults: Mapping[str, Fault], locate: Callable[[int], Place]) -> list[Value]:
+        """`faults` are the numbers whose decimal mark is in doubt."""
+        self.makers |= {text: partial(fault.at, text) for text, fault in faults.items()}
+        if self.is_numeric:
+            self._read_numbers([text for text in self.numbers if text not in faults])
+        self._read_words(self.words if self.is_numeric else [*self.numbers, *self.words])
+        self.makers |= {
+            text: partial(Fault(f'"{text}" is not a number', self._if_missing(text)).at, text)
+            for text in spellings.FAILED_FORMULAS & self.counts.keys()
+        }
+        self._mark_respellings()
+        is_measured = self.is_numeric or self.is_logical
+        absent = spellings.MISSING_AMONG_NUMBERS if is_measured else spellings.ALWAYS_MISSING
+        return self._filled(absent, locate)
+
+    def _read_numbers(self, texts: Sequence[str]) -> None:
+        codes = [code for code in map(_plain_number, self.missing) if code is not None]
+        for text in texts:
+            try:
+                number = read_number(text.replace("−", "-").replace(",", "."))
+            except InputError as error:
+                hint = f"if it is a name, give the table text: [{self.name}]; {error.hint}"
+                self.makers[text] = partial(Fault(error.message, hint).at, text)
+                continue
+            assert number is not None
+            if number in codes:  # pandas writes -99 as -99.0
+                self.makers[text] = missing_cell(self.name)
+            else:
+                self.values[text] = number
+
+    def _read_words(self, texts: Sequence[str]) -> None:
+        for text in texts:
+            value = _read_word(text.lower() if self.is_logical else text)
+            if type(value) is Verbatim or not isinstance(value, str):
+                self.values[text] = value
+            elif maker := self._placed_word(text, _read_word(text) if self.is_logical else value):
+                self.makers[text] = maker
+            else:
+                self.values[text] = value
+
+    def _placed_word(self, text: str, value: Text) -> _Maker | None:
+        assert isinstance(value, str)
+        if not text[:1].isalpha() and spellings.is_number(text):
+            hint = (
+                "write it as in -1234.5: no unit, percent sign or thousands separator; or if it is "
+                f"a name, give the table text: [{self.name}]"
+            )
+            if self.is_numeric:
+                return partial(Fault(f'"{text}" is not a plain number', hint).at, text)
+            return lambda place: MaybeNumber.of(value, place, hint)
+        if not (self.has_many_numbers or self.is_logical):
+            return None
+        is_suspect = text in spellings.NO_VALUE and (self.is_numeric or self.is_logical)
+        kind, hint = MaybeMissing if is_suspect else Cell, self._if_missing(text)
+        return lambda place: kind.of(value, place, hint)
+
+    def _if_missing(self, text: str) -> str:
+        listed = text if text.isalpha() else f"'{abridged(text, 40)}'"
+        return f"correct it; or if it marks a missing value, give the table missing: [{listed}]"
+
+    def _mark_respellings(self) -> None:
+        if len(set(self.values.values())) == len(self.values):
+            return
+        groups: dict[Value, dict[str, str]] = {}
+        for text, value in self.values.items():
+            if not is_truth_value(value):
+                groups.setdefault(value, {})[text] = spelling_of(value)
+        for group in groups.values():
+            for text, spelling in group.items() if len(group) > 1 else ():
+                rival = next((other for other in group.values() if other != spelling), None)
+                if rival is not None:
+                    self._respell(text, rival)
+
+    def _respell(self, text: str, rival: str) -> None:
+        value = self.values[text]
+        if isinstance(value, str):  # `list 1.1` and `list 1.10` are names beyond doubt
+            self.values[text] = verbatim(text)
+        else:
+            self.makers[text] = partial(Respelt.of, value, rival, self.name)  # type: ignore[arg-type]
+
+    def _filled(self, absent: Collection[str], locate: Callable[[int], Place]) -> list[Value]:
+        absent = self.counts.keys() & {*absent, *self.missing}
+        makers, values = self.makers | dict.fromkeys(absent, missing_cell(self.name)), self.values
+        if not makers:
+            return list(map(values.__getitem__, self.texts))
+        return [
+            makers[text](locate(row)) if text in makers else values[text]
+            for row, text in enumerate(self.texts)
+        ]
+
+
+def _read_word(text: str) -> Text:
+    try:
+        return read_text(text)
+    except InputError:  # among words, 53e91204 is an id and not a number past the limit
+        return verbatim(text)
+
+
+def _plain_number(text: str) -> Text | None:
+    return _read_word(text.replace(",", ".")) if spellings.PLAIN.fullmatch(text) else None

@@ -1,0 +1,64 @@
+"""A `data` entry to its table."""
+
+from __future__ import annotations
+
+import re
+from itertools import repeat
+from pathlib import Path
+
+from rsacheck.cells import KeyedRows
+from rsacheck.errors import InputError, Span
+from rsacheck.model.scenes import DataTable
+from rsacheck.reading.files import path_named, read_source
+from rsacheck.reading.tables.delimited import read_delimited
+from rsacheck.reading.tables.json_lines import read_json_lines
+from rsacheck.reading.tables.options import Options, read_options
+from rsacheck.syntax import tree
+from rsacheck.syntax.source import Source
+from rsacheck.syntax.yaml_nodes import YamlNode
+from rsacheck.values import NUMBER, Record, names_in
+
+_JSON_LINES = (".jsonl", ".ndjson")
+_OTHER_FORMATS = {
+    **dict.fromkeys(
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"),
+        ("a workbook", 'save the sheet as CSV (in Excel, "CSV UTF-8")'),
+    ),
+    **dict.fromkeys(
+        (".rds", ".rda", ".rdata", ".sav", ".dta", ".mat", ".parquet", ".feather", ".psydat"),
+        ("in a program's own format", "save the table as CSV"),
+    ),
+    **dict.fromkeys((".gz", ".zip", ".bz2", ".xz"), ("compressed", "unpack it")),
+}
+
+
+def read_data(node: YamlNode) -> DataTable:
+    options = read_options(node)
+    path = path_named(options.file)
+    if other := _OTHER_FORMATS.get(path.suffix.lower()):
+        raise InputError(f"{path} is {other[0]}", options.file, other[1])
+    return read_table(read_source(path, options.file), options)
+
+
+def read_table(source: Source, options: Options) -> DataTable:
+    if "\0" in source.text[:100]:
+        hint = "it may be a workbook or UTF-16: save it as CSV, in UTF-8"
+        raise InputError("this file is not UTF-8 text", Span(source.name), hint)
+    is_json = Path(source.name).suffix.lower() in _JSON_LINES
+    if not is_json and re.match(r'\s*+(?:\[\s*+)?\{\s*+"', source.text):
+        hint = "write one object on each line, in a file whose name ends in .jsonl"
+        raise InputError("this looks like JSON, not CSV", Span(source.name), hint)
+    columns, locate = (read_json_lines if is_json else read_delimited)(source, options)
+    cells = zip(*columns.values(), strict=True)
+    rows = tuple(map(Record, map(dict, map(zip, repeat(tuple(columns)), cells))))
+    if options.key:
+        rows = KeyedRows(rows)
+        rows.file, rows.locate = options.file.text, locate
+        rows.key = tuple(name.text for name in options.key)
+    names = names_in(columns)
+    for column in columns.values():
+        wordy = {kind for kind in set(map(type, column)) if not issubclass(kind, NUMBER)}
+        names |= names_in({cell for cell in column if type(cell) in wordy}) if wordy else set()
+    table = DataTable(rows, rows, names, locate)
+    tree.placed(table, options.file)
+    return table

@@ -1,0 +1,55 @@
+"""How programs and people write numbers and missing values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+ALWAYS_MISSING = frozenset({"", "NA"})
+# Among words, these are words.
+MISSING_AMONG_NUMBERS = ALWAYS_MISSING | {"N/A", "n/a", "#N/A", "NaN", "nan", "<NA>"}
+# These are missing only if the table's entry says so. `none` is too common a word to be here.
+MAYBE_MISSING = frozenset(
+    {"null", "NULL", "Null", "None", "undefined", "missing", "na", "NAN", "NaT", "[]"}
+    | {".", "-", "--", "–", "—", "?", "#NULL!"}
+)
+NO_VALUE = MISSING_AMONG_NUMBERS | MAYBE_MISSING
+FAILED_FORMULAS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!"})
+TRUTH_VALUES = frozenset({"true", "false"})
+# In this field they stand among numerals, and `all` is seldom a total.
+QUANTIFIERS = frozenset({"no", "none", "some", "few", "many", "most", "all", "both", "several"})
+
+_EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
+PLAIN = re.compile(rf"[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+){_EXPONENT}")
+# `1,200` is 1.2 or 1200.
+GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_FRACTION = re.compile("[-+]?[0-9]+/[0-9]+")
+_DIGITS = r"(?:\d{1,3}(?:[.,'’\s]\d{2,3})*[.,'’\s]\d{3}|\d+)(?:[.,．]\d+)?|[.,]\d+"
+_FORMATTED = re.compile(rf"[-+−–(']?[$€£¥]?\s?[-−]?(?:{_DIGITS})\s?[-%$€£¥)]?")
+
+
+def is_formatted(text: str) -> bool:
+    """Whether it is a number with a currency, a percent sign, thousands separators or the like."""
+    return len(text) < 50 and bool(_FORMATTED.fullmatch(text)) and not PLAIN.fullmatch(text)
+
+
+def is_number(text: str) -> bool:
+    """In any style."""
+    return bool(PLAIN.fullmatch(text) or _FRACTION.fullmatch(text)) or is_formatted(text)
+
+
+def roughly(text: str) -> float | None:
+    """A float serves to choose a refusal, and for nothing else."""
+    text = text.removesuffix("%")
+    return float(text.replace(",", ".").replace("−", "-")) if PLAIN.fullmatch(text) else None
+
+
+def is_measure(text: str) -> bool:
+    """Whether it is a number or a truth value, which is seldom the name of a column."""
+    return is_number(text) or text.lower() in TRUTH_VALUES
+
+
+def are_measures(texts: Iterable[str]) -> bool:
+    """Whether most of those that have a value are."""
+    found = [is_measure(text) for text in texts if text not in NO_VALUE]
+    return 2 * sum(found) > len(found)

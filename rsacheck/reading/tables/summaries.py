@@ -1,0 +1,220 @@
+"""Refusing rows that sum up the others, or comment on them: they would be counted as data.
+
+`total` and `mean` are words too, and a last row may be the sum of the rest by chance. So the weaker
+a row's label, the more its numbers must add up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from statistics import median
+
+from rsacheck.errors import InputError
+from rsacheck.reading.tables import spellings
+from rsacheck.reading.tables.options import ALL_ROWS
+from rsacheck.reading.tables.sheet import Sheet
+from rsacheck.reading.tables.spellings import roughly
+
+_TOTALS = (
+    "(?:sub-?)?totals?|sums?|totale|totaal|totalt|total général|gesamt(?:ergebnis|summe)?|summe"
+    "|insgesamt|somme|suma|summa|soma|razem|итого|всего|合計|合计|总计|σ|∑"
+)
+_MEANS = "means?|avg|overall|mittelwert|durchschnitt|moyenne|promedio|gemiddelde?|среднее|平均値?"
+_EITHER = "overall|all|all [a-z]+s|summary|combined|pooled"
+_OTHERS = "averages?|median|m|sd|se|sem|std|stdev|variance|count|n|min|max|m[eé]dia|ø"
+_QUALIFIER = r"(?:(?:grand|column|overall|weighted|group) )?"
+_PLAIN_LABEL = re.compile(rf"{_QUALIFIER}(?:{_TOTALS}|{_MEANS}):?", re.IGNORECASE)
+_LABEL = re.compile(
+    rf"{_QUALIFIER}(?:{_TOTALS}|{_MEANS}|{_EITHER}|{_OTHERS})\.?:?"
+    rf"|(?:{_TOTALS}|{_MEANS}|average)[ _:(].*|.*[ _](?:{_TOTALS}|mean|average)",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"(?:notes?|source)\s*[:.].*|[*#]+ ?\S+ .*|\([0-9]+ rows\)", re.IGNORECASE)
+_LONGEST_LABEL = 40
+_ROWS_SAMPLED = 200
+_MOST_SUMMARIES = 12  # in a run, or looked at under one label
+
+
+def refuse_summaries(sheet: Sheet, columns: Sequence[Sequence[str]]) -> None:
+    """The columns hold the cells under the header, with "" for what the entry calls missing."""
+    body = _Body(columns)
+    found = next(body.labelled(), None) or body.unlabelled() or body.note()
+    if found:
+        row, column, what = found
+        hint = f"remove it; or if it is data, {ALL_ROWS}"
+        raise InputError(f"this row looks like {what}", sheet.place(row + 1, column), hint)
+
+
+def _half_unit(text: str) -> float:
+    """How far rounding may have moved it. A whole number is taken to be exact."""
+    places = re.search("[.,]([0-9]+)%?$", text)
+    return 0.5 * 0.1 ** len(places[1]) if places else 0
+
+
+def _is_measured(cells: Sequence[str]) -> bool:
+    return spellings.are_measures(cells[:_ROWS_SAMPLED])
+
+
+def _counts_rows(cells: Sequence[str]) -> bool:
+    return tuple(cells[:2]) in (("0", "1"), ("1", "2"))
+
+
+class _Stretch:
+    """The numbers that a column has in some rows."""
+
+    def __init__(self, cells: Sequence[str], rows: Sequence[int]) -> None:
+        pairs = [(cells[row], n) for row in rows if (n := roughly(cells[row])) is not None]
+        self.numbers = [number for _, number in pairs]
+        self.nonzero = sum(map(bool, self.numbers))
+        self.total = sum(self.numbers)
+        # Errors of rounding mostly cancel.
+        self.blur = sum(_half_unit(text) for text, _ in pairs) / max(1, len(pairs) / 9) ** 0.5
+
+    def has_sum(self, text: str, rounded: bool = True) -> bool:
+        value = roughly(text)
+        if value is None or self.nonzero < 2:
+            return False
+        slack = _half_unit(text) + self.blur + (value == 100) * 2 if rounded else 0
+        return abs(value - self.total) <= min(slack, abs(value) / 20) + abs(value) * 1e-9
+
+    def has_mean(self, text: str) -> bool:
+        value = roughly(text)
+        if value is None or len(set(self.numbers)) < 2:
+            return False
+        slack = _half_unit(text) or (0.5 if abs(value) >= 20 else 0)
+        return abs(value - self.total / len(self.numbers)) <= slack + abs(value) * 1e-9
+
+    def is_summed_up(self, text: str, label: str) -> bool:
+        if label.lower() == "median":
+            return len(set(self.numbers)) > 1 and roughly(text) == median(self.numbers)
+        if re.search(_TOTALS, label, re.IGNORECASE):
+            return self.has_sum(text)
+        if not label or re.fullmatch(f"(?:{_EITHER}):?", label, re.IGNORECASE):
+            return self.has_sum(text) or self.has_mean(text)
+        is_mean = re.search(f"{_MEANS}|average|^m$|m[eé]dia|ø", label, re.IGNORECASE)
+        return bool(is_mean) and self.has_mean(text)
+
+
+class _Body:
+    def __init__(self, columns: Sequence[Sequence[str]]) -> None:
+        self.columns, self.height = columns, len(columns[0])
+
+    @cached_property
+    def last_with_numbers(self) -> int:
+        rows = reversed(range(self.height))
+        return next((row for row in rows if self._numbered(row)), self.height - 1)
+
+    def _numbered(self, row: int) -> list[Sequence[str]]:
+        return [cells for cells in self.columns if spellings.is_number(cells[row])]
+
+    def _agreement(self, row: int, rows: Sequence[int], label: str) -> list[bool]:
+        """For each number in the row that could tell, whether it sums up those rows."""
+        stretches = ((cells[row], _Stretch(cells, rows)) for cells in self._numbered(row))
+        return [
+            agrees
+            for text, stretch in stretches
+            if (agrees := stretch.is_summed_up(text, label)) or len(set(stretch.numbers)) > 1
+        ]
+
+    def labelled(self) -> Iterator[tuple[int, int, str]]:
+        for column, cells in enumerate(self.columns):
+            texts = {
+                t for t in set(cells) if len(t) < _LONGEST_LABEL and t[-1:] not in "0123456789"
+            }
+            labels = set(filter(_LABEL.fullmatch, texts))
+            marked = [row for row, text in enumerate(cells) if text in labels] if labels else []
+            if not marked or len(marked) == self.height:
+                continue
+            if marked[0] == 0 and 2 * len(marked) > self.height:
+                continue  # a table of statistics
+            if {text.lower().partition(" ")[0] for text in texts} & spellings.QUANTIFIERS - {"all"}:
+                marked = [row for row in marked if not cells[row].lower().startswith("all")]
+            for row in self._summaries(cells, marked):
+                yield row, column, f'totals or means of the others: it is labelled "{cells[row]}"'
+
+    def _summaries(self, cells: Sequence[str], marked: Sequence[int]) -> Iterator[int]:
+        skipped = set(marked)
+        data = [row for row in range(self.height) if row not in skipped]
+        foot = next((row for row in reversed(data) if row <= self.last_with_numbers), -1)
+        by_label: dict[str, list[int]] = {}
+        for row in marked:
+            by_label.setdefault(cells[row], []).append(row)
+        for label, rows in by_label.items():
+            if len(rows) == 1 and (0 < rows[0] - foot <= _MOST_SUMMARIES or rows[0] == 0):
+                if self._is_edge_summary(cells, rows[0], data):
+                    yield rows[0]
+            elif (len(rows) > 1 or not label.islower()) and self._are_subtotals(
+                cells, rows, skipped
+            ):
+                yield rows[0]
+
+    def _is_edge_summary(self, cells: Sequence[str], row: int, data: Sequence[int]) -> bool:
+        label = cells[row]
+        if not self._numbered(row):
+            return False
+        if row and _PLAIN_LABEL.fullmatch(label) and not label.islower():
+            return True
+        others = [cells[each] for each in data[-_ROWS_SAMPLED:]]
+        is_statistic = _PLAIN_LABEL.fullmatch(label) or label in ("Average", "Median", "SD", "M")
+        stands_out = all(map(spellings.is_number, others)) or self._has_own_blank(row, data)
+        stands_out |= label[0].isupper() and not any(text[:1].isupper() for text in others)
+        if row and is_statistic and stands_out:
+            return True
+        agreement = self._agreement(row, data, label)
+        return any(agreement) and (bool(is_statistic) or 2 * sum(agreement) > len(agreement))
+
+    def _has_own_blank(self, row: int, data: Sequence[int]) -> bool:
+        return any(not cells[row] and all(cells[each] for each in data) for cells in self.columns)
+
+    def _are_subtotals(self, cells: Sequence[str], rows: Sequence[int], skipped: set[int]) -> bool:
+        """Each row sums up the group above it, though a group of one row tells nothing."""
+        told = False
+        for row in rows[:_MOST_SUMMARIES]:
+            ends = range(row, max(0, row - _MOST_SUMMARIES), -1)
+            start = end = next((end for end in ends if end - 1 not in skipped), 0)
+            while start > 0 and start - 1 not in skipped:
+                start -= 1
+            agreement = self._agreement(row, range(start, end), cells[row])
+            if 2 * sum(agreement) < len(agreement):
+                return told and row == self.last_with_numbers  # the grand total
+            told |= any(agreement)
+        return told
+
+    def unlabelled(self) -> tuple[int, int, str] | None:
+        row, above = self.height - 1, range(self.height - 1)
+        numbered = self._numbered(row)
+        if len(above) < 2 or not numbered:
+            return None
+        naming = [c for c in self.columns if _counts_rows(c[:row]) or not _is_measured(c)]
+        blank = [
+            cells[row] in spellings.NO_VALUE and spellings.NO_VALUE.isdisjoint(cells[:row])
+            for cells in naming
+        ]
+        if blank and (all(blank) or (blank[0] and naming[0] is self.columns[0])):
+            agreement = self._agreement(row, above, "")
+            found = any(agreement) and 2 * sum(agreement) >= len(agreement)
+        else:
+            found = self._adds_up_exactly(row, numbered)
+        return (row, 0, "totals or means of the others") if found else None
+
+    def _adds_up_exactly(self, row: int, numbered: Sequence[Sequence[str]]) -> bool:
+        """With no label to go by, it must be too much for chance. A half is no rare share."""
+        evidence = []
+        for cells in numbered:
+            if cells is self.columns[0] and _counts_rows(cells):
+                continue
+            last, *others = (roughly(text) or 0 for text in cells[:-_ROWS_SAMPLED:-1])
+            if min(others) >= 0 and sum(others) > last * 1.001:  # a long table's quick way out
+                return False
+            stretch = _Stretch(cells, range(row))
+            if not stretch.has_sum(cells[row], rounded=False):
+                return False
+            evidence.append(0 if roughly(cells[row]) in (0.5, 50) else stretch.nonzero)
+        return sum(count for count in evidence if count > 2) > 4
+
+    def note(self) -> tuple[int, int, str] | None:
+        first, *others = (cells[-1] for cells in self.columns)
+        is_note = _NOTE.fullmatch(first) and others and not any(others)
+        return (self.height - 1, 0, "a note, not data") if is_note else None

@@ -1,0 +1,179 @@
+"""Which rows of a table are data: headers, units, totals, and quotation marks that join rows."""
+
+import pytest
+
+HEADLESS = [
+    "1,2\n3,4\n",
+    "dress,0.25\nhat,0.5\n",
+    "dress;0,25\nhat;0,5\n",
+    "dress,50%\nhat,20%\n",
+    "dress,NA\nhat,0.5\n",
+    "dress,TRUE\nhat,FALSE\n",
+    "a,1,2,3\nb,5,2,7\n",
+    "word,3\nthe,9\n",
+    "a,1,2,3,4\nb,5,6,7,8\n",
+    "object,10,20\ndress,5,3\n",
+    "0.5\n0.25\n",
+    "red,dress\nblue,hat\nred,cup\n",
+    "s01,dress\ns02,hat\n",
+    "2024-03-04,dress\n2024-03-05,hat\n",
+    "The cat sleeps.\nThe dogs bark.\n",
+]
+SECOND_HEADERS = [
+    "item,rt\n,ms\na,300\nb,400\n",
+    "item,rt\nname,reaction time\na,300\n",
+    "item,rt,size\n-,(s),1\na,3,2\nb,4,2\n",
+    "item;p\nText;%\na;0,5\nb;0,7\n",
+    "id,Q1\nResponse ID,Rate it from 1 to 7\nR_1,3\nR_2,5\n",
+    ",rt,rt\n,mean,std\nitem,,\na,300,20\nb,400,30\n",
+    "item,rt\nname,time\ntext,number\na,300\n",
+]
+SUMMARIES = [
+    ("item,p\na,0.5\nb,2\nTotal,2.5\n", 4),
+    ("item,p\na,0.33\nb,0.33\nc,0.33\ntotal,1.00\n", 5),
+    ("item,p\na,33%\nb,33%\nc,33%\nsum,100%\n", 5),
+    ("item,n\nAnn,1\nBo,2\nTOTAL:,17\n", 4),
+    ("item,n\na,4\nTotal,4\n", 3),
+    ("item,n\nTotal,7\na,3\nb,4\n", 2),
+    ("item,n\na,3\nb,4\nTotal (all items),7\n", 4),
+    ("item,n\na,3\nb,4\n\nGrand Total,7\nSource: our study,\n", 5),
+    ("item;p\na;0,5\nb;0,25\nGesamt;0,75\n", 4),
+    ("item,rt\na,300\nb,401\nc,350\nmean,350.3\n", 5),
+    ("item,rt\na,300\nb,400\nAverage,362\n", 4),
+    ("item,rt\nAnn,300\nBo,400\nM,350\nSD,70.7\n", 4),
+    ("item,rt\n1,300\n2,400\n3,900\nmedian,400\n", 5),
+    ("item,x,y,All\na,1,2,3\nb,3,5,8\nAll,4,7,11\n", 4),
+    ("item,n\na,3\nb,4\n,7\n", 4),
+    ("item,n\na,3\nb,4\nall,7\n", 4),
+    ("item,n\na,3\nb,4\nNA,3.5\n", 4),
+    ("id,item,n\n1,a,3\n2,b,4\n,,7\n", 4),
+    ("x,y\n1,10\n5,20\n2,40\n8,70\n", 5),
+    ("item,x,y\na,1,10\nb,5,20\nc,2,40\nYhteensä,8,70\n", 5),
+    ("g,item,n\nx,a,1\nx,b,2\nx,total,3\ny,a,5\ny,b,1\ny,total,6\n", 4),
+    ("g,n\nx,1\nx,2\nx Total,3\ny,5\ny,1\n", 4),
+    ("item,n\na,3\nb,9\nNote: a pilot,\n", 4),
+    ("item,rt\na,3\nb,9\nc,8\n,ms\n", 5),
+]
+HONEST = [
+    "item,n\na,1\nb,2\nc,3\n",
+    "item,x,y\na,1,2\nb,2,4\nc,3,6\n",
+    "world,p\na,0.1\nb,0.15\nc,0.25\nd,0.5\n",
+    "utterance,p\nnone,0.2\nsome,0.3\nall,0.5\n",
+    "utterance,p\nNone,0.2\nSome,0.3\nAll,0.5\n",
+    "word,n\nthe,50\nof,30\ntotal,7\n",
+    "word,rt\nyou,300\nmean,350\nit,400\n",
+    "word,rt\nTotal,300\nchaos,350\nfell,400\n",
+    "zone,word,rt\n1,what,310\n2,you,290\n3,mean,420\n",
+    "rating,n\nPoor,3\nGood,9\nAverage,4\n",
+    "size,n\nS,3\nL,9\nM,4\n",
+    "id,sex,age\n1,F,20\n2,F,31\n3,M,24\n",
+    "id,answer,rt\n1,y,300\n2,y,500\n3,n,400\n",
+    "scale,n\npartial,1\ntotal,4\npartial,2\ntotal,9\n",
+    ",rt\ncount,3\nmean,350\nstd,50\nmin,300\n50%,350\nmax,400\n",
+    "item,n,note\na,3,x\nb,4,y\nc,7,\n",
+    "item,n,total\na,3,4\nb,4,9\n",
+    "utterance,0,1,2\nnone,1,0,0\nsome,0,1,1\nall,0,0,1\n",
+    "adjective,1,2,3,4\nbig,0,3,9,2\nsmall,7,1,1,0\n",
+    "rt,n\n300,1\n400,2\nNA,3\n",
+    "land,2019,2020\na,3,9\nb,5,1\n",
+    ",0,1\n0,0.5,0.7\n1,0.2,0.1\n",
+    '"","FALSE","TRUE"\n"a",3,9\n"b",5,1\n',
+    "n,0.5\n3,9\n5,1\n",
+    "utterance,world\nsome,a\n1,b\n2,c\n",
+    "rt,kind\nnull,instructions\n512,trial\n430,trial\n",
+    "word,kind\nthe,det\nword,noun\n",
+    "d1,d2\nhat,cup\ncup,hat\n",
+    'id,comment\n1,"fine,\nthanks, really"\n2,none\n',
+    'comment,n\n"long\nlines",1\nshort,2\n',
+]
+
+
+@pytest.mark.parametrize("text", HEADLESS)
+def test_a_table_without_a_header_is_refused(table, refused, text):
+    with refused("no header", 1):
+        table(text)
+
+
+@pytest.mark.parametrize("text", SECOND_HEADERS)
+def test_units_and_second_headers_are_refused(table, refused, text):
+    with refused("units or a second header", 2):
+        table(text)
+
+
+@pytest.mark.parametrize(("text", "line"), SUMMARIES)
+def test_a_row_about_the_others_is_refused(table, refused, text, line):
+    with refused("this row looks like .*rows: all", line):
+        table(text)
+
+
+def rows_under_the_header(text):
+    return len(text.replace("\n\n", "\n").splitlines()) - 1
+
+
+@pytest.mark.parametrize("text", [*HEADLESS, *SECOND_HEADERS, *(text for text, _ in SUMMARIES)])
+def test_rows_all_takes_each_for_data(table, text):
+    assert table(text, rows="all").eval("count(rows)") == rows_under_the_header(text)
+
+
+@pytest.mark.parametrize("text", HONEST)
+def test_an_honest_table_raises_no_alarm(table, text):
+    spanning = text.count('"') == 2
+    assert table(text).eval("count(rows)") == rows_under_the_header(text) - spanning
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ['"Hello', "my", 'friend"', "he"],
+        ['"Hello', "my", "friend"],
+        ["said", '"', "no", '"', "twice"],
+        ['"Hello,"', "he", '"said."Then'],
+        ["a", '5"', "nail"],
+    ],
+)
+def test_between_tabs_a_stray_quotation_mark_is_part_of_its_word(table, words):
+    text = "word\trt\n" + "".join(f"{word}\t{300 + n}\n" for n, word in enumerate(words))
+    assert table(text, "table.tsv").eval("[r.word for r in rows]") == words
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ('word,rt\n"Hello,310\nmy,280\nfriend",350\nhe,290\n', 1),
+        ('zone;word\n1;"Hello\n2;friend"\n3;he\n', 3),
+        ('word\n"Hello\nmy\nfriend"\n', 1),
+        ('word,kind\n"Hello,intj\n\nfriend",noun\n', 1),
+    ],
+)
+def test_elsewhere_one_that_joins_rows_is_refused(table, refused, text, column):
+    with refused("quotation mark makes one row", 2, column):
+        table(text, rows="all")
+
+
+@pytest.mark.parametrize(
+    "text", ['word\trt\nsaid\t1\n"Hello,"\t2\n', 'word,rt\nend",1\n"Hello",2\n']
+)
+def test_quotes_that_may_belong_to_a_word_are_not_dropped(table, refused, text):
+    scene = table(text)
+    assert scene.eval("sum(r.rt for r in rows)") == 3
+    with refused("may belong to the text", 3, 1):
+        scene.eval("[r.word for r in rows]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'word\trt\n"""Hello"\t1\n"yes, you"\t2\nhe\t3\n',
+        '"word"\t"rt"\n"""Hello"\t1\n"yes, you"\t2\n"he"\t3\n',
+        'word,rt\n"""Hello",1\n"yes, you",2\n"he",3\n',
+    ],
+)
+def test_proper_quoting_is_undone(table, text):
+    assert table(text).eval("[r.word for r in rows]") == ['"Hello', "yes, you", "he"]
+
+
+def test_a_comma_after_a_lone_word_is_not_dropped(table, refused):
+    text = "word\nHello,\nyou\n"
+    assert table(text, "table.tsv").eval("rows[0].word") == "Hello,"
+    with refused("needs quotes", 2):
+        table(text)
