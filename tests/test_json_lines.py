@@ -12,7 +12,8 @@ def lines(table):
 
 def test_each_kind_of_value(lines):
     scene = lines(
-        '\ufeff{"s": "cafe\\u0301 \\"x\\"", "n": 0.1, "ok": true, "xs": [1, "a"], "o": {"q": 2e-1}}\r',
+        '\ufeff{"s": "cafe\\u0301 \\"x\\"", "n": 0.1, "ok": true, "xs": [1, "a"], '
+        '"o": {"q": 2e-1}}\r',
         "",
         '{"n": NaN, "s": "a\u2028b", "ok": null, "xs": [], "late": "7"}',
     )
@@ -41,6 +42,11 @@ def test_the_options_apply(lines):
 def test_two_spellings_are_refused_as_names(lines, refused, one, other):
     with refused("two spellings", 2, 8):
         lines(f'{{"id": {one}}}', f'{{"id": {other}}}').eval("sum(r.id == 1.1 for r in rows)")
+
+
+def test_text_marks_a_missing_value_only_among_numbers(lines):
+    scene = lines('{"n": 1.0, "s": "a"}', '{"n": "n/a", "s": "nan"}', '{"n": "", "s": ""}')
+    assert scene.eval("[[r.n, r.s] for r in rows]") == [[1, "a"], ["NA", "nan"], ["NA", ""]]
 
 
 def test_a_whole_number_may_be_written_as_a_float(lines):

@@ -143,6 +143,16 @@ def test_two_spellings_are_one_number_in_arithmetic(table):
     assert scene.eval("sum(r.n for r in rows if r.item == 1.2)") == 4
 
 
+def test_words_among_numbers_are_words_like_any_other(table):
+    scene = {
+        "worlds": ["a", "b"],
+        "utterances": "[r.u for r in rows]",
+        "define": {"meaning(u, w)": "rows[u][w]"},
+    }
+    scene = table("u,a,b\n1,1,0\n2,0,1\nsome,1,1\nvery many,0,1\n", key="u", scene=scene)
+    assert scene.eval('[S1(some | a), S1("very many" | b)]') == [F(1, 3), F(2, 5)]
+
+
 def test_text_columns_match_by_spelling(table):
     scene = table(ITEMS, text=["item"], scene={"worlds": "[r.item for r in rows]"})
     assert scene.eval("[r.n for r in rows if r.item == 1.10]") == [2]

@@ -60,6 +60,12 @@ def test_keys_match_as_equality_does(table, refused):
     assert table("x,n\nTRUE,5\nFALSE,9\n", key="x").eval("rows[1].n") == 5
 
 
+def test_a_phrase_from_elsewhere_finds_only_its_own_spelling(table):
+    scene = table("item,n\nlist 1.10,2\n", key="item", text="item", scene={"worlds": ["list 1.1"]})
+    with pytest.raises(rsacheck.InputError, match="no row"):
+        scene.eval("rows[worlds[0]]")
+
+
 def test_a_bad_cell_in_the_key_could_be_the_row(table, refused):
     with refused("percent", 3):
         table("x,n\n0.5,1\n50%,2\n", key="x").eval("rows[0.5]")

@@ -26,6 +26,7 @@ SECOND_HEADERS = [
     "item;p\nText;%\na;0,5\nb;0,7\n",
     "id,Q1\nResponse ID,Rate it from 1 to 7\nR_1,3\nR_2,5\n",
     ",rt,rt\n,mean,std\nitem,,\na,300,20\nb,400,30\n",
+    "item,p,n\n,-,-\na,0.5,2\nb,0.2,4\n",
     "item,rt\nname,time\ntext,number\na,300\n",
 ]
 SUMMARIES = [
@@ -34,6 +35,8 @@ SUMMARIES = [
     ("item,p\na,33%\nb,33%\nc,33%\nsum,100%\n", 5),
     ("item,n\nAnn,1\nBo,2\nTOTAL:,17\n", 4),
     ("item,n\na,4\nTotal,4\n", 3),
+    ("item,n\na,0\nb,4\ntotal,4\n", 4),
+    ("item,n\na,1\nb,4\nTotal,=SUM(B2:B3)\n", 4),
     ("item,n\nTotal,7\na,3\nb,4\n", 2),
     ("item,n\na,3\nb,4\nTotal (all items),7\n", 4),
     ("item,n\na,3\nb,4\n\nGrand Total,7\nSource: our study,\n", 5),
@@ -65,6 +68,7 @@ HONEST = [
     "word,rt\nTotal,300\nchaos,350\nfell,400\n",
     "zone,word,rt\n1,what,310\n2,you,290\n3,mean,420\n",
     "rating,n\nPoor,3\nGood,9\nAverage,4\n",
+    "word,x,y,z\ntotal,6,5,7\nnone,7,2,1\ncup,1,1,6\n",
     "size,n\nS,3\nL,9\nM,4\n",
     "id,sex,age\n1,F,20\n2,F,31\n3,M,24\n",
     "id,answer,rt\n1,y,300\n2,y,500\n3,n,400\n",
@@ -81,6 +85,8 @@ HONEST = [
     "n,0.5\n3,9\n5,1\n",
     "utterance,world\nsome,a\n1,b\n2,c\n",
     "rt,kind\nnull,instructions\n512,trial\n430,trial\n",
+    "Participant id,Age\n5f3a,CONSENT_REVOKED\n60bc,24\n61de,31\n",
+    "n,choice\n1,(none)\n2,3\n3,5\n4,[skipped]\n",
     "word,kind\nthe,det\nword,noun\n",
     "d1,d2\nhat,cup\ncup,hat\n",
     'id,comment\n1,"fine,\nthanks, really"\n2,none\n',

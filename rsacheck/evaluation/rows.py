@@ -22,12 +22,11 @@ def keyed_row(context: Context, rows: KeyedRows, position: Value) -> Record:
         message = f"a row of {rows.file} is looked up by its key, [{', '.join(rows.key)}]"
         raise InputError(f"{message}, which {brief(wanted)} does not fit")
     index = _index(rows)
-    is_plain = all(type(part) is str for part in wanted)
-    if is_plain:
-        found = index.get(wanted, [])
-    else:
-        near = index.get(unmarked(wanted), []) if is_exact(wanted) else range(len(rows))
-        found = [row for row in near if _matches(context, _key_of(rows, row), wanted)]
+    near: Sequence[int] | None = index.get(wanted) if _is_plain(wanted) else None
+    if near and len(near) == 1 and _is_plain(_key_of(rows, near[0])):
+        return rows[near[0]]
+    near = index.get(unmarked(wanted), []) if is_exact(wanted) else range(len(rows))
+    found = [row for row in near if _matches(context, _key_of(rows, row), wanted)]
     if len(found) > 1:  # `true` finds 1 only where it does not find itself
         kinds = list(map(is_truth_value, wanted))
         found = [r for r in found if list(map(is_truth_value, _key_of(rows, r))) == kinds] or found
@@ -41,6 +40,10 @@ def keyed_row(context: Context, rows: KeyedRows, position: Value) -> Record:
     raise InputError(message, second, "remove one, or add to the key a column in which they differ")
 
 
+def _is_plain(key: Sequence[Value]) -> bool:
+    return set(map(type, key)) <= {str, int}
+
+
 def _key_of(rows: KeyedRows, row: int) -> tuple[Value, ...]:
     return tuple(map(rows[row].fields.__getitem__, rows.key))
 
@@ -50,7 +53,7 @@ def _index(rows: KeyedRows) -> dict[Hashable, list[int]]:
         index: dict[Hashable, list[int]] = {}
         for row in range(len(rows)):
             key = _key_of(rows, row)
-            if not all(type(cell) is str for cell in key):
+            if not _is_plain(key):
                 refuse_bad_cells(key)
                 key = as_list(unmarked(key))
             index.setdefault(key, []).append(row)

@@ -18,6 +18,7 @@ from rsacheck.reading.tables import spellings
 from rsacheck.syntax.parser import is_name
 from rsacheck.values import (
     MISSING,
+    RATIONAL,
     Text,
     Value,
     Verbatim,
@@ -78,12 +79,15 @@ class Column:
         self.values = {text: verbatim(text) for text in self.counts}
         return self._filled(spellings.ALWAYS_MISSING, locate)
 
-    def as_words(self, locate: Callable[[int], Place]) -> list[Value]:
-        """Where the file says that they are text, no decimal comma or NaN is looked for."""
-        self.is_numeric = self.is_logical = False
+    def as_json(self, has_numbers: bool, locate: Callable[[int], Place]) -> list[Value]:
+        """No decimal comma is looked for, and no further NA unless JSON's numbers are there."""
+        self.is_numeric, self.is_logical = self.is_numeric and has_numbers, False
+        self.has_many_numbers |= has_numbers
         self._read_words([*self.numbers, *self.words])
         self._mark_respellings()
-        return self._filled({MISSING}, locate)
+        return self._filled(
+            spellings.MISSING_AMONG_NUMBERS if self.is_numeric else {MISSING}, locate
+        )
 
     def read(self, faults: Mapping[str, Fault], locate: Callable[[int], Place]) -> list[Value]:
         """`faults` are the numbers whose decimal mark is in doubt."""
@@ -117,16 +121,16 @@ class Column:
 
     def _read_words(self, texts: Sequence[str]) -> None:
         for text in texts:
-            value = _read_word(text.lower() if self.is_logical else text)
+            is_truth = self.is_logical and text.lower() in spellings.TRUTH_VALUES
+            value = _read_word(text.lower() if is_truth else text)
             if type(value) is Verbatim or not isinstance(value, str):
                 self.values[text] = value
-            elif maker := self._placed_word(text, _read_word(text) if self.is_logical else value):
+            elif maker := self._placed_word(text, value):
                 self.makers[text] = maker
             else:
                 self.values[text] = value
 
-    def _placed_word(self, text: str, value: Text) -> _Maker | None:
-        assert isinstance(value, str)
+    def _placed_word(self, text: str, value: str) -> _Maker | None:
         if not text[:1].isalpha() and spellings.is_number(text):
             hint = (
                 "write it as in -1234.5: no unit, percent sign or thousands separator; or if it is "
@@ -160,10 +164,10 @@ class Column:
 
     def _respell(self, text: str, rival: str) -> None:
         value = self.values[text]
-        if isinstance(value, str):  # `list 1.1` and `list 1.10` are names beyond doubt
+        if isinstance(value, RATIONAL):
+            self.makers[text] = partial(Respelt.of, value, rival, self.name)
+        else:  # `list 1.1` and `list 1.10` are names beyond doubt
             self.values[text] = verbatim(text)
-        else:
-            self.makers[text] = partial(Respelt.of, value, rival, self.name)  # type: ignore[arg-type]
 
     def _filled(self, absent: Collection[str], locate: Callable[[int], Place]) -> list[Value]:
         absent = self.counts.keys() & {*absent, *self.missing}

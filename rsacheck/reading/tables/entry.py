@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import repeat
 from pathlib import Path
 
@@ -37,7 +40,21 @@ def read_data(node: YamlNode) -> DataTable:
     path = path_named(options.file)
     if other := _OTHER_FORMATS.get(path.suffix.lower()):
         raise InputError(f"{path} is {other[0]}", options.file, other[1])
-    return read_table(read_source(path, options.file), options)
+    source = read_source(path, options.file)
+    with _collector_paused():
+        return read_table(source, options)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would take a third of the time, passing over rows that are all in use."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def read_table(source: Source, options: Options) -> DataTable:

@@ -14,11 +14,13 @@ from rsacheck.reading.tables.splitting import quotes_its_header
 
 _ROWS_SAMPLED = 200
 _USUAL_NAME = re.compile(
-    r"(?:.*[_.]|.* (?=id|name))?(?:id|name|item|word|token|utterance|message|sentence|text|world|state|object"
-    r"|referent|subject|participant|trial|condition|group|label|response|stimulus)s?",
+    r"(?:.*[_.]|.* (?=id|name))?(?:id|name|item|word|token|utterance|message|sentence|text|world"
+    r"|state|object|referent|subject|participant|trial|condition|group|label|response|stimulus)s?",
     re.IGNORECASE,
 )
-_UNIT = re.compile(r"ms|msecs?|secs?|(?:milli)?seconds|Hz|\(\D+\)|\[[^\d'\"]+\]")
+_UNIT = re.compile(
+    r"[(\[]?(?:ms|m?secs?|(?:milli)?seconds|Hz|bits|%)[)\]]?|[(\[][a-zµ/-]{1,3}[)\]]"
+)
 _NO_TITLE = "the first line must name the columns, with no title above it"
 
 
@@ -33,13 +35,15 @@ def column_names(sheet: Sheet, options: Options) -> list[str]:
         names.pop()
     _check_widths(sheet, names)
     if not options.all_rows:
-        body = sheet.rows[1:_ROWS_SAMPLED]
+        body, as_written = sheet.rows[1:_ROWS_SAMPLED], {name.text for name in options.text}
         sample = [
-            ["" if row[c] in options.missing else row[c] for row in body] for c in range(len(names))
+            ["" if name in as_written or row[c] in options.missing else row[c] for row in body]
+            for c, name in enumerate(names)
         ]
         _refuse_title(sheet, names)
         _refuse_repeats(sheet)
-        _refuse_data_as_names(sheet, names, sample)
+        if not (options.text or options.key):  # which name columns, and so vouch for the header
+            _refuse_data_as_names(sheet, names, sample)
         _refuse_second_header(sheet, sample)
     if not names[0] and "row_name" not in names and _has_cells(sheet, 0):
         names[0] = "row_name"  # R and pandas leave it untitled
@@ -173,6 +177,8 @@ def _refuse_second_header(sheet: Sheet, sample: Sequence[list[str]]) -> None:
     first = {column: sample[column][0] for column in measured}
     words = [column for column, text in first.items() if _is_label(text)]
     units = [column for column in words if _UNIT.fullmatch(first[column])]
+    if set(sheet.rows[1]) <= {"", "-", "--", "–", "—"}:  # the unit of what has none
+        units = [column for column in measured if first[column]]
     if units or (words and not any(map(spellings.is_measure, first.values()))):
         column = (units or words)[0]
         raise InputError(
@@ -193,7 +199,7 @@ def _has_numbers_below_first(cells: Sequence[str]) -> bool:
 
 def _is_label(text: str) -> bool:
     """As opposed to what stands among numbers in honest data, such as `some`, `3a` or `null`."""
-    is_code = re.fullmatch(r"[0-9][\w.,:-]*|[-+]?[Ii]nf(?:inity)?|[0-9a-f]{6,}", text)
+    is_code = re.fullmatch(r"[0-9][\w.,:-]*|[-+]?[Ii]nf(?:inity)?|[0-9a-f]{6,}|[A-Z]+_[A-Z]+", text)
     is_known = (
         text in spellings.NO_VALUE | spellings.FAILED_FORMULAS
         or text.lower() in spellings.QUANTIFIERS

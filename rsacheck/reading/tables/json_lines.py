@@ -127,7 +127,11 @@ class _Reader:
         rows = [row for row, cell in enumerate(cells) if _may_be_a_name(cell)]
         written = [unicodedata.normalize("NFC", str(cells[row])).strip() for row in rows]
         texts = Column(self.name, written, self.missing)
-        read = texts.as_written if self.as_written else texts.as_words
+        read = (
+            texts.as_written
+            if self.as_written
+            else partial(texts.as_json, _Number in map(type, cells))
+        )
         words = dict(zip(rows, read(lambda place: locate(rows[place])), strict=True))
         return [
             words[row] if row in words else self._cell(cell, locate(row))

@@ -87,8 +87,8 @@ def _sheet(file: str, lines: list[str], first: int, separator: str, quoting: boo
     try:
         for row in _reader(islice(lines, first, None), separator, quoting):
             end = start + 1
-            if lines[start].count('"'):
-                end += sum(cell.count("\n") for cell in row)
+            if '"' in lines[start]:
+                end += "".join(row).count("\n")
             cells = list(map(str.strip, row))
             # With one column, `""` is how a missing value is told from a blank line.
             if any(cells) or (lines[start] == '""' and sheet.rows and len(sheet.rows[0]) == 1):

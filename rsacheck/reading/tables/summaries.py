@@ -31,7 +31,7 @@ _LABEL = re.compile(
     rf"|(?:{_TOTALS}|{_MEANS}|average)[ _:(].*|.*[ _](?:{_TOTALS}|mean|average)",
     re.IGNORECASE,
 )
-_NOTE = re.compile(r"(?:notes?|source)\s*[:.].*|[*#]+ ?\S+ .*|\([0-9]+ rows\)", re.IGNORECASE)
+_NOTE = re.compile(r"(?:notes?|source)\s*[:.].*|[*#]+ ?\S+ .*|END OF FILE", re.IGNORECASE)
 _LONGEST_LABEL = 40
 _ROWS_SAMPLED = 200
 _MOST_SUMMARIES = 12  # in a run, or looked at under one label
@@ -74,9 +74,10 @@ class _Stretch:
 
     def has_sum(self, text: str, rounded: bool = True) -> bool:
         value = roughly(text)
-        if value is None or self.nonzero < 2:
+        if value is None or len(self.numbers) < 2 or not self.nonzero:
             return False
-        slack = _half_unit(text) + self.blur + (value == 100) * 2 if rounded else 0
+        whole_blur = min(2, abs(value) / 50)  # whole percentages may add up to 99
+        slack = (_half_unit(text) + self.blur or whole_blur) if rounded else 0
         return abs(value - self.total) <= min(slack, abs(value) / 20) + abs(value) * 1e-9
 
     def has_mean(self, text: str) -> bool:
@@ -92,9 +93,9 @@ class _Stretch:
         if re.search(_TOTALS, label, re.IGNORECASE):
             return self.has_sum(text)
         if not label or re.fullmatch(f"(?:{_EITHER}):?", label, re.IGNORECASE):
-            return self.has_sum(text) or self.has_mean(text)
-        is_mean = re.search(f"{_MEANS}|average|^m$|m[eé]dia|ø", label, re.IGNORECASE)
-        return bool(is_mean) and self.has_mean(text)
+            return (self.nonzero > 1 and self.has_sum(text)) or self.has_mean(text)
+        is_mean = re.search(f"{_MEANS}|average|m[eé]dia|ø", label, re.IGNORECASE)
+        return bool(is_mean or label == "M") and self.has_mean(text)
 
 
 class _Body:
@@ -152,10 +153,10 @@ class _Body:
 
     def _is_edge_summary(self, cells: Sequence[str], row: int, data: Sequence[int]) -> bool:
         label = cells[row]
+        if row and _PLAIN_LABEL.fullmatch(label) and not label.islower():
+            return bool(self._numbered(row)) or any(map(_is_measured, self.columns))
         if not self._numbered(row):
             return False
-        if row and _PLAIN_LABEL.fullmatch(label) and not label.islower():
-            return True
         others = [cells[each] for each in data[-_ROWS_SAMPLED:]]
         is_statistic = _PLAIN_LABEL.fullmatch(label) or label in ("Average", "Median", "SD", "M")
         stands_out = all(map(spellings.is_number, others)) or self._has_own_blank(row, data)
@@ -163,7 +164,9 @@ class _Body:
         if row and is_statistic and stands_out:
             return True
         agreement = self._agreement(row, data, label)
-        return any(agreement) and (bool(is_statistic) or 2 * sum(agreement) > len(agreement))
+        return any(agreement) and (
+            bool(row and is_statistic) or 2 * sum(agreement) > len(agreement)
+        )
 
     def _has_own_blank(self, row: int, data: Sequence[int]) -> bool:
         return any(not cells[row] and all(cells[each] for each in data) for cells in self.columns)
