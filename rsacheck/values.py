@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import sys
 import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
@@ -144,9 +143,6 @@ NUMBER: Final = (int, fmpq, float, arb, Symbolic)
 TEXT: Final = (str, int, fmpq)
 
 _DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,25})?")
-# Python hashes a fraction as its numerator times this inverse of its denominator.
-_SCALES = [(10**places, pow(10, -places, sys.hash_info.modulus)) for places in range(26)]
 _NUMBER = re.compile(rf"[+-]?{_DECIMAL}(?:/{_DECIMAL})?")
 
 
@@ -158,22 +154,8 @@ def _read_decimal(text: str) -> fmpq:
     return fmpq(fmpz(whole + places)) * fmpq(10) ** (int(exponent or 0) - len(places))
 
 
-def _read_plain_decimal(text: str) -> Rational:
-    """A table has a million of these, and Flint's hash alone would take most of the time."""
-    whole, _, places = text.partition(".")
-    digits = int(whole + places)
-    if not places and str(digits) == text:
-        return digits
-    scale, inverse = _SCALES[len(places)]
-    result = Numeral(digits, scale)
-    result.cached_hash, result.spelling = hash(digits * inverse), text
-    return result
-
-
 def read_number(text: str) -> Rational | None:
     """The exact number that the text spells, if it spells one."""
-    if _PLAIN_DECIMAL.fullmatch(text) and len(text) <= limits.digits:
-        return _read_plain_decimal(text)
     if not _NUMBER.fullmatch(text):
         return None
     top, _, bottom = text.lstrip("+-").partition("/")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.limits import raised
-from rsacheck.values import read_number
+from rsacheck.reading.tables.numerals import read_numeral
 
 ROWS = [{"item": "café", "rating": F(1, 10)}, {"item": "red hat", "rating": F(-5, 4)}]
 
@@ -159,7 +159,7 @@ def test_a_table_past_the_limit_is_refused_before_its_end_is_read(table):
 @given(st.decimals(-(10**19), 10**19, places=6) | st.integers(-(10**30), 10**30))
 def test_a_decimal_is_the_same_key_as_its_fraction(number):
     exact = F(number)
-    read = read_number(f"{number:f}" if isinstance(number, Decimal) else str(number))
+    read = read_numeral(f"{number:f}" if isinstance(number, Decimal) else str(number))
     assert read == fmpq(exact.numerator, exact.denominator)
     assert hash(read) == hash(fmpq(exact.numerator, exact.denominator))
 

@@ -120,6 +120,7 @@ class Translator:
                 return apply("field", self._attributes(term.scenes), owner, string(term.name))
             case terms.Index() if (rows := _keyed_rows(term)) is not None:
                 key, columns = self.source(term.position), listed(map(string, rows.key))
+                key = apply("list", listed([key])) if len(rows.key) == 1 else key
                 return apply("keyedRow", self.source(term.items), columns, key)
             case terms.Index():
                 items, position = self.source(term.items), term.position.node.text

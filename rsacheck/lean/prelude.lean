@@ -267,12 +267,9 @@ def fromEnd (v : Value) (n : Nat) := withList v fun items => nth items.reverse (
 def index (scenes : List Table) (owner key : Value) : Value := match owner with
   | sequence items => withInteger key fun i => cond (i < 0) undefined (nth items i.toNat)
   | _ => field scenes owner key
-/-- The one row whose cells in these columns are the key. -/
 def keyedRow (rows : Value) (columns : List Value) (key : Value) := withList rows fun items =>
-  let wanted := match key with | sequence _ => key | _ => list [key]
-  match kept items fun row => same (list (mapped columns (field [] row))) wanted with
-  | [only] => only
-  | _ => undefined
+  let fits row := same (list (mapped columns (field [] row))) key
+  match kept items fits with | [only] => only | _ => undefined
 
 /-! ## Text -/
 

@@ -15,6 +15,7 @@ from typing import TypeAlias
 from rsacheck.cells import BadCell, Cell, MaybeMissing, MaybeNumber, Respelt
 from rsacheck.errors import InputError, Place
 from rsacheck.reading.tables import spellings
+from rsacheck.reading.tables.numerals import read_numeral
 from rsacheck.syntax.parser import is_name
 from rsacheck.values import (
     MISSING,
@@ -24,7 +25,6 @@ from rsacheck.values import (
     Verbatim,
     abridged,
     is_truth_value,
-    read_number,
     read_text,
     spelling_of,
     verbatim,
@@ -108,7 +108,7 @@ class Column:
         codes = [code for code in map(_plain_number, self.missing) if code is not None]
         for text in texts:
             try:
-                number = read_number(text.replace("−", "-").replace(",", "."))
+                number = read_numeral(text.replace("−", "-").replace(",", "."))
             except InputError as error:
                 hint = f"if it is a name, give the table text: [{self.name}]; {error.hint}"
                 self.makers[text] = partial(Fault(error.message, hint).at, text)
@@ -182,7 +182,8 @@ class Column:
 
 def _read_word(text: str) -> Text:
     try:
-        return read_text(text)
+        number = read_numeral(text) if text[-1:].isdigit() else None
+        return read_text(text) if number is None else number
     except InputError:  # among words, 53e91204 is an id and not a number past the limit
         return verbatim(text)
 

@@ -93,7 +93,8 @@ class _Stretch:
         if re.search(_TOTALS, label, re.IGNORECASE):
             return self.has_sum(text)
         if not label or re.fullmatch(f"(?:{_EITHER}):?", label, re.IGNORECASE):
-            return (self.nonzero > 1 and self.has_sum(text)) or self.has_mean(text)
+            is_sum = self.nonzero > 1 and self.has_sum(text)
+            return is_sum or (label != "all" and self.has_mean(text))
         is_mean = re.search(f"{_MEANS}|average|m[eé]dia|ø", label, re.IGNORECASE)
         return bool(is_mean or label == "M") and self.has_mean(text)
 
