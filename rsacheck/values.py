@@ -293,11 +293,11 @@ def atoms_in(values: Iterable[Value]) -> list[Value]:
     """All but the lists and records in them, and the names of fields. Shared parts count once."""
     atoms: list[Value] = []
     level: list[Any] = list(values)
-    while not {tuple, Record}.isdisjoint(kinds := set(map(type, level))):
-        fields = [each.fields for each in level if type(each) is Record] if Record in kinds else []
-        lists = [each for each in level if type(each) is tuple] if tuple in kinds else []
+    while any(issubclass(kind, tuple | Record) for kind in set(map(type, level))):
+        fields = [each.fields for each in level if type(each) is Record]
+        lists = [each for each in level if isinstance(each, tuple)]
         if len(fields) + len(lists) < len(level):
-            atoms += [each for each in level if type(each) not in (tuple, Record)]
+            atoms += [each for each in level if not isinstance(each, tuple | Record)]
         atoms += set().union(*fields)
         parts = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, fields))]
         level = [*dict(zip(map(id, parts), parts, strict=True)).values()]
