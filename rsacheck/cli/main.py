@@ -10,7 +10,7 @@ import sys
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import explore, findings, language_models, lean, project, scenes, verify
+from rsacheck.cli import explore, findings, language_models, lean, mutate, project, scenes, verify
 
 _INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
 
@@ -56,6 +56,7 @@ for each in (
     findings.explain,
     findings.region,
     explore.explore,
+    mutate.mutate,
     language_models.surprisal,
     language_models.syntaxgym,
 ):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextvars import ContextVar
 from pathlib import Path
 
 from rsacheck.errors import InputError, Place, Span, did_you_mean
@@ -32,8 +33,12 @@ def read_text_file(path: Path, named_at: Place | None = None) -> str:
         raise InputError(f"{path} cannot be read: {reason}", place) from None
 
 
+# Set this to read changed copies of files without writing them anywhere.
+text_reader = ContextVar("text_reader", default=read_text_file)
+
+
 def read_source(path: Path, named_at: Place | None = None) -> Source:
-    return Source(str(path), read_text_file(path, named_at))
+    return Source(str(path), text_reader.get()(path, named_at))
 
 
 def path_named(scalar: Scalar) -> Path:

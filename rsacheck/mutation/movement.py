@@ -1,0 +1,160 @@
+"""Whether a change moves a probability. That is settled before, and apart from, any finding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+
+from rsacheck.checking.all_scenes import one_line_scene, searches
+from rsacheck.checking.findings import FileChecker
+from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.evaluation.scene import Scene
+from rsacheck.model.scenes import Settings
+from rsacheck.mutation.differences import QUICK, THOROUGH, Pair, language_model_difference
+from rsacheck.mutation.edits import Kind
+from rsacheck.mutation.fingerprints import Fingerprints
+from rsacheck.mutation.probes import Baseline, Law, Probe, Subject, distinct
+from rsacheck.showing.evidence import assignments
+
+# Each gives a difference in words, or None if it proves that there is none, or is `Undecided`.
+_Search = Callable[[], str | None]
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    """An agent that rests on something which changed."""
+
+    key: str
+    pair: Pair
+    agent: str
+    probe: Probe
+    parameters: frozenset[str]
+
+    def _told(self, difference: str | None, settings: Settings) -> str | None:
+        read = {name: value for name, value in settings.items() if name in self.parameters}
+        where = f" at {assignments(read)}" if read else ""
+        return difference and f"{self.key}{'.' if self.key else ''}{difference}{where}"
+
+    def at_its_point(self, thorough: bool) -> str | None:
+        settings = self.probe.settings
+        found = self.pair.difference(self.agent, settings, THOROUGH if thorough else QUICK)
+        return self._told(found, settings)
+
+    def on_its_range(self) -> str | None:
+        point = self.pair.point_of_difference(self.agent, self.probe)
+        if point is None:
+            return None
+        found = self.pair.difference(self.agent, point, THOROUGH)
+        return self._told(found or f"{self.agent} moves", point)
+
+
+class Movement:
+    """Of one findings file, under one change."""
+
+    def __init__(self, before: Baseline, after: FileChecker, kind: Kind) -> None:
+        self.before, self.after, self.kind = before, after, kind
+        self._fingerprints = cache(Fingerprints)
+
+    def find(self) -> str | None:
+        """A probability that moves, in words; None if none does. Raises `Undecided` if in doubt.
+
+        A tie takes far more work than a difference, so the quick searches all come first.
+        """
+        doubt = None
+        for search in self._searches():
+            try:
+                if found := search():
+                    return found
+            except Undecided as undecided:
+                doubt = doubt or undecided
+        if doubt:
+            raise doubt
+        return None
+
+    def _searches(self) -> Iterator[_Search]:
+        suspects: list[_Suspect] = []
+        tied: list[_Suspect] = []
+
+        def quickly(suspect: _Suspect) -> str | None:
+            try:
+                return suspect.at_its_point(thorough=False)
+            except Undecided:
+                tied.append(suspect)
+                return None
+
+        for subject in self.before.subjects:
+            if subject.scene is None:
+                continue
+            scene = self.after.scenes[subject.key]
+            if isinstance(scene, LimitReached):
+                raise scene
+            if isinstance(scene, InputError):
+                yield lambda: "the scene becomes ill-formed"
+                return
+            yield from self._language_models(subject, scene)
+            for suspect in self._suspects(subject, subject.scene, scene, self.before.probes):
+                suspects.append(suspect)
+                yield partial(quickly, suspect)
+        yield from (partial(self._in_small_scenes, law) for law in self.before.laws)
+        yield from (partial(suspect.at_its_point, thorough=True) for suspect in tied)
+        for suspect in suspects:
+            if suspect.parameters & suspect.probe.box.keys():
+                yield suspect.on_its_range
+        free = {name for each in suspects for name in each.parameters & self.before.free}
+        if free:
+            raise Undecided(f"it may matter at a value that an at gives to {min(free)}")
+
+    def _inputs_differ(self, subject: Subject, scene: Scene) -> bool:
+        inputs = self._fingerprints(scene.program).inputs
+        return self.kind is Kind.LANGUAGE_MODEL or subject.fingerprints.inputs != inputs
+
+    def _language_models(self, subject: Subject, scene: Scene) -> Iterator[_Search]:
+        if self._inputs_differ(subject, scene):
+            for name, model in subject.program.spec.language_models.items():
+                if not model.neural:
+                    changed = scene.spec.language_models[name]
+                    yield partial(language_model_difference, name, model, changed)
+
+    def _changed(
+        self, subject: Subject, scene: Scene, probes: list[Probe]
+    ) -> Iterator[tuple[str, Probe, frozenset[str]]]:
+        old, new = subject.fingerprints, self._fingerprints(scene.program)
+        all_differ = old.tables != new.tables or self._inputs_differ(subject, scene)
+        for agent in subject.agents:
+            parameters = old.parameters(agent) | new.parameters(agent)
+            for probe in distinct(probes, parameters):
+                if all_differ or old.of(agent, probe.settings) != new.of(agent, probe.settings):
+                    yield agent, probe, parameters
+
+    def _suspects(
+        self, subject: Subject, before: Scene, after: Scene, probes: list[Probe]
+    ) -> Iterator[_Suspect]:
+        before.forget_other_shapes()  # which an earlier mutant may have left
+        pair = Pair(before, after)
+        for agent, probe, parameters in self._changed(subject, after, probes):
+            yield _Suspect(subject.key, pair, agent, probe, parameters)
+
+    def _in_small_scenes(self, law: Law) -> str | None:
+        """They are sampled, so only a change that no agent rests on is known to move nothing."""
+        finding = next(each for each in self.after.file.findings if each.name == law.name)
+        try:
+            template = searches(self.after.file, finding)[0].template
+        except InputError:
+            return "the scene becomes ill-formed"
+        changed = [
+            (subject.key, change)
+            for subject in law.subjects
+            for change in self._changed(subject, template.first.scenes[subject.key], law.probes)
+        ]
+        if not changed:
+            return None
+        for small in law.small_scenes:
+            before, after = law.template.ladder(small).scenes, template.ladder(small).scenes
+            pairs = {key: Pair(before[key], after[key]) for key in before}
+            for key, change in changed:
+                with suppress(Undecided):
+                    if found := _Suspect(key, pairs[key], *change).at_its_point(thorough=False):
+                        return f"{found} in {one_line_scene(small)}"
+        raise Undecided(f"nothing moves in a sample of the scenes of {law.name}")

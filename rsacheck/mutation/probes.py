@@ -1,0 +1,201 @@
+"""Where to look for a probability that moves: in which agents, and at which settings."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rsacheck.checking.all_scenes import searches
+from rsacheck.checking.findings import FileChecker
+from rsacheck.errors import InputError
+from rsacheck.evaluation.scene import Scene
+from rsacheck.intervals import Box
+from rsacheck.model.findings import Finding, SceneBounds
+from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
+from rsacheck.mutation.fingerprints import Fingerprints, content
+from rsacheck.proving import ranges
+from rsacheck.proving.ladder import Ladder
+from rsacheck.proving.scene_search import Template
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.levels import at_level
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.terms import Term
+from rsacheck.values import Value, as_member, is_exact
+
+_FIRST_AGENTS = ("L0", "S1", "L1")
+_SMALL_SCENES_DRAWN = 40
+_LARGEST_DRAWN = 4
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A setting of the parameters, which may be one point of a range."""
+
+    settings: Settings
+    box: Box = field(default_factory=dict)
+
+
+@dataclass
+class Subject:
+    """One of a file's scenes before any change, with what its findings read of it."""
+
+    key: str
+    program: Program
+    scene: Scene | None  # None if it stands only with generated worlds
+    read: list[str]  # agents
+
+    @cached_property
+    def ladder(self) -> Ladder | None:
+        return Ladder({MAIN: self.scene}) if self.scene else None
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.program)
+
+    @cached_property
+    def _own_agents(self) -> list[str]:
+        own = (each for each in self.program.spec.definitions.values() if not each.standard)
+        return [at_level(each.name, 1) for each in own if each.outcome_count]
+
+    @property
+    def has_agents(self) -> bool:
+        return bool(self.read or self._own_agents)
+
+    @cached_property
+    def agents(self) -> list[str]:
+        """The cheap ones first. A standard one counts even if no finding reads it."""
+        usual = filter(self._fits_the_scene, _FIRST_AGENTS)
+        return list(dict.fromkeys([*usual, *self._own_agents, *reversed(self.read)]))
+
+    def _fits_the_scene(self, name: str) -> bool:
+        function = self.program.function(name)
+        reached = dependencies.reach([function.term])
+        is_sound = not any(isinstance(term, terms.Invalid) for term in reached)
+        return is_sound and function.definition.outcome_count > 0
+
+
+@dataclass
+class Law:
+    """A `for_scenes` finding: the scenes that it generates have probabilities too."""
+
+    name: str
+    template: Template
+    subjects: list[Subject]
+    probes: list[Probe]
+    small_scenes: list[SmallScene]
+
+
+class Baseline:
+    """One findings file before any change."""
+
+    def __init__(self, checker: FileChecker, findings: Sequence[Finding]) -> None:
+        self.checker = checker
+        self.free: set[str] = set()  # the parameters that an `at` sets to what cannot be listed
+        self.laws = [self._law(finding) for finding in findings if finding.bounds]
+        probes, read = [Probe({})], list[Term]()
+        for finding in findings:
+            if not finding.bounds:
+                ladder = checker.ladder_for(finding)
+                reached = _reached(ladder, finding)
+                probes += self._probes(ladder, finding, reached)
+                read += reached
+        self.probes = probes
+        self.subjects = [
+            self._subject(key, program, read)
+            for key, program in checker.programs.items()
+            if isinstance(program, Program) and key in checker.file.scenes
+        ]
+
+    def _subject(self, key: str, program: Program, read: list[Term]) -> Subject:
+        scene = self.checker.scenes[key]
+        in_laws = (each for law in self.laws for each in law.subjects if each.key == key)
+        agents = [*_agents_of(program, read), *(name for each in in_laws for name in each.read)]
+        return Subject(key, program, scene if isinstance(scene, Scene) else None, agents)
+
+    def _law(self, finding: Finding) -> Law:
+        assert finding.bounds is not None
+        template = searches(self.checker.file, finding)[0].template
+        ladder = template.first
+        reached = _reached(ladder, finding)
+        subjects = [
+            Subject(key, scene.program, scene, _agents_of(scene.program, reached))
+            for key, scene in ladder.scenes.items()
+        ]
+        probes = list(self._probes(ladder, finding, reached))
+        return Law(finding.name, template, subjects, probes, list(_small_scenes(finding.bounds)))
+
+    def _probes(self, ladder: Ladder, finding: Finding, reached: list[Term]) -> Iterator[Probe]:
+        settings = {name: setting.value for name, setting in finding.settings.items()}
+        box = ranges.checked_box(ladder, finding.ranges, settings)
+        settings |= ranges.values_at(ranges.typical_point(ladder, box))
+        yield Probe(settings, box)
+        for term in reached:
+            if isinstance(term, terms.At):
+                values = {name: _constant(ladder, each) for name, each in term.settings.items()}
+                known = {name: value for name, value in values.items() if value is not None}
+                inner = (t for t in dependencies.reach([term.body]) if isinstance(t, terms.At))
+                self.free.update(values.keys() - known.keys(), *(each.settings for each in inner))
+                yield Probe(settings | known, {n: box[n] for n in box if n not in known})
+
+
+def distinct(probes: Iterable[Probe], parameters: Collection[str]) -> Iterable[Probe]:
+    """One of each group that is alike in these parameters."""
+    found: dict[object, Probe] = {}
+    for probe in probes:
+        read = [(probe.settings.get(name), probe.box.get(name)) for name in parameters]
+        found.setdefault(tuple((content(value), interval) for value, interval in read), probe)
+    return found.values()
+
+
+def _reached(ladder: Ladder, finding: Finding) -> list[Term]:
+    return list(dependencies.reach(map(ladder.resolve, finding.claims)))
+
+
+def _agents_of(program: Program, reached: Iterable[Term]) -> list[str]:
+    names = (
+        term.name
+        for term in reached
+        if isinstance(term, terms.AgentRead | terms.AgentName)
+        and term.scene is program
+        and not dependencies.language_model_of(term)
+    )
+    return list(dict.fromkeys(names))
+
+
+def _constant(ladder: Ladder, term: Term) -> Value | None:
+    arithmetic = terms.Literal | terms.Sum | terms.Product | terms.Power
+    if all(isinstance(part, arithmetic) for part in terms.walk(term)):
+        code = ladder.claims.code(term)
+        with suppress(InputError):
+            value = ladder.climb(lambda model: code.run(model, ()), {})
+            return as_member(value) if is_exact(value) else None
+    return None
+
+
+def _small_scenes(bounds: SceneBounds) -> Iterator[SmallScene]:
+    """A few of the scenes within the bounds, always the same."""
+    chance = random.Random(0)
+
+    def size(most: int) -> int:
+        return max(chance.randint(1, min(most, _LARGEST_DRAWN)) for _ in range(2))
+
+    degrees = (0, 3, 8, FULLY_TRUE) if bounds.graded else (0, FULLY_TRUE, FULLY_TRUE)
+    found: set[SmallScene] = set()
+    for _ in range(10 * _SMALL_SCENES_DRAWN):
+        worlds, words = range(size(bounds.worlds)), range(size(bounds.words))
+        utterances = {
+            tuple(chance.sample(words, chance.randint(1, min(bounds.length, len(words)))))
+            for _ in range(size(bounds.utterances))
+        }
+        scene = SmallScene(
+            in_order(utterances),
+            tuple(tuple(chance.choice(degrees) for _ in words) for _ in worlds),
+            tuple(chance.randint(1, 5) for _ in worlds) if bounds.priors else None,
+        )
+        if len(found) < _SMALL_SCENES_DRAWN and scene not in found and scene.is_well_formed():
+            found.add(scene)
+            yield scene

@@ -1,0 +1,87 @@
+"""One change, tried on every findings file that reads the file which it is made in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from rsacheck.checking.findings import FileChecker
+from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.evaluation.scene import Scene
+from rsacheck.limits import clock
+from rsacheck.mutation.edits import Edit
+from rsacheck.mutation.movement import Movement
+from rsacheck.mutation.probes import Baseline
+from rsacheck.mutation.results import Fate, Mutant
+from rsacheck.mutation.snapshots import Snapshot
+from rsacheck.results import Verdict
+
+
+@dataclass(frozen=True)
+class Trial:
+    edit: Edit
+    readers: tuple[Snapshot, ...]
+
+
+@lru_cache(maxsize=16)
+def baseline_of(snapshot: Snapshot) -> Baseline:
+    checker = snapshot.checker()
+    with clock.running():
+        return Baseline(checker, snapshot.findings(checker))
+
+
+@dataclass
+class _Notes:
+    moves: str | None = None
+    catchers: list[tuple[str, str]] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # findings
+    doubts: list[str] = field(default_factory=list)  # whether anything moves
+
+
+def run(trial: Trial) -> Mutant:
+    edit, notes = trial.edit, _Notes()
+    try:
+        checkers = [(snapshot, snapshot.checker(edit)) for snapshot in trial.readers]
+    except InputError as error:
+        return Mutant(edit, Fate.ERROR, reason=error.describe())
+    for snapshot, checker in checkers:
+        if notes.moves is None:
+            _look_for_movement(snapshot, checker, edit, notes)
+    if notes.moves is None and not notes.doubts:
+        return Mutant(edit, Fate.NO_EFFECT)
+    while checkers:  # so that a finished file's memory is freed
+        _check_findings(*checkers.pop(0), notes)
+    if notes.catchers:
+        return Mutant(edit, Fate.CAUGHT, notes.moves, tuple(notes.catchers))
+    if notes.errors:
+        return Mutant(edit, Fate.ERROR, reason=notes.errors[0])
+    if notes.unknown or notes.moves is None:
+        return Mutant(edit, Fate.UNDECIDED, notes.moves, reason=(notes.unknown or notes.doubts)[0])
+    return Mutant(edit, Fate.SURVIVED, notes.moves)
+
+
+def _look_for_movement(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes: _Notes) -> None:
+    before = baseline_of(snapshot)
+    try:
+        with clock.running(snapshot.seconds):
+            notes.moves = Movement(before, checker, edit.kind).find()
+    except (Undecided, LimitReached) as doubt:
+        notes.doubts.append(f"could not tell whether a probability moves: {doubt}")
+
+
+def _check_findings(snapshot: Snapshot, checker: FileChecker, notes: _Notes) -> None:
+    with clock.running(snapshot.seconds):
+        for scene in checker.scenes.values():
+            if isinstance(scene, Scene):
+                scene.forget_other_shapes()  # so that each verdict is the one that verify gives
+    known = {problem.message for problem in baseline_of(snapshot).checker.problems()}
+    notes.errors += [each.message for each in checker.problems() if each.message not in known]
+    for finding in snapshot.findings(checker):
+        result = checker.check(finding, snapshot.seconds)
+        if result.verdict == Verdict.ERROR:
+            notes.errors.append(f"{result.name}: {result.message}")
+        elif result.surprising:
+            notes.catchers.append((result.file, result.name))
+        elif not result.ok:
+            notes.unknown.append(f"{result.name} is unknown: {result.message}")
