@@ -23,12 +23,13 @@ from rsacheck.values import RATIONAL, Value, abridged, brief, is_truth_value
 Nudge = Callable[[Value, str], list[str]]
 
 _OTHER_OPERATOR = {
-    **{"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "^": "*", "**": "*"},
+    **{"+": "-", "-": "+", "*": "+", "/": "*", "%": "/"},
     **{"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "=="},
     **{"in": "not in", "not in": "in", "and": "or", "or": "and"},
 }
 _OTHER_FUNCTION = {"all": "any", "any": "all", "min": "max", "max": "min"}
-_LONGEST_QUOTE = 50
+_LONGEST_QUOTE = 60
+_CONTEXT = 26
 
 
 def swappable_calls(program: Program) -> dict[Node, str]:
@@ -96,7 +97,6 @@ class Rewriter:
                 exponent = node.operands[1]
                 if _number(exponent) is None:
                     yield self._spliced(node, exponent.start, exponent.end, "1")
-                yield from self._operators(node)
             case tree.Comparison() | tree.Logic():
                 yield from self._operators(node)
             case tree.Unary():
@@ -125,8 +125,10 @@ class Rewriter:
             return None, ""
         first, last = (context.start, context.end) if context.origin is origin else (start, end)
         left, right = origin.text[first:start], origin.text[end:last]
-        left = left if len(left) <= 24 else "…" + left[-20:]
-        right = right if len(right) <= 24 else right[:20] + "…"
+        if len(left) > _CONTEXT:
+            left = "…" + re.sub(r"^\w+", "", left[-_CONTEXT:]).lstrip(" ,|)")
+        if len(right) > _CONTEXT:
+            right = re.sub(r"\w+$", "", right[:_CONTEXT]).rstrip(" ,|") + "…"
         old, changed = (
             " ".join((left + middle + right).split())
             for middle in (abridged(origin.text[start:end], _LONGEST_QUOTE), new)
