@@ -364,6 +364,26 @@ def test_a_law_catches_changes_to_equations(mutate, write):
     assert_verify_agrees(report, path)
 
 
+def test_a_law_sees_a_scenes_costs_but_not_its_lexicon(mutate, write):
+    path = write("""
+        scene:
+          worlds: [a, b]
+          lexicon: {x: [a, b], y: [b]}
+          cost: 0
+        findings:
+          free:
+            claim: all(cost(u) == 0 for u in utterances)
+            for_scenes: {worlds: 1, words: 2, utterances: 2, length: 2}
+          literal: L0(b | y) == 1
+    """)
+    report = mutate(path)
+    assert one(report, "y is true of a")["caught_by"] == ["literal"]
+    assert one(report, "x is false of b")["outcome"] == "survived"
+    # The scene's own utterances are all one word long, so only a generated scene can show this.
+    assert one(report, "the cost: 0 → 1")["caught_by"] == ["free"]
+    assert_verify_agrees(report, path)
+
+
 def test_exact_language_models(mutate, write):
     write("S -> 'a' T [1]  # [9]\nT -> 'b|' [0.2] | 'c' [0.3]\nT -> '[d]' [1/2]\n", "rules.pcfg")
     path = write("""

@@ -134,8 +134,9 @@ def _sameness(name: str, model: Model) -> Node:
         for givens in _givens(agent)
         if _row(agent, givens)
     ]
-    parts = (tree.constant(True, place), tree.constant(True, place), *ties)
-    return tree.placed(tree.Logic(parts, ("and",) * (len(parts) - 1)), place)
+    if len(ties) < 2:
+        return ties[0] if ties else tree.constant(True, place)
+    return tree.placed(tree.Logic(tuple(ties), ("and",) * (len(ties) - 1)), place)
 
 
 def language_model_difference(name: str, before: LanguageModel, after: LanguageModel) -> str:

@@ -45,6 +45,13 @@ class Fingerprints:
     def tables(self) -> Hashable:
         return content((self.spec.domains, self.spec.lexicon)), self.inputs
 
+    @cached_property
+    def kept_by_a_search(self) -> Hashable:
+        """All that `for_scenes` does not replace."""
+        spec = self.spec
+        domains = {n: each for n, each in spec.domains.items() if n not in ("worlds", "utterances")}
+        return content((spec.parameters, spec.definitions, spec.cost, domains)), self.inputs
+
     def parameters(self, agent: str) -> frozenset[str]:
         return self._read_by(agent)[0]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import json
 import re
 from functools import lru_cache
@@ -16,12 +15,13 @@ _ANCHOR_OR_TAG = re.compile(r"(?:[&!][^\s,\[\]{}]*(?:\s|#.*)*)*")
 _SPACE = re.compile(r"\s*")
 _SPACE_IN_DOUBLE_QUOTES = re.compile(r"(?:\s|\\[\snrtNLP_])*")
 _ESCAPE = re.compile(r"\\(?:x..|u....|U........|.)")
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _COMMA = re.compile(r"\s*,\s*")
 
 
 @lru_cache(maxsize=16)
 def _line_starts(source: Source) -> list[int]:
-    return [0, *itertools.accumulate(len(line) + 1 for line in source.lines)]
+    return [0, *(found.end() for found in _LINE_BREAK.finditer(source.text))]
 
 
 def _offset(source: Source, line: int, column: int) -> int:

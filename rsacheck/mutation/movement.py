@@ -140,6 +140,8 @@ class Movement:
         """They are sampled, so only a change that no agent rests on is known to move nothing."""
         finding = next(each for each in self.after.file.findings if each.name == law.name)
         try:
+            if finding.error:  # through an alias
+                raise finding.error
             template = searches(self.after.file, finding)[0].template
         except InputError:
             return "the scene becomes ill-formed"

@@ -59,7 +59,8 @@ class Subject:
     @cached_property
     def _own_agents(self) -> list[str]:
         own = (each for each in self.program.spec.definitions.values() if not each.standard)
-        return [at_level(each.name, 1) for each in own if each.outcome_count]
+        names = (at_level(each.name, n) for each in own if each.outcome_count for n in (1, 2))
+        return list(filter(self._is_agent, names))
 
     @property
     def has_agents(self) -> bool:
@@ -72,10 +73,11 @@ class Subject:
         return list(dict.fromkeys([*usual, *self._own_agents, *reversed(self.read)]))
 
     def _fits_the_scene(self, name: str) -> bool:
-        function = self.program.function(name)
-        reached = dependencies.reach([function.term])
-        is_sound = not any(isinstance(term, terms.Invalid) for term in reached)
-        return is_sound and function.definition.outcome_count > 0
+        reached = dependencies.reach([self.program.function(name).term])
+        return self._is_agent(name) and not any(isinstance(t, terms.Invalid) for t in reached)
+
+    def _is_agent(self, name: str) -> bool:
+        return self.program.function(name).definition.outcome_count > 0
 
 
 @dataclass

@@ -137,7 +137,9 @@ class SceneSites:
             value = shapes.literal(node)
             old, values = layout.as_yaml(value), list(known[field])
             after = values.index(old)
-            others = nudges.scaled(value, old) or [*values[after + 1 :], *values[:after]]
+            others = [*values[after + 1 :], *values[:after]]
+            if {*values} != {"0", "1"}:  # a feature that is there or not is only flipped
+                others = nudges.scaled(value, old) or others
             if which >= len(others):
                 return None
             words = f"the {field} of {brief(shapes.literal(member))}: {old} → {others[which]}"

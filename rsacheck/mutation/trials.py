@@ -9,11 +9,14 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import clock
-from rsacheck.mutation.edits import Edit
+from rsacheck.model.findings import Finding
+from rsacheck.mutation.edits import Edit, Kind
+from rsacheck.mutation.fingerprints import Fingerprints, content
 from rsacheck.mutation.movement import Movement
 from rsacheck.mutation.probes import Baseline
 from rsacheck.mutation.results import Fate, Mutant
 from rsacheck.mutation.snapshots import Snapshot
+from rsacheck.resolution.program import Program
 from rsacheck.results import Verdict
 
 
@@ -51,7 +54,7 @@ def run(trial: Trial) -> Mutant:
     if notes.moves is None and not notes.doubts:
         return Mutant(edit, Fate.NO_EFFECT)
     while checkers:  # so that a finished file's memory is freed
-        _check_findings(*checkers.pop(0), notes)
+        _check_findings(*checkers.pop(0), edit, notes)
     if notes.catchers:
         return Mutant(edit, Fate.CAUGHT, notes.moves, tuple(notes.catchers))
     if notes.errors:
@@ -70,14 +73,17 @@ def _look_for_movement(snapshot: Snapshot, checker: FileChecker, edit: Edit, not
         notes.doubts.append(f"could not tell whether a probability moves: {doubt}")
 
 
-def _check_findings(snapshot: Snapshot, checker: FileChecker, notes: _Notes) -> None:
+def _check_findings(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes: _Notes) -> None:
+    before = baseline_of(snapshot)
     with clock.running(snapshot.seconds):
         for scene in checker.scenes.values():
             if isinstance(scene, Scene):
                 scene.forget_other_shapes()  # so that each verdict is the one that verify gives
-    known = {problem.message for problem in baseline_of(snapshot).checker.problems()}
+    known = {problem.message for problem in before.checker.problems()}
     notes.errors += [each.message for each in checker.problems() if each.message not in known]
     for finding in snapshot.findings(checker):
+        if finding.bounds and _is_same_search(before, checker, finding, edit):
+            continue
         result = checker.check(finding, snapshot.seconds)
         if result.verdict == Verdict.ERROR:
             notes.errors.append(f"{result.name}: {result.message}")
@@ -85,3 +91,15 @@ def _check_findings(snapshot: Snapshot, checker: FileChecker, notes: _Notes) -> 
             notes.catchers.append((result.file, result.name))
         elif not result.ok:
             notes.unknown.append(f"{result.name} is unknown: {result.message}")
+
+
+def _is_same_search(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:
+    """A search of scenes is slow, and brings its own worlds, lexicon, utterances and prior."""
+    [written] = (each for each in before.checker.file.findings if each.name == finding.name)
+    if edit.kind is Kind.LANGUAGE_MODEL or content(written) != content(finding):
+        return False
+    return all(
+        isinstance(program := after.programs[subject.key], Program)
+        and Fingerprints(program).kept_by_a_search == subject.fingerprints.kept_by_a_search
+        for subject in before.subjects
+    )
