@@ -14,7 +14,7 @@ from rsacheck.evaluation.agents import Agent, Row
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
-from rsacheck.limits import clock
+from rsacheck.limits import clock, limits, raised
 from rsacheck.model.scenes import LanguageModel, Settings
 from rsacheck.mutation.probes import Probe
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic
@@ -31,6 +31,7 @@ THOROUGH = (Rung.BALLS, Rung.FORMS, Rung.FINE_BALLS)
 
 _BEFORE, _AFTER = "before", "after"
 _UNTOLD = "two probabilities could be neither told apart nor shown equal"
+_SHARE_OF_STEPS = 1 / 20  # cutting a range seldom proves a tie, so the search is kept short
 _WALKS, _LONGEST_WALK = 100, 30
 
 
@@ -51,7 +52,8 @@ class Pair:
         fixed = {name: value for name, value in probe.settings.items() if name not in probe.box}
         try:
             claim = self.ladder.climb(partial(_sameness, agent), probe.settings)
-            found = decide_range(self.ladder, claim, fixed, probe.box)
+            with raised(range_steps=limits.range_steps * _SHARE_OF_STEPS):
+                found = decide_range(self.ladder, claim, fixed, probe.box)
         except InputError as error:
             raise Undecided(f"{agent} could not be compared on a range: {error.message}") from None
         if found.decision.truth is UNKNOWN:

@@ -152,7 +152,9 @@ class Rewriter:
         if all(_number(item) is not None for item in node.items):
             return
         for place, item in enumerate(node.items):
-            words = f"{self.subject}: without the item {_quote(item.text) or place + 1}"
+            inner = item.origin
+            text = inner.as_written().text if isinstance(inner, YamlList) else item.text
+            words = f"{self.subject}: without the item {_quote(text)}"
             if isinstance(node.origin, YamlList):
                 yield layout.without_item(node.origin, node.origin.items[place]), words
             elif isinstance(node.origin, Scalar):
