@@ -1,7 +1,7 @@
 description: On hearing "tall", before any noun, a listener expects the object that has a short counterpart.
 source: >
   Cohn-Gordon, Goodman and Potts (2019), An incremental iterated response model of pragmatics. The claims are
-  theorems that linglib (commit 2ee23a02a) proved in Lean.
+  theorems that linglib (commit 2ee23a02a) proved in Lean, unless they give another source.
 scenes:
   contrast: ../scenes/contrast.yaml
   # The same display without the short cup.
@@ -18,3 +18,9 @@ findings:
   contrast_draws_from_the_pitcher:
     says: Without the short cup, "tall" leaves the pitcher more likely than with it.
     claim: no_contrast.L1_word(tall_pitcher | "", tall) > contrast.L1_word(tall_pitcher | "", tall)
+  tall_gives_the_cup_three_fifths:
+    says: On hearing "tall", the listener gives the cup 0.6 and the pitcher 0.4.
+    source: Cohn-Gordon, Goodman and Potts (2019), section 3.2, as linglib reports it
+    claim:
+      - contrast.L1_word(tall_cup | "", tall) == 0.6
+      - contrast.L1_word(tall_pitcher | "", tall) == 0.4

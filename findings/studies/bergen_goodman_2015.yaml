@@ -67,3 +67,13 @@ findings:
     source: The range is ours
     claim: stress.L1(bob | BOB) > stress.L1(bob | Bob)
     for_all: 0.01 <= noise <= 1/2
+  every_fragment_is_certain:
+    says: Each name alone is taken, with certainty, for the one sentence that it can have come from.
+    source: Bergen and Goodman (2015), as linglib (commit 0c4a9de19) states it
+    claim:
+      - ellipsis.L0(alice | Alice) == ellipsis.L0(bob | Bob) == ellipsis.L0(neither | nobody) == 1
+      - ellipsis.L1(alice | Alice) == ellipsis.L1(bob | Bob) == ellipsis.L1(neither | nobody) == 1
+  knowing_speaker_stresses_the_name:
+    says: A speaker who knows that only Bob went prefers the stressed name.
+    source: Bergen and Goodman (2015), as linglib (commit 0c4a9de19) states it
+    claim: stress.S1(BOB | bob) > stress.S1(Bob | bob)

@@ -61,3 +61,14 @@ findings:
     source: The range is ours
     claim: example.L1(blue_square | square) > example.L1(green_square | square)
     for_all: alpha > 0
+  size_principle:
+    says: The speaker chooses a true word in inverse proportion to the number of objects that it fits.
+    source: Frank and Goodman (2012), equation 2, as linglib (commit 0d3888674) states it, applied to each target
+    claim:
+      - share_1_1.S1(blue | target) == share_1_1.S1(square | target) == 1/2
+      - share_1_2.S1(blue | target) == 2 * share_1_2.S1(square | target) == 2/3
+      - share_1_3.S1(blue | target) == 3 * share_1_3.S1(square | target) == 3/4
+      - share_2_2_together.S1(blue | target) == share_2_2_together.S1(square | target) == 1/2
+      - share_2_2_apart.S1(blue | target) == share_2_2_apart.S1(square | target) == 1/2
+      - 2 * share_2_3.S1(blue | target) == 3 * share_2_3.S1(square | target) == 6/5
+      - share_3_3.S1(blue | target) == share_3_3.S1(square | target) == 1/2

@@ -37,3 +37,31 @@ findings:
     source: A control of ours, not credited to linglib
     claim: L1(_, [] | "some some") == max(L1(_, p | "some some") for p in parses)
     expect: refuted
+  matrix_only_singles_out_one_world:
+    says: With "only" on the whole sentence and nowhere else, "some drank some" is true of just one world.
+    source: Franke and Bergen (2020), equation 22, as linglib (commit 02869e33f) states it
+    claim: L0("N S" | "some some", [matrix]) == 1
+  readings_of_table_1:
+    says: >
+      Where seven of the nine sentences are true, under each parse. For "none none" and "none some" the table has
+      further readings, which need alternatives that this scene lacks.
+    source: Franke and Bergen (2020), Table 1, as linglib (commit 02869e33f) states it
+    claim:
+      - >
+        all(holds("none all", w, p) == (A not in tokens(w) and not (matrix in p and w == N))
+            for w in worlds for p in parses)
+      - >
+        all(holds("some none", w, p) == (N in tokens(w) and not ((outer in p or matrix in p) and w == N))
+            for w in worlds for p in parses)
+      - >
+        all(holds("some all", w, p) == (A in tokens(w) and not ((outer in p or matrix in p) and w == A))
+            for w in worlds for p in parses)
+      - >
+        all(holds("all some", w, p) == (w == S if inner in p else N not in tokens(w) and not (matrix in p and w == A))
+            for w in worlds for p in parses)
+      - >
+        all(holds("some some", w, p) == (S in tokens(w) and not (outer in p and w == S) if inner in p
+                                         else N in tokens(w) and w != N if outer in p
+                                         else w == "N S" if matrix in p else w != N)
+            for w in worlds for p in parses)
+      - all(holds("all none", w, p) == (w == N) and holds("all all", w, p) == (w == A) for w in worlds for p in parses)

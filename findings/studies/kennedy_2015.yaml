@@ -40,3 +40,13 @@ findings:
     source: The range is ours
     claim: lower.L1(4 | "at least three") > lower.L1(3 | "at least three")
     for_all: alpha > 0
+  superlatives_have_two_stronger_rivals:
+    says: The bare numeral and the comparative each say strictly more than the superlative, which so signals ignorance.
+    source: Kennedy (2015), as linglib (commit 05c0e216f) states it
+    claim:
+      - >
+        all(lower.meaning("at least three", w) == lower.meaning(three, w) + lower.meaning("more than three", w)
+            for w in lower.worlds)
+      - >
+        all(upper.meaning("at most three", w) == upper.meaning(three, w) + upper.meaning("fewer than three", w)
+            for w in upper.worlds)

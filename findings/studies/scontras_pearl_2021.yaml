@@ -56,3 +56,17 @@ findings:
     with: {rate: 0.9}
     claim: S2(sentence | 1, all_jumped) < 1/2
     expect: refuted
+  higher_rate_raises_endorsement:
+    says: The more often horses jump, the more the sentence is endorsed when one of two did.
+    source: Scontras and Pearl (2021), Figure 2, as linglib (commit 019eaac9b) states it
+    claim: >
+      S2(sentence | 1, plain) < at(S2(sentence | 1, plain), rate=0.5) < at(S2(sentence | 1, plain), rate=0.9)
+  scope_is_idle_when_asking_about_all:
+    says: If the question is whether all jumped, both scopes give the same speaker.
+    source: Scontras and Pearl (2021), Figure 3, as linglib (commit 019eaac9b) states it
+    claim: >
+      all(S1(sentence | w, surface, all_jumped, plain) == S1(sentence | w, inverse, all_jumped, plain) for w in worlds)
+  numeral_readings_agree_on_two_horses:
+    says: With two horses it makes no difference whether "two" is exact.
+    source: Scontras and Pearl (2021), section 4.2.1, as linglib (commit 019eaac9b) states it
+    claim: all(S2(sentence | w, at_least) == S2(sentence | w, plain) for w in worlds)
