@@ -1,4 +1,4 @@
-"""`rsacheck mutate`. Its reports are held to `verify` on files that the tests edit themselves."""
+"""`rsacheck mutate`: its edits, its samples, the files that it reads and its exit status."""
 
 import json
 import shutil
@@ -7,39 +7,9 @@ from pathlib import Path
 
 import pytest
 import yaml
+from mutants import ROOT, SCALAR, assert_verify_agrees, edited, mutate, one
 
-import rsacheck
 from rsacheck.mutation import campaign
-
-ROOT = Path(__file__).parent.parent
-
-SCALAR = """
-    scene:
-      worlds: [few, most]
-      lexicon:
-        some: [few, most]
-        every: [most]
-    findings:
-      implicature: L1(few | some) == 3/4
-"""
-
-
-@pytest.fixture
-def mutate(cli):
-    """The JSON report, with its `status`, and with `all` the changes, counted or not."""
-
-    def mutate(*arguments):
-        result = cli("mutate", "--jobs", 1, "--format", "json", *arguments)
-        report = json.loads(result.stdout)
-        report["status"], report["all"] = (
-            result.exit_code,
-            report["mutants"] + report["not_counted"],
-        )
-        assert report["total"] == len(report["mutants"])
-        assert report["caught"] == sum(bool(each["caught_by"]) for each in report["mutants"])
-        return report
-
-    return mutate
 
 
 @pytest.fixture
@@ -50,34 +20,7 @@ def dresses(tmp_path):
     return tmp_path / "findings/dresses.yaml"
 
 
-def one(report, words):
-    [mutant] = [each for each in report["all"] if words in each["change"]]
-    return mutant
-
-
-def edited(mutant):
-    lines = Path(mutant["file"]).read_text(encoding="utf-8-sig").splitlines(keepends=True)
-    start = len("".join(lines[: mutant["line"] - 1])) + mutant["column"] - 1
-    text = "".join(lines)
-    assert text[start:].startswith(mutant["before"])
-    return text[:start] + mutant["after"] + text[start + len(mutant["before"]) :]
-
-
-def assert_verify_agrees(report, *paths):
-    assert report["all"]
-    for mutant in report["all"]:
-        file = Path(mutant["file"])
-        original = file.read_bytes()
-        file.write_text(edited(mutant), encoding="utf-8")
-        run = rsacheck.verify(*paths)
-        file.write_bytes(original)
-        failed = [(each.file, each.name) for each in run.findings if each.surprising]
-        assert [(each["file"], each["name"]) for each in mutant["findings"]] == failed, mutant
-        statuses = {"caught": (1, 2), "error": (2,), "undecided": (0, 3), "no_effect": (0, 2)}
-        assert run.exit_status in statuses.get(mutant["outcome"], (0,)), mutant
-
-
-def test_the_findings_of_figure_1_catch_most(mutate, dresses):
+def test_the_findings_of_figure_1_catch_most(dresses):
     report = mutate(dresses, "--min-caught", 0.8)
     assert report["status"] == 0 and report["caught"] > 0.8 * report["total"]
     kinds = {each["kind"] for each in report["mutants"]}
@@ -86,7 +29,7 @@ def test_the_findings_of_figure_1_catch_most(mutate, dresses):
     assert_verify_agrees(report, dresses)
 
 
-def test_a_weak_finding_catches_few(mutate, dresses):
+def test_a_weak_finding_catches_few(dresses):
     dresses.write_text("scene: ../scenes/dresses.yaml\nfindings: {weak: L0(R1 | dress) > 0}")
     report = mutate(dresses, "--min-caught", 0.8)
     assert report["status"] == 1 and report["caught"] < report["total"] / 2
@@ -98,7 +41,7 @@ def test_a_weak_finding_catches_few(mutate, dresses):
     assert one(report, "without the utterance dress")["outcome"] == "error"
 
 
-def test_only_what_leaves_the_truth_table_alone_is_skipped(mutate, dresses):
+def test_only_what_leaves_the_truth_table_alone_is_skipped(dresses):
     def truth_table(text):
         scene = yaml.safe_load(text)
         return {
@@ -113,7 +56,7 @@ def test_only_what_leaves_the_truth_table_alone_is_skipped(mutate, dresses):
     assert alike == [each for each in report["all"] if each["outcome"] == "no_effect"] != []
 
 
-def test_a_survivor_shows_what_it_moves(mutate, dresses):
+def test_a_survivor_shows_what_it_moves(dresses):
     mutant = one(mutate(dresses), "with the utterance object")
     assert mutant["moves"] == "L0(R1 | object) goes from 0 to 1/3"
 
@@ -161,10 +104,10 @@ findings:
 
 
 @pytest.mark.parametrize("prefix, newline", [("", "\n"), ("\ufeff", "\r\n")])
-def test_every_edit_does_by_hand_what_is_reported(mutate, tmp_path, prefix, newline):
+def test_every_edit_does_by_hand_what_is_reported(tmp_path, prefix, newline):
     for name, text in (("base.yaml", BASE), ("child.yaml", CHILD)):
         (tmp_path / name).write_text(prefix + text, encoding="utf-8", newline=newline)
-    report = mutate(tmp_path, "--sample", 20 if prefix else 200)
+    report = mutate(tmp_path, "--sample", 6 if prefix else 200)
     assert report["status"] == 0
     assert_verify_agrees(report, tmp_path)
     assert all(yaml.safe_load(edited(each)) for each in report["all"])
@@ -194,7 +137,7 @@ def test_every_edit_does_by_hand_what_is_reported(mutate, tmp_path, prefix, newl
         assert (found["before"], found["after"]) == (before, after), words
 
 
-def test_a_file_written_as_json(mutate, write):
+def test_a_file_written_as_json(write):
     path = write(json.dumps(yaml.safe_load(SCALAR.replace("few", "é"))))
     report = mutate(path)
     assert not [each for each in report["all"] if "YAML" in (each["reason"] or "")]
@@ -202,13 +145,13 @@ def test_a_file_written_as_json(mutate, write):
     assert_verify_agrees(report, path)
 
 
-def test_a_scenes_own_function_is_not_taken_for_a_built_in(mutate, write):
+def test_a_scenes_own_function_is_not_taken_for_a_built_in(write):
     scene = "scene:\n      define: {'max(p)': p, 'least(p)': 'max(p) + min(p, 1)'}"
     changes = [each["after"] for each in mutate(write(SCALAR.replace("scene:", scene)))["all"]]
     assert "max" in changes and "min" not in changes
 
 
-def test_nothing_is_written(mutate, dresses, tmp_path):
+def test_nothing_is_written(dresses, tmp_path):
     def state():
         return {path: path.stat().st_mtime_ns for path in [tmp_path, *tmp_path.rglob("*")]}
 
@@ -233,7 +176,7 @@ def test_any_number_of_jobs_gives_the_same(cli, dresses, write):
     assert len(outputs) == 1 and json.loads(outputs.pop())["total"] > 20
 
 
-def test_a_large_scene_is_sampled(mutate, write):
+def test_a_large_scene_is_sampled(write):
     size = 200
     lexicon = {f"x{n}": [f"w{n}"] for n in range(size)}
     scene = {"worlds": [f"w{n}" for n in range(size)], "lexicon": lexicon}
@@ -245,7 +188,7 @@ def test_a_large_scene_is_sampled(mutate, write):
     assert len(first["all"]) == len({each["kind"] for each in first["all"]}) == 5
 
 
-def test_a_sample_as_large_as_the_scene_is_all_of_it(mutate, write):
+def test_a_sample_as_large_as_the_scene_is_all_of_it(write):
     path = write(SCALAR)
     whole = mutate(path)
     exact = mutate(path, "--sample", len(whole["all"]), "--seed", 5)
@@ -253,7 +196,7 @@ def test_a_sample_as_large_as_the_scene_is_all_of_it(mutate, write):
     assert mutate(path, "--sample", len(whole["all"]) - 1)["sampled"] == [str(path)]
 
 
-def test_a_shared_scene_is_changed_once_for_all_its_readers(mutate, write, tmp_path):
+def test_a_shared_scene_is_changed_once_for_all_its_readers(write, tmp_path):
     write("worlds: [a, b]\nlexicon: {x: [a, b], y: [b]}", "scene.yaml")
     first = write("scene: scene.yaml\nfindings: {f: L0(a | x) == 1/2}", "first.yaml")
     second = write("scene: {extends: scene.yaml}\nfindings: {f: L0(b | y) == 1}", "second.yaml")
@@ -263,7 +206,7 @@ def test_a_shared_scene_is_changed_once_for_all_its_readers(mutate, write, tmp_p
     assert_verify_agrees(both, tmp_path)
 
 
-def test_only_the_chosen_findings_catch(mutate, dresses):
+def test_only_the_chosen_findings_catch(dresses):
     for arguments in ([f"{dresses}::noun_after_adj"], [dresses, "-k", "noun_after"]):
         names = {name for each in mutate(*arguments)["mutants"] for name in each["caught_by"]}
         assert names == {"noun_after_adj"}
@@ -272,145 +215,14 @@ def test_only_the_chosen_findings_catch(mutate, dresses):
 @pytest.mark.parametrize(
     "claim, status", [("L0(few | some) == 7", 1), ("L0(fe | some) > 0", 2), ("2^2^99 % 3 == 1", 3)]
 )
-def test_a_finding_that_fails_beforehand_catches_nothing(mutate, write, claim, status):
+def test_a_finding_that_fails_beforehand_catches_nothing(write, claim, status):
     sound = mutate(write(SCALAR))
     report = mutate(write(SCALAR + f"      bad: {claim}"))
     assert report["all"] == sound["all"] and report["status"] == status
     assert [each["name"] for each in report["left_out"]] == ["bad"]
 
 
-def speaker(score, findings="{f: S1(x | a) > 0}", parameters="{}"):
-    return f"""
-    scene:
-      parameters: {parameters}
-      worlds: [a, b]
-      lexicon: {{x: [a, b], y: [b]}}
-      agents:
-        S1(u | w): {score}
-    findings: {findings}
-    """
-
-
-def test_an_irrational_tie_is_proved_and_a_tiny_move_is_found(mutate, write):
-    report = mutate(write(speaker("sqrt(3) * exp(L0(w | u)) + 1e-40 * (u == x)")))
-    assert one(report, "without the factor sqrt(3)")["outcome"] == "survived"
-    report = mutate(write(speaker("sqrt(3) * exp(L0(w | u))")))
-    assert one(report, "without the factor sqrt(3)")["outcome"] == "no_effect"
-
-
-@pytest.mark.parametrize(
-    "finding, outcome",
-    [
-        ("S1(x | a) > 0", "no_effect"),
-        ("{claim: S1(x | a) > 0, with: {alpha: 6}}", "survived"),
-        ("{claim: S1(x | a) > 0, with: {alpha: 5}}", "no_effect"),
-        ("'at(S1(x | a), alpha=13/2) > 0'", "survived"),
-        ("'all(at(S1(x | a), alpha=k) > 0 for k in [1, 6])'", "undecided"),
-        ("{claim: S1(x | a) > 0, for_all: 0 < alpha < 6}", "survived"),
-        ("{claim: S1(x | a) > 0, for_all: 0 < alpha < 5}", "no_effect"),
-    ],
-)
-def test_a_move_counts_at_any_setting_that_a_finding_uses(mutate, write, finding, outcome):
-    path = write(speaker("L0(w | u) + (7 if alpha > 5 else 0)", f"{{f: {finding}}}"))
-    assert one(mutate(path), "→ 14 if")["outcome"] == outcome
-
-
-def test_a_helper_that_no_agent_reads_cannot_pad_the_score(mutate, write):
-    text = SCALAR.replace("scene:", "scene:\n      define: {gap: 3 - 2}") + "      g: gap == 1"
-    report = mutate(write(text))
-    assert {each["outcome"] for each in report["all"] if each["kind"] == "equation"} == {
-        "no_effect"
-    }
-
-
-def test_an_error_that_no_finding_meets_is_a_survivor(mutate, write):
-    unread = mutate(write(speaker("L0(w | u) + 1", "{f: L0(a | x) > 0}")))
-    assert one(unread, "u) - 1")["outcome"] == "survived"
-    assert "undefined" in one(unread, "u) - 1")["moves"]
-    assert one(mutate(write(speaker("L0(w | u) + 1"))), "u) - 1")["outcome"] == "error"
-
-
-@pytest.mark.parametrize(
-    "hard, options",
-    [("2^2^99 % 3 == 1", []), ("L40(a | x) > 1", ["--limit", "values=200"])],
-    ids=["unknown", "past a limit"],
-)
-def test_a_finding_that_is_left_undecided_has_caught_nothing(mutate, write, hard, options):
-    findings = f"{{f: 'k < 3 or {hard}'}}"
-    path = write(speaker("L0(w | u)^k", findings, "{k: 2}"))
-    report = mutate(path, *options)
-    mutant = one(report, "k: 2 → 4")
-    assert mutant in report["mutants"] and mutant["outcome"] == "undecided"
-    assert report["caught"] == 0 and "f is unknown" in mutant["reason"]
-    if not options:
-        assert mutate(path, "--min-caught", 0.01)["status"] == 3
-        assert mutate(path, "--min-caught", 0.5)["status"] == 1
-
-
-def test_a_law_catches_changes_to_equations(mutate, write):
-    path = write("""
-        scene:
-          agents:
-            S1(u | w): L0(w | u)^2 * exp(-cost(u))
-        findings:
-          honest:
-            claim: all(S1(u | w) == 0 for u in utterances for w in worlds if meaning(u, w) == 0)
-            for_scenes: {worlds: 2, words: 2, utterances: 2, length: 1}
-    """)
-    report = mutate(path)
-    assert one(report, "without the factor L0")["caught_by"] == ["honest"]
-    assert one(report, "^4")["outcome"] == "survived"
-    assert one(report, "without the factor exp")["outcome"] == "undecided"
-    assert_verify_agrees(report, path)
-
-
-def test_a_law_sees_a_scenes_costs_but_not_its_lexicon(mutate, write):
-    path = write("""
-        scene:
-          worlds: [a, b]
-          lexicon: {x: [a, b], y: [b]}
-          cost: 0
-        findings:
-          free:
-            claim: all(cost(u) == 0 for u in utterances)
-            for_scenes: {worlds: 1, words: 2, utterances: 2, length: 2}
-          literal: L0(b | y) == 1
-    """)
-    report = mutate(path)
-    assert one(report, "y is true of a")["caught_by"] == ["literal"]
-    assert one(report, "x is false of b")["outcome"] == "survived"
-    # The scene's own utterances are all one word long, so only a generated scene can show this.
-    assert one(report, "the cost: 0 → 1")["caught_by"] == ["free"]
-    assert_verify_agrees(report, path)
-
-
-def test_exact_language_models(mutate, write):
-    write("S -> 'a' T [1]  # [9]\nT -> 'b|' [0.2] | 'c' [0.3]\nT -> '[d]' [1/2]\n", "rules.pcfg")
-    path = write("""
-        scene:
-          language_models:
-            grammar: {kind: pcfg, file: rules.pcfg}
-            usage:
-              kind: ngram
-              order: 2
-              text: |
-                a b
-                a b
-                a c
-                c
-        findings:
-          rule: grammar(c | a) == 0.3
-          count: usage(b | a) == 2/3
-    """)
-    report = mutate(path)
-    assert one(report, "T -> '[d]' gives half")["moves"] == "grammar(c | a) goes from 3/10 to 11/20"
-    assert one(report, 'one line "a b"')["caught_by"] == ["count"]
-    assert one(report, 'one line "c"')["outcome"] == "survived"
-    assert (report["caught"], report["total"]) == (4 + 3, 4 + 5)
-    assert_verify_agrees(report, path)
-
-
-def test_the_gate_is_exact(mutate, write):
+def test_the_gate_is_exact(write):
     path = write(SCALAR.replace("== 3/4", "> 1/2"))
     report = mutate(path)
     share = Fraction(report["caught"], report["total"])

@@ -9,7 +9,7 @@ from functools import partial
 
 from flint import fmpq
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, MissingExtra, Undecided
 from rsacheck.evaluation.agents import Agent, Row
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
@@ -75,6 +75,8 @@ def _row(agent: Agent, givens: Arguments) -> Row | None:
     clock.check()
     try:
         return agent.row(givens) if _has(agent, givens) else {}
+    except MissingExtra as missing:
+        raise Undecided(missing.message) from None
     except InputError:
         return None
 
@@ -88,12 +90,13 @@ def _difference(name: str, model: Model) -> str | None:
     doubt = None
     for givens in itertools.chain(_givens(old), (g for g in _givens(new) if not _has(old, g))):
         try:
-            if (before := _row(old, givens)) is None:
-                continue
-            if (after := _row(new, givens)) is None:
-                return f"{old.describe(givens)} becomes undefined"
+            before, after = _row(old, givens), _row(new, givens)
         except Undecided as undecided:
             doubt = str(undecided)
+            continue
+        if before is None or after is None:
+            if before or after:
+                return f"{old.describe(givens)} becomes {'undefined' if before else 'defined'}"
             continue
         for outcome in before | after:
             pair = before.get(outcome, 0), after.get(outcome, 0)
