@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, assert_never
+from typing import TYPE_CHECKING, Any, assert_never
 
 from flint import arb, fmpq
 
@@ -17,7 +17,9 @@ from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError, Span, Undecided
+from rsacheck.intervals import Interval
 from rsacheck.limits import clock
+from rsacheck.model.findings import Range
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder, checked_scene
 from rsacheck.reading import shapes
@@ -29,6 +31,7 @@ from rsacheck.resolution.program import resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import Report
 from rsacheck.showing import display, sharpening
+from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 from rsacheck.syntax.tree import Node
@@ -42,6 +45,9 @@ from rsacheck.values import (
     is_truth_value,
     text_of,
 )
+
+if TYPE_CHECKING:
+    from rsacheck.float_functions import FloatFunction
 
 
 class Scene:
@@ -70,6 +76,29 @@ class Scene:
         a distribution is a `dict`. A comparison is certified, or else raises `Undecided`.
         """
         return _to_python(self.value(expression, parameters))
+
+    def function(self, expression: str, /, *names: str, **parameters: object) -> FloatFunction:
+        """A quick function of floats for the named parameters, with a `gradient`. It is no proof.
+
+        The other parameters have the scene's values, or those given.
+        """
+        from rsacheck.float_functions import FloatFunction
+        from rsacheck.proving.ranges import checked_box
+
+        with self._in_use, clock.running():
+            term, settings = (
+                self.ladder.resolve(parse(standalone(expression))),
+                self.settings(parameters),
+            )
+        if not names or len(set(names)) < len(names):
+            raise InputError(
+                "name each parameter that is to vary, once", hint='as in function("…", "alpha")'
+            )
+        places = [tree.placed(tree.Name(name), standalone(name, "<parameter>")) for name in names]
+        checked_box(
+            self.ladder, [Range(each.text, Interval(None, None), each) for each in places], settings
+        )
+        return FloatFunction(self.ladder, term, names, settings)
 
     def value(self, expression: str, parameters: Mapping[str, object]) -> Value:
         with self._in_use, clock.running():
@@ -189,7 +218,7 @@ def _keys(outcomes: Sequence[Value]) -> list[Any]:
 
 
 def _from_ball(ball: arb) -> float | Decimal:
-    if not sharpening.is_sharp(ball):
+    if not sharpening.is_sharp(ball, sharpening.FEWEST_BITS):
         raise Undecided(f"no digits of this number could be found: it is {display.decimal(ball)}")
     try:
         near = display.nearest_float(ball)

@@ -260,7 +260,8 @@ def _gathered(source: Node, index: Index, inside: Callable[[Node], Node]) -> Nod
         return gather(source.args[0], tuple(sorted((entries | composed).items())))
     if op is Op.STACK and source.detail in entries and not entries[source.detail].axes:
         return inside(source.args[int(entries[source.detail].array)])
-    is_cheaper = source.heavy and 2 * size <= source.size
+    is_point = not any(codes.axes for codes in entries.values())
+    is_cheaper = (source.is_large or (source.heavy and is_point)) and 2 * size <= source.size
     if is_cheaper or (len(factors_of(source)) > 1 and size <= source.size):
         new = {axis for codes in entries.values() for axis in codes.axes}
         if rebuilt := _rebuilt(source, new | entries.keys(), index, inside):

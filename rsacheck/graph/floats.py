@@ -109,7 +109,11 @@ class FloatProgram:
                 self.fixed[each] = bounded.run(each)
         self.fits = all(each.scale is None for each in self.fixed.values())
         self.floats = {each: bounds.cells for each, bounds in self.fixed.items()}
-        self.steps = [] if root.heavy else [(each, self._prepared(each)) for each in self.varying]
+        self.steps = (
+            []
+            if any(each.is_streamed for each in order)
+            else [(each, self._prepared(each)) for each in self.varying]
+        )
 
     def _prepared(self, node: Node) -> Callable[[_Floats], Array]:
         """A small step takes less time than deciding how to compute it."""

@@ -19,8 +19,12 @@ from rsacheck.errors import Undecided
 from rsacheck.graph.axes import Array, Axes, Axis, Codes, axes_after, size_of, union, without
 from rsacheck.values import RATIONAL, Value
 
-# A step with more cells is never laid out whole, but computed a block at a time.
-LARGEST_STORED = 1 << 21
+# A step with more cells is never laid out whole, and is built so as to need as few as it can.
+LARGEST_STORED = 1 << 22
+SMALLEST_LARGE = 1 << 20
+# From this size, fresh memory takes longer than some passes over a block that is in the cache.
+SMALLEST_STREAMED = 1 << 17
+_MOST_PASSES_REDONE = 8
 
 _LARGEST_EXACT: Final = 1 << 53
 
@@ -58,6 +62,7 @@ class Op(Enum):
 
 
 REDUCTIONS: Final = frozenset({Op.SUM, Op.MAX, Op.CONTRACT})
+_DEAR: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.NORMAL_CDF, Op.CONSTANT}
 
 
 class Sign(IntEnum):
@@ -123,7 +128,7 @@ class Node:
 
     __slots__ = (
         *("__weakref__", "args", "axes", "detail", "finite", "heavy", "op", "rational", "risk"),
-        *("sign", "size", "space", "stacked", "top", "varies"),
+        *("sign", "size", "space", "stacked", "top", "varies", "is_streamed", "passes"),
     )
 
     def __init__(self, op: Op, args: tuple[Node, ...], detail: Any) -> None:
@@ -138,15 +143,20 @@ class Node:
         self.top: int | None = traits.top
         self.varies: bool = op is Op.INPUT or any(arg.varies for arg in args)
         self.rational: bool = _is_rational(op, args, detail)
-        self.heavy: bool = self.is_streamed or any(arg.heavy for arg in args)
+        self.heavy: bool = self.is_large or any(arg.heavy for arg in args)
+        # A streamed step is computed a block at a time, and anew for each step that reads it.
+        passes = _MOST_PASSES_REDONE + 1 if op in _DEAR else 1 + sum(arg.passes for arg in args)
+        is_cheap = self.size >= SMALLEST_STREAMED and passes <= _MOST_PASSES_REDONE
+        self.is_streamed: bool = is_cheap or self.size > LARGEST_STORED
+        self.passes: int = min(passes, _MOST_PASSES_REDONE) if self.is_streamed else 0
         # The axes along which it was put together from parts, which may each be simpler.
         own = (detail,) if op is Op.STACK else ()
         stacked = union(own, *(arg.stacked for arg in args))
         self.stacked: Axes = stacked and tuple(axis for axis in stacked if axis in self.axes)
 
     @property
-    def is_streamed(self) -> bool:
-        return self.size > LARGEST_STORED
+    def is_large(self) -> bool:
+        return self.size >= SMALLEST_LARGE
 
     @property
     def is_truth(self) -> bool:

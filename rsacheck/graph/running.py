@@ -22,6 +22,9 @@ _LARGEST_BLOCK = 1 << 26
 _SMALL = 1 << 15  # a step that costs little to keep
 _MOST_CELLS_KEPT = 1 << 24
 
+# Once it has freed a block this large, glibc keeps freed memory and does not ask for fresh pages.
+np.empty(30 << 20, np.uint8)
+
 Cells = TypeVar("Cells")
 
 
@@ -80,7 +83,9 @@ class Runner(ABC, Generic[Cells]):
 
     def _in_blocks(self, node: Node, window: Window) -> Cells:
         clock.check()
-        split = _split(node, window) if node.heavy else None
+        split = (
+            _split(node, window) if node.passes or any(arg.passes for arg in node.args) else None
+        )
         if split is None:
             return self.step(node, window)
         axis, ranges = split

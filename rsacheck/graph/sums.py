@@ -34,11 +34,11 @@ def total(summand: Node, axes: Axes) -> Node:
         touched = {each for axis, codes in summand.detail for each in (axis, *codes.axes)}
         if touched.isdisjoint(axes):
             return build.gather(total(summand.args[0], axes), summand.detail)
-    for axis in summand.stacked if summand.is_streamed else ():
+    for axis in summand.stacked if summand.is_large else ():
         if axis in axes and axis.size <= LONGEST_UNROLLED:
             rest = without(axes, (axis,))
             return build.add(*(total(build.part(summand, axis, i), rest) for i in range(axis.size)))
-    if summand.op is Op.ADD and summand.is_streamed and summand.finite:
+    if summand.op is Op.ADD and summand.is_large and summand.finite:
         return build.add(*(total(term, axes) for term in summand.args))
     return _by_groups(factors, axes) or _contracted(factors, axes)
 
@@ -63,7 +63,7 @@ def _contracted(factors: Sequence[Node], axes: Axes) -> Node:
 
 def _by_groups(factors: Sequence[Node], axes: Axes) -> Node | None:
     """For the sum of `f(v)` over those `v` whose key is that of `w`: sum each group once."""
-    for match in factors:
+    for match in sorted(factors, key=lambda each: -each.size):
         if match.op is not Op.MATCH or match.size < SMALLEST_GROUPED:
             continue
         rest = build.multiply(*(each for each in factors if each is not match))

@@ -49,7 +49,7 @@ def table(
         return Numeric(scores([fixed.get(i, each) for i, each in enumerate(givens)]))
 
     found = (
-        as_node(case_by_case([givens[i] for i in guards], in_one_case))
+        as_node(case_by_case([givens[i] for i in guards], in_one_case, place))
         if guards
         else scores(givens)
     )

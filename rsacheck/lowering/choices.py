@@ -47,11 +47,13 @@ def common_kind(numbers: Sequence[Numeric]) -> Kind:
     return kinds.pop() if len(kinds) == 1 else Kind.EITHER
 
 
-def chosen(selector: Codes, branches: Sequence[Lowered]) -> Lowered:
+def chosen(selector: Codes, branches: Sequence[Lowered], place: Place) -> Lowered:
     """In each cell, the branch that the selector names."""
     if len(branches) == 1:
         return branches[0]
     space = union(selector.axes, *(branch.axes for branch in branches))
+    if any(isinstance(each, Column) and not each.compact.values.kind for each in branches):
+        branches = [*map(place.column, branches)]
     columns = [branch.compact for branch in branches if isinstance(branch, Column)]
     if len(columns) == len(branches):
         are_numbers = size_of(space) > LARGEST_COLUMN and all(each.values.kind for each in columns)
@@ -78,7 +80,7 @@ def _among_nodes(selector: Codes, branches: Sequence[Node]) -> Node:
     if len(selector.axes) == 1:
         [axis] = selector.axes
         is_long = axis.size > max(LONGEST_UNROLLED, 2 * len(branches))
-        if not is_long and (size_of(space) > nodes.LARGEST_STORED or len(branches) > 3):
+        if not is_long and (size_of(space) >= nodes.SMALLEST_LARGE or len(branches) > 3):
             picks = enumerate(selector.array.tolist())
             return build.stack(axis, [build.part(branches[k], axis, i) for i, k in picks])
     *others, result = branches
@@ -87,13 +89,17 @@ def _among_nodes(selector: Codes, branches: Sequence[Node]) -> Node:
     return result
 
 
-def case_by_case(columns: Sequence[Column], lower: Callable[[list[Column]], Lowered]) -> Lowered:
+def case_by_case(
+    columns: Sequence[Column], lower: Callable[[list[Column]], Lowered], place: Place
+) -> Lowered:
     """Lowers something once for each combination of the columns' values."""
     places, selector = jointly(columns)
     cases = [column.values.only(at).items for column, at in zip(columns, places, strict=True)]
     if len(cases[0]) > _MOST_CASES:
         raise Declined
-    return chosen(selector, [lower([*map(single, case)]) for case in zip(*cases, strict=True)])
+    return chosen(
+        selector, [lower([*map(single, case)]) for case in zip(*cases, strict=True)], place
+    )
 
 
 def provided(value: Lowered, sound: Node, place: Place) -> Lowered:
@@ -107,6 +113,6 @@ def provided(value: Lowered, sound: Node, place: Place) -> Lowered:
     if isinstance(value, Column) and sound.rational:
         test = place.column(Numeric(sound)).compact
         is_missing = np.array([each is None for each in test.values.items], np.intp)
-        return chosen(test.codes.mapped(is_missing), [value, single(None)])
+        return chosen(test.codes.mapped(is_missing), [value, single(None)], place)
     node, kind = as_numeric(value)
     return Numeric(build.multiply(node, sound), kind)

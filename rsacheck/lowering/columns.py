@@ -14,8 +14,10 @@ from enum import Enum, auto
 from typing import NamedTuple, TypeAlias, assert_never
 
 import numpy as np
+from flint import fmpq
 
 from rsacheck.caching import cached_property
+from rsacheck.cells import Respelt
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import (
     Array,
@@ -52,6 +54,12 @@ class Kind(Enum):
     EITHER = auto()  # or a number that is spelt in some way, or is a word
 
 
+def _key_of(value: Value | None) -> Hashable:
+    if type(value) is fmpq:  # whose own hash is slow
+        return int(value.p), int(value.q)
+    return None if value is None else cache_key(value)
+
+
 class Values:
     """What the codes of a column stand for. None is undefined, or not known."""
 
@@ -62,9 +70,7 @@ class Values:
     def key(self) -> Hashable:
         if len(self.items) > _MOST_COMPARED_BY_CONTENT:
             return self
-        return frozenset(
-            enumerate(None if each is None else cache_key(each) for each in self.items)
-        )
+        return frozenset(enumerate(map(_key_of, self.items)))
 
     @cached_property
     def types(self) -> frozenset[type]:
@@ -79,8 +85,10 @@ class Values:
         """None unless they are all numbers that compare as numbers do."""
         types = self.types - {type(None)}
         words = (each for each in self.items if isinstance(each, Word)) if Word in types else ()
-        if not all(issubclass(each, NUMBER) for each in types) or any(
-            word.rivalled or is_truth_value(word) for word in words
+        if (
+            Respelt in types
+            or not all(issubclass(each, NUMBER) for each in types)
+            or any(word.rivalled or is_truth_value(word) for word in words)
         ):
             return None
         if types == {bool}:
@@ -289,7 +297,7 @@ def combinations(columns: Sequence[Column]) -> int:
 
 
 def encoded(results: Sequence[Value | None]) -> tuple[Values, Array]:
-    if OWN_KEYS.issuperset(types := set(map(type, results))) or types <= {bool, type(None)}:
+    if (types := set(map(type, results))) <= {str, int, type(None)} or types <= {bool, type(None)}:
         places = {value: place for place, value in enumerate(dict.fromkeys(results))}
         return Values([*places]), np.fromiter(
             map(places.__getitem__, results), np.intp, len(results)
@@ -299,9 +307,7 @@ def encoded(results: Sequence[Value | None]) -> tuple[Values, Array]:
     by_key: dict[Hashable, int] = {}
     by_id = {}
     for identity, value in dict(zip(map(id, results), results, strict=True)).items():
-        place = by_id[identity] = by_key.setdefault(
-            None if value is None else cache_key(value), len(items)
-        )
+        place = by_id[identity] = by_key.setdefault(_key_of(value), len(items))
         if place == len(items):
             items.append(value)
     return Values(items), np.fromiter(

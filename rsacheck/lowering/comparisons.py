@@ -8,6 +8,7 @@ from typing import assert_never
 
 import numpy as np
 
+from rsacheck.cells import Cell, Respelt
 from rsacheck.evaluation.operators import link_test
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
@@ -30,7 +31,7 @@ from rsacheck.lowering.lists import as_items
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.summaries import beside, every, matched, some
 from rsacheck.resolution import terms
-from rsacheck.values import RATIONAL, Quoted, Record, Value, Word
+from rsacheck.values import RATIONAL, Quoted, Record, Spelled, Value, Word
 
 FEW_PAIRS = 1_000
 _MOST_SEARCHED = 50_000
@@ -156,7 +157,9 @@ def _match(left: Column, right: Column, place: Place) -> Node | None:
 
 def _form(value: Value | None, has_truth_words: bool) -> Hashable:
     """Values of one form can be compared. None for one whose equality needs more than its key."""
-    if type(value) is str:
+    if type(value) is Respelt:
+        return None
+    if isinstance(value, str) and type(value) in (str, Spelled, Cell):
         return None if logic.may_mean_truth(value) else "atom"
     if isinstance(value, RATIONAL):
         is_special = isinstance(value, bool | Word) and (

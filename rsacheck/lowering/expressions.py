@@ -11,6 +11,7 @@ from typing import Any, assert_never
 import numpy as np
 from flint import arb
 
+from rsacheck.cells import BadCell
 from rsacheck.errors import InputError
 from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
@@ -27,6 +28,7 @@ from rsacheck.lowering.columns import (
     Kind,
     Lowered,
     Numeric,
+    Values,
     as_node,
     as_numeric,
     combinations,
@@ -41,7 +43,7 @@ from rsacheck.resolution.terms import Term
 from rsacheck.values import Record, Value
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
-FEW_CELLS = 200
+FEW_CELLS = 40
 _MOST_CELLS = 300_000
 
 
@@ -87,7 +89,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return _fields(items, position, place) or place.last_step(term, (items, position))
         case terms.ListOf():
             parts = _children(term, place)
-            if all(isinstance(part, Column) for part in parts):
+            if place.is_plain(term) or all(isinstance(part, Column) for part in parts):
                 with suppress(Declined):
                     return place.last_step(term, parts)
             return lists.written_out(parts, place)
@@ -144,12 +146,10 @@ def _fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
     if not is_plain or count > 4 * combinations([records, names]):
         return None
 
-    def make() -> Column | None:
+    def make() -> Column:
         fields = [each.fields for each in records.values.items]  # type: ignore[union-attr]
-        try:
-            values, table = encoded([each[name] for name in names.values.items for each in fields])  # type: ignore[index]
-        except KeyError:
-            return None
+        values, table = encoded([each.get(name) for name in names.values.items for each in fields])  # type: ignore[arg-type]
+        values = Values([None if type(each) is BadCell else each for each in values.items])
         space = union(records.axes, names.axes)
         cells = table.reshape(-1, len(fields))[names.codes.over(space), records.codes.over(space)]
         return Column(values, Codes(space, np.asarray(cells)))
@@ -186,7 +186,13 @@ def _connective(term: terms.Logic, place: Place) -> Lowered:
     result = as_truth(place.lower(first))
     for operand in others:
         if not result.equals(stop_at):
-            other = as_truth(place.lower(operand))
+            inner = place
+            if result.op is Op.CONSTANT:
+                numbers, codes = result.detail
+                inner = place.where(
+                    codes.mapped(np.array([v == (not stop_at) for v in numbers.values])), operand
+                )
+            other = as_truth(inner.lower(operand))
             result = build.select(result, ONE, other) if stop_at else build.times(result, other)
     return Numeric(result, Kind.TRUTH)
 
@@ -204,10 +210,15 @@ def _comparison(term: terms.Comparison, place: Place) -> Lowered:
 def _branches(choice: Column, branches: Sequence[Term | None], place: Place) -> Lowered:
     """Only those that are chosen somewhere. The choice holds their places, or None."""
     choice = choice.compact
-    picked = (None if each is None else branches[int(each)] for each in choice.values.items)  # type: ignore[arg-type]
-    return chosen(
-        choice.codes, [single(None) if each is None else place.lower(each) for each in picked]
-    )
+    found: list[Lowered] = []
+    for code, each in enumerate(choice.values.items):
+        branch = branches[each] if isinstance(each, int) else None
+        if branch is None or isinstance(branch, terms.Literal):
+            found.append(single(branch.value if branch else None))
+        else:
+            live = Codes(choice.axes, np.asarray(choice.codes.array == code))
+            found.append(place.where(live, branch).lower(branch))
+    return chosen(choice.codes, found, place)
 
 
 def _if(term: terms.If, place: Place) -> Lowered:
@@ -251,7 +262,7 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
     if any(bindings[each].axes for each in guards):
         if place.is_plain(term) and all(isinstance(each, Column) for each in arguments):
             return place.last_step(term, arguments)
-        result = case_by_case([place.column(bindings[each]) for each in guards], body)
+        result = case_by_case([place.column(bindings[each]) for each in guards], body, place)
     else:
         result = body()
     if function.gives_weights:
@@ -284,7 +295,7 @@ def _at(term: terms.At, place: Place) -> Lowered:
         return replace(place, model=model, inputs=tuple(inputs.items())).lower(term.body)  # type: ignore[arg-type]
 
     columns = [place.column(settings[name]) for name in names]
-    return case_by_case(columns, in_one_case) if columns else in_one_case([])
+    return case_by_case(columns, in_one_case, place) if columns else in_one_case([])
 
 
 def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
@@ -320,7 +331,7 @@ def _are_short(parts: Sequence[Lowered]) -> bool:
     lengths = (
         len(each) for c in columns for each in c.compact.values.items if isinstance(each, tuple)
     )
-    return _are_few(parts) and sum(lengths) <= 10 * FEW_CELLS
+    return _are_few(parts) and sum(lengths) <= 50 * FEW_CELLS
 
 
 def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) -> Lowered | None:
@@ -331,10 +342,10 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
     if name == "completions":
         is_many = (
             columns[0].axes
-            and count * len(home.model.domain("utterances").members) > 10 * FEW_CELLS
+            and count * len(home.model.domain("utterances").members) > 50 * FEW_CELLS
         )
         return texts.completions(home, *columns) if is_many else None
-    if count <= FEW_CELLS:
+    if count <= 5 * FEW_CELLS:
         return None
     if name == "steps":
         return texts.steps(home, *columns)

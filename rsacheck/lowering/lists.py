@@ -76,7 +76,9 @@ def _padded(lists: Column, axis: Axis) -> Items:
 def written_out(parts: Sequence[Lowered], place: Place) -> Items:
     axis = free_axis(max(1, len(parts)), place.taken)
     return (
-        Items((axis,), chosen(along(axis), parts)) if parts else Items((axis,), single(None), ZERO)
+        Items((axis,), chosen(along(axis), parts, place))
+        if parts
+        else Items((axis,), single(None), ZERO)
     )
 
 

@@ -13,6 +13,7 @@ from flint import fmpq
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Code, Compiled, Frame, Together
+from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.memo import CallStack, Memo
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.graph.axes import Array, Axis, Codes, along, free_axis
@@ -134,6 +135,34 @@ class Place:
             self.lowering, self.model, self.inputs, self.reserved, taken, bindings, in_score
         )
 
+    def where(self, live: Codes, term: Term) -> Place:
+        """For a term that counts only in the live cells. The others borrow a live one's values.
+
+        Left as they are, they would often be undefined, and an error costs more than a value.
+        """
+        if (
+            len(live.axes) != 1
+            or live.array.all()
+            or not live.array.any()
+            or facts.reads(term).agents
+        ):
+            return self
+        [axis] = live.axes
+        index = (
+            (
+                axis,
+                Codes(live.axes, np.where(live.array, np.arange(axis.size), live.array.argmax())),
+            ),
+        )
+        bindings = {
+            variable: Column(value.values, value.codes.gathered(index))
+            for variable in facts.free_variables(term)
+            if isinstance(value := self.bindings[variable], Column)
+            and axis in value.axes
+            and not value.spelt
+        }
+        return replace(self, bindings={**self.bindings, **bindings})
+
     def listing(self, items: Sequence[Value], axis: Axis | None = None) -> Column:
         """A list's members, along an axis that is not in use."""
         return Column(
@@ -191,12 +220,12 @@ class Place:
 
     def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its free variables."""
-        compiled = _compiled(self.model.scene.program, term, None)
+        compiled = _compiled(self.model.scene.library, term, None)
         return self.each((term, "whole"), self._runner(compiled), columns, strict=False)
 
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its children."""
-        compiled = _compiled(self.model.scene.program, term, terms.children(term))
+        compiled = _compiled(self.model.scene.library, term, terms.children(term))
         return self.each(term, self._runner(compiled), [*map(self.column, operands)], strict=False)
 
     def _runner(self, compiled: Compiled) -> Callable[..., Value]:
@@ -235,9 +264,10 @@ def _computed(runner: Bounded, number: Numeric) -> Column:
 class _WithHoles(Compiler):
     """Some terms, or else the free variables, are given as arguments. None is an undefined one."""
 
-    def __init__(self, home: Owner, term: Term, holes: Sequence[Term] | None) -> None:
+    def __init__(self, home: Library, term: Term, holes: Sequence[Term] | None) -> None:
         free = facts.free_variables(term)
-        super().__init__(home, free if holes is None else [Variable("") for _ in holes])
+        variables = free if holes is None else [Variable("") for _ in holes]
+        super().__init__(home.program, variables, stops_early=home.stops_early)
         self.holes = {hole: slot for slot, hole in enumerate(holes or (), 1)}
         self.free = free
 
@@ -262,5 +292,5 @@ class _WithHoles(Compiler):
 
 
 @lru_cache(maxsize=4096)
-def _compiled(home: Owner, term: Term, holes: tuple[Term, ...] | None) -> Compiled:
+def _compiled(home: Library, term: Term, holes: tuple[Term, ...] | None) -> Compiled:
     return _WithHoles(home, term, holes).finish(term)

@@ -82,7 +82,7 @@ class ArrayShortcut:
         entries = [spec.lexicon[text] for text in scene.plain_entries]
         entries += [spec.prior] if spec.prior and scene.plain_prior else []
         formulas = sum(not isinstance(entry.content, Table) for entry in entries)
-        if not formulas or 4 * formulas * len(model.domain("worlds").members) < LEAST_WORK:
+        if not formulas or 5 * formulas * len(model.domain("worlds").members) < LEAST_WORK:
             return False
         return self._passes(lambda tables: tables.check_weights(self.work(model).model))
 

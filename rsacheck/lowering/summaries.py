@@ -52,7 +52,7 @@ def _product(place: Place, value: Lowered) -> Lowered:
     parts = [factors]
     for axis in items.along:
         parts = [build.part(each, axis, i) for each in parts for i in range(axis.size)]
-    return Numeric(reduce(build.times, parts))
+    return Numeric(build.multiply(reduce(build.times, parts), definedness(items)))
 
 
 def count(place: Place, value: Lowered, lists_members: bool = False) -> Lowered:

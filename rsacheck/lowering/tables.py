@@ -44,7 +44,7 @@ class ArrayRow(Mapping[Value, Number]):
     ) -> None:
         """`bare` is for keys that are one outcome, and not a tuple of them."""
         self.runner, self.outcomes, self.bare = runner, outcomes, bare
-        if node.is_streamed:
+        if node.is_large:
             node, row = build.gather(node, tuple((a, at(row[a])) for a in sorted(row))), {}
         self.node, self.row = node, row
 
@@ -64,7 +64,7 @@ class ArrayRow(Mapping[Value, Number]):
         assert isinstance(parts, tuple)
         pairs = zip(self.outcomes.items(), parts, strict=True)
         position = {axis: domain.positions[part] for (axis, domain), part in pairs}
-        if self.node.is_streamed:
+        if self.node.is_large:
             index = tuple((axis, at(position[axis])) for axis in sorted(position))
             number = to_number(self.runner.run(build.gather(self.node, index)))
         else:

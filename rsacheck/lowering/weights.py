@@ -21,7 +21,7 @@ from rsacheck.model.scenes import Entry, Table
 from rsacheck.syntax import tree
 from rsacheck.values import STOP, TEXT, Text, Value, tokens
 
-FEW_WORLDS = 200
+FEW_WORLDS = 40
 
 
 def _units(

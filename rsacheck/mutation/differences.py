@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from flint import fmpq
 
 from rsacheck.errors import InputError, MissingExtra, Undecided
-from rsacheck.evaluation.agents import Agent, Row
+from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
@@ -70,7 +70,7 @@ def _has(agent: Agent, givens: Arguments) -> bool:
     return all(domain.find(given) is not None for domain, given in pairs)
 
 
-def _row(agent: Agent, givens: Arguments) -> Row | None:
+def _row(agent: Agent, givens: Arguments) -> Mapping[Value, Number] | None:
     """None if it is undefined. A row that the agent lacks has no probabilities, as an empty one."""
     clock.check()
     try:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import fields, is_dataclass
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.model.scenes import Settings
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.program import Program

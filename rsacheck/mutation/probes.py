@@ -6,8 +6,8 @@ import random
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.checking.all_scenes import searches
 from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
+from rsacheck.caching import cached_property
 from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
 from rsacheck.identity import Members

@@ -13,6 +13,7 @@ from rsacheck.model.findings import SceneBounds
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, Utterance, in_order
 
 Renaming = tuple[int, ...]
+Lexicon = tuple[int, ...]  # for each world, the words that are true of it, as bits
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,14 @@ class Batch:
     symmetries: tuple[Renaming, ...] | None
 
     def scenes(self) -> Iterator[SmallScene]:
-        # A world is the set of words true of it, as bits.
+        return map(self.scene, self.lexicons())
+
+    def scene(self, lexicon: Lexicon) -> SmallScene:
+        words = range(self.words)
+        degrees = (tuple(FULLY_TRUE * (world >> x & 1) for x in words) for world in lexicon)
+        return SmallScene(self.utterances, tuple(degrees))
+
+    def lexicons(self) -> Iterator[Lexicon]:
         check_length(1 << self.words, "the set of possible worlds")
         needs = [sum(1 << word for word in utterance) for utterance in self.utterances]
         covers = {
@@ -36,7 +44,6 @@ class Batch:
             for world in range(1 << self.words)
         }
         possible = [world for world, covered in covers.items() if covered]
-        degrees = {w: tuple(FULLY_TRUE * (w >> x & 1) for x in range(self.words)) for w in possible}
         images = [
             {
                 world: sum(1 << new for old, new in enumerate(renaming) if world >> old & 1)
@@ -57,7 +64,7 @@ class Batch:
             if covered == (1 << len(needs)) - 1 and all(
                 worlds <= tuple(sorted(map(image.__getitem__, worlds))) for image in images
             ):
-                yield SmallScene(self.utterances, tuple(map(degrees.__getitem__, worlds)))
+                yield worlds
 
 
 def batches(bounds: SceneBounds, up_to_renaming: bool) -> Iterator[Batch]:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, MissingExtra
+from rsacheck.errors import InputError, MissingExtra, Undecided
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.library import Library
+from rsacheck.evaluation.vacuity import watched_folds
 from rsacheck.model.findings import Finding, SceneBounds
 from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
 from rsacheck.proving import symmetry
-from rsacheck.proving.enumeration import Batch, renamings
-from rsacheck.proving.ladder import Decision, Ladder, checked_scene, merge_folds
+from rsacheck.proving.enumeration import Batch, Lexicon, renamings
+from rsacheck.proving.ladder import Decision, Ladder, Rung, checked_scene, merge_folds
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.inheritance import FUNCTION_OF_KEY, hider
 from rsacheck.resolution.names import Scope
@@ -29,6 +32,8 @@ from rsacheck.values import UNKNOWN, tokens
 # A domain for generated names that the scene's entries mention, since a small scene may lack them.
 OTHER_NAMES = "other_names"
 _LARGEST_TRIAL = 4
+FEWEST_LANES = 10
+_MOST_LANES = 4096
 
 
 @dataclass
@@ -175,6 +180,9 @@ class SceneSearch:
             if dependencies.depends_on([template.first.resolve(written[1])], each.parameter):
                 message = f"this assumption depends on {each.parameter}, which ranges"
                 raise InputError(message, self.assume, "put it in the claim: not (…) or (…)")
+        self._watched = [*map(self.nodes.index, watched_folds(resolved[0]))]
+        # The folds that had items in an earlier batch, by whether every renaming was tried.
+        self._with_items: dict[bool, set[int]] = {False: set(), True: set()}
         self.symmetric = symmetry.is_symmetric([*template.programs.values()], resolved, settings)
 
     def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
@@ -224,7 +232,51 @@ class SceneSearch:
 
     def search(self, batch: Batch) -> Tally:
         judge = self.judge if batch.symmetries is None else self.judge_up_to_renaming
-        return _until_final(map(judge, batch.scenes()))
+        total, lexicons = Tally(), batch.lexicons()
+        while not total.is_final and (lot := [*itertools.islice(lexicons, _MOST_LANES)]):
+            tally = self._in_lanes(batch, lot, judge) if len(lot) >= FEWEST_LANES else None
+            for each in [tally] if tally else map(judge, map(batch.scene, lot)):
+                total.add(each)
+                if total.is_final:
+                    break
+        seen = self._with_items[batch.symmetries is None]
+        seen.update(fold for fold, had_items in total.folds.items() if had_items)
+        return total
+
+    def _in_lanes(
+        self, batch: Batch, lexicons: Sequence[Lexicon], judge: Callable[[SmallScene], Tally]
+    ) -> Tally | None:
+        """Lanes only pass over scenes that cannot count against the claim.
+
+        None if another does: the scenes are then judged in order, so the same one is reported.
+        """
+        truths = self._truths(batch, lexicons)
+        if truths is None:
+            return None
+        total = Tally(folds=dict.fromkeys(self._with_items[batch.symmetries is None], True))
+        for lexicon, holds, premise in zip(lexicons, *truths, strict=True):
+            if premise and holds and all(map(total.folds.get, self._watched)):
+                total.scenes += 1
+            elif premise is not False:
+                total.add(judge(batch.scene(lexicon)))
+                if total.refuted or total.undefined:
+                    return None
+        return total
+
+    def _truths(self, batch: Batch, lexicons: Sequence[Lexicon]) -> list[list[bool | None]] | None:
+        """Of the claim and of the assumption."""
+        if self.finding.ranges or any(spec.neural for spec in self.template.bare.values()):
+            return None
+        from rsacheck.lowering.lanes import truths_in_lanes
+
+        ladder = self.template.ladder(batch.scene(lexicons[0]), batch.symmetries is not None)
+        claims = [ladder.resolve(each) for each in (self.claim, self.assume) if each]
+        try:
+            task = partial(truths_in_lanes, claims=claims, lexicons=lexicons)
+            truths = ladder.climb(task, self.settings, (Rung.BALLS,))
+        except (InputError, Undecided):
+            return None
+        return truths if self.assume else [*truths, [True] * len(lexicons)]
 
 
 def _until_final(tallies: Iterable[Tally]) -> Tally:

@@ -34,6 +34,7 @@ from rsacheck.values import (
 )
 
 USUAL_BITS = 30
+FEWEST_BITS = 20  # of a large model, where more would take the plain evaluator
 _BITS_FROM_ARRAYS = 64  # at most
 _MOST_CELLS_REDONE = 60_000
 _VALUES_FOR_FORMS = {True: 750_000, False: 150_000}  # by whether it is to be thorough
@@ -67,12 +68,12 @@ def evaluate(
         balls = [part for part in _parts(value) if isinstance(part, arb)]
         if model.engine.measured or not balls:
             return _Attempt(value, is_final=True)
-        if not is_sharp(value, bits):
-            rough.append(value)
-            raise Undecided("its enclosure stays wide")
         coarse = model.engine.arrays and not is_sharp(value, _BITS_FROM_ARRAYS)
         cells = Work(model).of_term(term) if coarse else 0
         cells = cells if cells >= shortcut.LEAST_WORK else 0
+        if not is_sharp(value, min(bits, FEWEST_BITS) if cells > _MOST_CELLS_REDONE else bits):
+            rough.append(value)
+            raise Undecided("its enclosure stays wide")
         return _Attempt(
             value, not cells and any(_simple_fraction(ball) is not None for ball in balls), cells
         )
