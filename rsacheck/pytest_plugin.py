@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not (parent.config.getoption("rsacheck") or parent.config.getini("rsacheck")):
         return None
-    from rsacheck.checking.runs import looks_like_findings
+    from rsacheck.checking.discovery import looks_like_findings
 
     return (
         FindingsFile.from_parent(parent, path=file_path) if looks_like_findings(file_path) else None

@@ -46,6 +46,9 @@ class Problem:
         return self.where + self.message
 
 
+NOTHING_CHECKED = Problem("nothing was checked: every finding needs the lm extra", None)
+
+
 @dataclass
 class FindingResult:
     file: str
@@ -77,9 +80,17 @@ class Report:
     errors: list[Problem] = field(default_factory=list)
 
     @property
+    def checked_nothing(self) -> bool:
+        return all(finding.verdict == Verdict.SKIPPED for finding in self.findings)
+
+    def explain_if_all_skipped(self) -> None:
+        if self.findings and self.checked_nothing:
+            self.errors.append(NOTHING_CHECKED)
+
+    @property
     def exit_status(self) -> int:
         failed = {finding.verdict for finding in self.findings if not finding.ok}
-        if self.errors or not self.findings or Verdict.ERROR in failed:
+        if self.errors or self.checked_nothing or Verdict.ERROR in failed:
             return 2
         surprising = any(finding.surprising for finding in self.findings)
         return 1 if surprising or failed - {Verdict.UNKNOWN} else 3 if failed else 0

@@ -152,9 +152,10 @@ def test_data(diff, write, ignored):
           total: sum(row.n for row in counts) == 3
     """)
     commit()
-    assert diff() == (0, {})
+    status, changes = diff()
+    assert (status, list(changes)) == (0, ["total"] if ignored else [])
     append("data/counts.csv", "4\n")
-    assert diff()[0] == (0 if ignored else 1)  # git holds no older copy of an ignored file
+    assert diff()[0] == (3 if ignored else 1)  # git holds no older copy of an ignored file
 
 
 @pytest.mark.parametrize("indent", [None, 2])

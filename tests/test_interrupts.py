@@ -19,6 +19,10 @@ findings:
     for_scenes: {worlds: 9, words: 4, utterances: 5, length: 2}
   sum: sum(i * j for i in range(1, 10^6) for j in range(1, 10^6)) > 0
 """
+WITH_METHOD = (
+    "import multiprocessing, rsacheck.cli.main; multiprocessing.set_start_method({!r}); "
+    "rsacheck.cli.main.main()"
+)
 PARALLEL = {
     "findings": ("verify", "findings.yaml", "--jobs", "2"),
     "scenes": ("verify", "findings.yaml::scenes", "--jobs", "2"),
@@ -61,9 +65,10 @@ def start(write, tmp_path):
     (tmp_path / "scratch").mkdir()
     started = []
 
-    def start(*arguments, stdout=subprocess.DEVNULL):
+    def start(*arguments, stdout=subprocess.DEVNULL, method=None):
+        program = ["-c", WITH_METHOD.format(method)] if method else ["-m", "rsacheck"]
         process = subprocess.Popen(
-            [sys.executable, "-m", "rsacheck", *arguments],
+            [sys.executable, *program, *arguments],
             cwd=tmp_path,
             env={**os.environ, "TMPDIR": str(tmp_path / "scratch")},
             stdout=stdout,
@@ -117,9 +122,13 @@ def test_workers_end_with_a_killed_parent(start, ending, how):
     assert ending(process)[0] == -how
 
 
-def test_a_killed_worker_gives_no_verdict(start, ending):
-    process = start(*PARALLEL["findings"])
-    os.kill(busy_workers(process)[0], signal.SIGKILL)
+@pytest.mark.parametrize("method", [None, "spawn", "forkserver"])
+@pytest.mark.parametrize("which", [-2, -1])
+def test_a_killed_worker_gives_no_verdict(start, ending, method, which):
+    """Unless it forks, Python's pool may not watch the worker that it started last."""
+    process = start(*PARALLEL["findings"], method=method)
+    wait_until(lambda: sum(ticks > 60 for ticks in living(process.pid).values()) >= 2)
+    os.kill(sorted(busy_workers(process))[which], signal.SIGKILL)
     status, errors = ending(process)
     assert status == 3
     assert "a worker process was killed" in errors

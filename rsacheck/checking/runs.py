@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import math
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from rsacheck.checking.discovery import yaml_files
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.checking.workers import core_count, in_parallel
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
-from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_file
 from rsacheck.results import Problem, Report, Verdict
-from rsacheck.syntax.source import Scalar
-from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
-
-_TELLING_KEYS = ("findings", "scene", "scenes")
 
 
 @dataclass
@@ -39,43 +34,6 @@ def split_target(target: str) -> tuple[Path, str | None]:
         return Path(target), None
     file, _, name = target.partition("::")
     return Path(file), name
-
-
-def _is_yaml(name: str) -> bool:
-    return name.lower().endswith((".yaml", ".yml")) and not name.startswith(".")
-
-
-def looks_like_findings(path: Path) -> bool:
-    """For picking findings files out of a whole project, which holds other YAML too."""
-    if not _is_yaml(path.name) or not path.is_file():
-        return False
-    try:
-        source = read_source(path)
-    except InputError:  # so that it is reported, and not passed over
-        return True
-    key = r"""["']?(?:findings|scenes?)["']?\s*:"""
-    if not re.search(key, source.text):
-        return False
-    try:
-        root = read_yaml(source)
-    except InputError:  # broken findings, or another tool's dialect of YAML
-        return re.search(rf"(?m)(?:^|[{{,]\s*){key}", source.text) is not None
-    keys = root.items[::2] if isinstance(root, YamlMap) else ()
-    return any(isinstance(each, Scalar) and each.text in _TELLING_KEYS for each in keys)
-
-
-def yaml_files(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}", Span(str(folder)))
-
-    visited = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        visited.add(os.path.realpath(parent))
-        visible = (name for name in folders if not name.startswith("."))
-        folders[:] = sorted(n for n in visible if os.path.realpath(Path(parent, n)) not in visited)
-        for name in sorted(names):
-            if _is_yaml(name):
-                yield Path(parent, name)
 
 
 def _named(findings: list[Finding], name: str, path: Path) -> Finding:
@@ -196,6 +154,12 @@ def _here(selections: list[Selection], options: Options) -> Iterator[Report]:
 
 
 def check(selections: list[Selection], problems: list[Problem], options: Options) -> Report:
+    report = results(selections, problems, options)
+    report.explain_if_all_skipped()
+    return report
+
+
+def results(selections: list[Selection], problems: list[Problem], options: Options) -> Report:
     report = Report([], problems)
     names = [finding.name for selection in selections for finding in selection.findings]
     jobs = options.jobs or 1

@@ -41,7 +41,8 @@ def _formatter(output_format: str) -> Callable[[Report], str]:
 
 
 @command("verify")
-@click.argument("paths", nargs=-1, required=True)
+@click.argument("paths", nargs=-1, metavar="PATHS...")
+@click.option("--default-path", metavar="PATH", help="What to check if no PATHS are given.")
 @keyword_option
 @jobs_option
 @timeout_option
@@ -50,6 +51,7 @@ def _formatter(output_format: str) -> Callable[[Report], str]:
 @format_option("json", "junit", "github", "markdown")
 def verify(
     paths: tuple[str, ...],
+    default_path: str | None,
     keyword: str | None,
     jobs: int | None,
     timeout: float | None,
@@ -64,6 +66,10 @@ def verify(
     """
     from rsacheck.checking import runs
 
+    if not paths:
+        if default_path is None:
+            raise click.UsageError("Missing argument 'PATHS...'.", click.get_current_context())
+        paths = (default_path,)
     if lean:
         from rsacheck.lean.process import find_lean
 
@@ -83,12 +89,19 @@ def verify(
 @command("diff")
 @click.argument("revision", metavar="REV")
 @click.argument("paths", nargs=-1)
+@click.option(
+    "--accept",
+    multiple=True,
+    metavar="FILE::NAME",
+    help="Let a deliberate change or deletion through. Repeat it for several.",
+)
 @jobs_option
 @timeout_option
 @format_option("json", "markdown")
 def diff(
     revision: str,
     paths: tuple[str, ...],
+    accept: tuple[str, ...],
     jobs: int | None,
     timeout: float | None,
     output_format: str,
@@ -96,16 +109,16 @@ def diff(
     """Compare verdicts and values at a git revision with the working tree.
 
     Without PATHS, it takes every findings file under the working folder. Exits 1 if a finding
-    that held no longer holds, was deleted, or had its expect flipped, and 3 if it is unknown
-    whether one did.
+    may have been weakened, or held and now fails or is gone; and 3 if it is unknown whether such
+    a finding held.
     """
     from rsacheck.checking import runs
     from rsacheck.output.changes import FORMATS
-    from rsacheck.revisions import changes
+    from rsacheck.revisions.comparison import compare
 
     with progress_bar() as progress:
-        difference = changes.compare(
-            revision, paths, runs.Options(timeout, jobs, progress=progress)
+        difference = compare(
+            revision, paths, runs.Options(timeout, jobs, progress=progress), accept
         )
     click.echo(FORMATS[output_format](difference))
     return difference.exit_status

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 
 from click import style
@@ -28,7 +29,8 @@ def _moved(old: Shown, new: Shown) -> str:
 
 def _details(change: Change) -> list[str]:
     old, new = change.old, change.new
-    lines = [
+    lines = [*change.weakenings]
+    lines += [
         f"{part}: {before or '(none)'} → {after or '(none)'}"
         for part, before, after in change.rewordings
     ]
@@ -45,17 +47,30 @@ def _details(change: Change) -> list[str]:
 
 
 def _title(change: Change) -> str:
-    words = {"verdict": "verdict changed", "values": "values moved", "expect": "expect changed"}
+    words = {
+        "verdict": "verdict changed",
+        "values": "values moved",
+        "expect": "expect changed",
+        "unseen": f"checked only now, since {change.old and change.old.message}",
+    }
     if change.undecided:
         return "whether it held is unknown"
-    return change.breaks or ", ".join(words.get(kind, kind) for kind in change.kinds)
+    title = change.objection or ", ".join(words.get(kind, kind) for kind in change.kinds)
+    return f"accepted: {title}" if change.accepted else title
 
 
 def _mark(change: Change) -> str:
     return "✗" if change.breaks else "?" if change.undecided else "~"
 
 
-def _not_compared(difference: Difference) -> Iterator[str]:
+def _notes(difference: Difference) -> Iterator[str]:
+    for path in difference.unseen:
+        yield f"Undecided: which findings {path} had cannot be seen in {difference.revision}"
+    yield from difference.notes
+    waiting = (each for each in difference.changes if each.can_be_accepted and not each.accepted)
+    if change := next(waiting, None):
+        target = shlex.quote(f"{change.latest.file}::{change.latest.name}")
+        yield f"If a change is deliberate, name it, as in --accept {target}"
     for problem in difference.old_errors:
         where = f"{problem.span.file}: " if problem.span else ""
         yield f"In {difference.revision}, not compared: {where}{problem.message}"
@@ -67,11 +82,12 @@ def _text_lines(difference: Difference) -> Iterator[str]:
         yield f"{mark} " + text.one_line(
             f"{change.latest.file}::{change.latest.name}  {_title(change)}"
         )
-        sides = [
-            f"{when}  {_state(r)}" for when, r in (("was", change.old), ("now", change.new)) if r
-        ]
+        shown = {"was": change.old, "now": change.new}
+        if change.standing == "checked only now":  # its title says as much
+            del shown["was"]
+        sides = [f"{when}  {_state(result)}" for when, result in shown.items() if result]
         yield from (f"    {text.one_line(line)}" for line in [*sides, *_details(change)])
-    yield from map(text.one_line, _not_compared(difference))
+    yield from map(text.one_line, _notes(difference))
     for problem in difference.errors:
         yield from text.problem_lines(problem)
     yield from [""] if difference.changes or difference.errors else []
@@ -94,6 +110,9 @@ def as_json(difference: Difference) -> str:
             "kinds": change.kinds,
             "breaks": change.breaks,
             "undecided": change.undecided,
+            "accepted": change.accepted,
+            "weakenings": change.weakenings,
+            "unseen": change.unseen,
             "old": change.old and json_format.finding(change.old),
             "new": change.new and json_format.finding(change.new),
         }
@@ -108,6 +127,8 @@ def as_json(difference: Difference) -> str:
             "unchanged": difference.unchanged,
             "errors": list(map(json_format.problem, difference.errors)),
             "old_errors": list(map(json_format.problem, difference.old_errors)),
+            "unseen": difference.unseen,
+            "notes": difference.notes,
         }
     )
 
@@ -125,7 +146,7 @@ def as_markdown(difference: Difference) -> str:
         for c in difference.changes
     ]
     header = ["", "finding", "change", "was", "now", "details"]
-    notes = list(_not_compared(difference))
+    notes = list(_notes(difference))
     return markdown.document(difference.tally(), header, rows, difference.errors, notes)
 
 

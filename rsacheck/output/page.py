@@ -92,6 +92,7 @@ def page(
         files.append(
             {"file": checker.file, "cards": cards, "scenes": _scenes(checker), "report": own}
         )
+    report.explain_if_all_skipped()
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rsacheck.output", ""),
         autoescape=True,

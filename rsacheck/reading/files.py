@@ -3,15 +3,47 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from rsacheck.errors import InputError, Place, Span, did_you_mean
 from rsacheck.limits import limits, past_limit
 from rsacheck.syntax.source import Scalar, Source
 
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:(?:ext-.*\n)*oid sha256:(\w+))?"
+)
+_LFS_POINTER_BYTES = 1024
+
+_asked_for: ContextVar[list[Path] | None] = ContextVar("asked_for", default=None)
+
+
+@contextmanager
+def files_asked_for() -> Iterator[list[Path]]:
+    """Collects the path of each file that is read meanwhile, or that fails to be."""
+    paths: list[Path] = []
+    token = _asked_for.set(paths)
+    try:
+        yield paths
+    finally:
+        _asked_for.reset(token)
+
+
+def lfs_digest(path: Path) -> str | None:
+    """If the file is a Git LFS pointer, the SHA-256 of the content that it stands for."""
+    with suppress(OSError), path.open("rb") as file:
+        if pointer := _LFS_POINTER.match(file.read(_LFS_POINTER_BYTES)):
+            return (pointer[1] or b"").decode()
+    return None
+
 
 def read_text_file(path: Path, named_at: Place | None = None) -> str:
     place = named_at or Span(str(path))
+    if (paths := _asked_for.get()) is not None:
+        paths.append(path)
     try:
         if not path.exists():
             siblings = os.listdir(path.parent) if path.parent.is_dir() else []
@@ -22,6 +54,9 @@ def read_text_file(path: Path, named_at: Place | None = None) -> str:
             raise InputError(f"{path} is not a regular file", place)
         if path.stat().st_size > limits.file_bytes:
             raise past_limit(f"the size of {path}", "file_bytes", place)
+        if lfs_digest(path) is not None:  # it would pass for a small table or corpus
+            hint = "fetch its content with git lfs pull"
+            raise InputError(f"{path} is only a Git LFS pointer", place, hint)
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1

@@ -10,7 +10,7 @@ from rsacheck.errors import InputError
 from rsacheck.model.findings import FINDING_KEYS, Finding
 from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
 from rsacheck.reading import shapes
-from rsacheck.reading.files import read_source
+from rsacheck.reading.files import files_asked_for, read_source
 from rsacheck.reading.quantifiers import read_for_all
 from rsacheck.reading.scene_bounds import read_for_scenes
 from rsacheck.reading.scenes import read_scene
@@ -37,6 +37,7 @@ class FindingsFile:
     optional: bool = False
     scenes: dict[str, SceneSpec | InputError] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)  # the files that its scenes name
 
 
 def is_findings(root: YamlNode) -> bool:
@@ -60,11 +61,12 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
     file.optional = "optional" in keys and shapes.truth_value(keys["optional"], "optional")
     siblings = {name.text: node for name, node in shapes.named(keys.get("scenes"), "scenes")}
     main = {MAIN: keys["scene"]} if "scene" in keys else {}
-    for key, node in {**main, **siblings}.items():
-        try:
-            file.scenes[key] = read_scene(node, siblings, ((id(node),),))
-        except InputError as error:
-            file.scenes[key] = error.with_traceback(None)  # or it keeps the whole chain's frames
+    with files_asked_for() as file.inputs:
+        for key, node in {**main, **siblings}.items():
+            try:
+                file.scenes[key] = read_scene(node, siblings, ((id(node),),))
+            except InputError as error:
+                file.scenes[key] = error.with_traceback(None)  # or it keeps the chain's frames
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
         file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
     _refuse_stray_keys(file.findings)

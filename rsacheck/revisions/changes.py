@@ -1,23 +1,41 @@
-"""What changed in the findings between a git revision and the working tree."""
+"""What became of each finding between two sides, and whether that may pass."""
 
 from __future__ import annotations
 
-import os
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
-from rsacheck.checking import runs
-from rsacheck.errors import InputError
-from rsacheck.results import FindingResult, Problem, Report, Shown, Verdict
-from rsacheck.revisions import git
+from rsacheck.results import FindingResult, Problem, Shown, Verdict
+from rsacheck.revisions import statements
+from rsacheck.revisions.sides import Checked
 
 
 @dataclass
 class Change:
-    old: FindingResult | None
-    new: FindingResult | None
+    before: Checked | None
+    after: Checked | None
+    accepted: bool = False
+
+    @property
+    def unseen(self) -> list[str]:
+        return self.before.unseen if self.before else []
+
+    @cached_property
+    def old(self) -> FindingResult | None:
+        """What was computed from stand-ins is no verdict on the revision."""
+        result = self.before.result if self.before else None
+        if result is None or not self.unseen:
+            return result
+        stated = ("file", "line", "name", "claims", "says", "source", "expect", "conditions")
+        unknown = FindingResult(**{name: getattr(result, name) for name in stated})
+        return replace(unknown, message=f"{', '.join(self.unseen)} cannot be seen at the revision")
+
+    @property
+    def new(self) -> FindingResult | None:
+        return self.after.result if self.after else None
 
     @property
     def latest(self) -> FindingResult:
@@ -25,21 +43,26 @@ class Change:
         assert result is not None
         return result
 
-    @property
+    @cached_property
     def kinds(self) -> list[str]:
         old, new = self.old, self.new
+        unseen = ["unseen"] if self.unseen else []
         if old is None or new is None:
-            return ["added" if new else "removed"]
+            return ["added" if new else "removed", *unseen]
+        moved_values = (
+            bool(self.values)
+            or old.counterexample != new.counterexample
+            or (old.claims == new.claims and old.summary != new.summary)
+        )
         tests = {
-            "verdict": (old.verdict, old.ok) != (new.verdict, new.ok),
+            "verdict": not unseen and (old.verdict, old.ok) != (new.verdict, new.ok),
             "expect": old.expect != new.expect,
             "reworded": bool(self.rewordings),
-            "values": bool(self.values)
-            or old.counterexample != new.counterexample
-            or (old.claims == new.claims and old.summary != new.summary),
+            "weakened": bool(self.weakenings),
+            "values": not unseen and moved_values,
             "moved": old.file != new.file,
         }
-        return [kind for kind, applies in tests.items() if applies]
+        return [kind for kind, applies in tests.items() if applies] + unseen
 
     @property
     def rewordings(self) -> list[tuple[str, str, str]]:
@@ -65,26 +88,72 @@ class Change:
         ]
         return [(key, old, new) for key, old, new in shared if _identity(old) != _identity(new)]
 
+    @cached_property
+    def weakenings(self) -> list[str]:
+        """Whether it held or not: rewriting is also how a false finding is made to look true."""
+        before, after = self.before, self.after
+        if before is None or after is None:
+            return []
+        found = statements.weakenings(before.statement, after.statement)
+        if (before.result.verdict, after.result.verdict) == (Verdict.PROVED, Verdict.OBSERVED):
+            found.append("it was proved, and is now only observed")
+        return found
+
     @property
-    def breaks(self) -> str | None:
-        """Why this change fails the gate, if it does."""
-        old, new = self.old, self.new
-        if old is None or not old.ok:
+    def _flipped(self) -> bool:
+        if self.before is None or self.after is None:
+            return False
+        old, new = self.before.statement.finding, self.after.statement.finding
+        return not old.error and not new.error and old.expect_refuted != new.expect_refuted
+
+    @cached_property
+    def objection(self) -> str | None:
+        """Why this change fails the gate, unless it is accepted."""
+        before, old, new = self.before, self.old, self.new
+        if before is None or old is None:
             return None
         if new is None:
-            return "it held, and was deleted"
-        if old.expect != new.expect and new.verdict != Verdict.ERROR:  # it may be half read
+            return "it held, and was deleted" if old.ok else None
+        if self._flipped and (self.unseen or not before.in_doubt):
             return f"its expect was flipped from {old.expect} to {new.expect}"
-        unchecked = new.verdict == Verdict.SKIPPED != old.verdict
-        return "it held, and no longer does" if not new.ok or unchecked else None
+        if old.ok and (not new.ok or new.verdict == Verdict.SKIPPED != old.verdict):
+            return "it held, and no longer does"
+        return "it may have been weakened" if self.weakenings else None
+
+    @property
+    def _doubtful(self) -> bool:
+        """It would fail the gate if it had held, and that is unknown, as after a timeout."""
+        if self.objection or self.before is None or not self.before.in_doubt:
+            return False
+        new = self.new
+        return new is None or not new.ok or new.verdict == Verdict.SKIPPED or self._flipped
+
+    @property
+    def can_be_accepted(self) -> bool:
+        """No one means a finding to fail: for that there is `expect: refuted`."""
+        return bool(self.objection or self._doubtful) and (self.new is None or self.new.ok)
+
+    @property
+    def breaks(self) -> str | None:
+        return None if self.accepted else self.objection
 
     @property
     def undecided(self) -> bool:
-        """It would break the gate if it had held, and that is unknown, as after a timeout."""
-        old, new = self.old, self.new
-        if old is None or old.verdict != Verdict.UNKNOWN or old.surprising:
-            return False
-        return new is None or not new.ok or old.expect != new.expect
+        return self._doubtful and not self.accepted
+
+    @property
+    def standing(self) -> str:
+        tests = {
+            "broken": self.breaks,
+            "undecided": self.undecided,
+            "accepted": self.accepted,
+            "checked only now": self.kinds == ["unseen"],
+            "changed": self.kinds,
+        }
+        return next((name for name, applies in tests.items() if applies), "unchanged")
+
+
+STANDINGS = ("broken", "undecided", "accepted", "changed", "checked only now", "unchanged")
 
 
 def _identity(value: Shown) -> object:
@@ -99,6 +168,8 @@ class Difference:
     unchanged: int
     errors: list[Problem]  # that are new in the working tree
     old_errors: list[Problem]
+    unseen: list[str] = field(default_factory=list)  # paths whose old findings are not known
+    notes: list[str] = field(default_factory=list)
 
     @property
     def exit_status(self) -> int:
@@ -106,113 +177,34 @@ class Difference:
             return 2
         if any(change.breaks for change in self.changes):
             return 1
-        return 3 if any(change.undecided for change in self.changes) else 0
+        return 3 if self.unseen or any(change.undecided for change in self.changes) else 0
 
     def tally(self) -> str:
-        broken = sum(bool(change.breaks) for change in self.changes)
-        undecided = sum(change.undecided for change in self.changes)
-        counts = {
-            "broken": broken,
-            "undecided": undecided,
-            "changed": len(self.changes) - broken - undecided,
-            "unchanged": self.unchanged,
-        }
-        parts = [f"{n} {kind}" for kind, n in {**counts, "in error": len(self.errors)}.items() if n]
+        counts = Counter(change.standing for change in self.changes)
+        counts.update({"undecided": len(self.unseen), "unchanged": self.unchanged})
+        parts = [f"{counts[standing]} {standing}" for standing in STANDINGS if counts[standing]]
+        parts += [f"{len(self.errors)} in error"] if self.errors else []
         return f"Against {self.revision}: {', '.join(parts)}"
 
 
-def compare(revision: str, targets: Sequence[str], options: runs.Options) -> Difference:
-    root = git.repository()
-    wanted = [_relative(target, root) for target in targets]
-    held = git.files_at(revision)
-    with git.at_revision(revision):
-        found = [] if targets else _findings_files(held)
-        old_targets = [(path, name) for path, name in wanted if os.path.exists(path)]
-        old = _run(old_targets if targets else [(path, None) for path in found], options)
-    for path, _ in wanted:
-        if not os.path.exists(path) and all(path != each for each, _ in old_targets):
-            raise InputError(f"{path} exists neither in {revision} nor in the working tree")
-    if not targets:
-        now = _findings_files(git.unignored_files())
-        wanted = [(path, None) for path in sorted({*found, *now})]
-    new = _run([(path, name) for path, name in wanted if os.path.exists(path)], options)
-    if not new.errors:
-        _require_names(wanted, [*old.findings, *new.findings], revision)
-    if not old.findings and not new.findings and not new.errors:
-        raise InputError(f"there are no findings here, in {revision} or in the working tree")
-    changes = _paired(old.findings, new.findings)
-    changed = [each for each in changes if each.kinds or each.undecided]
-    changed.sort(key=lambda each: (not each.breaks, not each.undecided))
-    known = {_wording(problem) for problem in _problems(old)} if new.findings else set()
-    errors = [problem for problem in _problems(new) if _wording(problem) not in known]
-    return Difference(revision, changed, len(changes) - len(changed), errors, old.errors)
-
-
-def _findings_files(names: Sequence[str]) -> list[str]:
-    visible = (Path(name) for name in sorted(names) if "/." not in f"/{name}")
-    return [str(path) for path in visible if runs.looks_like_findings(path)]
-
-
-def _require_names(
-    wanted: Sequence[tuple[str, str | None]], results: Sequence[FindingResult], revision: str
-) -> None:
-    """A misspelt name would otherwise guard nothing."""
-    for path, name in wanted:
-        if name is None:
-            continue
-        whole = Path(path).resolve()
-        names = [each.name for each in results if Path(each.file).resolve().is_relative_to(whole)]
-        if name not in names:
-            message = f'{path} has no finding called "{name}", in {revision} or in the working tree'
-            raise InputError(message)
-
-
-def _relative(target: str, root: Path) -> tuple[str, str | None]:
-    path, name = runs.split_target(target)
-    # Links in the repository are not resolved: at the revision, they may have led elsewhere.
-    real = Path(os.path.realpath(path))
-    for candidate in (Path(os.path.abspath(path)), real):
-        if candidate.is_relative_to(root) and os.path.realpath(candidate) == str(real):
-            return os.path.relpath(candidate), name
-    raise InputError(f"{path} is outside the repository {root}")
-
-
-def _run(targets: Sequence[tuple[str, str | None]], options: runs.Options) -> Report:
-    """A folder or name with no findings is no error here: they may have been deleted."""
-    selections, problems = runs.select((path for path, _ in targets), may_be_empty=True)
-    for selection in selections:
-        file = selection.checker.file.path.resolve()
-        names = {name for path, name in targets if file.is_relative_to(Path(path).resolve())}
-        if names and None not in names:
-            selection.findings = [each for each in selection.findings if each.name in names]
-    return runs.check(selections, problems, options)
-
-
-def _problems(report: Report) -> list[Problem]:
-    own = filter(None, (finding.problem for finding in report.findings))
-    return list(dict.fromkeys([*report.errors, *own]))
-
-
-def _wording(problem: Problem) -> object:
-    return problem.message, problem.span and (problem.span.file, problem.span.source_line)
-
-
 # How a finding is recognised, best first: in place, in a file that moved, in any other file.
-_SAME: tuple[Callable[[FindingResult], object], ...] = (
-    lambda each: (each.file, each.name),
-    lambda each: (Path(each.file).name, each.name, *each.claims),
-    lambda each: (each.name, *each.claims),
+_SAME: tuple[Callable[[Checked], object], ...] = (
+    lambda each: (each.result.file, each.result.name),
+    lambda each: (Path(each.result.file).name, each.result.name, each.statement.claims),
+    lambda each: (each.result.name, each.statement.claims),
+    lambda each: (Path(each.result.file).name, each.result.name),
 )
 
 
-def _paired(old: list[FindingResult], new: list[FindingResult]) -> list[Change]:
-    changes = [Change(None, each) for each in new]
+def paired(old: list[Checked], new: list[Checked]) -> list[Change]:
     left = dict(enumerate(old))
+    partners: dict[int, Checked] = {}
     for key in _SAME:
         waiting = defaultdict(list)
-        for index, result in left.items():
-            waiting[key(result)].append(index)
-        for change in changes:
-            if change.old is None and (indices := waiting[key(change.latest)]):
-                change.old = left.pop(indices.pop(0))
-    return changes + [Change(each, None) for each in left.values()]
+        for index, before in reversed(left.items()):
+            waiting[key(before)].append(index)
+        for place, after in enumerate(new):
+            if left and place not in partners and (indices := waiting[key(after)]):
+                partners[place] = left.pop(indices.pop())
+    changes = [Change(partners.get(place), after) for place, after in enumerate(new)]
+    return changes + [Change(before, None) for before in left.values()]

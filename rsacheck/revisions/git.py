@@ -1,21 +1,39 @@
-"""A git revision laid out in a scratch folder. The checkout and its index are untouched."""
+"""What git holds. Nothing here changes the checkout or its index."""
 
 from __future__ import annotations
 
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from rsacheck.errors import InputError
 
+# Git sets these for a hook, where they hold only in the folder that the hook starts in.
+_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+# For a scratch copy: every file, no hook, and no download of what Git LFS keeps.
+_WHOLE_AND_QUIET = (
+    *("core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false"),
+    *("core.fsmonitor=", f"core.hooksPath={os.devnull}", "submodule.recurse=false"),
+    *("filter.lfs.smudge=", "filter.lfs.process=", "filter.lfs.required=false"),
+)
+_SUBMODULE = "160000"
 
-def _git(*arguments: str, folder: Path | None = None, index: Path | None = None) -> str:
-    environment = {**os.environ, **({"GIT_INDEX_FILE": str(index)} if index else {})}
+
+def _git(
+    *arguments: str, location: Mapping[str, str], folder: Path | None = None, given: str = ""
+) -> str:
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATION}
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            env={**inherited, **location},
+            input=os.fsencode(given),
+            capture_output=True,
+        )
     except OSError as error:
         raise InputError(f"git cannot be run: {error.strerror}", hint="install git") from None
     if done.returncode:
@@ -23,72 +41,93 @@ def _git(*arguments: str, folder: Path | None = None, index: Path | None = None)
     return os.fsdecode(done.stdout)
 
 
-def repository() -> Path:
-    return Path(_git("rev-parse", "--show-toplevel").rstrip("\n")).resolve()
+@dataclass(frozen=True)
+class Entry:
+    """A file that git holds. Its name is from the repository's root."""
+
+    name: str
+    mode: str
+    object_id: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == _SUBMODULE
 
 
-def unignored_files() -> list[str]:
-    """Under the working folder, tracked or not."""
-    return _git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    git_folder: Path
 
+    @staticmethod
+    def around(folder: Path, location: Mapping[str, str] | None = None) -> Repository:
+        root, git_folder = (
+            Path(_git("rev-parse", option, location=location or {}, folder=folder)[:-1]).resolve()
+            for option in ("--show-toplevel", "--absolute-git-dir")
+        )
+        return Repository(root, git_folder)
 
-def files_at(revision: str) -> list[str]:
-    """Under the working folder."""
-    return _git("ls-tree", "-r", "-z", "--name-only", _commit(revision)).split("\0")[:-1]
-
-
-def _commit(revision: str) -> str:
-    try:
-        return _git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
-    except InputError:
-        hint = "check its spelling; in a shallow clone, fetch it first"
-        raise InputError(f'git does not know the revision "{revision}"', hint=hint) from None
-
-
-@contextmanager
-def at_revision(revision: str) -> Iterator[None]:
-    """Work in that revision's counterpart of the working folder.
-
-    What git does not hold (ignored files, submodules, and all outside the repository) is linked in
-    as it is now, so that a scene still finds its corpus.
-    """
-    root, here = repository(), Path.cwd().resolve()
-    commit = _commit(revision)
-    with tempfile.TemporaryDirectory() as scratch:
-        mirror, index = Path(scratch, "files"), Path(scratch, "index")
-        copy = mirror / root.relative_to(root.anchor)
-        copy.mkdir(parents=True)
-        off = "core.sparseCheckout=false", "core.splitIndex=false", f"core.hooksPath={os.devnull}"
-        settings = [part for setting in off for part in ("-c", setting)]
-        _git(*settings, "read-tree", commit, folder=root, index=index)
-        _git(*settings, "checkout-index", "--all", f"--prefix={copy}/", folder=root, index=index)
-        for path in _not_in_git(root):
-            link = mirror / path.relative_to(path.anchor)
-            with suppress(OSError):
-                link.rmdir()  # a submodule is checked out as an empty folder
-            with suppress(OSError):
-                if link.parent.resolve().is_relative_to(mirror.resolve()):
-                    link.symlink_to(path)
-        counterpart = copy / here.relative_to(root)
-        if not counterpart.resolve().is_relative_to(mirror.resolve()):
-            raise InputError("the working folder is not held by git", hint=f"run this in {root}")
+    @staticmethod
+    def here() -> Repository:
+        """A hook's GIT_DIR alone would make any folder the root, so it counts only if it must."""
+        named = {name: os.environ[name] for name in _LOCATION[:2] if name in os.environ}
+        attempts = [named, {}] if "GIT_WORK_TREE" in named else [{}, named]
         try:
-            counterpart.mkdir(parents=True, exist_ok=True)
-        except OSError:
-            message = f"the working folder was not a folder in {revision}"
-            raise InputError(message, hint=f"run this in {root}") from None
-        with chdir(counterpart):
-            yield
+            return Repository.around(Path.cwd(), attempts[0])
+        except InputError:
+            return Repository.around(Path.cwd(), attempts[1])
 
+    def _run(self, *arguments: str) -> str:
+        location = {"GIT_DIR": str(self.git_folder), "GIT_WORK_TREE": str(self.root)}
+        return _git(*arguments, location=location, folder=self.root)
 
-def _not_in_git(root: Path) -> Iterator[Path]:
-    options = "--others", "--ignored", "--exclude-standard", "--directory"
-    yield from (
-        root / name for name in _git("ls-files", "-z", *options, folder=root).split("\0")[:-1]
-    )
-    for entry in _git("ls-files", "-z", "--stage", folder=root).split("\0"):
-        if entry.startswith("160000 "):
-            yield root / entry.partition("\t")[2]
-    for inner in (root, *root.parents[:-1]) if root != root.parent else ():
-        with suppress(OSError):
-            yield from (sibling for sibling in inner.parent.iterdir() if sibling != inner)
+    def _listed(self, command: str, *arguments: str) -> list[str]:
+        return self._run(command, "-z", *arguments).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str:
+        try:
+            name = f"{revision}^{{commit}}"
+            return self._run("rev-parse", "--verify", "--end-of-options", name).strip()
+        except InputError:
+            hint = "check its spelling; in a shallow clone, fetch it first"
+            raise InputError(f'git does not know the revision "{revision}"', hint=hint) from None
+
+    def entries_at(self, commit: str) -> list[Entry]:
+        rows = (line.split("\t", 1) for line in self._listed("ls-tree", "-r", commit))
+        return [Entry(name, *fields.split()[::2]) for fields, name in rows]
+
+    def left_out(self) -> list[Entry]:
+        """What a sparse checkout keeps in the index, and not on disk."""
+        rows = (line.split("\t", 1) for line in self._listed("ls-files", "-t", "--stage"))
+        return [
+            Entry(name, *fields.split()[1:3])
+            for fields, name in rows
+            if fields.startswith("S") and not os.path.lexists(self.root / name)
+        ]
+
+    def unignored(self) -> list[str]:
+        """Tracked or not."""
+        names = self._listed("ls-files", "--cached", "--others", "--exclude-standard")
+        return list(dict.fromkeys(names))
+
+    def ignored(self) -> list[str]:
+        """A folder stands for all that is in it."""
+        return self._listed(
+            "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+
+    def copy(self, entries: Iterable[Entry], folder: Path) -> None:
+        """Check the entries out into a folder of their own."""
+        settings = [part for setting in _WHOLE_AND_QUIET for part in ("-c", setting)]
+        listing = "".join(f"{each.mode} {each.object_id}\t{each.name}\0" for each in entries)
+        with tempfile.TemporaryDirectory() as scratch:
+            location = {
+                "GIT_DIR": str(self.git_folder),
+                "GIT_WORK_TREE": str(folder),
+                "GIT_INDEX_FILE": os.path.join(scratch, "index"),
+            }
+            for command, given in (
+                ("update-index -z --index-info", listing),
+                ("checkout-index -a", ""),
+            ):
+                _git(*settings, *command.split(), location=location, folder=folder, given=given)
