@@ -35,7 +35,8 @@ def compare(
                 raise InputError(f"{path} exists neither in {revision} nor in the working tree")
         now = wanted or sorted({*old_targets, *_found(n for n in names if n not in known)})
         new = check_side([target for target in now if os.path.exists(target[0])], options)
-    unseen += [each for each in tree.missing_submodules if _may_have_lost(each, wanted, new)]
+    lost = (each for each in tree.missing_submodules if _may_have_lost(each, wanted, new))
+    unseen = list(dict.fromkeys([*unseen, *lost]))
     changes = paired(old.findings, new.findings)
     if not new.errors and not unseen:
         _require_names(wanted, changes, revision)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -11,9 +11,9 @@ from flint import fmpq
 
 from rsacheck.intervals import Interval
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
-from rsacheck.model.scenes import Definition, SceneSpec
+from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
-from rsacheck.resolution.levels import in_force
+from rsacheck.revisions.definitions import definitions_called, stating
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, TEXT, Value, is_truth_value, spelling_of, text_of
@@ -58,8 +58,10 @@ class Statement:
         agreed = len(numbers) == len(values) and len(set(numbers)) == 1
         return Interval.point(numbers[0]) if agreed else None
 
-    def definitions(self, name: str) -> list[Definition]:
-        return [found[0] for scene in self.scenes if (found := in_force(scene, name))]
+    @property
+    def own_definitions(self) -> list[str]:
+        assume = self.finding.bounds and self.finding.bounds.assume
+        return stating([*self.finding.claims, *([assume] if assume else [])], self.scenes)
 
 
 def weakenings(old: Statement, new: Statement) -> list[str]:
@@ -74,7 +76,7 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
         *_settings(before, after),
         *_ranges(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),
-        *(() if lost else _helpers(old, new)),
+        *(() if lost else _definitions(old, new)),
     ]
 
 
@@ -133,69 +135,12 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
             yield f"its for_scenes covers {'more' if refuted else 'less'}, by {name}"
 
 
-def _helpers(old: Statement, new: Statement) -> Iterator[str]:
-    """A condition or a statistic that only claims read is part of them, and not of the model."""
-    assume = old.finding.bounds and old.finding.bounds.assume
-    read = _definitions_read(old, [*old.finding.claims, *([assume] if assume else [])])
-    changed = [
-        name for name in read if _definition_forms(old, name) != _definition_forms(new, name)
-    ]
-    if not changed:
-        return
-    of_model = _definitions_read(old, (node for s in old.scenes for node in _model_expressions(s)))
-    for name in changed:
-        bodies = [each.body for each in old.definitions(name)]
-        if name not in of_model and (any(map(_is_condition, bodies)) or _read_agent(old, bodies)):
+def _definitions(old: Statement, new: Statement) -> Iterator[str]:
+    for name in old.own_definitions:
+        if _definition_forms(old, name) != _definition_forms(new, name):
             yield f"the definition of {name}, which states part of it, changed"
 
 
 def _definition_forms(statement: Statement, name: str) -> set[Hashable]:
-    return {(each.variables, form(each.body)) for each in statement.definitions(name)}
-
-
-def _names(nodes: Iterable[Node]) -> Iterator[str]:
-    for part in (part for node in nodes for part in tree.walk(node)):
-        if isinstance(part, tree.Name | tree.Call | tree.Attribute):
-            yield part.name
-
-
-def _definitions_read(statement: Statement, nodes: Iterable[Node]) -> list[str]:
-    """Directly or through each other, but not through an agent."""
-    found: dict[str, None] = {}
-    pending = list(nodes)
-    while pending:
-        for name in _names([pending.pop()]):
-            bodies = [each.body for each in statement.definitions(name) if not each.outcome_count]
-            if bodies and name not in found:
-                found[name] = None
-                pending += bodies
-    return list(found)
-
-
-def _model_expressions(scene: SceneSpec) -> Iterator[Node]:
-    for agent in scene.definitions.values():
-        if agent.outcome_count:
-            yield from (agent.body, *agent.domains)
-    for entry in (scene.prior, scene.cost, *scene.lexicon.values(), *scene.domains.values()):
-        yield from entry.expressions() if entry else ()
-
-
-def _is_condition(body: Node) -> bool:
-    match body:
-        case tree.Comparison() | tree.Logic() | tree.Unary(operator="not"):
-            return True
-        case tree.Call(name="all" | "any"):
-            return True
-        case tree.Conditional():
-            return _is_condition(body.then) or _is_condition(body.otherwise)
-        case tree.Cases():
-            return any(map(_is_condition, body.children()))
-    return False
-
-
-def _read_agent(statement: Statement, bodies: list[Node]) -> bool:
-    inner = (statement.definitions(name) for name in _definitions_read(statement, bodies))
-    names = set(_names([*bodies, *(each.body for found in inner for each in found)]))
-    if any(names & scene.language_models.keys() for scene in statement.scenes):
-        return True
-    return any(each.outcome_count for name in names for each in statement.definitions(name))
+    found = definitions_called(name, statement.scenes)
+    return {(each.variables, form(each.body)) for each in found}
