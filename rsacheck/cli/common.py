@@ -118,17 +118,9 @@ def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
 
 
 def write_file(path: Path, content: bytes, replace: bool) -> None:
-    try:
-        if not path.parent.exists():
-            path.parent.mkdir(parents=True)
-        with path.open("wb" if replace else "xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise InputError(
-            f"{path} already exists", hint="choose another name, or add --force"
-        ) from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    from rsacheck.cli.saving import write_files
+
+    write_files({path: content}, replace)
 
 
 def print_lines(lines: Iterable[str]) -> None:

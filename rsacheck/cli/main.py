@@ -2,40 +2,77 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 import click
 
 from rsacheck import __version__
 from rsacheck.cli import explore, findings, language_models, lean, project, scenes, verify
 
-_INTERRUPTED, _PIPE_CLOSED, _FAULT = 130, 141, 4
+_INTERRUPTED, _PIPE_CLOSED, _NOT_WRITTEN, _FAULT = 130, 141, 2, 4
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would try the write again as it exits, and report that too."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _last_words(message: str) -> None:
+    try:
+        click.echo(message, err=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+@contextmanager
+def _own_statuses() -> Iterator[None]:
+    """Click would turn these into status 1, which here means that a finding failed."""
+    try:
+        yield
+        return
+    except (click.ClickException, click.exceptions.Exit, click.Abort):
+        raise
+    except KeyboardInterrupt:
+        _last_words("\ninterrupted")
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        status = _PIPE_CLOSED
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _WRITE_ERRORS:
+            _discard(sys.stdout)
+            _last_words(
+                f"error: {error.filename or 'the output'} cannot be written: {error.strerror}"
+            )
+            status = _NOT_WRITTEN
+        else:
+            import traceback
+
+            fault = "This is a fault in rsacheck, not in your files. Please report it."
+            _last_words(traceback.format_exc() + fault)
+            status = _FAULT
+    raise click.exceptions.Exit(status)
 
 
 class _Program(click.Group):
-    def invoke(self, context: click.Context) -> object:
-        """Click would turn these into status 1, which here means that a finding failed."""
-        try:
-            return super().invoke(context)
-        except KeyboardInterrupt:
-            click.echo("\ninterrupted", err=True)
-            context.exit(_INTERRUPTED)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            context.exit(_PIPE_CLOSED)
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
-            raise
-        except Exception:
-            import traceback
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        if os.environ.get("NO_COLOR"):  # https://no-color.org: set, and not empty
+            context.color = False
+        with _own_statuses():  # --help and --version print from here
+            return super().parse_args(context, args)
 
-            traceback.print_exc()
-            click.echo(
-                "This is a fault in rsacheck, not in your files. Please report it.", err=True
-            )
-            context.exit(_FAULT)
+    def invoke(self, context: click.Context) -> object:
+        with _own_statuses():
+            return super().invoke(context)
 
 
 @click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
@@ -63,6 +100,9 @@ for each in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write that a full disk cuts short would raise nothing.
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from rsacheck.cli.common import command, write_file
+from rsacheck.cli.common import command
 from rsacheck.errors import InputError
 
 _KINDS = ("scene", "findings")
@@ -32,6 +32,8 @@ def schema(kind: str) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 def init(folder: Path) -> None:
     """Start a project: a scene, findings about it, and schemas for an editor."""
+    from rsacheck.cli.saving import write_files
+
     starter = Path(__file__).parent.parent / "starter"
     files = {
         folder / path.relative_to(starter): path.read_bytes()
@@ -47,7 +49,7 @@ def init(folder: Path) -> None:
                 f"{path.parent if blocked else path} already exists",
                 hint="nothing was written; name another folder",
             )
-    for path, content in files.items():
-        write_file(path, content, replace=False)
+    write_files(files, replace=False)
+    for path in files:
         click.echo(f"wrote {path}")
     click.echo(f"Next: rsacheck verify {shlex.quote(str(folder / 'findings'))}")

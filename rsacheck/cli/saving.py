@@ -1,0 +1,71 @@
+"""The one way that a command writes files: whole, or not at all."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from rsacheck.errors import InputError
+
+
+def write_files(contents: Mapping[Path, bytes], replace: bool) -> None:
+    """No file takes its place until all are on the disk. A failure leaves nothing new behind."""
+    path = None
+    try:
+        with ExitStack() as undo:
+            drafts = {}
+            for path, content in contents.items():
+                _make_folder(path.parent, undo)
+                if not replace:
+                    _claim(path, undo)
+                if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
+                    path.write_bytes(content)
+                else:
+                    drafts[path] = _draft(Path(os.path.realpath(path)), content, undo)
+            for path, draft in drafts.items():
+                draft.replace(os.path.realpath(path))  # a symbolic link stays one
+            undo.pop_all()
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        (path.rmdir if path.is_dir() else path.unlink)()
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    for each in reversed([folder, *folder.parents]):
+        if not each.exists():
+            each.mkdir(exist_ok=True)
+            undo.callback(_remove, each)
+
+
+def _claim(path: Path, undo: ExitStack) -> None:
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        hint = "choose another name, or add --force"
+        raise InputError(f"{path} already exists", hint=hint) from None
+    undo.callback(_remove, path)
+
+
+def _draft(target: Path, content: bytes, undo: ExitStack) -> Path:
+    """Beside the target, since a rename is one step only within a file system."""
+    if target.is_symlink():  # even so, after all links were followed
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    draft = target.with_name(f".rsacheck-{os.urandom(8).hex()}")
+    undo.callback(_remove, draft)
+    with draft.open("xb") as file:
+        if target.exists():
+            shutil.copymode(target, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    return draft
