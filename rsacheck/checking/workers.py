@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections import deque
@@ -55,21 +56,33 @@ def _watched(function: Callable[[_Task], _Result], task: _Task) -> _Result:
         return function(task)
 
 
+def _start_method() -> str:
+    """Not Python 3.14's fork server, which is slower and leaves a folder behind if killed."""
+    import multiprocessing
+
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return chosen or ("fork" if sys.platform == "linux" else "spawn")
+
+
 def in_parallel(
     function: Callable[[_Task], _Result], tasks: Iterable[_Task], jobs: int
 ) -> Generator[_Result, None, None]:
     """Close the generator to stop early. A worker that dies raises an error, and hangs nothing."""
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+    from multiprocessing import connection, get_context
 
     work = partial(_watched, function) if clock.is_running else function
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     setup = asdict(limits), scratch.name
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=setup)
+    pool = ProcessPoolExecutor(jobs, get_context(_start_method()), _start_worker, setup)
     running: deque[Future[_Result]] = deque()
 
     def oldest() -> _Result:
         while not running[0].done():
             clock.check()
+            # Unless it forks, the pool does not watch its newest worker until a result comes in.
+            if connection.wait([each.sentinel for each in list(pool._processes.values())], 0):
+                raise BrokenExecutor
             with clock.aside(counted=True):
                 wait([running[0]], timeout=0.1)
         return running.popleft().result()
