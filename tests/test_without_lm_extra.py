@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from repositories import commit, enter_dresses
 
 ROOT = Path(__file__).parent.parent
 HIDDEN = "import sys; sys.modules.update(torch=None, transformers=None)\n"
@@ -28,9 +29,93 @@ def test_the_error_says_how_to_install(arguments):
 
 def test_optional_files_are_skipped_visibly():
     result = python(HIDDEN + PROGRAM, "verify", "findings/gpt2", "--format", "json")
-    assert result.returncode == 0
-    for finding in json.loads(result.stdout)["findings"]:
+    document = json.loads(result.stdout)
+    assert (result.returncode, "nothing was checked" in document["errors"][0]["message"]) == (
+        2,
+        True,
+    )
+    for finding in document["findings"]:
         assert finding["verdict"] == "skipped" and "lm extra" in finding["message"]
+    assert (
+        python(HIDDEN + PROGRAM, "verify", "findings/gpt2", "findings/dresses.yaml").returncode == 0
+    )
+
+
+NEURAL = 'lm("b" | "a") > 0'
+SMALL = {"worlds": 2, "words": 2, "utterances": 2, "length": 1}
+
+
+@pytest.fixture
+def optional(write, monkeypatch):
+    """A file of findings that may be skipped, on a machine without the extra."""
+    monkeypatch.setitem(sys.modules, "torch", None)
+    scene = {"language_models": {"lm": {"kind": "transformers", "model": "gpt2"}}}
+    return lambda **findings: write(
+        json.dumps({"optional": True, "scene": scene, "findings": findings})
+    )
+
+
+@pytest.mark.parametrize(
+    ("finding", "verdict", "status"),
+    [
+        ([NEURAL, "1 < 2"], "skipped", 0),
+        ([NEURAL, "1 > 2"], "refuted", 1),
+        (["1 > 2", NEURAL], "refuted", 1),
+        (f"{NEURAL} and 1 > 2", "refuted", 1),
+        (f"{NEURAL} or 1 > 2", "skipped", 0),
+        (f"{NEURAL} and 1/0 > 2", "skipped", 0),
+        ([NEURAL, "1/0 > 2"], "error", 2),
+        ([NEURAL, "all(i > 0 for i in [])"], "error", 2),
+        ([NEURAL, "(20 + 14 * sqrt(2))^(1/3) + (20 - 14 * sqrt(2))^(1/3) == 4"], "unknown", 3),
+        ({"claim": [NEURAL, "alpha < 2"], "for_all": "alpha > 0"}, "refuted", 1),
+        ({"claim": [NEURAL, "count(worlds) < 2"], "for_scenes": SMALL}, "refuted", 1),
+        ({"claim": [NEURAL, "1 > 2"], "expect": "refuted"}, "skipped", 0),
+        ({"claim": [NEURAL, "1 < 2"], "expect": "refuted"}, "unknown", 1),
+        ({"claim": f"{NEURAL} or 1 < 2", "expect": "refuted"}, "unknown", 1),
+    ],
+)
+def test_a_skip_hides_no_other_claim(cli, optional, finding, verdict, status):
+    result = cli("verify", optional(f=finding, easy="1 < 2"), "--format", "json")
+    assert (json.loads(result.stdout)["findings"][0]["verdict"], result.exit_code) == (
+        verdict,
+        status,
+    )
+
+
+def test_no_command_passes_on_skips_alone(cli, optional, tmp_path, monkeypatch):
+    path = optional(f=NEURAL)
+    enter_dresses(tmp_path, monkeypatch)
+    for arguments in (
+        ["verify"],
+        ["verify", "--strict"],
+        ["report", "-o", "a.html"],
+        ["diff", "HEAD"],
+    ):
+        result = cli(*arguments, path)
+        assert (result.exit_code, "nothing was checked" in result.output) == (2, True)
+
+
+def test_diff_guards_what_this_machine_cannot_check(cli, optional, tmp_path, monkeypatch):
+    path = optional(f=NEURAL, easy="1 < 2")
+    enter_dresses(tmp_path, monkeypatch)
+    optional(f="1 == 1", easy="1 < 2")
+    assert cli("diff", "HEAD").exit_code == 1
+    optional(f=NEURAL, easy="1 < 2").write_text(path.read_text().replace("true", "false"))
+    commit()
+    optional(easy="1 < 2")
+    assert cli("diff", "HEAD").exit_code == 3
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ["import absent_dependency", "from os import absent", "raise OSError('no libtorch.so')", "1 +"],
+)
+def test_a_broken_extra_is_an_error(write, tmp_path, fault):
+    write(fault, "torch/__init__.py")
+    first = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
+    result = python(first + PROGRAM, "verify", "findings/gpt2", "findings/dresses.yaml")
+    assert (result.returncode, result.stderr) == (2, "")
+    assert "installed but does not load" in result.stdout and "skipped" not in result.stdout
 
 
 def test_torch_is_imported_only_for_a_finding_that_reads_it(write):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,13 +23,16 @@ from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import MAIN
-from rsacheck.proving.ladder import Ladder, checked_scene, refuse_vacuous
+from rsacheck.proving.ladder import Decision, Ladder, checked_scene, refuse_vacuous
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.resolution.names import scenes_named
 from rsacheck.resolution.program import Program, resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import FindingResult, Problem, Verdict
+from rsacheck.syntax import tree
+from rsacheck.syntax.tree import Node
+from rsacheck.values import UNKNOWN
 
 if TYPE_CHECKING:
     from rsacheck.checking.all_scenes import Hunt
@@ -121,7 +126,7 @@ class FileChecker:
             if finding.error:
                 raise finding.error
             with measuring(self.file, result), clock.running(seconds):
-                outcomes = self._outcomes(finding, hunt)
+                outcomes = self._outcomes_or_skip(finding, hunt)
             for outcome in outcomes:
                 refuse_vacuous(outcome.decision)
             allowed = min(_EVIDENCE_SECONDS, seconds or _EVIDENCE_SECONDS)
@@ -139,6 +144,36 @@ class FileChecker:
         except LimitReached as limit:
             result.message = str(limit)
         return result, outcomes
+
+    def _outcomes_or_skip(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
+        """A claim that needs the missing extra must not hide one that fails without it."""
+        try:
+            return self._outcomes(finding, hunt)
+        except MissingExtra as missing:
+            if not self.file.optional:
+                raise
+            found = [
+                o for claim in finding.claims for o in self._without_extra(finding, claim, hunt)
+            ]
+            for outcome in found:
+                refuse_vacuous(outcome.decision)
+            if all(each.decision.truth is (not finding.expect_refuted) for each in found):
+                raise
+            unchecked = Decision(UNKNOWN, "", {}, reason=missing.message)
+            return [*found, Outcome(finding.claims[0], unchecked, None)]
+
+    def _without_extra(self, finding: Finding, claim: Node, hunt: Hunt | None) -> list[Outcome]:
+        """The claim's outcome; or else that of a part which alone goes against expectation."""
+        with suppress(MissingExtra):
+            return self._outcomes(replace(finding, claims=(claim,)), hunt)
+        decisive = "or" if finding.expect_refuted else "and"
+        if isinstance(claim, tree.Logic) and claim.operators[0] == decisive:
+            for part in claim.operands:
+                with suppress(InputError):  # the part that cannot be read may have guarded it
+                    found = self._without_extra(finding, part, hunt)
+                    if any(each.decision.truth is finding.expect_refuted for each in found):
+                        return found
+        return []
 
     def _outcomes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
         if finding.bounds:

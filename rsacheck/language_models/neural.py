@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from flint import arb
@@ -43,6 +44,17 @@ def _ball(bits: float, margin: float) -> arb:
     return (arb(2) ** (-arb(bits) - margin)).union(arb(2) ** (-arb(bits) + margin))
 
 
+def _import_fault() -> str | None:
+    """Why the lm extra does not load, or "" if it is not installed. Only that may be skipped."""
+    for module in ("torch", "transformers", "rsacheck.language_models.loading"):
+        try:
+            import_module(module)
+        except Exception as error:  # a missing shared library is an OSError, for one
+            absent = isinstance(error, ModuleNotFoundError) and error.name == module
+            return "" if absent else abridged(f"{type(error).__name__}: {error}", 200)
+    return None
+
+
 class NeuralModel:
     """Nothing is imported or loaded until a probability is asked for."""
 
@@ -69,13 +81,14 @@ class NeuralModel:
     def network(self) -> Network:
         if self.withheld:
             raise InputError(f"{self.checkpoint.name} was not needed, so it is not measured")
-        try:
-            from rsacheck.language_models.loading import load
-        except ImportError as error:
-            absent = isinstance(error, ModuleNotFoundError)
-            cause = "" if absent else f", which does not load ({error})"
-            message = f"{self.checkpoint.name} needs the lm extra{cause}; {_INSTALL}"
-            raise MissingExtra(message) from None
+        if (fault := _import_fault()) is not None:
+            name = self.checkpoint.name
+            if not fault:
+                raise MissingExtra(f"{name} needs the lm extra; {_INSTALL}")
+            message = f"{name} needs the lm extra, which is installed but does not load ({fault})"
+            raise InputError(message, self.place, _INSTALL)
+        from rsacheck.language_models.loading import load
+
         try:
             network = load(self.checkpoint)
         except InputError as error:
