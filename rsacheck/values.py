@@ -142,7 +142,7 @@ RATIONAL: Final = (int, fmpq)
 NUMBER: Final = (int, fmpq, float, arb, Symbolic)
 TEXT: Final = (str, int, fmpq)
 
-_DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"[+-]?{_DECIMAL}(?:/{_DECIMAL})?")
 
 

@@ -199,6 +199,15 @@ def test_runaway_files(cli, verifies, text, message):
     assert message in cli("show", verifies(text, REFUSED, message)).output
 
 
+def test_what_is_too_large_is_refused_before_it_is_read(verifies):
+    """Reading would meet the other fault first."""
+    many = "findings: {f: 1, f: 2}\nscene: {worlds: [" + "a, " * 100 + "]}"
+    verifies(many, REFUSED, "limit yaml_nodes", "--limit", "yaml_nodes=100")
+    rules = "?\n" + "".join(f"S{i} -> S{i + 1} [1]\n" for i in range(1_500))
+    verifies(document("true", grammar(rules)), REFUSED, "limit list_length")
+    verifies(document("1" * 600_000 + " > 0"), REFUSED, "limit expression_length")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="no named pipes")
 def test_only_regular_files_are_read(cli, verifies, tmp_path):
     os.mkfifo(tmp_path / "pipe")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.language_models.grammars import Grammar, Rule, Symbol, check_consistent, reachable
+from rsacheck.limits import check_length
 from rsacheck.syntax.source import Scalar
 from rsacheck.values import STOP, rational_text, read_number
 
@@ -44,7 +46,17 @@ class _At:
         return self.text.span_within(self.token.start_pos or 0, self.token.end_pos or 0)
 
 
+def _check_size(text: Scalar) -> None:
+    """From the heads of the lines, before the slow work of parsing them."""
+    heads = set(re.findall(r"(?m)^[^\S\n]*([\w/]\S*?)[^\S\n]*(?:->|→)", text.text))
+    try:
+        check_length(len(heads) ** 2, "this grammar's table of categories")
+    except InputError as error:
+        raise error.at(text) from None
+
+
 def read_grammar(text: Scalar) -> Grammar:
+    _check_size(text)
     try:
         lines = _parser().parse(text.text + "\n").children
     except UnexpectedInput as error:

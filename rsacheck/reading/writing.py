@@ -21,6 +21,9 @@ from rsacheck.syntax.yaml_nodes import YamlMap, YamlNode, read_yaml
 
 _KEYS_IN_YAML = ("? [", "? {", '? "')
 _TAG = "tag:yaml.org,2002:"
+_NEVER_WRAP = 2**30
+# PyYAML has the quick one only if it was built with libyaml.
+_Dumper: Any = getattr(yaml, "CBaseDumper", yaml.BaseDumper)
 
 
 class _InQuotes(str):
@@ -59,7 +62,7 @@ def _key(node: YamlNode) -> str:
         written = yaml.ScalarNode(f"{_TAG}str", node.text, style='"')
     else:
         return node.text
-    return f"? {_text(written, width=-1).strip()}"
+    return f"? {_text(written, width=_NEVER_WRAP).strip()}"
 
 
 def _with_paths(node: YamlNode) -> Any:
@@ -122,4 +125,4 @@ def _scalar_node(text: str, quoted: bool) -> yaml.Node:
 
 def _text(node: yaml.Node, width: int = 100) -> str:
     """The base dumper takes every scalar for text, as the reader does."""
-    return str(yaml.serialize(node, Dumper=yaml.CBaseDumper, allow_unicode=True, width=width))
+    return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=width))

@@ -56,15 +56,27 @@ _QUOTE_HINT = (
     "single quotes, or on the line after a >"
 )
 _TOO_DEEP = f"YAML nesting is past the limit of {NESTING} levels"
+_BAD_ESCAPE = "this is not valid YAML: found invalid Unicode character escape code"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DEPTH_CHANGE: dict[type, int] = {
+    **dict.fromkeys((yaml.SequenceStartEvent, yaml.MappingStartEvent), 1),
+    **dict.fromkeys((yaml.SequenceEndEvent, yaml.MappingEndEvent), -1),
+}
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
 
 
+# PyYAML has the quick one only if it was built with libyaml.
+_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
 def read_yaml(source: Source) -> YamlNode:
-    parser = yaml.CSafeLoader(source.text)
     try:
-        return _compose(parser, source)
+        _check_size(source)
+        return _compose(_Parser(source.text), source)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source) from None
+    except (ValueError, OverflowError):  # from the Python parser, for an escape past U+10FFFF
+        raise InputError(_BAD_ESCAPE, source.span()) from None
     except yaml.YAMLError:
         position = re.search(
             "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", source.text
@@ -75,8 +87,21 @@ def read_yaml(source: Source) -> YamlNode:
             source.span(before.count("\n"), len(before.rpartition("\n")[2])),
             "remove it, and save the file as UTF-8",
         ) from None
-    finally:
-        parser.dispose()
+
+
+def _check_size(source: Source) -> None:
+    """Counting the items is quick beside building them, and takes no memory."""
+    text = source.text
+    if 6 * (1 + sum(map(text.count, ",:-?[{"))) <= limits.yaml_nodes:  # each item needs a sign
+        return
+    depth = 0
+    for count, event in enumerate(iter(_Parser(text).get_event, None), 1):
+        depth += _DEPTH_CHANGE.get(type(event), 0)
+        if depth > NESTING:  # the parser slows down with depth
+            return
+        if count > limits.yaml_nodes:
+            place = source.span(event.start_mark.line, event.start_mark.column)
+            raise past_limit("the number of items in this file", "yaml_nodes", place)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, source: Source) -> InputError:
@@ -115,12 +140,9 @@ def _compose(parser: Any, source: Source) -> YamlNode:
     enclosing: list[tuple[YamlList | YamlMap, str | None, int, int]] = []
     anchors: dict[str, tuple[YamlNode, int, int]] = {}  # node, size, height
     size = aliased = height = 0
-    for events, event in enumerate(iter(parser.get_event, None), 1):
+    for event in iter(parser.get_event, None):
         kind, mark = type(event), event.start_mark
         size += 1
-        if events > limits.yaml_nodes:
-            place = source.span(mark.line, mark.column)
-            raise past_limit("the number of items in this file", "yaml_nodes", place)
         if getattr(event, "tag", None) not in _PLAIN_TAGS:
             place = source.span(mark.line, mark.column)
             raise InputError("YAML tags are not read", place, "remove it, or quote the text")
@@ -128,7 +150,9 @@ def _compose(parser: Any, source: Source) -> YamlNode:
             text = event.value
             if event.style == '"':  # escapes may spell what the file's own text did not
                 text = unicodedata.normalize("NFC", text)
-            scalar = Scalar(text, source, mark.line, mark.column, event.style, top.bracketed)
+                if _SURROGATE.search(text):  # libyaml refuses these itself
+                    raise InputError(_BAD_ESCAPE, source.span(mark.line, mark.column))
+            scalar = Scalar(text, source, mark.line, mark.column, event.style or "", top.bracketed)
             top.items.append(scalar)
             size += len(text)
             if event.anchor:
