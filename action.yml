@@ -7,6 +7,9 @@ inputs:
   base:
     description: A git revision to compare with. It must have been fetched. Empty for none.
     default: ""
+  accept:
+    description: Findings whose change or deletion is deliberate, as FILE::NAME, one a line.
+    default: ""
   strict:
     description: Whether a skipped finding fails the job.
     default: "false"
@@ -20,7 +23,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -38,18 +41,23 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         PATHS: ${{ inputs.paths }}
         BASE: ${{ inputs.base }}
+        ACCEPT: ${{ inputs.accept }}
         STRICT: ${{ inputs.strict }}
       run: |
         paths=()
-        while IFS= read -r path; do
+        while read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi
-        done <<< "$PATHS"
+        done <<< "${PATHS//$'\r'/}"
+        comparison=(--format markdown)
+        while read -r finding; do
+          if [ -n "$finding" ]; then comparison+=("--accept=$finding"); fi
+        done <<< "${ACCEPT//$'\r'/}"
         options=(--format github)
         if [ "$STRICT" != false ]; then options+=(--strict); fi
         status=0
         "$PYTHON" -P -m rsacheck verify "${options[@]}" -- "${paths[@]}" || status=$?
         if [ -n "$BASE" ]; then
-          "$PYTHON" -P -m rsacheck diff --format markdown -- "$BASE" "${paths[@]}" \
+          "$PYTHON" -P -m rsacheck diff "${comparison[@]}" -- "$BASE" "${paths[@]}" \
             | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
         fi
         exit "$status"

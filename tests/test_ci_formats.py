@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -10,10 +11,9 @@ import pytest
 from markdown_it import MarkdownIt
 from repositories import AWKWARD, ROOT, commit, enter_dresses, letters
 
-from rsacheck.checking.findings import FileChecker
-from rsacheck.errors import MissingExtra
-
 FORMATS = ["text", "json", "junit", "github", "markdown"]
+NEURAL = "optional: true\nscene: {language_models: {lm: {kind: transformers, model: gpt2}}}\n"
+EASY = "findings: {easy: 1 < 2}"
 MIXED = "findings:\n  good: 1 < 2\n  bad: 1 > 2\n  broken: nonesuch > 1\n"
 
 
@@ -127,15 +127,13 @@ def test_a_timeout_reaches_the_workers(cli, write):
     [((), 0, "skipped", "warning"), (("--strict",), 1, "failure", "error")],
 )
 def test_strict(cli, write, monkeypatch, options, status, tag, level):
-    def missing(*arguments):
-        raise MissingExtra("this needs an extra")
-
-    monkeypatch.setattr(FileChecker, "_outcomes", missing)
-    path = write("optional: true\nfindings: {f: 1 < 2}")
-    result = cli("verify", path, *options, "--format", "junit")
-    [case] = ElementTree.fromstring(result.stdout).iter("testcase")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    path, other = write(NEURAL + "findings:\n  f: lm('b' | 'a') > 0"), write(EASY, "other.yaml")
+    result = cli("verify", path, other, *options, "--format", "junit")
+    [case, _] = ElementTree.fromstring(result.stdout).iter("testcase")
     assert (result.exit_code, case[0].tag) == (status, tag)
-    assert annotations(cli("verify", path, *options, "--format", "github").stdout)[0][0] == level
+    log = cli("verify", path, other, *options, "--format", "github").stdout
+    assert annotations(log)[0][0] == level
 
 
 def test_a_file_name_is_no_command_in_the_text_report(write, cli, tmp_path, monkeypatch):
@@ -144,3 +142,49 @@ def test_a_file_name_is_no_command_in_the_text_report(write, cli, tmp_path, monk
     result = cli("verify", ".")
     assert result.exit_code == 0
     assert not any(line.lstrip().startswith("::") for line in result.output.splitlines())
+
+
+def test_failures_get_githubs_ten_annotations(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    write(
+        NEURAL + "findings:\n" + "".join(f"  s{i}: lm('b' | 'a') > 0\n" for i in range(12)),
+        "a.yaml",
+    )
+    write(
+        "scene: absent.yaml\nfindings:\n" + "".join(f"  e{i}: 1 < 2\n" for i in range(12)), "b.yaml"
+    )
+    write("findings: {late: 1 > 2}", "c.yaml")
+    found = annotations(cli("verify", tmp_path, "--strict", "--format", "github").stdout)
+    assert [level for level, _, _ in found] == ["error"] * 10 + ["notice"]
+    titles = [properties["title"] for _, properties, _ in found]
+    assert titles[:3] == ["late: refuted", "e0: error", "s0: skipped"]
+    assert "10 of 14 failures" in found[-1][2]
+
+
+def test_both_summaries_fit_in_one_step_of_github(cli, tmp_path, monkeypatch):
+    enter_dresses(tmp_path, monkeypatch)
+
+    def save(says, last):
+        findings = {f"f{i}": {"claim": "1 < 2", "says": says * 600} for i in range(700)}
+        findings["last"] = {"claim": last, "says": says * 400_000}
+        Path("long.yaml").write_text(json.dumps({"findings": findings}))
+
+    save("語", "1 < 2")
+    commit()
+    save("&", "1 > 2")
+    commands = ["verify"], ["diff", "HEAD"]
+    results = [cli(*each, "long.yaml", "--format", "markdown") for each in commands]
+    assert sum(len(each.stdout_bytes) for each in results) <= 1024 * 1024
+    for result in results:
+        rows = table(result.stdout.rpartition("\n\n")[0].partition("\n\nIf")[0])
+        assert (result.exit_code, rows[0][1].startswith("last")) == (1, True)
+        assert f"{701 - len(rows)} more are left out" in result.stdout
+
+
+def test_no_two_junit_cases_share_a_name(cli, write):
+    findings = dict.fromkeys(["(file)", "(file) (2)", "a\x01", "a\x02"], "good.alpha > 0")
+    scenes = {"good": {"worlds": ["a"]}, "one": "absent.yaml", "two": "missing.yaml"}
+    path = write(json.dumps({"scenes": scenes, "findings": findings}))
+    [suite] = ElementTree.fromstring(cli("verify", path, "--format", "junit").stdout)
+    assert len({(case.get("classname"), case.get("name")) for case in suite}) == len(suite) == 6
+    assert all(case.get("file") == str(path) and case.get("line") for case in suite)

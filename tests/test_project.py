@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 from jsonschema import Draft7Validator
-from repositories import ROOT, append, enter_dresses
+from repositories import ROOT, append, commit, enter_dresses
 
 from rsacheck.reading.findings import FILE_KEYS, FINDING_KEYS
 from rsacheck.reading.language_models import KEYS_OF_KIND
@@ -92,6 +92,10 @@ def test_the_hook_notices_a_scene(cli, tmp_path, monkeypatch):
     assert (program, cli(*arguments).exit_code) == ("rsacheck", 0)
     append(*BREAK)
     assert cli(*arguments).exit_code == 1
+    entry = shlex.split(hook["entry"])[1:]  # a user's args take the place of the hook's
+    assert cli(*entry, "--strict").exit_code == 1
+    assert cli(*entry, "findings/dresses.yaml::noun_after_adj").exit_code == 0
+    assert "pre-commit" in hook["stages"] and "commit-msg" not in hook["stages"]
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
@@ -129,3 +133,9 @@ def test_the_script_of_the_action(tmp_path, monkeypatch, write):
     Path("findings/dresses.yaml").write_text("findings: {easy: 1 < 2}")
     assert run(base="HEAD").returncode == 1
     assert "it held, and was deleted" in Path("summary.md").read_text()
+    Path(odd).write_text("findings: {f: 1 < 2, g h: 2 < 3, i: 3 < 4}")
+    commit()
+    Path(odd).write_text("findings: {f: 1 == 1, i: 3 < 4}")
+    assert run(base="HEAD", paths=odd, accept=f"{odd}::f").returncode == 1
+    assert run(base="HEAD", paths=odd, accept=f"{odd}::f\r\n\n  {odd}::g h\n").returncode == 0
+    assert "2 accepted" in Path("summary.md").read_text()

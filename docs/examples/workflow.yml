@@ -9,7 +9,7 @@ jobs:
   rsacheck:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: OWNER/rsacheck@main
