@@ -91,6 +91,17 @@ def select(
     return chosen, list(dict.fromkeys(problems))
 
 
+def select_in_folder(path: Path) -> tuple[list[Selection], list[Problem]]:
+    """One file, as `select` takes it when it comes upon it in a folder."""
+    try:
+        file = read_findings_file(path)
+    except NotFindings:
+        return [], []
+    except InputError as error:
+        return [], [Problem.of(error, Span(str(path)))]
+    return [Selection(FileChecker(file), file.findings)], []
+
+
 def select_one(target: str) -> tuple[FileChecker, Finding]:
     path, name = split_target(target)
     file = read_findings_file(path)
