@@ -166,6 +166,19 @@ def test_a_pointer_is_not_read_as_a_corpus(cli):
     assert (result.exit_code, "git lfs pull" in result.output) == (2, True)
 
 
+def test_a_table_in_lfs_hides_no_weakened_definition(diff):
+    put("counts.csv", pointer(TABLE))
+    text = (
+        f"scene:\n  data: {{counts: counts.csv}}\n  define:\n    ok: {TOTAL}\nfindings: {{f: ok}}"
+    )
+    put("f.yaml", text)
+    commit()
+    put("counts.csv", TABLE)
+    assert diff()[0] == 0
+    put("f.yaml", text.replace("== 3", "> 0"))
+    assert diff()[0] == 1
+
+
 def test_findings_that_are_kept_in_lfs(diff):
     text = "findings: {f: 1 < 2, g: 2 < 3}"
     put("f.yaml", pointer(text))

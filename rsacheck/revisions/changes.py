@@ -38,10 +38,12 @@ class Change:
         return self.after.result if self.after else None
 
     @property
+    def results(self) -> list[FindingResult]:
+        return [result for result in (self.old, self.new) if result]
+
+    @property
     def latest(self) -> FindingResult:
-        result = self.new or self.old
-        assert result is not None
-        return result
+        return self.results[-1]
 
     @cached_property
     def kinds(self) -> list[str]:

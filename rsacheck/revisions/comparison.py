@@ -100,51 +100,38 @@ def _old_errors(old: Side) -> list[Problem]:
     return [problem for problem in old.errors if problem not in doubtful]
 
 
-def _by_name(changes: Iterable[Change]) -> dict[str, list[Change]]:
-    groups = defaultdict(list)
-    for change in changes:
-        groups[change.latest.name].append(change)
-    return groups
-
-
-def _files(change: Change) -> list[str]:
-    return [result.file for result in (change.old, change.new) if result]
-
-
 def _require_names(wanted: Sequence[Target], changes: Sequence[Change], revision: str) -> None:
     """A misspelt name would otherwise guard nothing."""
-    groups = _by_name(changes)
-    for path, name in wanted:
-        if name is None:
-            continue
-        files = (file for change in groups.get(name, ()) for file in _files(change))
-        if not any(Path(os.path.realpath(path)) in places(file) for file in files):
+    named = [(path, name) for path, name in wanted if name is not None]
+    results = (result for change in changes for result in change.results if named)
+    known = {(place, each.name) for each in results for place in places(each.file)}
+    for path, name in named:
+        if (Path(os.path.realpath(path)), name) not in known:
             message = f'{path} has no finding called "{name}", in {revision} or in the working tree'
             raise InputError(message)
 
 
 def _accept(accepted: Sequence[Target], difference: Difference) -> None:
-    groups = _by_name(difference.changes)
+    in_file: dict[str, dict[str, Change]] = defaultdict(dict)
+    for change in difference.changes if accepted else ():
+        for result in change.results:
+            in_file[os.path.realpath(result.file)][result.name] = change
     for path, name in dict.fromkeys(accepted):
+        changes = in_file[os.path.realpath(path)]
         if name is None:
             if path not in difference.unseen:
                 hint = "write --accept FILE::NAME, once for each finding"
                 raise InputError(f"--accept {path} names no finding", hint=hint)
             difference.unseen.remove(path)
             difference.notes.append(f"Accepted: {path}, whose old findings cannot be seen")
-            continue
-        meant = [change for change in groups.get(name, ()) if _is_in(change, path)]
-        if not meant and not difference.errors:  # an error may have hidden it
-            names = (each.latest.name for each in difference.changes if _is_in(each, path))
-            message = f"--accept {path}::{name} names none of the findings that were compared"
-            raise InputError(message, hint=did_you_mean(name, names))
-        for change in meant:
+        elif name in changes:
+            change = changes[name]
             change.accepted = change.can_be_accepted
             if change.breaks or change.undecided:
                 difference.notes.append(f"Not accepted: {path}::{name}, since it fails now")
             elif not change.accepted:
                 difference.notes.append(f"Nothing to accept: {path}::{name}")
-
-
-def _is_in(change: Change, path: str) -> bool:
-    return os.path.realpath(path) in map(os.path.realpath, _files(change))
+        elif not difference.errors:  # which may have hidden it
+            message = f"--accept {path}::{name} names none of the findings that were compared"
+            hint = did_you_mean(name, changes) or "if its deletion is merged, remove this"
+            raise InputError(message, hint=hint)

@@ -42,10 +42,12 @@ def form(part: object) -> Hashable:
 class Statement:
     finding: Finding
     scenes: list[SceneSpec]
+    whole: bool  # every scene of its file could be read
 
     @staticmethod
     def of(finding: Finding, file: FindingsFile) -> Statement:
-        return Statement(finding, [s for s in file.scenes.values() if isinstance(s, SceneSpec)])
+        scenes = [scene for scene in file.scenes.values() if isinstance(scene, SceneSpec)]
+        return Statement(finding, scenes, len(scenes) == len(file.scenes))
 
     @cached_property
     def claims(self) -> frozenset[Hashable]:
@@ -137,6 +139,8 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
 
 def _definitions(old: Statement, new: Statement) -> Iterator[str]:
     for name in old.own_definitions:
+        if not new.whole and not _definition_forms(new, name):
+            continue  # its scene's error is reported instead
         if _definition_forms(old, name) != _definition_forms(new, name):
             yield f"the definition of {name}, which states part of it, changed"
 

@@ -58,7 +58,7 @@ def at_revision(repository: Repository, commit: str) -> Iterator[OldTree]:
                     tree.missing_submodules.append(os.path.relpath(now, here))
                     then.rmdir()
                     _link(then, now, copy)
-            elif is_yaml(then.name) and not then.is_symlink() and _points_to(then, now):
+            elif _stands_in_for_pointer(now, then):
                 then.unlink()
                 _link(then, now, copy)
         for name in repository.ignored():
@@ -139,9 +139,12 @@ def _copy_submodule(checkout: Path, entry: Entry, folder: Path) -> bool:
     return True
 
 
-def _points_to(pointer: Path, file: Path) -> bool:
-    if (digest := lfs_digest(pointer)) is None or not os.path.isfile(file):
+def _stands_in_for_pointer(file: Path, old: Path) -> bool:
+    """Of Git LFS. YAML must be the very content, or deleted findings would leave no trace."""
+    if old.is_symlink() or (digest := lfs_digest(old)) is None or not os.path.isfile(file):
         return False
+    if not is_yaml(old.name):
+        return True
     with suppress(OSError), file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest() == digest
     return False
