@@ -98,7 +98,7 @@ def _difference(name: str, model: Model) -> str | None:
             if before or after:
                 return f"{old.describe(givens)} becomes {'undefined' if before else 'defined'}"
             continue
-        for outcome in before | after:
+        for outcome in dict.fromkeys([*before, *after]):
             pair = before.get(outcome, 0), after.get(outcome, 0)
             same = model.numbers.compare(*pair, ZERO)
             if same is False:

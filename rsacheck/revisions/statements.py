@@ -1,0 +1,150 @@
+"""What a finding states, whatever its layout, and how a new statement may say less."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, fields
+
+from flint import fmpq
+
+from rsacheck.caching import cached_property
+from rsacheck.intervals import Interval
+from rsacheck.model.findings import SIZES, Finding, SceneBounds
+from rsacheck.model.scenes import SceneSpec
+from rsacheck.reading.findings import FindingsFile
+from rsacheck.revisions.definitions import definitions_called, stating
+from rsacheck.syntax import tree
+from rsacheck.syntax.tree import Node
+from rsacheck.values import RATIONAL, TEXT, Value, is_truth_value, spelling_of, text_of
+
+_POSITION = {field.name for field in fields(Node)}
+
+
+def form(part: object) -> Hashable:
+    """An expression less its spacing, spare brackets and choice of quotes."""
+    match part:
+        case tree.Constant(value=value) if isinstance(value, TEXT):
+            return "constant", spelling_of(value)  # `~= 0.50` says more than `~= 0.5`
+        case tree.Power():  # `^` or `**`
+            return "power", form(part.operands)
+        case Node():
+            names = (field.name for field in fields(part) if field.name not in _POSITION)
+            return type(part).__name__, *(form(getattr(part, name)) for name in names)
+        case tuple():
+            return tuple(map(form, part))
+        case dict():
+            return tuple((name, form(value)) for name, value in part.items())
+    return repr(part)
+
+
+@dataclass
+class Statement:
+    finding: Finding
+    scenes: list[SceneSpec]
+    whole: bool  # every scene of its file could be read
+
+    @staticmethod
+    def of(finding: Finding, file: FindingsFile) -> Statement:
+        scenes = [scene for scene in file.scenes.values() if isinstance(scene, SceneSpec)]
+        return Statement(finding, scenes, len(scenes) == len(file.scenes))
+
+    @cached_property
+    def claims(self) -> frozenset[Hashable]:
+        return frozenset(map(form, self.finding.claims))
+
+    def default(self, parameter: str) -> Interval | None:
+        """The one number that the parameter is in every scene that has it."""
+        values = [s.defaults[parameter] for s in self.scenes if parameter in s.defaults]
+        numbers = [fmpq(v) for v in values if isinstance(v, RATIONAL) and not is_truth_value(v)]
+        agreed = len(numbers) == len(values) and len(set(numbers)) == 1
+        return Interval.point(numbers[0]) if agreed else None
+
+    @property
+    def own_definitions(self) -> list[str]:
+        assume = self.finding.bounds and self.finding.bounds.assume
+        return stating([*self.finding.claims, *([assume] if assume else [])], self.scenes)
+
+
+def weakenings(old: Statement, new: Statement) -> list[str]:
+    """Each way in which the new statement may say less. No claim is taken to imply another."""
+    before, after = old.finding, new.finding
+    if before.error or after.error or before.expect_refuted != after.expect_refuted:
+        return []  # half read, or about something else
+    kept = new.claims
+    lost = [claim for claim in before.claims if form(claim) not in kept]
+    return [
+        *(f"the claim {claim.text} was changed or dropped" for claim in lost),
+        *_settings(before, after),
+        *_ranges(old, new),
+        *_bounds(before.bounds, after.bounds, before.expect_refuted),
+        *(() if lost else _definitions(old, new)),
+    ]
+
+
+def _settings(before: Finding, after: Finding) -> Iterator[str]:
+    def spelt(value: Value) -> str:
+        return spelling_of(value) if isinstance(value, str) else text_of(value)
+
+    old, new = ({n: spelt(s.value) for n, s in f.settings.items()} for f in (before, after))
+    for name in {**old, **new}:
+        if old.get(name) != new.get(name):
+            yield f"its with changed for {name}"
+
+
+def _ranges(old: Statement, new: Statement) -> Iterator[str]:
+    """To be refuted somewhere in a wider range is to say less."""
+    refuted = old.finding.expect_refuted
+    before, after = ({r.parameter: r.interval for r in s.finding.ranges} for s in (old, new))
+    for name in {**before, **after}:
+        was, now = before.get(name) or old.default(name), after.get(name) or new.default(name)
+        covered = was and now and (_includes(was, now) if refuted else _includes(now, was))
+        if name not in after and not (refuted and covered):
+            yield f"the range of {name} is gone"
+        elif not covered:
+            yield (
+                f"{name} takes values that it did not, and any of them may refute the claim"
+                if refuted
+                else f"{name} no longer takes every value that it did"
+            )
+
+
+def _includes(outer: Interval, inner: Interval) -> bool:
+    def reaches_as_low(outer: Interval, inner: Interval) -> bool:
+        if outer.low is None or inner.low is None:
+            return outer.low is None
+        same_end = outer.low == inner.low and outer.low_closed >= inner.low_closed
+        return same_end or outer.low < inner.low
+
+    return reaches_as_low(outer, inner) and reaches_as_low(outer.negated(), inner.negated())
+
+
+def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> Iterator[str]:
+    if old is None or new is None:
+        if old or new:
+            yield "its for_scenes is gone" if old else "for_scenes replaces the scene it was about"
+        return
+    if form(old.assume) != form(new.assume):
+        yield "its assumption changed"
+
+    def extent(bounds: SceneBounds) -> dict[str, float]:
+        sizes = {name: getattr(bounds, name) for name in (*SIZES, "priors", "graded")}
+        return {**sizes, "examples": bounds.examples or math.inf}
+
+    before, after = extent(old), extent(new)
+    for name in before:
+        if after[name] > before[name] if refuted else after[name] < before[name]:
+            yield f"its for_scenes covers {'more' if refuted else 'less'}, by {name}"
+
+
+def _definitions(old: Statement, new: Statement) -> Iterator[str]:
+    for name in old.own_definitions:
+        if not new.whole and not _definition_forms(new, name):
+            continue  # its scene's error is reported instead
+        if _definition_forms(old, name) != _definition_forms(new, name):
+            yield f"the definition of {name}, which states part of it, changed"
+
+
+def _definition_forms(statement: Statement, name: str) -> set[Hashable]:
+    found = definitions_called(name, statement.scenes)
+    return {(each.variables, form(each.body)) for each in found}
