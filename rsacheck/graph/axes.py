@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 _MOST_COMPARED_BY_CONTENT = 20_000
+_MOST_COPIED = 1 << 16
 
 
 class Axis(NamedTuple):
@@ -162,16 +163,24 @@ def gatherer(axes: Axes, index: Index) -> Callable[[Array], Array]:
         kept = [axis for axis in left if axis not in read]
         order, produced = [left.index(axis) for axis in (*kept, *read)], (*kept, *space)
 
-        def take(array: Array) -> Array:
-            moved = array[pick].transpose(order)
-            subscripts = (
+        def subscripts(shape: tuple[int, ...]) -> list[Array]:
+            return [
                 entries[axis].over(space)
                 if axis in entries
                 else np.arange(size)[spreader((axis,), space)]
-                for axis, size in zip(read, moved.shape[len(kept) :], strict=True)
-            )
-            taken: Array = moved[(..., *subscripts)]
-            return taken
+                for axis, size in zip(read, shape, strict=True)
+            ]
+
+        flat: list[Array] = []  # the same positions in one array, which is quicker to read at
+
+        def take(array: Array) -> Array:
+            moved = array[pick].transpose(order)
+            outer, inner = moved.shape[: len(kept)], moved.shape[len(kept) :]
+            if not moved.flags.c_contiguous and moved.size > _MOST_COPIED:
+                return np.asarray(moved[(..., *subscripts(inner))])
+            if not flat:
+                flat.append(np.asarray(np.ravel_multi_index(subscripts(inner), inner)))
+            return np.asarray(moved.reshape((*outer, -1)).take(flat[0], -1))
 
     back = sorted(range(len(produced)), key=produced.__getitem__)
     return lambda array: np.asarray(take(array).transpose(back), order="C")

@@ -8,14 +8,14 @@ import numpy as np
 
 from rsacheck.graph.axes import Array
 
-_SMALLEST_FOR_BLAS = 20_000
+SMALLEST_FOR_BLAS = 20_000
 
 
 def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
     """Both have a place for every axis, of length 1 if they lack it."""
     shape = tuple(map(max, left.shape, right.shape))
     kept = [place for place in range(len(shape)) if place not in places]
-    if math.prod(shape) < _SMALLEST_FOR_BLAS:
+    if math.prod(shape) < SMALLEST_FOR_BLAS:
         return np.asarray(np.add.reduce(left * right, places))
     left, right = (
         one.sum(alone, keepdims=True)

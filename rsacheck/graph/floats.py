@@ -10,10 +10,10 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from rsacheck.graph.axes import Array, gatherer, spreader
+from rsacheck.graph.axes import Array, gatherer, shape_of, size_of, spreader
 from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.bounds import Bounds
-from rsacheck.graph.contraction import contract
+from rsacheck.graph.contraction import SMALLEST_FOR_BLAS, contract
 from rsacheck.graph.nodes import Node, Numbers, Op, in_order
 from rsacheck.graph.running import Runner, places
 
@@ -49,16 +49,32 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
                 return lambda holds, a, b: np.where(holds, a, b) + 0 * holds
             return np.where
         case Op.WEIGHT:
-            return lambda x: np.where(x < 0, np.nan, x)
+            return np.asarray if node.args[0].sign else lambda x: np.where(x < 0, np.nan, x)
         case Op.DEFINED:
             return lambda x: np.where(np.isnan(x), np.nan, 1)
         case Op.SUM | Op.MAX:
             return partial((np.add if op is Op.SUM else np.maximum).reduce, axis=places(node))
         case Op.CONTRACT:
-            return partial(contract, places=places(node))
+            where = places(node)
+            if size_of(node.space) < SMALLEST_FOR_BLAS:
+                return lambda a, b: np.add.reduce(a * b, where)
+            return partial(contract, places=where)
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
             raise AssertionError("this step only moves numbers")
     assert_never(op)
+
+
+def _stacker(node: Node) -> Callable[..., Array]:
+    shape, before = shape_of(node.axes), (slice(None),) * node.axes.index(node.detail)
+    subscripts = [(*before, slice(place, place + 1)) for place in range(node.detail.size)]
+
+    def stacked(*parts: Array) -> Array:
+        cells = np.empty(shape)
+        for subscript, part in zip(subscripts, parts, strict=True):
+            cells[subscript] = part
+        return cells
+
+    return stacked
 
 
 def _power(base: Array, exponent: Array) -> Array:
@@ -120,13 +136,15 @@ class FloatProgram:
         if node.op is Op.GATHER:
             take, source = gatherer(node.args[0].axes, node.detail), node.args[0]
             return lambda runner: take(runner.stored[source])
-        if node.op in (Op.INPUT, Op.STACK, Op.SEGMENTS):
+        if node.op is Op.INPUT:
+            return lambda runner: runner.inputs[node.detail[0]]
+        if node.op is Op.SEGMENTS:
             return lambda runner: runner.step(node, {})
-        operation, readers = (
-            _operation(node.op, node),
-            [self._reader(arg, node) for arg in node.args],
-        )
-        return lambda runner: operation(*[read(runner.stored) for read in readers])
+        operation = _stacker(node) if node.op is Op.STACK else _operation(node.op, node)
+        first, *others = (self._reader(arg, node) for arg in node.args)
+        if not others:
+            return lambda runner: operation(first(runner.stored))
+        return lambda r: operation(first(r.stored), *[read(r.stored) for read in others])
 
     def _reader(self, arg: Node, node: Node) -> Callable[[Mapping[Node, Array]], Any]:
         subscript = spreader(arg.axes, node.space)

@@ -125,14 +125,14 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     )
     index = tuple(sorted([*index, *((outcomes[i], wishes[i].codes) for i in fixed)]))
     found = table(place, agent, outcomes, summed, givens)
-    probabilities = build.gather(found.probabilities, index)
+    probabilities, is_filled = found
     if opened and fixed:
-        probabilities, is_filled = normalised(probabilities, union(opened))
-    else:
-        is_filled = ONE if place.in_score else build.gather(found.is_filled, index)
+        probabilities, is_filled = normalised(build.gather(probabilities, index), union(opened))
+        index = ()
     if not place.in_score:
-        sound.append(build.weight(build.select(is_filled, ONE, UNDEFINED)))
-    probabilities = build.multiply(probabilities, *sound)
+        nonempty = build.weight(build.select(is_filled, ONE, UNDEFINED))
+        probabilities = build.multiply(probabilities, nonempty)
+    probabilities = build.multiply(build.gather(probabilities, index), *sound)
     if not opened:
         return Numeric(probabilities)
     domains = [

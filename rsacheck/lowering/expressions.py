@@ -259,10 +259,15 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
         key = function, inside.key, *inside.bindings.values()
         return place.lowering.called(key, lambda: inside.lower(function.term))
 
+    for each in guards:
+        if isinstance(number := bindings[each], Numeric) and number.node.rational:
+            with suppress(Declined):
+                bindings[each] = place.column(number)
+    guards = [each for each in guards if isinstance(bindings[each], Column)]
     if any(bindings[each].axes for each in guards):
         if place.is_plain(term) and all(isinstance(each, Column) for each in arguments):
             return place.last_step(term, arguments)
-        result = case_by_case([place.column(bindings[each]) for each in guards], body, place)
+        result = case_by_case([*map(place.column, map(bindings.__getitem__, guards))], body, place)
     else:
         result = body()
     if function.gives_weights:

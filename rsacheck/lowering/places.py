@@ -40,7 +40,7 @@ from rsacheck.values import UNKNOWN, Value, as_member
 
 _Result = TypeVar("_Result")
 
-_MOST_CALLS = 30_000
+_MOST_CALLS = 10_000
 _HEIGHT = 30  # of a call, in the units of the evaluator's stack
 
 

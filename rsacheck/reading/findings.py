@@ -79,6 +79,8 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
 def _refuse_stray_keys(findings: list[Finding]) -> None:
     """A key that lost its indent spoils the finding above it too, which now says something else."""
     keys = {key.replace("_", ""): key for key in FINDING_KEYS}
+    for near in ("foral", "forrall", "forscene", "forsenes", "forallscenes"):
+        keys[near] = "for_scenes" if "s" in near else "for_all"
     owner = None
     for finding in findings:
         key = keys.get(re.sub("[-_ ]", "", finding.name.lower()))

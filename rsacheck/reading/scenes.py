@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.identity import marked
-from rsacheck.limits import NESTING
+from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS, Entry, SceneSpec, Table
 from rsacheck.reading import shapes
 from rsacheck.reading.definitions import read_definition
@@ -132,6 +132,8 @@ def _domain(node: YamlNode, name: str) -> Entry:
     if not node.items:
         raise InputError(f"{name} is empty", node)
     if isinstance(node, YamlList):
+        if len(node.items) > limits.list_length:
+            raise past_limit(f"the size of {name}", "list_length", node)
         return Entry(node, Table(shapes.distinct_literals(node.items, name), node.items))
     pairs = node.pairs()
     places = [key for key, _ in pairs]

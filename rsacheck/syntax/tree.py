@@ -16,6 +16,7 @@ _Class = TypeVar("_Class")
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def node(kind: type[_Class]) -> type[_Class]:
     """Nodes are compared by identity, so that each can key a cache."""
+    kind.__doc__ = kind.__doc__ or kind.__name__  # or `dataclass` takes long to make one up
     return dataclass(slots=True, eq=False, repr=False)(kind)
 
 
