@@ -1,18 +1,31 @@
-"""`cached_property` without the lock that Python 3.11's has.
-
-Threads take turns in the middle of a computation, so one that waited for that lock would keep the
-turn from the thread that holds it.
-"""
+"""What can key a cache, and a property that is one."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeVar, dataclass_transform
+
+_Class = TypeVar("_Class")
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+def by_identity(kind: type[_Class], slots: bool = False) -> type[_Class]:
+    """A dataclass that is equal only to itself. Each method that it lacks shortens the start."""
+    kind.__doc__ = kind.__doc__ or kind.__name__
+    return dataclass(slots=slots, eq=False, repr=False, match_args=False)(kind)
+
 
 if TYPE_CHECKING:
     from functools import cached_property as cached_property  # noqa: TID251
 else:
 
     class cached_property:
+        """Without the lock that Python 3.11's has.
+
+        Threads take turns in the middle of a computation, so one that waited for that lock would
+        keep the turn from the thread that holds it.
+        """
+
         def __init__(self, compute):
             self.compute, self.__doc__ = compute, compute.__doc__
 

@@ -289,7 +289,7 @@ def is_exact(value: Value) -> bool:
     return isinstance(value, TEXT)
 
 
-def atoms_in(values: Iterable[Value]) -> list[Value]:
+def atoms_in(values: Iterable[Value], with_fields: bool = True) -> list[Value]:
     """All but the lists and records in them, and the names of fields. Shared parts count once."""
     atoms: list[Value] = []
     level: list[Any] = list(values)
@@ -298,7 +298,7 @@ def atoms_in(values: Iterable[Value]) -> list[Value]:
         lists = [each for each in level if isinstance(each, tuple)]
         if len(fields) + len(lists) < len(level):
             atoms += [each for each in level if not isinstance(each, tuple | Record)]
-        atoms += set().union(*fields)
+        atoms += set().union(*fields) if with_fields else ()
         parts = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, fields))]
         level = [*dict(zip(map(id, parts), parts, strict=True)).values()]
     return atoms + level

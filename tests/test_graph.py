@@ -67,24 +67,21 @@ def assert_encloses(fast, slow):
         assert fast.overlaps(arb(slow))
 
 
+def row_agrees(scene, name, givens, all_rows):
+    fast = in_arrays(scene, lambda each, model: {**each.row(model, name, None, givens, all_rows)})
+    slow = Undecided if fast is None else plainly(scene, lambda m: m.agents[name].row(givens))
+    assert slow is not InputError
+    if slow is not Undecided:
+        assert {*fast} == {*slow}
+        for outcome, ball in fast.items():
+            assert_encloses(ball, slow[outcome])
+    return slow is not Undecided
+
+
 def rows_that_agree(scene, name):
-    count = 0
     domains = plainly(scene, lambda model: model.agents[name].given_domains)
-    for givens, all_rows in itertools.product(
-        itertools.product(*(d.members for d in domains)), (0, 1)
-    ):
-        fast = in_arrays(
-            scene, lambda tables, model: dict(tables.row(model, name, None, givens, all_rows))
-        )
-        if fast is not None:
-            slow = plainly(scene, lambda model: model.agents[name].row(givens))  # noqa: B023
-            assert slow is not InputError
-            if slow is not Undecided:
-                assert {*fast} == {*slow}
-                for outcome, ball in fast.items():
-                    assert_encloses(ball, slow[outcome])
-                count += 1
-    return count
+    rows = itertools.product(*(domain.members for domain in domains))
+    return sum(row_agrees(scene, name, row, together) for row in rows for together in (0, 1))
 
 
 def value_in_arrays(scene, expression):
@@ -193,8 +190,8 @@ def test_a_long_fold_is_still_refused_if_it_is_vacuous_or_reads_an_empty_row(che
 
 def test_a_small_scene_imports_no_numpy():
     findings = DRESSES.parent.parent / "findings" / "dresses.yaml"
-    code = f"import rsacheck, sys; assert rsacheck.verify({str(findings)!r}).ok; print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+    code = "import rsacheck, sys; print(rsacheck.verify(sys.argv[1]).ok, 'numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code, findings]) == b"True False\n"
 
 
 @settings(max_examples=80)

@@ -27,20 +27,20 @@ def shortcuts_at_any_size():
 
 
 def evaluate(scene, expression, **switches):
-    """A flat list of numbers or the kind of failure, and the engine."""
+    """A flat list of numbers or the kind of failure."""
     engine = Engine(scene.ladder.scenes, Balls(400, 4096), **switches)
     node = scene.parse(expression)
     try:
         value = read(scene.ladder.compile(node), node, engine.model("", {}))
     except (InputError, Undecided) as failure:
-        return type(failure), engine
-    return [p for row in value for p in row.probabilities], engine
+        return type(failure)
+    return [p for row in value for p in row.probabilities]
 
 
 def assert_agree(scene, expression, **switches):
     with shortcuts_at_any_size():
-        expected, _ = evaluate(scene, expression, skips_zeros=False)
-        found, engine = evaluate(scene, expression, **switches)
+        expected = evaluate(scene, expression, skips_zeros=False)
+        found = evaluate(scene, expression, **switches)
         if isinstance(expected, type):
             assert found is expected
         else:
@@ -77,7 +77,7 @@ def test_skipping_zeros_hides_no_error():
         }
     )
     with shortcuts_at_any_size():
-        assert evaluate(scene, "[Say(* | a)]")[0] is InputError
+        assert evaluate(scene, "[Say(* | a)]") is InputError
 
 
 def test_a_remembered_support_hides_no_empty_row():

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, cast
 
 from rsacheck.errors import InputError
-from rsacheck.language_models.neural import NeuralModel
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult
 
+if TYPE_CHECKING:
+    from rsacheck.language_models.neural import NeuralModel
+
 
 def neural_models(file: FindingsFile) -> list[NeuralModel]:
     return [
-        model
+        cast("NeuralModel", model)
         for spec in file.scenes.values()
         if isinstance(spec, SceneSpec)
         for model in spec.language_models.values()
-        if isinstance(model, NeuralModel)
+        if model.neural
     ]
 
 
@@ -70,5 +73,5 @@ def expect_texts(claims: Sequence[Term]) -> None:
             case _:
                 continue
         model = scene.spec.language_models[name]
-        if isinstance(model, NeuralModel):
-            model.expected.append((text.value, context))
+        if model.neural:
+            cast("NeuralModel", model).expected.append((text.value, context))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
@@ -25,7 +26,7 @@ def no_progress(label: str, done: float, total: float | None) -> None:
     pass
 
 
-@dataclass
+@by_identity
 class Outcome:
     """What became of one claim, and the viewpoint from which to show its numbers."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
 from rsacheck.resolution.terms import Term, Variable
 from rsacheck.values import Value
@@ -17,7 +17,7 @@ Arguments: TypeAlias = tuple[Value, ...]
 Together: TypeAlias = Callable[[Frame], Arguments]
 
 
-@dataclass(frozen=True, slots=True)
+@by_identity
 class Compiled:
     term: Term
     code: Code

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.domains import Domain
 from rsacheck.evaluation.library import Library
 from rsacheck.identity import Members, marked
@@ -17,7 +17,7 @@ from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, tokens
 
 
-@dataclass
+@by_identity
 class Shape:
     """A scene's domains under one setting of the parameters that they depend on."""
 

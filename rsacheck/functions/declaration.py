@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Final, TypeVar
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import Value
 
@@ -36,7 +35,7 @@ class Declares(Enum):
     LISTED_IF_ALL_NEW = auto()  # among known things, one unknown thing is a typo
 
 
-@dataclass(frozen=True)
+@by_identity
 class Fold:
     """The function gets its one argument item by item."""
 
@@ -47,7 +46,7 @@ class Fold:
     check_item: Callable[[Arithmetic, Value], Value] | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class BuiltIn:
     """`run` takes the `Arithmetic` and then the arguments; or the `SceneView`, if it `reads`."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cmp_to_key
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_integer
 from rsacheck.functions.context import SceneView
@@ -59,7 +59,7 @@ def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
     return tuple(sorted(finished, key=lambda text: _rank(model, text, True)))
 
 
-@dataclass
+@by_identity
 class _Hypothesis:
     text: Text
     probability: Value

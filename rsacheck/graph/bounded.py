@@ -12,7 +12,7 @@ import numpy as np
 from rsacheck.graph import bounds, transcendental
 from rsacheck.graph.axes import Array, Window
 from rsacheck.graph.bounds import ROUNDING, Bounds, absolute, relative, scale_of, settled
-from rsacheck.graph.contraction import contract
+from rsacheck.graph.contraction import contract, run_sums
 from rsacheck.graph.exact import Exact
 from rsacheck.graph.nodes import Declined, Node, Numbers, Op
 from rsacheck.graph.running import BLOCK, Runner, places
@@ -73,15 +73,16 @@ class Bounded(Runner[Bounds]):
         result = _with_scales(op, node, [*map(bounds.scaled, args)])
         return result if result.scale is None else bounds.unscaled_if_near(result)
 
-    def add_runs(self, node: Node, entries: Bounds, place: int, starts: Array) -> Bounds:
-        lengths = np.diff(starts, append=entries.cells.shape[place])
+    def add_runs(
+        self, node: Node, entries: Bounds, place: int, starts: Array, lengths: Array
+    ) -> Bounds:
         scale = None
         if entries.scale is not None:
             entries = bounds.scaled(entries)
             scale = np.maximum.reduceat(scale_of(entries), starts, place)
             entries = bounds.at_scale(entries, scale.repeat(lengths, place))
-        add = partial(np.add.reduceat, indices=starts, axis=place)
-        return _summed(node, entries, add, int(lengths.max()))._replace(scale=scale)
+        add = partial(run_sums, place=place, starts=starts, lengths=lengths)
+        return _summed(node, entries, add, int(lengths[-1]))._replace(scale=scale)
 
 
 def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:

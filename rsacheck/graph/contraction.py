@@ -1,14 +1,17 @@
-"""The sum of a product of two float arrays, without laying the product out."""
+"""Sums of float arrays: of a product that is never laid out, and of runs of entries."""
 
 from __future__ import annotations
 
+import itertools
 import math
+from functools import reduce
 
 import numpy as np
 
 from rsacheck.graph.axes import Array
 
 SMALLEST_FOR_BLAS = 20_000
+_LONGEST_BY_STRIDES = 8
 
 
 def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
@@ -40,3 +43,17 @@ def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
     produced = [*shared, *rows, *columns]
     cells = product.reshape([shape[place] for place in produced])
     return np.asarray(cells.transpose([produced.index(place) for place in kept]), order="C")
+
+
+def run_sums(entries: Array, place: int, starts: Array, lengths: Array) -> Array:
+    """The runs are in order of length. NumPy's `reduceat` is slow on short ones."""
+    firsts = lengths.searchsorted(np.arange(1, _LONGEST_BY_STRIDES + 2)).tolist()
+    before, parts = (slice(None),) * place, []
+    for length, (first, last) in enumerate(itertools.pairwise(firsts), 1):
+        if first < last:
+            start, stop = starts[first], starts[last - 1] + length
+            strides = (slice(start + offset, stop, length) for offset in range(length))
+            parts.append(reduce(np.add, (entries[(*before, each)] for each in strides)))
+    if firsts[-1] < len(starts):
+        parts.append(np.add.reduceat(entries, starts[firsts[-1] :], place))
+    return np.concatenate(parts, place) if len(parts) > 1 else np.asarray(parts[0])

@@ -150,8 +150,9 @@ class Exact(Runner[Fractions]):
         tops, bottoms = change([p.tops for p in parts]), change([p.bottoms for p in parts])
         return _fractions(tops, bottoms, max(part.bits for part in parts))
 
-    def add_runs(self, node: Node, entries: Fractions, place: int, starts: Array) -> Fractions:
-        lengths = np.diff(starts, append=entries.tops.shape[place])
+    def add_runs(
+        self, node: Node, entries: Fractions, place: int, starts: Array, lengths: Array
+    ) -> Fractions:
         if int(lengths.max()) * len(starts) > 16 * int(lengths.sum()):
             raise Declined
         offsets = np.arange(lengths.max())[:, None]

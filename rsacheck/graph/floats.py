@@ -13,7 +13,7 @@ import numpy as np
 from rsacheck.graph.axes import Array, gatherer, shape_of, size_of, spreader
 from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.bounds import Bounds
-from rsacheck.graph.contraction import SMALLEST_FOR_BLAS, contract
+from rsacheck.graph.contraction import SMALLEST_FOR_BLAS, contract, run_sums
 from rsacheck.graph.nodes import Node, Numbers, Op, in_order
 from rsacheck.graph.running import Runner, places
 
@@ -105,8 +105,10 @@ class _Floats(Runner[Array]):
     def apply(self, op: Op, node: Node, args: Sequence[Array]) -> Array:
         return _operation(op, node)(*args)
 
-    def add_runs(self, node: Node, entries: Array, place: int, starts: Array) -> Array:
-        return np.add.reduceat(entries, starts, place)
+    def add_runs(
+        self, node: Node, entries: Array, place: int, starts: Array, lengths: Array
+    ) -> Array:
+        return run_sums(entries, place, starts, lengths)
 
 
 class FloatProgram:

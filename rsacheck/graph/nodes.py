@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Hashable, Sequence
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import Any, Final, NamedTuple, assert_never
 from weakref import WeakValueDictionary
 
 from flint import arb, fmpq
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import Undecided
 from rsacheck.graph.axes import Array, Axes, Axis, Codes, axes_after, size_of, union, without
 from rsacheck.values import RATIONAL, Value
@@ -23,7 +23,7 @@ from rsacheck.values import RATIONAL, Value
 LARGEST_STORED = 1 << 22
 SMALLEST_LARGE = 1 << 20
 # From this size, fresh memory takes longer than some passes over a block that is in the cache.
-SMALLEST_STREAMED = 1 << 17
+SMALLEST_STREAMED = 1 << 18
 _MOST_PASSES_REDONE = 8
 
 _LARGEST_EXACT: Final = 1 << 53
@@ -88,13 +88,14 @@ class Traits(NamedTuple):
     top: int | None = None  # a bound on the size, if all are whole and floats hold them exactly
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Runs:
-    """Sums of consecutive entries. Each has at least one, but for a last run with no start."""
+    """Sums of consecutive entries, the shortest first. A last run with no start is empty."""
 
     entries: Axis
     runs: Axis
     starts: Array
+    lengths: Array
 
 
 class Numbers:

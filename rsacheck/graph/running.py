@@ -17,7 +17,7 @@ from rsacheck.graph.axes import Array, Axis, Window, cutter, gatherer, shape_of,
 from rsacheck.graph.nodes import REDUCTIONS, Declined, Node, Numbers, Op, in_order
 from rsacheck.limits import clock
 
-BLOCK = 1 << 16  # cells, so that the steps of one block stay in the processor's cache
+BLOCK = 1 << 17  # cells, so that the steps of one block stay in the processor's cache
 _LARGEST_BLOCK = 1 << 26
 _SMALL = 1 << 15  # a step that costs little to keep
 _MOST_CELLS_KEPT = 1 << 24
@@ -150,18 +150,25 @@ class Runner(ABC, Generic[Cells]):
         starts, parts = runs.starts[wanted.start : wanted.stop], []
         place = node.axes.index(runs.runs)
         if len(starts):
-            stop = runs.starts[wanted.stop] if wanted.stop < len(runs.starts) else runs.entries.size
+            lengths = runs.lengths[wanted.start : wanted.stop]
+            stop = starts[-1] + lengths[-1]
             entries = self.value(source, {**window, runs.entries: range(starts[0], stop)})
             summed = source.axes.index(runs.entries)
-            sums = self.add_runs(node, entries, summed, starts - starts[0])
+            sums = self.add_runs(node, entries, summed, starts - starts[0], lengths)
             parts.append(self.move(sums, lambda array: np.moveaxis(array, summed, place)))
         if len(starts) < len(wanted):
             shape = shape_of(node.axes, {**window, runs.runs: range(1)})
             parts.append(self.from_truths(np.zeros(shape, bool)))
-        return self.join(parts, lambda arrays: np.concatenate(arrays, place))
+        return (
+            self.join(parts, lambda arrays: np.concatenate(arrays, place))
+            if parts[1:]
+            else parts[0]
+        )
 
     @abstractmethod
-    def add_runs(self, node: Node, entries: Cells, place: int, starts: Array) -> Cells: ...
+    def add_runs(
+        self, node: Node, entries: Cells, place: int, starts: Array, lengths: Array
+    ) -> Cells: ...
 
 
 def places(node: Node) -> tuple[int, ...]:
@@ -189,7 +196,7 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
     extent = max(
         (_extent(each, node, window) for each in (node, *node.args) if each.is_streamed), default=0
     )
-    if extent <= 2 * BLOCK:
+    if 2 * extent <= 3 * BLOCK:
         return None
     work: Counter[Axis] = Counter()
     pending, seen = [(node, frozenset(node.space))], {node}
@@ -208,7 +215,7 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
         shared = [
             axis for axis in choices if axis in node.args[0].axes and axis not in dict(node.detail)
         ]
-        choices = shared or (choices if math.prod(lengths.values()) > 2 * BLOCK else [])
+        choices = shared or (choices if math.prod(lengths.values()) > BLOCK else [])
     if not choices:
         if extent > _LARGEST_BLOCK:
             raise Declined

@@ -106,18 +106,21 @@ def _grouping(keys: Codes, wanted: Codes) -> _Grouping | None:
     if shared := tuple(axis for axis in keys.axes if axis in wanted.axes):
         places = Codes(shared, count * np.arange(size_of(shared)).reshape(shape_of(shared)))
         have, want = (each.array + places.over(each.axes) for each in (keys, wanted))
-    is_wanted = np.zeros(count * size_of(shared), bool)
+    have = have.ravel()
+    lengths = np.bincount(have, minlength=count * size_of(shared))
+    is_wanted = np.zeros(len(lengths), bool)
     is_wanted[want] = True
-    entries = np.flatnonzero(is_wanted[have])
-    if not len(entries):
+    groups = np.flatnonzero(is_wanted & (lengths > 0))
+    if not len(groups):
         return None
-    entries = entries[have.ravel()[entries].argsort(kind="stable")]
-    groups = have.ravel()[entries]
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
-    runs = Runs(Axis(len(entries), -1), Axis(len(starts) + 1, -2), starts)
-    coordinates = (Codes((runs.entries,), c) for c in np.unravel_index(entries, have.shape))
-    run_of = np.full(len(is_wanted), len(starts), np.int32)
-    run_of[groups[starts]] = np.arange(len(starts))
+    groups = groups[lengths[groups].argsort(kind="stable")]
+    run_of = np.full(len(lengths), len(groups), np.int32)
+    run_of[groups] = np.arange(len(groups))
+    lengths = lengths[groups]
+    ends = lengths.cumsum()
+    entries = run_of[have].argsort(kind="stable")[: ends[-1]]
+    runs = Runs(Axis(len(entries), -1), Axis(len(groups) + 1, -2), ends - lengths, lengths)
+    coordinates = (Codes((runs.entries,), c) for c in np.unravel_index(entries, keys.array.shape))
     answers = ((runs.runs, Codes(wanted.axes, np.asarray(run_of[want]))),)
     return _Grouping(tuple(zip(keys.axes, coordinates, strict=True)), runs, answers)
 

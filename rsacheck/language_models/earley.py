@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from flint import fmpq
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.language_models.grammars import Grammar, Rule, Symbol, Weights, identity_minus
 from rsacheck.limits import clock
@@ -32,7 +32,7 @@ class _State(NamedTuple):
     inner: fmpq
 
 
-@dataclass(eq=False)
+@by_identity
 class _Column:
     """What is known after a prefix."""
 

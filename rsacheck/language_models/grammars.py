@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
 from rsacheck.limits import check_length, clock, limits, past_limit
 
@@ -15,7 +16,7 @@ Symbol: TypeAlias = int | str  # a category by its number, or a word
 Weights: TypeAlias = Iterable[tuple[int, int, fmpq]]  # row, column, and what to add there
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Rule:
     left: int
     right: tuple[Symbol, ...]

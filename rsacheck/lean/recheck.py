@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from rsacheck.caching import by_identity
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.errors import InputError, Span
@@ -74,7 +75,7 @@ def _theorems(
     return pairs
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class _Objection(Theorem):
     proposition: str
 

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NoReturn
 
 from flint import arb, fmpq
 
+from rsacheck.caching import by_identity
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Code, Frame
 from rsacheck.evaluation.library import Library
@@ -41,7 +41,7 @@ MOST_STEPS = 40_000
 _MOST_BITS = 1 << 16
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class _Logs(Symbolic):
     """constant + Σ weight · log base."""
 

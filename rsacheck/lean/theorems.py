@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from rsacheck.caching import by_identity
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError, LimitReached, Undecided
@@ -21,7 +21,7 @@ _MOST_CHARACTERS = 200_000
 _MOST_DEFINITIONS = 400
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Theorem:
     namespace: str
     name: str

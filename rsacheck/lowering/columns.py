@@ -9,14 +9,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 from flint import fmpq
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.cells import Respelt
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import (
@@ -99,7 +99,7 @@ class Values:
         return Values([*map(self.items.__getitem__, places.tolist())])
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Column:
     values: Values
     codes: Codes

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import partial
-from typing import assert_never
+from typing import Any, assert_never
 
 import numpy as np
 
-from rsacheck.cells import Cell, Respelt
+from rsacheck.cells import Cell, KeyedRows, Respelt
 from rsacheck.evaluation.operators import link_test
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
@@ -31,7 +31,7 @@ from rsacheck.lowering.lists import as_items
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.summaries import beside, every, matched, some
 from rsacheck.resolution import terms
-from rsacheck.values import RATIONAL, Quoted, Record, Spelled, Value, Word
+from rsacheck.values import RATIONAL, Numeral, Quoted, Record, Spelled, Value, Word, atoms_in
 
 FEW_PAIRS = 1_000
 _MOST_SEARCHED = 50_000
@@ -129,13 +129,13 @@ def _match(left: Column, right: Column, place: Place) -> Node | None:
     """By numbering the values, where equal ones are alike and none fails to compare."""
     left, right = left.compact, right.compact
     engine = place.model.engine
-    has_truth_words = not engine.words.isdisjoint(("true", "false"))
 
     def make() -> Node | None:
-        items = [*left.values.items, *right.values.items]
-        forms = [_form(each, has_truth_words) for each in items]
-        if None in forms:
+        items: list[Any] = [*left.values.items, *right.values.items]
+        atoms = atoms_in(items, with_fields=False)
+        if not all(_has_plain_key(each, engine.words) for each in atoms):
             return None
+        forms = [*map(_form, items)]
         shared, count = set(left.axes) & set(right.axes), len(left.values.items)
         numbered = {form: place for place, form in enumerate(dict.fromkeys(forms))}
         shapes = np.array([*map(numbered.__getitem__, forms)])
@@ -146,8 +146,9 @@ def _match(left: Column, right: Column, place: Place) -> Node | None:
             extremes += [cells.min(others), cells.max(others)]
         if not all(np.array_equal(each, extremes[0]) for each in extremes):
             return None
+        items = items if {str, int, Numeral} >= set(map(type, atoms)) else [*map(unmarked, items)]
         places: dict[Hashable, int] = {}
-        keys = np.array([places.setdefault(unmarked(each), len(places)) for each in items])  # type: ignore[arg-type]
+        keys = np.array([places.setdefault(each, len(places)) for each in items])
         return node(
             Op.MATCH, detail=(left.codes.mapped(keys[:count]), right.codes.mapped(keys[count:]))
         )
@@ -155,25 +156,20 @@ def _match(left: Column, right: Column, place: Place) -> Node | None:
     return place.lowering.remembered((_match, left, right), make)
 
 
-def _form(value: Value | None, has_truth_words: bool) -> Hashable:
-    """Values of one form can be compared. None for one whose equality needs more than its key."""
-    if type(value) is Respelt:
-        return None
-    if isinstance(value, str) and type(value) in (str, Spelled, Cell):
-        return None if logic.may_mean_truth(value) else "atom"
-    if isinstance(value, RATIONAL):
-        is_special = isinstance(value, bool | Word) and (
-            has_truth_words or getattr(value, "rivalled", False)
-        )
-        return None if is_special else "atom"
+def _has_plain_key(atom: Value | None, words: frozenset[str]) -> bool:
+    """Whether nothing but its key bears on what it equals."""
+    if isinstance(atom, str):
+        return type(atom) in (str, Spelled, Cell) and not logic.may_mean_truth(atom)
+    if isinstance(atom, bool | Word):
+        return words.isdisjoint(("true", "false")) and not getattr(atom, "rivalled", False)
+    return isinstance(atom, RATIONAL) and type(atom) is not Respelt
+
+
+def _form(value: Value) -> Hashable:
+    """Values of one form can be compared with no error."""
     if not isinstance(value, tuple | Record):
         return None
-    items = (
-        value if isinstance(value, tuple) else [value.fields[name] for name in sorted(value.fields)]
-    )
-    forms = tuple(_form(item, has_truth_words) for item in items)
-    if None in forms:
-        return None
-    if isinstance(value, Record):
-        return tuple(sorted(value.fields)), forms
-    return "atoms" if set(forms) <= {"atom"} else (None, forms)
+    items = value if isinstance(value, tuple) else value.fields.values()
+    names = None if isinstance(value, tuple) else tuple(value.fields)
+    is_flat = {tuple, KeyedRows, Record}.isdisjoint(map(type, items))
+    return names, None if is_flat else tuple(map(_form, items))

@@ -260,9 +260,9 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
         return place.lowering.called(key, lambda: inside.lower(function.term))
 
     for each in guards:
-        if isinstance(number := bindings[each], Numeric) and number.node.rational:
+        if isinstance(given := bindings[each], Numeric) and given.node.rational:
             with suppress(Declined):
-                bindings[each] = place.column(number)
+                bindings[each] = place.column(given)
     guards = [each for each in guards if isinstance(bindings[each], Column)]
     if any(bindings[each].axes for each in guards):
         if place.is_plain(term) and all(isinstance(each, Column) for each in arguments):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from flint import fmpq
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Code, Compiled, Frame, Together
@@ -44,7 +45,7 @@ _MOST_CALLS = 10_000
 _HEIGHT = 30  # of a call, in the units of the evaluator's stack
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Lanes:
     """Many lexicons for one scene: for each word, where it is true, by world and lane."""
 
@@ -101,7 +102,7 @@ class Lowering:
         return self.remembered(id(items), lambda: Values(items))
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Place:
     lowering: Lowering
     model: Model

@@ -52,7 +52,8 @@ def _product(place: Place, value: Lowered) -> Lowered:
     parts = [factors]
     for axis in items.along:
         parts = [build.part(each, axis, i) for each in parts for i in range(axis.size)]
-    return Numeric(build.multiply(reduce(build.times, parts), definedness(items)))
+    sound = ONE if place.model.scene.library.stops_early else definedness(items)
+    return Numeric(build.multiply(reduce(build.times, parts), sound))
 
 
 def count(place: Place, value: Lowered, lists_members: bool = False) -> Lowered:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,14 +20,31 @@ from rsacheck.lowering.places import Place
 from rsacheck.values import STOP, Text, Value, join, tokens
 
 NO_WORD = -1
-_TEXTS_AT_ONCE = 20_000
 _MOST_CELLS = 1 << 25
-_BREAK = "\0"
+_split_last = methodcaller("rpartition", " ")
 
 
 class Wording(NamedTuple):
-    words: list[Text]
-    numbers: Array  # by position and text; `NO_WORD` past the end
+    """Texts as their last words and what precedes those, which many share.
+
+    Each level gives, for each of its texts, a place in the level before and a word, or `NO_WORD`.
+    Before the first there is only the empty text, and the last has the texts themselves.
+    """
+
+    words: Sequence[Text | None]
+    levels: Sequence[tuple[Array, Array]]
+
+    def by_position(self) -> Array:
+        """The words by position and text, with `NO_WORD` past the end."""
+        if len(self.levels) * len(self.levels[-1][0]) > _MOST_CELLS:
+            raise Declined
+        numbers = np.full((len(self.levels), 1), NO_WORD, np.int32)
+        lengths = np.zeros(1, np.intp)
+        for places, words in self.levels:
+            numbers, lengths = numbers.take(places, 1), lengths[places]
+            numbers[lengths, np.arange(len(places))] = words
+            lengths += words != NO_WORD
+        return numbers
 
 
 def wording(values: Values, place: Place) -> Wording:
@@ -35,20 +53,16 @@ def wording(values: Values, place: Place) -> Wording:
 
 
 def _wording(texts: Sequence[Any]) -> Wording:
-    number: defaultdict[str, int] = defaultdict(itertools.count().__next__, {_BREAK: NO_WORD})
-    parts = []
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+    number: defaultdict[str, int] = defaultdict(itertools.count().__next__, {"": NO_WORD})
+    levels: list[tuple[Array, Array]] = []
+    while not levels or any(texts):
         clock.check()
-        words = f" {_BREAK} ".join([*texts[start : start + _TEXTS_AT_ONCE], ""]).split()
-        parts.append(np.fromiter(map(number.__getitem__, words), np.int32, len(words)))
-    flat = np.concatenate(parts)
-    ends = np.flatnonzero(flat == NO_WORD)
-    starts = np.append(0, ends[:-1] + 1)
-    width = max(1, int((ends - starts).max()))
-    if len(ends) != len(texts) or width * len(texts) > _MOST_CELLS:
-        raise Declined
-    numbers = flat[np.minimum(starts + np.arange(width)[:, None], ends)]
-    return Wording([tokens(word)[0] for word in number if word != _BREAK], numbers)
+        heads: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        parts = [(heads[head], number[word]) for head, _, word in map(_split_last, texts)]
+        flat = np.fromiter(itertools.chain.from_iterable(parts), np.int32, 2 * len(parts))
+        levels.append((flat[::2], flat[1::2]))
+        texts = [*heads]
+    return Wording([tokens(word)[0] for word in number if word], levels[::-1])
 
 
 class Trie:
@@ -58,7 +72,8 @@ class Trie:
         self.words = Values([*utterances.words, STOP])
         self.number = {word: place for place, word in enumerate(self.words.items)}
         self.stop = len(utterances.words)
-        rows = np.vstack([utterances.numbers, np.full(utterances.numbers.shape[1], NO_WORD)])
+        rows = utterances.by_position()
+        rows = np.vstack([rows, np.full(rows.shape[1], NO_WORD, np.int32)])
         going = np.arange(rows.shape[1])
         self.ancestors = np.full(
             (len(rows) + 1, len(going)), -1, np.int32
@@ -75,7 +90,8 @@ class Trie:
             count, going = count + len(used), going[words != self.stop]
         self.edges = np.concatenate(edges)  # into each node, and so in rising order
         self.off = count
-        self.parents, self.last_words = np.divmod(np.maximum(self.edges, 0), self.stop + 1)
+        parents, words = np.divmod(np.maximum(self.edges, 0), self.stop + 1)
+        self.parents, self.last_words = parents.astype(np.int32), words.astype(np.int32)
         self.depths = np.repeat(np.arange(len(edges)), [*map(len, edges)])
         self.ancestors[self.ancestors < 0] = self.off + 1
         self.nodes = Places(self, np.arange(self.off + 1))
@@ -84,15 +100,18 @@ class Trie:
         return np.asarray(parents.astype(np.int64) * (self.stop + 1) + words)
 
     def children(self, parents: Array, words: Array) -> Array:
-        if np.broadcast(parents, words).size > self.off * (self.stop + 1) // 8:
-            return np.asarray(self._table()[parents, words])
         edges = self._edge(parents, words)
         found = np.minimum(self.edges.searchsorted(edges), self.off - 1)
         return np.where(self.edges[found] == edges, found, self.off)
 
-    def _table(self) -> Array:
-        table = np.full((self.off + 1, self.stop + 1), self.off, np.int32)
-        table.reshape(-1)[self.edges[1:]] = np.arange(1, self.off)
+    def table(self, parents: Array, words: Array) -> Array:
+        """The child of each parent by each word, a word to a row. Neither may repeat."""
+        column, row = np.full(self.off + 1, -1, np.int32), np.full(self.stop + 1, -1, np.int32)
+        column[parents], row[words] = np.arange(len(parents)), np.arange(len(words))
+        rows, columns = row[self.last_words], column[self.parents]
+        children = np.flatnonzero((rows >= 0) & (columns >= 0) & (self.edges >= 0))
+        table = np.full((len(words), len(parents)), self.off, np.int32)
+        table[rows[children], columns[children]] = children
         return table
 
     def text(self, node: int) -> Text:
@@ -154,7 +173,8 @@ def _nodes(texts: Column, trie: Trie, place: Place) -> Codes:
     values = texts.values
     if values.types != {str}:
         values = Values([*map(_plain_text, values.items)])
-    words, numbers = wording(values, place)
+    found = wording(values, place)
+    words, numbers = found.words, found.by_position()
     if not all(word in trie.number for word in words):
         raise Declined
     own = np.array([*map(trie.number.__getitem__, words), 0])
@@ -179,7 +199,13 @@ def append(place: Place, texts: Column, words: Column, spelt: Any) -> Column:
     if size_of(space) > _MOST_CELLS or not all(word in trie.number for word in words.values.items):
         raise Declined
     numbers = words.codes.mapped(np.array([trie.number[word] for word in words.values.items]))
-    nodes = trie.children(_nodes(texts, trie, place).over(space), numbers.over(space))
+    parents = _nodes(texts, trie, place)
+    if len(space) == 2 == len(parents.axes) + len(numbers.axes) and all(
+        each.array.ndim == 1 and np.bincount(each.array).max() == 1 for each in (parents, numbers)
+    ):
+        table = trie.table(parents.array, numbers.array)
+        return Column(trie.nodes, arranged(numbers.axes + parents.axes, table), spelt)
+    nodes = trie.children(parents.over(space), numbers.over(space))
     return Column(trie.nodes, Codes(space, np.broadcast_to(nodes, shape_of(space))), spelt)
 
 
@@ -190,7 +216,7 @@ def steps(place: Place, texts: Column) -> Items:
         raise Declined
     depths = trie.depths[nodes.array]
     [axis] = fresh_axes([max(1, int(depths.max()))], {*place.taken, *texts.axes})
-    path, current = [], nodes.array
+    path, current = [], nodes.array.astype(np.int32)
     for depth in range(axis.size, 0, -1):
         path.append(np.where(depths >= depth, current, 1))
         current = np.where(depths >= depth, trie.parents[current], current)

@@ -9,14 +9,14 @@ import numpy as np
 
 from rsacheck.domains import Domain
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Array, Axis, Codes, arranged, free_axis
+from rsacheck.graph.axes import Axis, Codes, arranged, free_axis
 from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, constant, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import normalised, total
 from rsacheck.lowering.columns import Column, Values, as_node, encoded, single
 from rsacheck.lowering.members import members
 from rsacheck.lowering.places import Place
-from rsacheck.lowering.texts import NO_WORD, wording
+from rsacheck.lowering.texts import NO_WORD, Wording, wording
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.syntax import tree
 from rsacheck.values import STOP, TEXT, Text, Value, tokens
@@ -26,12 +26,11 @@ FEW_WORLDS = 40
 
 def _units(
     texts: Values, place: Place, has_own: Callable[[Text], object], keys: Sequence[Value]
-) -> tuple[list[Text | None], Array]:
+) -> Wording:
     """What each text takes its value from: an entry of its own, or else its words."""
     has_phrases = any(isinstance(key, str) and " " in key for key in keys) or "" in keys
     if texts.types == {str} and not has_phrases:
-        words, numbers = wording(texts, place)
-        return [*words], numbers
+        return wording(texts, place)
     rows: list[Sequence[Text | None]] = [
         [None]
         if not isinstance(text, TEXT)
@@ -45,13 +44,13 @@ def _units(
     numbers = np.full((len(rows), max(1, lengths.max())), NO_WORD)
     numbers[np.arange(numbers.shape[1]) < lengths[:, None]] = flat
     found: Any = units.items
-    return found, numbers.T
+    first, later = np.zeros(len(rows), np.intp), np.arange(len(rows))
+    return Wording(found, [(later if i else first, row) for i, row in enumerate(numbers.T)])
 
 
 def _by_words(
     texts: Column,
-    numbers: Array,
-    count: int,
+    units: Wording,
     table: Callable[[Axis, bool], Node],
     combine: Callable[..., Node],
     taken: set[Axis],
@@ -59,11 +58,18 @@ def _by_words(
     """A value for each of the texts, along an axis. `table` may add a last, neutral unit."""
     axis = texts.own_axis if texts.own_axis and texts.own_axis not in taken else None
     axis = axis or free_axis(len(texts.values.items), taken)
-    if len(numbers) == 1 and np.array_equal(numbers[0], np.arange(axis.size)):
+    count, levels = len(units.words), units.levels
+    if len(levels) == 1 and np.array_equal(levels[0][1], np.arange(axis.size)):
         return table(axis, False), axis
     unit = free_axis(count + 1, {*taken, axis})
-    units, rows = table(unit, True), np.where(numbers == NO_WORD, count, numbers)
-    return combine(*(build.gather(units, ((unit, Codes((axis,), row)),)) for row in rows)), axis
+    values, before = table(unit, True), axis
+    found: list[Node] = []
+    for places, words in levels:
+        own = axis if len(places) == axis.size else free_axis(len(places), {*taken, unit})
+        found = [build.gather(each, ((before, Codes((own,), places)),)) for each in found]
+        last = Codes((own,), np.where(words == NO_WORD, count, words))
+        found, before = [combine(*found, build.gather(values, ((unit, last),)))], own
+    return found[0], axis
 
 
 def _some_of(texts: Column) -> Column:
@@ -87,16 +93,12 @@ def meaning(place: Place, texts: Column, worlds: Column) -> Node:
         return model.semantics.entry(text) is not None or text in attribute_words
 
     def by_values() -> tuple[Node, Axis]:
-        units, numbers = _units(
-            texts.values, place, has_own, [*model.scene.spec.lexicon, *attribute_words]
-        )
+        units = _units(texts.values, place, has_own, [*model.scene.spec.lexicon, *attribute_words])
 
         def table(axis: Axis, padded: bool) -> Node:
-            return _degrees(place, [*units, *[""] * padded], axis, world, padded)
+            return _degrees(place, [*units.words, *[""] * padded], axis, world, padded)
 
-        return _by_words(
-            texts, numbers, len(units), table, build.multiply, {*place.reserved, world}
-        )
+        return _by_words(texts, units, table, build.multiply, {*place.reserved, world})
 
     key = meaning, place.key, texts.values.key, texts.own_axis, world
     degrees, axis = place.lowering.called(key, by_values)
@@ -147,11 +149,11 @@ def _degrees(
 def _constant(
     rows: Sequence[Mapping[Value, Value] | None], worlds: Domain, axis: Axis, world: Axis
 ) -> Node:
-    degrees = [
-        0,
-        *([None] if None in rows else []),
-        *(each for row in rows if row for each in row.values()),
-    ]
+    has_gaps = any(row is None or len(row) < len(worlds.members) for row in rows)
+    degrees: list[Value | None] = [0] if has_gaps else []
+    degrees += [None] if None in rows else []
+    for row in filter(None, rows):
+        degrees += row.values()
     values, codes = encoded(degrees)
     table = np.zeros((len(rows), len(worlds.members)), np.min_scalar_type(len(values.items)))
     places = np.fromiter((worlds.positions[each] for row in rows if row for each in row), np.intp)
@@ -229,18 +231,16 @@ def cost(place: Place, texts: Column) -> Node:
         return as_node(place.inside({body.variables[0]: single(unit)}).lower(body.term))
 
     def by_values() -> tuple[Node, Axis]:
-        units, numbers = _units(
-            texts.values, place, semantics.listed_cost, [*model.scene.listed_costs]
-        )
+        units = _units(texts.values, place, semantics.listed_cost, [*model.scene.listed_costs])
 
         def table(axis: Axis, padded: bool) -> Node:
-            found: list[Any] = [*map(of_unit, units), *[0] * padded]
+            found: list[Any] = [*map(of_unit, units.words), *[0] * padded]
             if any(isinstance(each, Node) for each in found):
                 return build.stack(axis, [e if isinstance(e, Node) else scalar(e) for e in found])
             values, codes = encoded(found)
             return constant(values.numbers, Codes((axis,), codes))
 
-        return _by_words(texts, numbers, len(units), table, build.add, {*place.reserved})
+        return _by_words(texts, units, table, build.add, {*place.reserved})
 
     costs, axis = place.lowering.called(
         (cost, place.key, texts.values.key, texts.own_axis), by_values

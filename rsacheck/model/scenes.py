@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.cells import Locator
 from rsacheck.errors import Place
 from rsacheck.syntax.tree import Constant, Node, node
@@ -92,7 +92,7 @@ class LanguageModel(Protocol):
 Settings: TypeAlias = dict[str, Value]
 
 
-@dataclass(eq=False)
+@by_identity
 class SceneSpec:
     place: Place
     description: str = ""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
+from rsacheck.caching import by_identity
 from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
@@ -61,7 +61,7 @@ class EmptyRow(InputError):
     pass
 
 
-@dataclass
+@by_identity
 class Decision:
     truth: Truth
     method: str

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Final, assert_never, cast
 
 from flint import fmpq
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import BuiltIn
@@ -31,7 +32,7 @@ _OTHER_LANGUAGES = {
 }
 
 
-@dataclass(frozen=True)
+@by_identity
 class Resolver:
     """Where an expression stands. If `lenient`, a bad call is an error only once it is reached."""
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import Literal as OneOf
 from typing import Protocol, TypeAlias, assert_never
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.errors import InputError
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.model.scenes import Definition, SceneSpec
-from rsacheck.syntax.tree import Constant, Node, node
+from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import Rational, Value
 
 
@@ -28,54 +27,54 @@ class Owner(Protocol):
     def key_sources(self, key: str) -> Sequence[Term]: ...
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Variable:
     """One binding, by a head or a loop. Two of the same name are two variables."""
 
     name: str
 
 
-@node
+@by_identity
 class _Term:
     node: Node
 
 
-@node
+@by_identity
 class Literal(_Term):
     """A number, a truth value, quoted text, or a bare name that stands for its own text."""
 
     value: Value
 
 
-@node
+@by_identity
 class Pi(_Term):
     pass
 
 
-@node
+@by_identity
 class Local(_Term):
     variable: Variable
 
 
-@node
+@by_identity
 class Parameter(_Term):
     scene: Owner
     name: str
 
 
-@node
+@by_identity
 class DomainRead(_Term):
     scene: Owner
     name: str
 
 
-@node
+@by_identity
 class Data(_Term):
     scene: Owner
     name: str
 
 
-@node
+@by_identity
 class Agreed(_Term):
     """A bare name that several scenes have. They must give it one value."""
 
@@ -84,7 +83,7 @@ class Agreed(_Term):
     hint: str
 
 
-@node
+@by_identity
 class DefinitionCall(_Term):
     scene: Owner
     name: str  # with its level filled in
@@ -99,7 +98,7 @@ class Outcome(Enum):
     OPEN = "*"
 
 
-@node
+@by_identity
 class AgentRead(_Term):
     scene: Owner
     name: str
@@ -108,7 +107,7 @@ class AgentRead(_Term):
     givens: tuple[Term, ...]
 
 
-@node
+@by_identity
 class LanguageModelRead(_Term):
     scene: Owner
     name: str
@@ -116,7 +115,7 @@ class LanguageModelRead(_Term):
     context: Term
 
 
-@node
+@by_identity
 class AgentName(_Term):
     """An agent or language model, as the first argument of a function that takes one."""
 
@@ -125,7 +124,7 @@ class AgentName(_Term):
     is_language_model: bool
 
 
-@node
+@by_identity
 class BuiltInCall(_Term):
     scene: Owner
     function: BuiltIn
@@ -133,20 +132,20 @@ class BuiltInCall(_Term):
     keywords: dict[str, Term]
 
 
-@node
+@by_identity
 class At(_Term):
     body: Term
     settings: dict[str, Term]
 
 
-@node
+@by_identity
 class If(_Term):
     condition: Term
     then: Term
     otherwise: Term
 
 
-@node
+@by_identity
 class Cases(_Term):
     subject: Local
     keys: tuple[Constant, ...]
@@ -154,32 +153,32 @@ class Cases(_Term):
     otherwise: Term | None
 
 
-@node
+@by_identity
 class ListOf(_Term):
     items: tuple[Term, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Loop:
     variables: tuple[Variable, ...]
     items: Term
     conditions: tuple[Term, ...]
 
 
-@node
+@by_identity
 class Comprehension(_Term):
     loops: tuple[Loop, ...]
     element: Term
 
 
-@node
+@by_identity
 class Field(_Term):
     owner: Term
     name: str
     scenes: tuple[Owner, ...]  # whose attributes count
 
 
-@node
+@by_identity
 class Index(_Term):
     items: Term
     position: Term
@@ -187,7 +186,7 @@ class Index(_Term):
     from_end: bool  # only a written -1 counts so: a computed one is more likely an off-by-one
 
 
-@node
+@by_identity
 class Sum(_Term):
     """Its first operand has a sign too, if that is written. So `-x` is a sum of one."""
 
@@ -198,24 +197,24 @@ class Sum(_Term):
 Scaling: TypeAlias = OneOf["*", "/", "%"]
 
 
-@node
+@by_identity
 class Product(_Term):
     operands: tuple[Term, ...]
     operators: tuple[Scaling, ...]
 
 
-@node
+@by_identity
 class Power(_Term):
     base: Term
     exponent: Term
 
 
-@node
+@by_identity
 class Not(_Term):
     operand: Term
 
 
-@node
+@by_identity
 class Logic(_Term):
     operands: tuple[Term, ...]
     operator: OneOf["and", "or"]
@@ -224,7 +223,7 @@ class Logic(_Term):
 Relation: TypeAlias = OneOf["<", "<=", ">", ">=", "==", "!=", "in", "not in", "~="]
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Link:
     operator: Relation
     printed: tuple[Rational, Rational] = 0, 0  # for `~=`: the decimal, and half its last place
@@ -232,13 +231,13 @@ class Link:
     hiding: tuple[tuple[int, Node], ...] = ()
 
 
-@node
+@by_identity
 class Comparison(_Term):
     operands: tuple[Term, ...]
     links: tuple[Link, ...]
 
 
-@node
+@by_identity
 class Invalid(_Term):
     """An entry that serves every scene or every level may not fit one, yet never be used so."""
 
@@ -275,13 +274,13 @@ Term: TypeAlias = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Body:
     variables: tuple[Variable, ...]
     term: Term
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Function(Body):
     """A definition or an agent, at one level."""
 

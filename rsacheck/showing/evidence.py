@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.logic import ORDERS
@@ -24,7 +25,7 @@ _MOST_CASES_COMPARED = 500
 _BITS_OF_A_MARGIN = 10
 
 
-@dataclass(frozen=True)
+@by_identity
 class Viewpoint:
     """Where an expression is evaluated: a parameter setting, and values for its variables."""
 
@@ -152,7 +153,8 @@ class Evidence:
         gap = sharpening.difference(*sides)
         if not sharpening.is_sharp(gap, _BITS_OF_A_MARGIN):
             with suppress(Undecided):
-                gap = view.value(difference, _BITS_OF_A_MARGIN)
+                where = view.ladder, difference, view.settings, view.bindings
+                gap = sharpening.evaluate(*where, bits=_BITS_OF_A_MARGIN, fewest_bits=0)
         margin = display.nearest_float(gap) if isinstance(gap, NUMBER) else None
         if margin is not None:
             self.margin = margin if self.margin is None else min(self.margin, margin)

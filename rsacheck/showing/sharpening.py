@@ -8,10 +8,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from flint import arb, fmpq
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import LimitReached, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.limits import clock, limits, raised
@@ -41,7 +41,7 @@ _VALUES_FOR_FORMS = {True: 750_000, False: 150_000}  # by whether it is to be th
 _SECONDS_FOR_FINE_BALLS = 10
 
 
-@dataclass
+@by_identity
 class _Attempt:
     value: Value
     may_be_simple: bool = False  # a ball in it holds a suspiciously simple fraction
@@ -56,6 +56,7 @@ def evaluate(
     bindings: Mapping[Variable, Value] | None = None,
     thorough: bool = False,
     bits: int = USUAL_BITS,
+    fewest_bits: int = FEWEST_BITS,
 ) -> Value:
     """If no arithmetic makes a ball sharp, the narrowest is returned: check with `is_sharp`."""
     compiled = ladder.claims.code(term, *(bindings or ()))
@@ -71,7 +72,7 @@ def evaluate(
         coarse = model.engine.arrays and not is_sharp(value, _BITS_FROM_ARRAYS)
         cells = Work(model).of_term(term) if coarse else 0
         cells = cells if cells >= shortcut.LEAST_WORK else 0
-        if not is_sharp(value, min(bits, FEWEST_BITS) if cells > _MOST_CELLS_REDONE else bits):
+        if not is_sharp(value, min(bits, fewest_bits) if cells > _MOST_CELLS_REDONE else bits):
             rough.append(value)
             raise Undecided("its enclosure stays wide")
         return _Attempt(

@@ -17,9 +17,9 @@ from rsacheck.syntax.yaml_nodes import COMMA_HINT
 from rsacheck.values import KEYWORDS, abridged, read_number, read_quoted, read_word
 
 # Any script's letters and combining marks, but no spaces, quotation marks or mathematical signs.
-_LETTER = r"(?:[A-Za-z_]|[^\x00-\xbf\xd7\xf7\u2000-\u200b\u200e-\u20ff\u2190-\u2bff\u3000])"
+_LETTER_OR_DIGIT = r"[^\x00-\/:-@\[-^`{-\xbf\xd7\xf7\u2000-\u200b\u200e-\u20ff\u2190-\u2bff\u3000]"
 _LEVEL = r"\{ *n *(?:[-+] *[0-9]{1,6} *)?\}"
-_NAME = rf"(?:{_LETTER}|{_LEVEL})(?:{_LETTER}|[0-9]|{_LEVEL})*"
+_NAME = rf"(?![0-9])(?:{_LETTER_OR_DIGIT}|{_LEVEL})+"
 _KEYWORD_TERMINALS = "\n".join(f'{word.upper()}: "{word}"' for word in sorted(KEYWORDS))
 
 _GRAMMAR = rf"""
@@ -92,7 +92,9 @@ def _lark() -> Lark:
 
 @cache
 def is_name(text: str) -> bool:
-    plain = re.fullmatch(_NAME, text) and "{" not in text
+    plain = (text.isascii() and text.isidentifier()) or (
+        re.fullmatch(_NAME, text) and "{" not in text
+    )
     return bool(plain) and text not in KEYWORDS and text != "_"
 
 

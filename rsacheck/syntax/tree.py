@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TypeAlias, TypeVar, dataclass_transform
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import Place, Span
 from rsacheck.syntax.source import Scalar
 from rsacheck.values import Value
@@ -15,9 +16,8 @@ _Class = TypeVar("_Class")
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def node(kind: type[_Class]) -> type[_Class]:
-    """Nodes are compared by identity, so that each can key a cache."""
-    kind.__doc__ = kind.__doc__ or kind.__name__  # or `dataclass` takes long to make one up
-    return dataclass(slots=True, eq=False, repr=False)(kind)
+    """A scene may have millions of nodes, so they have slots."""
+    return by_identity(kind, slots=True)
 
 
 @node

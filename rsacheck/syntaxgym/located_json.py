@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.limits import NESTING
 from rsacheck.syntax.source import Source
@@ -15,7 +15,7 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
 _SEPARATORS = re.compile(r"[\s,:]*")
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Located:
     value: Any
     source: Source

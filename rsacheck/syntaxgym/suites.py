@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.reading.files import read_source
 from rsacheck.syntaxgym.formulas import Formula, parse_formula, regions_in
@@ -23,7 +24,7 @@ METRICS: dict[str, Callable[[Sequence[float]], float]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@by_identity
 class Sentence:
     regions: dict[int, str]  # trimmed, in order
     place: Place

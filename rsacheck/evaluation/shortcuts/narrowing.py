@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
+from rsacheck.caching import by_identity
 from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.frames import Code, Frame
@@ -19,7 +19,7 @@ Support: TypeAlias = Callable[[Frame], Collection[Value] | None]
 SHORTEST_WORTH_NARROWING = 10
 
 
-@dataclass(frozen=True)
+@by_identity
 class CompiledSupport:
     find: Support
     padding: tuple[None, ...]
