@@ -57,6 +57,8 @@ NUMBERS = [
     *("softmax_score({}, {})", "exp({} * log({}))", "sum({} for w in worlds)", "mean([{}, {}])"),
     *("max({} for u in utterances)", "product({} for t in ts)", "mean({} for w in worlds)"),
     "sum(L0(v | u) * {} for v in worlds if size(v) % 2 == size(w) % 2)",
+    "(normal_cdf({}) - normal_cdf({}))",
+    "sum(L0(v | u) * log({}) for v in worlds)",
     "correlation([{} for t in ts], [{} + t for t in ts])",
 ]
 GUARDED = [
@@ -121,7 +123,7 @@ def models(draw, score):
     drawn = small_scenes(3, 3, 4, 2, True, draw(st.booleans())).map(lambda each: each.as_mapping())
     data = draw(st.just(GAME) | drawn)
     parameters = {
-        "alpha": draw(st.sampled_from(["1", "5/2", "2", "0", "-1", "40", "3000"])),
+        "alpha": draw(st.sampled_from(["1", "5/2", "2", "0", "-1", "40", "801/2"])),
         "noise": draw(st.sampled_from(["0", "1/8", "1"])),
     }
     own = {"A(u | w, t in ts)": score, "B(w, t in ts | u)": "prior(w) * A(u | w, t)"}

@@ -30,7 +30,7 @@ from models import (
 import rsacheck
 from rsacheck import InputError, Undecided, load_scene
 from rsacheck.evaluation.model import Engine
-from rsacheck.graph import series
+from rsacheck.graph import groups, series
 from rsacheck.lowering.tables import Tables
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.precision import precision
@@ -136,16 +136,39 @@ def test_the_standard_agents_reach_the_graph_even_where_floats_underflow(agent, 
     assert found.rel_accuracy_bits() > 10
 
 
-@pytest.mark.parametrize("exponent", ["-(u - w)^2 * 10^4", "(u + w) * 10^3"])
-def test_weights_far_past_the_range_of_floats(exponent):
+@pytest.mark.parametrize(
+    "degree",
+    [
+        "exp(-(u - w)^2 * 10^4)",
+        "exp((u + w) * 10^3)",
+        "normal_cdf((w - u) * 2 + 1) - normal_cdf((w - u) * 2 - 1)",
+        "normal_cdf(-abs(w - u) * 50) + (u > w)",
+    ],
+)
+def test_weights_far_past_the_range_of_floats(degree):
     sizes = {
         "worlds": "range(1, 9)",
         "utterances": "range(1, 8, 7/3)",
         "parameters": {"alpha": 1.5},
     }
-    scene = load_scene(sizes | {"define": {"meaning(u, w)": f"exp({exponent})"}})
+    scene = load_scene(sizes | {"define": {"meaning(u, w)": degree}})
     with graph_at_any_size(), precision(600):
         assert rows_that_agree(scene, "L2") == 8
+
+
+@pytest.mark.parametrize("agent", ["L1_inc(w | u)", "S2_inc(u | w)"])
+def test_a_sum_over_next_words_may_skip_those_that_cannot_follow(agent):
+    slots = {"size": ["big", "small"], "color": ["red", "blue", "pink"], "kind": ["hat", "cup"]}
+    scene = {"worlds": ["a", "b"], "parameters": {"alpha": 1.5}, "cost": 0.1}
+    scene["utterances"] = [" ".join(each) for each in itertools.product(*slots.values())]
+    words = enumerate(itertools.chain(*slots.values()))
+    scene["lexicon"] = {word: {"a": f"1/{place + 2}", "b": place % 3} for place, word in words}
+    live = mock.patch.object(groups, "live", side_effect=groups.live)
+    with graph_at_any_size("in blocks"), precision(600), live as used:
+        assert value_in_arrays(
+            load_scene(scene), f"sum({agent}^2 for u in utterances for w in worlds)"
+        )
+    assert used.called
 
 
 def test_an_error_bound_grows_slowly_with_depth():
@@ -164,6 +187,13 @@ def test_exp_and_log_keep_their_bounds(large, positive, near_one):
         for x in (positive, near_one):
             [y] = series.log(np.array([x]))
             assert abs(mpmath.log(x) - y) < (8 + 2 * abs(y)) * EPSILON * 0.75
+
+
+@given(st.floats(0, 20) | st.floats(0, 1e6))
+def test_mills_ratio_keeps_its_bound(t):
+    with mpmath.workprec(200):
+        truth = mpmath.ncdf(-t) * mpmath.exp(mpmath.mpf(t) ** 2 / 2)
+        assert abs(series.scaled_mills_ratio(np.array([t]))[0] / truth - 1) < 8 * EPSILON
 
 
 LARGE = {

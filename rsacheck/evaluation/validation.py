@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import itertools
 
+from flint import arb
+
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.semantics import Semantics, checked_weight
@@ -60,7 +62,9 @@ def _check_own_weights(model: Setting) -> None:
                 value = code.run(model, arguments)
             except InputError:  # it need not be defined where it is never read
                 continue
-            check_own_weight(model, name, arguments, value)
+            # A sign that takes more digits to tell is left for whatever reads it.
+            if not (isinstance(value, arb) and value.contains(0)):
+                check_own_weight(model, name, arguments, value)
 
 
 def check_own_weight(model: Setting, name: str, arguments: Arguments, value: Value) -> None:

@@ -70,7 +70,7 @@ def cutter(axes: Axes, window: Window) -> Any:
 class Codes:
     """A position in some list, or along some axis, for each cell."""
 
-    __slots__ = ("array", "axes", "hash", "key")
+    __slots__ = ("__weakref__", "array", "axes", "hash", "key")
 
     def __init__(self, axes: Axes, array: Array) -> None:
         self.axes, self.array = axes, array

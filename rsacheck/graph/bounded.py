@@ -15,7 +15,7 @@ from rsacheck.graph.bounds import ROUNDING, Bounds, absolute, relative, scale_of
 from rsacheck.graph.contraction import contract, run_sums
 from rsacheck.graph.exact import Exact
 from rsacheck.graph.nodes import Declined, Node, Numbers, Op
-from rsacheck.graph.running import BLOCK, Runner, places
+from rsacheck.graph.running import BLOCK, Runner, is_left_out, places
 
 # For each step that needs its first argument's sign: the share of its size that a radius may be.
 _SHARPNESS = {
@@ -95,11 +95,11 @@ def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
         case Op.GUARD:
             return _guard(node, *args)
         case Op.RECIPROCAL | Op.SHARE:
-            first = settled(first)
-            cells = 1 / first.cells
-            if not first.cells.all():
-                cells = np.where(first.cells == 0, 0 if op is Op.SHARE else np.nan, cells)
-            return relative(cells, first.error + ROUNDING)
+            signed, error = bounds.with_signs(first)
+            cells = 1 / signed
+            if not signed.all():
+                cells = np.where(signed == 0, 0 if op is Op.SHARE else np.nan, cells)
+            return relative(cells, error + ROUNDING)
         case Op.POWER:
             return transcendental.power(first, args[1], partial(_guard, node))
         case Op.EXP:
@@ -133,6 +133,11 @@ def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
             return first._replace(cells=np.where(fits, first.cells, np.nan))
         case Op.DEFINED:
             return Bounds(np.where(np.isnan(first.cells), np.nan, 1))
+        case Op.FINITE:
+            left_out = is_left_out(first.cells, node)
+            return first.moved(lambda array: np.where(left_out, 0, array))
+        case Op.UNUSUAL:
+            return Bounds(is_left_out(first.cells, node).astype(float))
         case Op.SUM:
             count = math.prod(first.cells.shape[place] for place in places(node))
             return _summed(node, first, partial(np.add.reduce, axis=places(node)), count)
@@ -157,8 +162,10 @@ def _with_scales(op: Op, node: Node, args: list[Bounds]) -> Bounds:
             scale = np.asarray(reduce(np.add, map(scale_of, args)))
         case Op.RECIPROCAL | Op.SHARE:
             scale = -scale
-        case Op.ABS | Op.WEIGHT:
+        case Op.ABS | Op.WEIGHT | Op.FINITE:
             pass
+        case Op.UNUSUAL:
+            return _plain(op, node, args)
         case Op.SELECT:
             return _select(bounds.unscaled_if_near(first), *args[1:])
         case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.POWER | Op.EXP | Op.LOG | Op.NORMAL_CDF:
@@ -187,7 +194,7 @@ def _summed(node: Node, terms: Bounds, add: Callable[[Array], Array], count: int
     if node.top is not None:
         return Bounds(cells)
     if node.sign and terms.radius is None:
-        return relative(cells, terms.error + count * ROUNDING)
+        return relative(cells, terms.error + (count / 2 + 1) * ROUNDING)
     radius = add(terms.radii() + np.abs(terms.cells) * (count * ROUNDING))
     return absolute(cells, radius * (1 + count * ROUNDING))
 
@@ -245,11 +252,18 @@ def _contract(node: Node, left: Bounds, right: Bounds) -> Bounds:
     if node.top is not None:
         return Bounds(cells)
     if all(arg.sign for arg in node.args) and left.radius is None and right.radius is None:
-        return relative(cells, left.error + right.error + count * ROUNDING)
-    size, one, other = np.abs(left.cells), left.radii(), right.radii()
-    radius = summed(size + one, other) + summed(
-        one + size * (count * ROUNDING), np.abs(right.cells)
-    )
+        return relative(cells, left.error + right.error + (count / 2 + 1) * ROUNDING)
+    if left.radius is not None:
+        left, right = right, left
+    size = np.abs(left.cells)
+    if left.radius is None:
+        share = left.error * (1 + 2 * left.error) * bounds.SLACK
+        radius = summed(
+            size, right.radii() * (1 + share) + np.abs(right.cells) * (share + count * ROUNDING)
+        )
+    else:
+        radius = summed(size + left.radius, right.radii())
+        radius = radius + summed(left.radius + size * (count * ROUNDING), np.abs(right.cells))
     return absolute(cells, radius * (1 + count * ROUNDING))
 
 

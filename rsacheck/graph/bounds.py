@@ -20,6 +20,7 @@ from rsacheck.values import RATIONAL, Number, Value
 ROUNDING: Final = 2.0**-52  # twice what one rounding can add, which covers second-order terms
 SLACK: Final = 1 + 2.0**-30  # for the rounding of the bounds themselves
 WIDEST: Final = 2.0**-10
+_NARROW: Final = 2.0**-42  # an error that may as well be that of every cell
 LARGEST_SCALE: Final = 1 << 38
 _SCALE_OF_ZERO: Final = -(1 << 40)
 _FARTHEST_SHIFT: Final = 200
@@ -63,10 +64,14 @@ class Bounds(NamedTuple):
         )
 
 
-def relative(cells: Array, error: float) -> Bounds:
-    if not error < WIDEST:
+def relative(cells: Array, error: float | Array) -> Bounds:
+    """Cells far out in a tail have large errors, so those are kept apart from the others'."""
+    widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
+    if not widest < WIDEST:
         raise Declined
-    return Bounds(np.asarray(cells), error * SLACK)
+    if isinstance(error, float) or widest < _NARROW or widest < 8 * np.nanmin(error):
+        return Bounds(np.asarray(cells), widest * SLACK)
+    return absolute(cells, np.where(cells == 0, 0, np.abs(cells) * (error * (1 + 2 * widest))))
 
 
 def absolute(cells: Array, radius: Array) -> Bounds:
@@ -79,14 +84,27 @@ def largest_finite(sizes: Array) -> float:
     return top if top < math.inf else float(np.max(sizes, where=np.isfinite(sizes), initial=0))
 
 
-def settled(bounds: Bounds) -> Bounds:
-    """Without a radius. A cell that is too near 0 for that becomes NaN."""
+def with_signs(bounds: Bounds) -> tuple[Array, float | Array]:
+    """The cells, and a bound on |log(cell / truth)|. A cell too near 0 for that becomes NaN."""
     if bounds.radius is None:
-        return bounds
+        return bounds.cells, bounds.error
     doubtful = bounds.doubtful(WIDEST / 4)
     cells = bounds.cells if doubtful is None else np.where(doubtful, np.nan, bounds.cells)
-    share = largest_finite(np.asarray(bounds.radius / np.abs(cells)))
-    return relative(cells, share * (1 + 2 * share))._replace(scale=bounds.scale)
+    with np.errstate(under="ignore"):
+        share = np.fmax(bounds.radius / np.abs(cells), ROUNDING / 4)
+    widest = largest_finite(np.asarray(share))
+    return cells, widest * (1 + 2 * widest) if widest < _NARROW else np.asarray(
+        share * (1 + 2 * widest)
+    )
+
+
+def settled(bounds: Bounds) -> Bounds:
+    """With every sign certain, and if it costs little without a radius."""
+    return (
+        bounds
+        if bounds.radius is None
+        else relative(*with_signs(bounds))._replace(scale=bounds.scale)
+    )
 
 
 def joined(parts: Sequence[Bounds], join: Callable[[Sequence[Array]], Array]) -> Bounds:

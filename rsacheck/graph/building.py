@@ -68,6 +68,12 @@ def negate(number: Node) -> Node:
 
 
 def subtract(left: Node, right: Node) -> Node:
+    if right.op is Op.NORMAL_CDF and left.equals(1):
+        return step(Op.NORMAL_CDF, negate(right.args[0]))
+    if left.op is Op.NORMAL_CDF is right.op and left is not right:  # in the tail that keeps digits
+        side = select(positive(right.args[0]), MINUS_ONE, ONE)
+        one, other = (step(Op.NORMAL_CDF, multiply(side, each.args[0])) for each in (left, right))
+        return multiply(side, add(one, negate(other)))
     if left is right and left.finite:
         return multiply(ZERO, defined(left))
     return add(left, negate(right))
@@ -109,6 +115,20 @@ def times(left: Node, right: Node) -> Node:
     """The language's product, in which a 0 on the left guards what is on the right."""
     if left.equals(0):
         return ZERO
+    if left.op is Op.POSITIVE and left.args[0].is_weight:  # as in `x / y if y > 0 else 0`
+        inverse = step(Op.RECIPROCAL, left.args[0])
+        factors = right.args if right.op is Op.MULTIPLY else (right,)
+        others = [each for each in factors if each is not inverse]
+        if len(others) == len(factors) - 1 and all(
+            e.finite and e.risk < Risk.GUARDED for e in others
+        ):
+            return multiply(*others, step(Op.SHARE, left.args[0]))
+    if (
+        left.op is Op.GATHER
+        and right.risk is Risk.GUARDED
+        and (inner := _under_gather(times, (left, right)))
+    ):
+        return inner
     unguarded = left.sign is Sign.POSITIVE or (right.finite and right.risk < Risk.GUARDED)
     if unguarded and (left.finite or right.sign is Sign.POSITIVE):
         return multiply(left, right)
@@ -293,6 +313,8 @@ def _rebuilt(
         return None if detail in touched else stack(detail, [*map(inside, source.args)])
     if not source.args or op is Op.GATHER:
         return None
+    if detail is not None:
+        return node(op, *map(inside, source.args), detail=detail)
     build = _SIMPLIFIED.get(op)
     return build(*map(inside, source.args)) if build else step(op, *map(inside, source.args))
 

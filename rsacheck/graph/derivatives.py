@@ -64,6 +64,9 @@ def _slope(step: Node, slopes: Sequence[Node]) -> Node:
             return build.select(x, *slopes[1:])
         case Op.WEIGHT:
             return slope
+        case Op.FINITE:
+            unusual = (node(Op.UNUSUAL, x, detail=kind) for kind in ("-inf", "inf", "nan"))
+            return build.step(Op.GUARD, build.zero(build.add(*unusual)), slope)
         case Op.SUM:
             return total(slope, step.detail)
         case Op.GATHER:
@@ -72,7 +75,7 @@ def _slope(step: Node, slopes: Sequence[Node]) -> Node:
             return build.stack(step.detail, slopes)
         case Op.SEGMENTS:
             return node(Op.SEGMENTS, build.having(slope, step.detail.entries), detail=step.detail)
-        case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.CONSTANT | Op.INPUT | Op.MATCH:
+        case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.UNUSUAL | Op.CONSTANT | Op.INPUT | Op.MATCH:
             return ZERO
     assert_never(step.op)
 

@@ -201,7 +201,7 @@ def _applied(op: Op, node: Node, args: Sequence[Fractions]) -> Fractions:
             return _folded(_add, reduce(_multiply, args), places(node))
         case Op.MAX:
             return _folded(_larger, first, places(node))
-        case Op.EXP | Op.LOG | Op.NORMAL_CDF:
+        case Op.EXP | Op.LOG | Op.NORMAL_CDF | Op.FINITE | Op.UNUSUAL:
             raise Declined
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
             raise AssertionError("this step only moves numbers")

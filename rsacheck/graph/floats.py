@@ -15,7 +15,7 @@ from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.bounds import Bounds
 from rsacheck.graph.contraction import SMALLEST_FOR_BLAS, contract, run_sums
 from rsacheck.graph.nodes import Node, Numbers, Op, in_order
-from rsacheck.graph.running import Runner, places
+from rsacheck.graph.running import Runner, is_left_out, places
 
 _erfc = np.frompyfunc(math.erfc, 1, 1)
 
@@ -52,6 +52,10 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
             return np.asarray if node.args[0].sign else lambda x: np.where(x < 0, np.nan, x)
         case Op.DEFINED:
             return lambda x: np.where(np.isnan(x), np.nan, 1)
+        case Op.FINITE:
+            return lambda x: np.where(is_left_out(x, node), 0, x)
+        case Op.UNUSUAL:
+            return lambda x: 1.0 * is_left_out(x, node)
         case Op.SUM | Op.MAX:
             return partial((np.add if op is Op.SUM else np.maximum).reduce, axis=places(node))
         case Op.CONTRACT:

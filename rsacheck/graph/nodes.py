@@ -9,18 +9,18 @@ from __future__ import annotations
 import math
 from collections.abc import Container, Hashable, Sequence
 from enum import Enum, IntEnum, auto
-from typing import Any, Final, NamedTuple, assert_never
+from typing import Any, Final, NamedTuple, TypeAlias, assert_never
 from weakref import WeakValueDictionary
 
 from flint import arb, fmpq
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import Undecided
-from rsacheck.graph.axes import Array, Axes, Axis, Codes, axes_after, size_of, union, without
+from rsacheck.graph.axes import Array, Axes, Axis, Codes, along, axes_after, size_of, union, without
 from rsacheck.values import RATIONAL, Value
 
 # A step with more cells is never laid out whole, and is built so as to need as few as it can.
-LARGEST_STORED = 1 << 22
+LARGEST_STORED = 3 << 22
 SMALLEST_LARGE = 1 << 20
 # From this size, fresh memory takes longer than some passes over a block that is in the cache.
 SMALLEST_STREAMED = 1 << 18
@@ -53,6 +53,8 @@ class Op(Enum):
     SELECT = auto()
     WEIGHT = auto()  # itself, if it is finite and not negative
     DEFINED = auto()  # 1, if it is defined
+    FINITE = auto()  # itself, but 0 for an infinity, and for NaN too if its detail is true
+    UNUSUAL = auto()  # 1 where it is its detail, which is "-inf", "inf" or "nan", and else 0
     SUM = auto()  # detail, here and in the next two: the axes that go
     MAX = auto()
     CONTRACT = auto()  # the sum of a product of two, which is never laid out
@@ -62,6 +64,7 @@ class Op(Enum):
 
 
 REDUCTIONS: Final = frozenset({Op.SUM, Op.MAX, Op.CONTRACT})
+_NEVER_EXACT: Final = {Op.INPUT, Op.EXP, Op.LOG, Op.NORMAL_CDF, Op.FINITE, Op.UNUSUAL}
 _DEAR: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.NORMAL_CDF, Op.CONSTANT}
 
 
@@ -98,6 +101,10 @@ class Runs:
     lengths: Array
 
 
+# Where a step is 0 or undefined: wherever one of these codes has its position.
+Zeros: TypeAlias = tuple[tuple[Codes, int], ...]
+
+
 class Numbers:
     """The plain evaluator's values. Any that is no number stands for NaN."""
 
@@ -129,7 +136,7 @@ class Node:
 
     __slots__ = (
         *("__weakref__", "args", "axes", "detail", "finite", "heavy", "op", "rational", "risk"),
-        *("sign", "size", "space", "stacked", "top", "varies", "is_streamed", "passes"),
+        *("sign", "size", "space", "stacked", "top", "varies", "is_streamed", "passes", "zeros"),
     )
 
     def __init__(self, op: Op, args: tuple[Node, ...], detail: Any) -> None:
@@ -150,6 +157,7 @@ class Node:
         is_cheap = self.size >= SMALLEST_STREAMED and passes <= _MOST_PASSES_REDONE
         self.is_streamed: bool = is_cheap or self.size > LARGEST_STORED
         self.passes: int = min(passes, _MOST_PASSES_REDONE) if self.is_streamed else 0
+        self.zeros: Zeros = _zeros(op, args, detail) if self.finite else ()
         # The axes along which it was put together from parts, which may each be simpler.
         own = (detail,) if op is Op.STACK else ()
         stacked = union(own, *(arg.stacked for arg in args))
@@ -220,9 +228,36 @@ def _space(op: Op, args: tuple[Node, ...], detail: Any) -> Axes:
 def _is_rational(op: Op, args: tuple[Node, ...], detail: Any) -> bool:
     if op is Op.CONSTANT:
         return bool(detail[0].rational)
-    if op in (Op.INPUT, Op.EXP, Op.LOG, Op.NORMAL_CDF) or (op is Op.POWER and args[1].top is None):
+    if op in _NEVER_EXACT or (op is Op.POWER and args[1].top is None):
         return False
     return all(arg.rational for arg in args)
+
+
+def _zeros(op: Op, args: tuple[Node, ...], detail: Any) -> Zeros:
+    if op is Op.SEGMENTS:
+        return ((along(detail.runs), len(detail.starts)),)
+    if not any(arg.zeros for arg in args):
+        return ()
+    found = args[0].zeros
+    if op is Op.GATHER:
+        index = dict(detail)
+        read = (
+            (index[c.axes[0]], at)
+            for c, at in found
+            if c.axes[0] in index and c == along(c.axes[0])
+        )
+        kept = (each for each in found if index.keys().isdisjoint(each[0].axes))
+        return tuple(each for each in (*read, *kept) if each[0].axes)
+    if op in (Op.MULTIPLY, Op.GUARD, Op.CONTRACT):
+        found = tuple(dict.fromkeys(each for arg in args for each in arg.zeros))
+    elif op in (Op.ADD, Op.SELECT):
+        branches = args[op is Op.SELECT :]
+        return tuple(each for each in branches[0].zeros if all(each in b.zeros for b in branches))
+    elif op not in (Op.SUM, Op.POSITIVE, Op.WEIGHT, Op.SHARE) and not (
+        op is Op.POWER and args[1].sign is Sign.POSITIVE
+    ):
+        return ()
+    return tuple(e for e in found if op not in REDUCTIONS or set(detail).isdisjoint(e[0].axes))
 
 
 def _traits(op: Op, args: tuple[Node, ...], detail: Any) -> Traits:
@@ -245,6 +280,10 @@ def _traits(op: Op, args: tuple[Node, ...], detail: Any) -> Traits:
             return Traits(Sign.NOT_NEGATIVE, True, risk, 1)
         case Op.DEFINED:
             return Traits(Sign.POSITIVE, True, risk, 1)
+        case Op.FINITE:
+            return Traits(min(sign, Sign.NOT_NEGATIVE), True, Risk.NONE if detail else risk)
+        case Op.UNUSUAL:
+            return Traits(Sign.NOT_NEGATIVE, True, Risk.NONE, 1)
         case Op.ADD:
             sign = sign and max(arg.sign for arg in args)
             return Traits(sign, finite, clash, _exact(sum(tops)) if whole else None)

@@ -13,14 +13,14 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from rsacheck.graph.axes import Array, Axis, Window, cutter, gatherer, shape_of, spreader
-from rsacheck.graph.nodes import REDUCTIONS, Declined, Node, Numbers, Op, in_order
+from rsacheck.graph.axes import Array, Axis, Window, cutter, gatherer, shape_of, size_of, spreader
+from rsacheck.graph.nodes import Declined, Node, Numbers, Op, in_order
 from rsacheck.limits import clock
 
 BLOCK = 1 << 17  # cells, so that the steps of one block stay in the processor's cache
 _LARGEST_BLOCK = 1 << 26
 _SMALL = 1 << 15  # a step that costs little to keep
-_MOST_CELLS_KEPT = 1 << 24
+_MOST_CELLS_SPARE = 1 << 24
 
 # Once it has freed a block this large, glibc keeps freed memory and does not ask for fresh pages.
 np.empty(30 << 20, np.uint8)
@@ -29,11 +29,12 @@ Cells = TypeVar("Cells")
 
 
 class Runner(ABC, Generic[Cells]):
-    """A subclass says what the cells are. It keeps results that are dear or small."""
+    """A subclass says what the cells are. It keeps results for as long as there is room."""
 
     def __init__(self, inputs: Mapping[str, Cells] | None = None) -> None:
         self.inputs = inputs or {}
         self.stored: dict[Node, Cells] = {}
+        self._spare: dict[Node, None] = {}  # large results that this run no longer needs
         self._latest: dict[Node, tuple[Window, Cells]] = {}  # the last block of each streamed step
 
     @abstractmethod
@@ -58,18 +59,24 @@ class Runner(ABC, Generic[Cells]):
         if root.size > _LARGEST_BLOCK:
             raise Declined
         order = in_order(root, self.stored)
+        for arg in (arg for each in order for arg in each.args) if self._spare else ():
+            self._spare.pop(arg, None)
         last_uses = _last_uses(order)
-        try:
-            for each in order:
-                if not each.is_streamed or each is root:
-                    self.stored[each] = self._in_blocks(each, {})
-                    self._latest.clear()
-                    for done in last_uses.get(each, ()):
-                        self.stored.pop(done, None)
-            return self.stored[root]
-        finally:
-            if sum(each.size for each in self.stored) > _MOST_CELLS_KEPT:
-                self.stored.clear()
+        for each in order:
+            if not each.is_streamed or each is root:
+                self.stored[each] = self._in_blocks(each, {})
+                self._latest.clear()
+                self._spare |= dict.fromkeys(last_uses.get(each, ()))
+                self._free_spare()
+        if root.size > _SMALL:
+            self._spare[root] = None
+        return self.stored[root]
+
+    def _free_spare(self) -> None:
+        """The oldest first. One that is needed again is computed again."""
+        while sum(each.size for each in self._spare) > _MOST_CELLS_SPARE:
+            del self._spare[oldest := next(iter(self._spare))]
+            self.stored.pop(oldest, None)
 
     def value(self, node: Node, window: Window) -> Cells:
         own = {axis: window[axis] for axis in node.axes if axis in window} if window else window
@@ -86,6 +93,7 @@ class Runner(ABC, Generic[Cells]):
         split = (
             _split(node, window) if node.passes or any(arg.passes for arg in node.args) else None
         )
+        split = split or _for_accuracy(node, window)
         if split is None:
             return self.step(node, window)
         axis, ranges = split
@@ -176,8 +184,15 @@ def places(node: Node) -> tuple[int, ...]:
     return tuple(map(node.space.index, node.detail))
 
 
+def is_left_out(cells: Array, node: Node) -> Array:
+    """The cells that a `FINITE` step makes 0, or an `UNUSUAL` one 1."""
+    if node.op is Op.FINITE:
+        return np.asarray(~np.isfinite(cells) if node.detail else np.isinf(cells))
+    return np.asarray(np.isnan(cells) if node.detail == "nan" else cells == float(node.detail))
+
+
 def _last_uses(order: Sequence[Node]) -> dict[Node, list[Node]]:
-    """For a stored step, the large and cheap results that can go once it is computed."""
+    """For a stored step, the large results that can go once it is computed."""
     reader: dict[Node, tuple[int, Node]] = {}
     for position, each in reversed([*enumerate(order)]):
         own = reader.get(each, (position, each)) if each.is_streamed else (position, each)
@@ -186,7 +201,7 @@ def _last_uses(order: Sequence[Node]) -> dict[Node, list[Node]]:
                 reader[arg] = own
     uses: dict[Node, list[Node]] = {}
     for each, (_, last) in reader.items():
-        if each.op not in (*REDUCTIONS, Op.CONSTANT, Op.SEGMENTS):
+        if not each.is_streamed:
             uses.setdefault(last, []).append(each)
     return uses
 
@@ -223,6 +238,17 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
     axis = max(choices, key=work.__getitem__)
     whole, length = window.get(axis, range(axis.size)), max(1, lengths[axis] * BLOCK // extent)
     return axis, [whole[start : start + length] for start in range(0, len(whole), length)]
+
+
+def _for_accuracy(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
+    """A long sum in parts has a smaller bound on its error, which deep recursion multiplies."""
+    if node.op not in (Op.SUM, Op.CONTRACT) or window or node.top is not None:
+        return None
+    axis = node.detail[-1]
+    if axis.size < 256 or node.size > _SMALL or size_of(node.space) < 2 * BLOCK:
+        return None
+    length = max(2 * math.isqrt(axis.size), axis.size // 64)
+    return axis, [range(axis.size)[start : start + length] for start in range(0, axis.size, length)]
 
 
 def _extent(each: Node, node: Node, window: Window) -> int:

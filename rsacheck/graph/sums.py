@@ -5,14 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Axes, Axis, Codes, Index, shape_of, size_of, union, without
+from rsacheck.graph import groups
+from rsacheck.graph.axes import Axes, Axis, size_of, union, without
 from rsacheck.graph.constants import ONE, ZERO, scalar
-from rsacheck.graph.nodes import Node, Op, Runs, node
+from rsacheck.graph.nodes import Node, Op, Risk, Sign, node
 
 # A sum over those that match becomes a sum by groups, once there are this many pairs.
 SMALLEST_GROUPED = 1 << 14
@@ -40,7 +38,8 @@ def total(summand: Node, axes: Axes) -> Node:
             return build.add(*(total(build.part(summand, axis, i), rest) for i in range(axis.size)))
     if summand.op is Op.ADD and summand.is_large and summand.finite:
         return build.add(*(total(term, axes) for term in summand.args))
-    return _by_groups(factors, axes) or _contracted(factors, axes)
+    special = _over_live_cells(summand, axes) or _apart_from_the_unusual(summand, axes)
+    return special or _by_groups(factors, axes) or _contracted(factors, axes)
 
 
 def _contracted(factors: Sequence[Node], axes: Axes) -> Node:
@@ -74,55 +73,53 @@ def _by_groups(factors: Sequence[Node], axes: Axes) -> Node | None:
                 summand = total(rest, without(axes, summed))
                 # An undefined summand spoils the sum, whichever group it is in.
                 sound = build.defined(total(summand, summed)) if summand.risk else ONE
-                grouped = _grouped(summand, match, keys, wanted)
-                return grouped and build.multiply(grouped, sound)
+                grouping = groups.matching(keys, wanted)
+                if grouping is None:
+                    return build.multiply(ZERO, sound)
+                if grouping.fits(summand) and grouping.fits(match):
+                    return build.multiply(
+                        grouping.sums(build.gather(summand, grouping.members)), sound
+                    )
     return None
 
 
-class _Grouping(NamedTuple):
-    members: Index  # the coordinates of each entry, group by group
-    runs: Runs
-    answers: Index  # the run for each cell of what is wanted
+def _over_live_cells(summand: Node, axes: Axes) -> Node | None:
+    """Where most cells are known to be 0, as are the words that cannot follow a prefix."""
+    for codes, dead in summand.zeros if summand.is_large and not summand.risk else ():
+        grouping = groups.live(codes, dead, axes) if len(codes.axes) > 1 else None
+        if grouping and grouping.fits(summand):
+            return grouping.sums(
+                total(build.gather(summand, grouping.members), without(axes, codes.axes))
+            )
+    return None
 
 
-_GROUPINGS: WeakKeyDictionary[Node, dict[Codes, _Grouping | None]] = WeakKeyDictionary()
-
-
-def _grouped(summand: Node, match: Node, keys: Codes, wanted: Codes) -> Node | None:
-    known = _GROUPINGS.setdefault(match, {})
-    if keys not in known:
-        known[keys] = _grouping(keys, wanted)
-    if (grouping := known[keys]) is None:
-        return ZERO
-    if not {grouping.runs.entries, grouping.runs.runs}.isdisjoint((*summand.axes, *match.axes)):
+def _apart_from_the_unusual(summand: Node, axes: Axes) -> Node | None:
+    """A sum such as that of `p * log(q)`, as contractions: the infinities of the second go apart."""
+    if summand.op is Op.GUARD:
+        weights, other = summand.args
+    elif summand.op is Op.MULTIPLY and not summand.finite:
+        other = next(each for each in summand.args if not each.finite)
+        weights = build.multiply(*(each for each in summand.args if each is not other))
+        if weights.sign is not Sign.POSITIVE or summand.args.count(other) > 1:
+            return None
+    else:
         return None
-    entries = build.having(build.gather(summand, grouping.members), grouping.runs.entries)
-    return build.gather(node(Op.SEGMENTS, entries, detail=grouping.runs), grouping.answers)
-
-
-def _grouping(keys: Codes, wanted: Codes) -> _Grouping | None:
-    have, want = keys.array, wanted.array
-    count = int(max(have.max(), want.max())) + 1
-    if shared := tuple(axis for axis in keys.axes if axis in wanted.axes):
-        places = Codes(shared, count * np.arange(size_of(shared)).reshape(shape_of(shared)))
-        have, want = (each.array + places.over(each.axes) for each in (keys, wanted))
-    have = have.ravel()
-    lengths = np.bincount(have, minlength=count * size_of(shared))
-    is_wanted = np.zeros(len(lengths), bool)
-    is_wanted[want] = True
-    groups = np.flatnonzero(is_wanted & (lengths > 0))
-    if not len(groups):
+    if not (summand.is_large and weights.is_weight and 4 * other.size <= summand.size):
         return None
-    groups = groups[lengths[groups].argsort(kind="stable")]
-    run_of = np.full(len(lengths), len(groups), np.int32)
-    run_of[groups] = np.arange(len(groups))
-    lengths = lengths[groups]
-    ends = lengths.cumsum()
-    entries = run_of[have].argsort(kind="stable")[: ends[-1]]
-    runs = Runs(Axis(len(entries), -1), Axis(len(groups) + 1, -2), ends - lengths, lengths)
-    coordinates = (Codes((runs.entries,), c) for c in np.unravel_index(entries, keys.array.shape))
-    answers = ((runs.runs, Codes(wanted.axes, np.asarray(run_of[want]))),)
-    return _Grouping(tuple(zip(keys.axes, coordinates, strict=True)), runs, answers)
+    is_guarded = summand.op is Op.GUARD and other.risk is Risk.GUARDED
+    is_log = other.op is Op.LOG and other.args[0].finite
+    kinds = (
+        ["-inf"] * (not other.finite)
+        + ["inf"] * (not other.finite and not is_log)
+        + ["nan"] * is_guarded
+    )
+    parts = [total(build.multiply(weights, node(Op.FINITE, other, detail=is_guarded)), axes)]
+    for kind in kinds:
+        met = total(build.multiply(weights, node(Op.UNUSUAL, other, detail=kind)), axes)
+        value = scalar(None if kind == "nan" else float(kind))
+        parts.append(build.step(Op.SELECT, build.positive(met), value, ZERO))
+    return build.add(*parts)
 
 
 def largest(number: Node, axes: Axes) -> Node:

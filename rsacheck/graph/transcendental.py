@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from flint import arb
 
 from rsacheck.graph import series
 from rsacheck.graph.axes import Array
@@ -15,19 +14,16 @@ from rsacheck.graph.bounds import (
     ROUNDING,
     Bounds,
     absolute,
-    from_values,
-    largest_finite,
     relative,
     settled,
+    with_signs,
 )
 from rsacheck.graph.nodes import Declined
-from rsacheck.limits import clock
-from rsacheck.numbers import balls
-from rsacheck.numbers.precision import precision
 
 _LARGEST_UNSCALED = 600.0
 _CHUNK = 1 << 13  # cells, so that the passes of a series stay in the cache
 _TINY = 2.0**-200
+_HIGHEST_BY_ROOT = 8
 
 
 def _in_plain_floats(number: Bounds) -> Bounds:
@@ -48,107 +44,119 @@ def _in_chunks(kernel: Callable[[Array], Array], cells: Array) -> Array:
     return result
 
 
-def _exponentials(x: Array, error: float) -> Bounds:
-    """Of finite numbers along one axis, each within `error` of the truth."""
+class _Some:
+    """The cells at which a series applies, taken out in a row and then put back."""
+
+    def __init__(self, fits: Array) -> None:
+        self.shape, self.where = np.shape(fits), None if fits.all() else np.flatnonzero(fits)
+
+    def of(self, array: Array) -> Array:
+        return array.reshape(-1) if self.where is None else array.take(self.where)
+
+    def among(self, found: Bounds, others: Callable[[], Array]) -> Bounds:
+        """The others are exact."""
+        if self.where is None:
+            return found.moved(lambda array: array.reshape(self.shape))
+
+        def put(array: Array) -> Array:
+            is_cells = array is found.cells
+            whole = (
+                np.array(others(), float, order="C")
+                if is_cells
+                else np.zeros(self.shape, array.dtype)
+            )
+            whole.reshape(-1)[self.where] = array
+            return whole
+
+        return found.moved(put)
+
+
+def _exponentials(x: Array, share: float, radius: float | Array = 0.0) -> Bounds:
+    """Of finite numbers in a row, each within `share` of its size plus `radius` of the truth."""
     size = max(float(x.max(initial=0)), -float(x.min(initial=0)))
     if size > LARGEST_SCALE / 2:
         raise Declined
-    error += (16 + 2 * size) * ROUNDING
+    is_near = size < _LARGEST_UNSCALED
+    error = (size if is_near else np.abs(x)) * (share + 2 * ROUNDING) + (radius + 16 * ROUNDING)
     with np.errstate(under="ignore"):  # only in a term that is added to 1
-        if size < _LARGEST_UNSCALED:
-            return relative(_in_chunks(lambda part: series.doubled(*series.exp(part)), x), error)
-        cells, scale = series.exp(x)
-    return relative(cells, error)._replace(scale=scale)
-
-
-def _placed(
-    found: Bounds, where: Array | None, others: Callable[[], Array], shape: tuple[int, ...]
-) -> Bounds:
-    """Cells that were computed apart, put back among the others."""
-    if where is None:
-        return found.moved(lambda array: array.reshape(shape))
-
-    def put(array: Array, into: Array) -> Array:
-        into.reshape(-1)[where] = array
-        return into
-
-    scale = None if found.scale is None else put(found.scale, np.zeros(shape, np.int64))
-    return Bounds(put(found.cells, np.array(others(), order="C")), found.error, None, scale)
-
-
-def _chosen(cells: Array, fits: Array) -> tuple[Array, Array | None]:
-    if fits.all():
-        return cells.reshape(-1), None
-    where = np.flatnonzero(fits)
-    return cells.take(where), where
+        if is_near:
+            cells, scale = _in_chunks(lambda part: series.doubled(*series.exp(part)), x), None
+        else:
+            cells, scale = series.exp(x)
+    return relative(cells, error if len(x) else 0.0)._replace(scale=scale)
 
 
 def exp(exponent: Bounds) -> Bounds:
     exponent = _in_plain_floats(exponent)
-    cells, finite = exponent.cells, np.isfinite(exponent.cells)
-    x, where = _chosen(cells, finite)
-    if exponent.radius is None:
-        error = (
-            largest_finite(np.asarray(np.abs(cells))) * exponent.error * (1 + 2 * exponent.error)
-        )
-    else:
-        error = float(np.max(exponent.radius, where=finite, initial=0))
-    found = _exponentials(x, error)
-    return _placed(found, where, lambda: np.where(cells == -math.inf, 0, np.nan), cells.shape)
+    cells, finite = exponent.cells, _Some(np.isfinite(exponent.cells))
+    radius = 0.0 if exponent.radius is None else finite.of(exponent.radius)
+    found = _exponentials(finite.of(cells), exponent.error * (1 + 2 * exponent.error), radius)
+    return finite.among(found, lambda: np.where(cells == -math.inf, 0, np.nan))
 
 
-def _logarithms(number: Bounds) -> tuple[Array, Array | None]:
-    """Of the cells that are positive and finite, and where those stand."""
-    x, where = _chosen(number.cells, np.asarray((number.cells > 0) & (number.cells < math.inf)))
-    if number.scale is None:
-        return _in_chunks(series.log, x), where
-    return series.log(
-        x, number.scale.reshape(-1) if where is None else number.scale.take(where)
-    ), where
+def _logarithms(cells: Array, scale: Array | None) -> tuple[Array, _Some]:
+    """Of the cells that are positive and finite."""
+    some = _Some(np.asarray((cells > 0) & (cells < math.inf)))
+    if scale is None:
+        return _in_chunks(series.log, some.of(cells)), some
+    return series.log(some.of(cells), some.of(scale)), some
 
 
 def log(number: Bounds) -> Bounds:
-    number = settled(number)
-    cells, (logs, where) = number.cells, _logarithms(number)
+    cells, error = with_signs(number)
+    logs, some = _logarithms(cells, number.scale)
 
     def others() -> Array:
         return np.where(cells == 0, -math.inf, np.where(cells == math.inf, math.inf, np.nan))
 
-    result = _placed(Bounds(logs), where, others, cells.shape).cells
-    return absolute(result, np.abs(result) * (2 * ROUNDING) + (number.error + 8 * ROUNDING))
+    result = some.among(Bounds(logs), others).cells
+    return absolute(result, np.abs(result) * (2 * ROUNDING) + (error + 8 * ROUNDING))
 
 
 def power(base: Bounds, exponent: Bounds, times: Callable[[Bounds, Bounds], Bounds]) -> Bounds:
     base = settled(base)
-    cells, power = base.cells, exponent.cells
-    is_usual = power.size == 1 and exponent.radius is None and exponent.scale is None
-    if is_usual and 0 < (factor := float(power.item())) < math.inf:
-        logs, where = _logarithms(base)
-        size = largest_finite(np.abs(logs)) if len(logs) else 0
-        error = base.error + 8 * ROUNDING + size * (3 * ROUNDING + exponent.error)
-        found = _exponentials(logs * factor, factor * error * (1 + 4 * exponent.error))
-        return _placed(found, where, lambda: np.where(cells == 0, 0, np.nan), cells.shape)
+    cells, powers = base.cells, exponent.cells
+    is_usual = powers.size == 1 and exponent.radius is None and exponent.scale is None
+    if is_usual and 0 < (factor := float(powers.item())) < math.inf:
+        return _to_one_power(base, factor, exponent.error)
     if exponent.scale is not None:
         zero = exponent.is_zero()
         exponent = _in_plain_floats(exponent).moved(lambda array: np.where(zero, 0, array))
     result = exp(times(exponent, log(base)))
-    defined = (cells >= 0) & (cells < math.inf) & np.isfinite(power)
+    defined = (cells >= 0) & (cells < math.inf) & np.isfinite(powers)
     return result._replace(cells=np.where(defined, result.cells, np.nan))
 
 
+def _to_one_power(base: Bounds, factor: float, factor_error: float) -> Bounds:
+    cells, error = with_signs(base)
+    is_by_root = not factor_error and factor % 1 == 0.5 and factor < _HIGHEST_BY_ROOT
+    if is_by_root and base.scale is None and not np.isinf(cells).any():
+        result = np.sqrt(cells)
+        for _ in range(int(factor)):
+            result = result * cells
+        return relative(result, factor * error + (factor + 1) * ROUNDING)
+    logs, some = _logarithms(cells, base.scale)
+    radius = (error if isinstance(error, float) else some.of(error)) + 8 * ROUNDING
+    margin = 1 + 4 * factor_error
+    found = _exponentials(
+        logs * factor, (3 * ROUNDING + factor_error) * margin, radius * factor * margin
+    )
+    return some.among(found, lambda: np.where(cells == 0, 0, np.nan))
+
+
 def normal_cdf(number: Bounds) -> Bounds:
-    """By Arb, once for each distinct float. The slope of log Φ at x is less than |x| + 1."""
+    """Φ(-t) is e^(-t²/2) times Mills's ratio at t. The slope of log Φ at x is under |x| + 1."""
     number = _in_plain_floats(number)
-    cells, finite = number.cells, np.isfinite(number.cells)
-    x, where = _chosen(cells, finite)
-    distinct, positions = np.unique(np.append(x, 0), return_inverse=True)
-    values = []
-    with precision(64):
-        for each in distinct.tolist():
-            clock.check()
-            values.append(balls.normal_cdf(arb(each)))
-        found = settled(from_values(values)).moved(lambda array: array[positions[:-1]])
-    radii = number.radii()
-    error = float(np.max((np.abs(cells) + radii + 1) * radii, where=finite, initial=0))
-    found = relative(found.cells, found.error + error)._replace(scale=found.scale)
-    return _placed(found, where, lambda: np.maximum(np.sign(cells), 0), cells.shape)
+    cells, finite = number.cells, _Some(np.isfinite(number.cells))
+    x, radii = finite.of(cells), finite.of(number.radii())
+    with np.errstate(under="ignore"):  # of a tail beside 1, or of a square beside 0
+        t = np.minimum(np.abs(x), np.where(x > 0, 30, math.inf))
+        density = _exponentials(t * t * -0.5, ROUNDING, (t + radii + 1) * radii + 24 * ROUNDING)
+        tails, errors = with_signs(density)
+        tails = tails * _in_chunks(series.scaled_mills_ratio, t)
+        shift = 0 if density.scale is None else np.where(x > 0, density.scale, 0).astype(np.int32)
+        values = np.where(x > 0, 1 - np.ldexp(tails, shift), tails)
+    found = relative(values, errors + ROUNDING)
+    if density.scale is not None:
+        found = found._replace(scale=np.where(x > 0, 0, density.scale))
+    return finite.among(found, lambda: np.maximum(np.sign(cells), 0))

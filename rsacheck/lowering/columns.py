@@ -315,6 +315,17 @@ def encoded(results: Sequence[Value | None]) -> tuple[Values, Array]:
     )
 
 
+def tabulated(numbers: Numbers, table: Array, columns: Sequence[Column]) -> Node:
+    """From a table with an axis for the values of each column."""
+    taken = union(*(column.axes for column in columns))
+    axes: list[Axis] = []
+    for length, column in zip(table.shape, columns, strict=True):
+        own = column.own_axis
+        axes.append(own if own and own not in axes else free_axis(length, {*taken, *axes}))
+    index = tuple(sorted(zip(axes, (column.codes for column in columns), strict=True)))
+    return build.gather(constant(numbers, arranged(tuple(axes), table)), index)
+
+
 def applied(compute: Callable[..., Value | None], columns: Sequence[Column]) -> Column | Numeric:
     """A function of the plain evaluator's, called once for each combination of values."""
     columns = [column.compact for column in columns]
@@ -334,11 +345,7 @@ def applied(compute: Callable[..., Value | None], columns: Sequence[Column]) -> 
     values, table = encoded([*itertools.starmap(compute, itertools.product(*lists))])
     table = table.reshape(lengths)
     if size_of(space) > LARGEST_COLUMN and values.kind and len(columns) > 1:
-        axes = fresh_axes(lengths, space)
-        index = tuple(sorted(zip(axes, (column.codes for column in columns), strict=True)))
-        return Numeric(
-            build.gather(constant(values.numbers, arranged(axes, table)), index), values.kind
-        )
+        return Numeric(tabulated(values.numbers, table, columns), values.kind)
     if size_of(space) > _MOST_CODES:
         raise Declined
     cells = table[tuple(column.codes.over(space) for column in columns)]

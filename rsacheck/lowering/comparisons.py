@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import itertools
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any, assert_never
 
@@ -12,7 +13,8 @@ from rsacheck.cells import Cell, KeyedRows, Respelt
 from rsacheck.evaluation.operators import link_test
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
-from rsacheck.graph.constants import ONE, scalar
+from rsacheck.graph.axes import Array
+from rsacheck.graph.constants import ONE, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node, Op, node
 from rsacheck.graph.sums import total
 from rsacheck.identity import unmarked
@@ -26,6 +28,8 @@ from rsacheck.lowering.columns import (
     as_numeric,
     combinations,
     definedness,
+    encoded,
+    tabulated,
 )
 from rsacheck.lowering.lists import as_items
 from rsacheck.lowering.places import Place
@@ -34,7 +38,7 @@ from rsacheck.resolution import terms
 from rsacheck.values import RATIONAL, Numeral, Quoted, Record, Spelled, Value, Word, atoms_in
 
 FEW_PAIRS = 1_000
-_MOST_SEARCHED = 50_000
+_LARGEST_TABLE = 1 << 26
 
 
 def compared(link: terms.Link, left: Lowered, right: Lowered, place: Place) -> Node:
@@ -44,9 +48,7 @@ def compared(link: terms.Link, left: Lowered, right: Lowered, place: Place) -> N
 
     columns = [each for each in (left, right) if isinstance(each, Column)]
     pairs = combinations(columns) if len(columns) == 2 else None
-    if pairs is not None and pairs <= (
-        _MOST_SEARCHED if link.operator.endswith("in") else FEW_PAIRS
-    ):
+    if pairs is not None and pairs <= FEW_PAIRS:
         return one_by_one()
     try:
         return _at_once(link, left, right, place)
@@ -66,17 +68,48 @@ def _at_once(link: terms.Link, left: Lowered, right: Lowered, place: Place) -> N
         case "==" | "!=":
             holds = _equal(left, right, place)
         case "in" | "not in":
-            items = as_items(right, place)
-            found = some(items, _equal(left, items.element, place))
-            holds = build.multiply(found, definedness(left))
-            if isinstance(left, Column) and Quoted in left.values.types:
-                raise Declined  # it is checked even against an empty list
+            holds = _membership(left, right, place) or _search(left, right, place)
         case "~=":
             gap = build.step(Op.ABS, build.subtract(as_node(left), scalar(link.printed[0])))
             return build.zero(_exceeds(gap, scalar(link.printed[1])))
         case _:
             assert_never(link.operator)
     return build.zero(holds) if link.operator in ("<=", ">=", "!=", "not in") else holds
+
+
+def _search(item: Lowered, listed: Lowered, place: Place) -> Node:
+    if isinstance(item, Column) and Quoted in item.values.types:
+        raise Declined  # it is checked even against an empty list
+    items = as_items(listed, place)
+    return build.multiply(some(items, _equal(item, items.element, place)), definedness(item))
+
+
+def _membership(item: Lowered, listed: Lowered, place: Place) -> Node | None:
+    """A table of which list has which item, in one pass over the lists."""
+    if not isinstance(item, Column) or not isinstance(listed, Column):
+        return None
+    item, listed = item.compact, listed.compact
+    wanted = item.values.items
+    lists: Sequence[Any] = listed.values.items
+    if listed.values.types != {tuple} or len(wanted) * len(lists) > _LARGEST_TABLE:
+        return None
+
+    def make() -> Array | None:
+        values, codes = encoded([*wanted, *itertools.chain.from_iterable(lists)])
+        items: Sequence[Any] = values.items
+        if not all(_has_plain_key(each, place.model.engine.words) for each in items):
+            return None
+        numbered: dict[Hashable, int] = {}
+        keys = np.array([numbered.setdefault(unmarked(e), len(numbered)) for e in items])[codes]
+        asked, row_of = np.unique(keys[: len(wanted)], return_inverse=True)
+        owners, members = np.repeat(np.arange(len(lists)), [*map(len, lists)]), keys[len(wanted) :]
+        is_asked = np.isin(members, asked)
+        table = np.zeros((len(asked), len(lists)), np.uint8)
+        table[asked.searchsorted(members[is_asked]), owners[is_asked]] = 1
+        return table[row_of]
+
+    table = place.lowering.remembered((_membership, item.values.key, listed.values.key), make)
+    return None if table is None else tabulated(numbers_of([0, 1]), table, [item, listed])
 
 
 def _may_hold(value: Lowered | Pair, names: set[str]) -> bool:

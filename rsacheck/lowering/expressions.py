@@ -17,7 +17,7 @@ from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Codes, union
+from rsacheck.graph.axes import Codes, size_of, union
 from rsacheck.graph.constants import ONE, scalar
 from rsacheck.graph.nodes import Declined, Node, Op
 from rsacheck.lowering import agents, facts, lists, summaries, texts, weights
@@ -133,7 +133,10 @@ def _children(term: Term, place: Place) -> list[Lowered]:
 
 def _are_few(parts: Sequence[Lowered]) -> bool:
     columns = [part for part in parts if isinstance(part, Column)]
-    return len(columns) == len(parts) and combinations(columns) <= FEW_CELLS
+    cells = size_of(union(*(each.axes for each in columns)))
+    # Many cells that repeat few combinations are worth the plain evaluator's time, too.
+    most = max(FEW_CELLS, min(50 * FEW_CELLS, cells // 1000))
+    return len(columns) == len(parts) and combinations(columns) <= most
 
 
 def _fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
@@ -162,6 +165,8 @@ def _sum(term: terms.Sum, place: Place) -> Lowered:
     joins_lists = isinstance(parts[0], Column) and tuple in parts[0].values.types
     if joins_lists or _are_few(parts):
         return place.last_step(term, parts)
+    if term.signs == ("", "-"):
+        return Numeric(build.subtract(*map(as_node, parts)))
     signed = zip(term.signs, map(as_node, parts), strict=True)
     return Numeric(build.add(*(build.negate(x) if sign == "-" else x for sign, x in signed)))
 

@@ -91,7 +91,7 @@ class ArrayShortcut:
     ) -> bool:
         work = self.work(model)
         cells = math.prod(map(len, lists)) * work.loops(model.scene.program.function(name).term)
-        return cells >= LEAST_WORK and self._passes(
+        return 3 * cells >= LEAST_WORK and self._passes(
             lambda t: t.check_function(work.model, name, lists)
         )
 
