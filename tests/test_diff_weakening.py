@@ -67,6 +67,8 @@ WEAKER = {
     "a way out": (LEANS, f"{LEANS} or true"),
     "fewer places": ("1/2 ~= 0.50", "1/2 ~= 0.5"),
     "brackets that count": ("(1 + 2) * 3 > 0", "1 + 2 * 3 > 0"),
+    "brackets on the right": ("3 - 2 - 1 >= 0", "3 - (2 - 1) >= 0"),
+    "brackets round an or": ("(true or false) and true", "true or false and true"),
     "a quoted name": ('"x" == x', "x == x"),
     "a named argument": ("at(k, k=3) > 0", "at(k, alpha=3) > 0"),
     "a filter": ("all(i > 0 for i in [1, 2])", "all(i > 0 for i in [1, 2] if i > 1)"),
@@ -107,6 +109,8 @@ WEAKER = {
 NO_WEAKER = {
     "spacing": (LEANS, "L1( a|x )>\n  L1(b | x)"),
     "spare brackets": (LEANS, f"(({LEANS}))"),
+    "brackets on the left": ("1 * 2 / 3 - 4 + 5 > 0", "(((1 * 2) / 3) - 4) + 5 > 0"),
+    "brackets round an and": ("1 < 2 and 2 < 3 and 3 < 4", "(1 < 2 and 2 < 3) and 3 < 4"),
     "other quotes and powers": ('"x" == x and 2^2 > 0', "'x' == x and 2**2 > 0"),
     "notes": (LEANS, {"claim": LEANS, "says": "It leans.", "source": "Ours", "expect": "holds"}),
     "a further claim": (LEANS, ["1 < 2", LEANS]),
@@ -158,6 +162,10 @@ def test_a_proof_that_becomes_an_observation(edited):
         ("leans", {"leans": LEANS}, {"leans": f"( {LEANS} )"}, 0),
         ("gap > 0", {"gap": "L1(a | x) - L1(b | x)"}, {"gap": "1"}, 1),
         ("p", {"p": "q(1)", "q(n)": "n < 2"}, {"p": "q(1)", "q(n)": "n == n"}, 1),
+        ("p(a) > p(b)", {"p(w)": "0.9 * L1(w | x) + 0.05"}, {"p(w)": "0.8 * L1(w | x) + 0.1"}, 0),
+        ("gap(x) > 0", {"gap(u)": "L1(a | u) - L1(b | u)"}, {"gap(u)": "L1(a | u)"}, 1),
+        ("miss < 1", {"miss": "abs(L1(a | x) - 1)"}, {"miss": "abs(L1(a | x) - 1) / 9"}, 1),
+        ("abs(L1(a | x) - 1) < 1", {}, {"abs(z)": "0"}, 1),
         ("size > 0", {"size": "2"}, {"size": "3"}, 0),
         ("meaning(x, a)", {"meaning(u, w)": "u == x or w == b"}, {"meaning(u, w)": "u != y"}, 0),
     ],
@@ -166,6 +174,56 @@ def test_a_claim_stated_under_define(edited, claim, old, new, status):
     base = {"worlds": ["a", "b"], "utterances": ["x", "y"]} if "meaning" in claim else SCENE
     both = [{**base, "define": each} for each in (old, new)]
     assert edited(claim, claim, scenes=both)[0] == status
+
+
+@pytest.mark.parametrize(
+    ("claim", "gaps", "status"),
+    [
+        ("m.gap > 0", {"m": "L1(a | x)", "n": "L0(b | x)"}, 0),
+        ("m.gap > 0", {"m": "L1(a | x)", "n": "1", "further": "L1(b | x)"}, 0),
+        ("m.gap > 0", {"m": "1", "n": "L1(a | x)"}, 1),
+        ("m.twice(1) > 0", {"m": "1", "n": "L1(a | x)"}, 1),
+    ],
+)
+def test_only_the_definition_in_the_scene_that_is_read_counts(cli, write, claim, gaps, status):
+    def with_gaps(gaps):
+        defined = {key: {"gap": gap, "twice(i)": "2 * i * gap"} for key, gap in gaps.items()}
+        scenes = {key: {**SCENE, "define": each} for key, each in defined.items()}
+        write(json.dumps({"scenes": scenes, "findings": {"f": claim}}), "f.yaml")
+
+    with_gaps({"m": "L1(a | x)", "n": "1"})
+    commit()
+    with_gaps(gaps)
+    assert cli("diff", "HEAD", "f.yaml").exit_code == status
+
+
+def test_a_renamed_file_may_gain_a_claim(cli):
+    save(LEANS)
+    commit()
+    os.remove("f.yaml")
+    save([LEANS, "1 < 2"], name="g.yaml")
+    assert cli("diff", "HEAD").exit_code == 0
+
+
+def test_renamed_files_that_differ_only_in_a_range_are_told_apart(cli):
+    save(over("k > 1"), name="a.yaml")
+    save(over("k > 0"), name="b.yaml")
+    commit()
+    os.rename("a.yaml", "z.yaml")
+    os.rename("b.yaml", "y.yaml")
+    assert cli("diff", "HEAD").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("findings", "weight", "status"),
+    [({"f": LEANS}, 1, 0), ({"f": LEANS}, 100, 3), ({"g": "1 < 2"}, 1, 3)],
+)
+def test_mending_a_scene_that_is_now_refused_hides_no_loss(cli, write, findings, weight, status):
+    save(LEANS, {**SCENE, "prior": {"a": 1, "b": weight}, "define": {"prior(w)": 1}})
+    commit()
+    mended = {**SCENE, "prior": {"a": 1, "b": weight}}
+    write(json.dumps({"scene": mended, "findings": findings}), "f.yaml")
+    assert cli("diff", "HEAD", "f.yaml").exit_code == status
 
 
 def test_a_move_hides_no_weakening(cli):

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from rsacheck.caching import cached_property
 from rsacheck.results import FindingResult, Problem, Shown, Verdict
@@ -189,24 +190,48 @@ class Difference:
         return f"Against {self.revision}: {', '.join(parts)}"
 
 
+def _keeps_its_claims(before: Checked, after: Checked) -> bool:
+    return frozenset() < before.statement.claims <= after.statement.claims
+
+
+def _wording(each: Checked) -> object:
+    return each.statement.claims, each.result.conditions, each.result.expect
+
+
+def _file_name(each: Checked) -> str:
+    return Path(each.result.file).name
+
+
+class _Match(NamedTuple):
+    """What two findings of one name must share, and a further test of the old and the new."""
+
+    key: Callable[[Checked], object] = lambda each: None
+    test: Callable[[Checked, Checked], bool] = lambda before, after: True
+
+
 # How a finding is recognised, best first: in place, in a file that moved, in any other file.
-_SAME: tuple[Callable[[Checked], object], ...] = (
-    lambda each: (each.result.file, each.result.name),
-    lambda each: (Path(each.result.file).name, each.result.name, each.statement.claims),
-    lambda each: (each.result.name, each.statement.claims),
-    lambda each: (Path(each.result.file).name, each.result.name),
+_MATCHES = (
+    _Match(lambda each: each.result.file),
+    _Match(lambda each: (_file_name(each), _wording(each))),
+    _Match(_wording),
+    _Match(_file_name, _keeps_its_claims),
+    _Match(lambda each: each.statement.claims),
+    _Match(test=_keeps_its_claims),
+    _Match(_file_name),
 )
 
 
 def paired(old: list[Checked], new: list[Checked]) -> list[Change]:
     left = dict(enumerate(old))
     partners: dict[int, Checked] = {}
-    for key in _SAME:
+    for key, test in _MATCHES:
         waiting = defaultdict(list)
-        for index, before in reversed(left.items()):
-            waiting[key(before)].append(index)
+        for index, before in left.items():
+            waiting[before.result.name, key(before)].append(index)
         for place, after in enumerate(new):
-            if left and place not in partners and (indices := waiting[key(after)]):
-                partners[place] = left.pop(indices.pop())
+            indices = waiting[after.result.name, key(after)] if place not in partners else []
+            if (found := next((i for i in indices if test(left[i], after)), None)) is not None:
+                indices.remove(found)
+                partners[place] = left.pop(found)
     changes = [Change(partners.get(place), after) for place, after in enumerate(new)]
     return changes + [Change(before, None) for before in left.values()]

@@ -5,68 +5,92 @@ It goes by names in the syntax, since a scene at an old revision may no longer r
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from rsacheck.model.scenes import Definition, SceneSpec
+from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.resolution.levels import in_force
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
 
-def definitions_called(name: str, scenes: Sequence[SceneSpec]) -> list[Definition]:
-    return [found[0] for scene in scenes if (found := in_force(scene, name))]
+class Reference(NamedTuple):
+    scene: str  # where the name is looked for first
+    name: str
 
 
-def stating(claims: Sequence[Node], scenes: Sequence[SceneSpec]) -> list[str]:
-    """The conditions, and the statistics of agents, that these claims read and no model does."""
+@dataclass
+class Definitions:
+    scenes: Mapping[str, SceneSpec]
 
-    def states(name: str) -> bool:
-        bodies = [each.body for each in definitions_called(name, scenes) if not each.outcome_count]
-        if not bodies or any(map(_is_condition, bodies)):
-            return bool(bodies)
-        return any(_is_predictor(each, scenes) for each in _reach([name], scenes))
+    def called(self, reference: Reference) -> dict[str, Definition]:
+        """What it may mean, by the scene that has it."""
+        entries = {key: in_force(scene, reference.name) for key, scene in self.scenes.items()}
+        found = {key: entry[0] for key, entry in entries.items() if entry}
+        owner = next((key for key in (reference.scene, MAIN) if key in found), None)
+        return found if owner is None else {owner: found[owner]}
 
-    read = _reach((name for claim in claims for name in _names(claim)), scenes)
-    found = sorted(filter(states, read))
-    of_model = _reach(_model_names(scenes), scenes) if found else set()
-    return [name for name in found if name not in of_model]
+    def read_only_by(self, claims: Iterable[Node]) -> list[Reference]:
+        """The names that these claims read, and no agent does."""
+        read = self._reach(each for claim in claims for each, _ in _mentions(claim, MAIN))
+        of_model = {each.name for each in self._reach(self._model_references())}
+        return sorted(each for each in read if each.name not in of_model)
+
+    def states_a_claim(self, reference: Reference) -> bool:
+        """It is a condition, or one number that sums up predictions."""
+        found = [each for each in self.called(reference).values() if not each.outcome_count]
+        if any(_is_condition(each.body) for each in found):
+            return True
+        return any(not each.variables for each in found) and bool(self.predictions(reference))
+
+    def predictions(self, reference: Reference) -> list[Node]:
+        """Where it reads an agent or a language model, itself or through other definitions."""
+        mentions = (pair for each in self._reach([reference]) for pair in self._mentions_in(each))
+        return [node for each, node in mentions if self._is_predictor(each)]
+
+    def _mentions_in(self, reference: Reference) -> Iterator[tuple[Reference, Node]]:
+        """An agent is not looked into."""
+        for scene, each in self.called(reference).items():
+            yield from () if each.outcome_count else _mentions(each.body, scene, each.variables)
+
+    def _reach(self, references: Iterable[Reference]) -> set[Reference]:
+        """These, and all that their definitions name in turn."""
+        found = set(references)
+        pending = list(found)
+        while pending:
+            new = {each for each, _ in self._mentions_in(pending.pop())} - found
+            found |= new
+            pending += new
+        return found
+
+    def _model_references(self) -> Iterator[Reference]:
+        for key, scene in self.scenes.items():
+            for agent in scene.definitions.values():
+                for node in (agent.body, *agent.domains) if agent.outcome_count else ():
+                    yield from (each for each, _ in _mentions(node, key, agent.variables))
+            entries = scene.prior, scene.cost, *scene.lexicon.values(), *scene.domains.values()
+            for node in (node for entry in entries if entry for node in entry.expressions()):
+                yield from (each for each, _ in _mentions(node, key, ("w", "word")))
+
+    def _is_predictor(self, reference: Reference) -> bool:
+        is_agent = any(each.outcome_count for each in self.called(reference).values())
+        return is_agent or any(reference.name in s.language_models for s in self.scenes.values())
 
 
-def _names(node: Node, variables: Iterable[str] = ()) -> Iterator[str]:
+def _mentions(
+    node: Node, scene: str, variables: Iterable[str] = ()
+) -> Iterator[tuple[Reference, Node]]:
     parts = list(tree.walk(node))
     bound = {*variables, *(v for p in parts if isinstance(p, tree.Loop) for v in p.variables)}
     for part in parts:
-        if isinstance(part, tree.Call | tree.Attribute) or (
-            isinstance(part, tree.Name) and part.name not in bound
-        ):
-            yield part.name
-
-
-def _reach(names: Iterable[str], scenes: Sequence[SceneSpec]) -> set[str]:
-    """These, and all that their definitions name in turn. An agent is not looked into."""
-    found = set(names)
-    pending = list(found)
-    while pending:
-        for each in definitions_called(pending.pop(), scenes):
-            new = set() if each.outcome_count else set(_names(each.body, each.variables)) - found
-            found |= new
-            pending += new
-    return found
-
-
-def _model_names(scenes: Sequence[SceneSpec]) -> Iterator[str]:
-    for scene in scenes:
-        for agent in scene.definitions.values():
-            for node in (agent.body, *agent.domains) if agent.outcome_count else ():
-                yield from _names(node, agent.variables)
-        for entry in (scene.prior, scene.cost, *scene.lexicon.values(), *scene.domains.values()):
-            for node in entry.expressions() if entry else ():
-                yield from _names(node, ("w", "word"))
-
-
-def _is_predictor(name: str, scenes: Sequence[SceneSpec]) -> bool:
-    is_agent = any(each.outcome_count for each in definitions_called(name, scenes))
-    return is_agent or any(name in scene.language_models for scene in scenes)
+        match part:
+            case tree.Call():
+                yield Reference(part.scene or scene, part.name), part
+            case tree.Attribute(owner=tree.Name(name=owner)) if owner not in bound:
+                yield Reference(owner, part.name), part
+            case tree.Name() if part.name not in bound:
+                yield Reference(scene, part.name), part
 
 
 def _is_condition(body: Node) -> bool:

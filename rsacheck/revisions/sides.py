@@ -27,9 +27,11 @@ class Checked:
 
     @property
     def in_doubt(self) -> bool:
-        """It may hold or not. With a neural model, an error may be this machine's own."""
+        """It may hold or not. An error may be this machine's own, as with a neural model, or this
+        version's, as with a scene that an earlier one could read.
+        """
         verdict = self.result.verdict
-        if self.unseen or (verdict == Verdict.ERROR and self.neural):
+        if self.unseen or (verdict == Verdict.ERROR and (self.neural or not self.statement.whole)):
             return True
         return verdict == Verdict.UNKNOWN and not self.result.surprising
 

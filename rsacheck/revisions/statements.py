@@ -9,11 +9,12 @@ from dataclasses import dataclass, fields
 from flint import fmpq
 
 from rsacheck.caching import cached_property
+from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.intervals import Interval
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.reading.findings import FindingsFile
-from rsacheck.revisions.definitions import definitions_called, stating
+from rsacheck.revisions.definitions import Definitions
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, TEXT, Value, is_truth_value, spelling_of, text_of
@@ -28,6 +29,8 @@ def form(part: object) -> Hashable:
             return "constant", spelling_of(value)  # `~= 0.50` says more than `~= 0.5`
         case tree.Power():  # `^` or `**`
             return "power", form(part.operands)
+        case tree.Sum() | tree.Product() | tree.Logic():
+            return type(part).__name__, *_from_the_left(part)
         case Node():
             names = (field.name for field in fields(part) if field.name not in _POSITION)
             return type(part).__name__, *(form(getattr(part, name)) for name in names)
@@ -38,15 +41,25 @@ def form(part: object) -> Hashable:
     return repr(part)
 
 
+def _from_the_left(chain: tree.Chain) -> Iterator[Hashable]:
+    """`(a + b) + c` is `a + b + c`."""
+    first, *others = chain.operands
+    if isinstance(first, tree.Chain) and type(first) is type(chain):
+        yield from _from_the_left(first)
+    else:
+        yield form(first)
+    yield from zip(chain.operators, map(form, others), strict=True)
+
+
 @dataclass
 class Statement:
     finding: Finding
-    scenes: list[SceneSpec]
+    scenes: dict[str, SceneSpec]
     whole: bool  # every scene of its file could be read
 
     @staticmethod
     def of(finding: Finding, file: FindingsFile) -> Statement:
-        scenes = [scene for scene in file.scenes.values() if isinstance(scene, SceneSpec)]
+        scenes = {key: each for key, each in file.scenes.items() if isinstance(each, SceneSpec)}
         return Statement(finding, scenes, len(scenes) == len(file.scenes))
 
     @cached_property
@@ -55,15 +68,10 @@ class Statement:
 
     def default(self, parameter: str) -> Interval | None:
         """The one number that the parameter is in every scene that has it."""
-        values = [s.defaults[parameter] for s in self.scenes if parameter in s.defaults]
+        values = [s.defaults[parameter] for s in self.scenes.values() if parameter in s.defaults]
         numbers = [fmpq(v) for v in values if isinstance(v, RATIONAL) and not is_truth_value(v)]
         agreed = len(numbers) == len(values) and len(set(numbers)) == 1
         return Interval.point(numbers[0]) if agreed else None
-
-    @property
-    def own_definitions(self) -> list[str]:
-        assume = self.finding.bounds and self.finding.bounds.assume
-        return stating([*self.finding.claims, *([assume] if assume else [])], self.scenes)
 
 
 def weakenings(old: Statement, new: Statement) -> list[str]:
@@ -78,7 +86,7 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
         *_settings(before, after),
         *_ranges(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),
-        *(() if lost else _definitions(old, new)),
+        *(() if lost else dict.fromkeys(_definitions(old, new))),
     ]
 
 
@@ -138,13 +146,18 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
 
 
 def _definitions(old: Statement, new: Statement) -> Iterator[str]:
-    for name in old.own_definitions:
-        if not new.whole and not _definition_forms(new, name):
-            continue  # its scene's error is reported instead
-        if _definition_forms(old, name) != _definition_forms(new, name):
+    before, after = Definitions(old.scenes), Definitions(new.scenes)
+    assume = old.finding.bounds and old.finding.bounds.assume
+    for reference in before.read_only_by([*old.finding.claims, *([assume] if assume else [])]):
+        name = reference.name
+        was, now = (
+            {(each.variables, form(each.body)) for each in side.called(reference).values()}
+            for side in (before, after)
+        )
+        if was == now or not (now or new.whole):  # a scene's error is reported instead
+            continue
+        read, still_read = (set(map(form, s.predictions(reference))) for s in (before, after))
+        if before.states_a_claim(reference) or not read <= still_read:
             yield f"the definition of {name}, which states part of it, changed"
-
-
-def _definition_forms(statement: Statement, name: str) -> set[Hashable]:
-    found = definitions_called(name, statement.scenes)
-    return {(each.variables, form(each.body)) for each in found}
+        elif not was and old.whole and name in BUILT_INS:
+            yield f"a definition now hides the built-in {name}"
