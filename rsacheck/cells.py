@@ -56,6 +56,14 @@ class MaybeNumber(Cell):
             raise InputError(f'"{self}" is not a plain number', self.place, self.hint)
 
 
+class MaybeTruth(Cell):
+    """Text such as Excel's `WAHR`, or `TRUE` among other words."""
+
+    def check_comparison(self, other: Value) -> None:
+        if is_truth_value(other):
+            raise InputError(f'"{self}" is text here, not a truth value', self.place, self.hint)
+
+
 class BadCell(Cell):
     """What could not be read, as it was written. It only keeps its row apart from others."""
 

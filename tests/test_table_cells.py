@@ -108,6 +108,23 @@ def test_a_formatted_number_among_words_is_not_taken_to_differ_from_numbers(tabl
         scene.eval("count(r for r in rows if r.x == 0.5)")
 
 
+@pytest.mark.parametrize("cells", [("WAHR", "FALSCH"), ("TRUE", "timeout")])
+def test_a_truth_value_that_stays_text_is_not_taken_for_false(table, refused, cells):
+    scene = table("n;ok\n1;{}\n2;{}\n".format(*cells))
+    assert scene.eval(f'count(r for r in rows if r.ok == "{cells[0]}")') == 1
+    with refused("not a truth value", 2, 3):
+        scene.eval("count(r for r in rows if r.ok == true)")
+
+
+def test_a_column_of_choices_casts_no_doubt_on_a_decimal_point(table):
+    scene = table('rt,chosen\n1.234,"1,2"\n2.500,"2,3"\n')
+    assert scene.eval("sum(r.rt for r in rows)") == F(3734, 1000)
+
+
+def test_a_negative_zero_is_no_second_name(table):
+    assert table("n,x\n1,0.0\n2,-0.0\n4,0.5\n").eval("sum(r.n for r in rows if r.x == 0)") == 3
+
+
 ITEMS = "item,n\n1.1,1\n1.10,2\n1.2,4\n"
 
 

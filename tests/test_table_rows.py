@@ -17,6 +17,10 @@ HEADLESS = [
     "red,dress\nblue,hat\nred,cup\n",
     "s01,dress\ns02,hat\n",
     "2024-03-04,dress\n2024-03-05,hat\n",
+    "1,2,3,4\n2,5,3,1\n3,1,1,2\n",
+    "dress,-Inf\nhat,-2.3\ncup,-1\n",
+    "dress,yes\nhat,no\ncup,no\n",
+    "Is it red?\nIt is blue!\n",
     "The cat sleeps.\nThe dogs bark.\n",
 ]
 SECOND_HEADERS = [
@@ -27,6 +31,8 @@ SECOND_HEADERS = [
     "id,Q1\nResponse ID,Rate it from 1 to 7\nR_1,3\nR_2,5\n",
     ",rt,rt\n,mean,std\nitem,,\na,300,20\nb,400,30\n",
     "item,p,n\n,-,-\na,0.5,2\nb,0.2,4\n",
+    "item,rating\n,1-7\na,1\nb,5\nc,3\n",
+    "item,rt,n\n,s,1\na,1,2\nb,2,3\nc,3,4\n",
     "item,rt\nname,time\ntext,number\na,300\n",
 ]
 SUMMARIES = [
@@ -56,6 +62,16 @@ SUMMARIES = [
     ("g,n\nx,1\nx,2\nx Total,3\ny,5\ny,1\n", 4),
     ("item,n\na,3\nb,9\nNote: a pilot,\n", 4),
     ("item,rt\na,3\nb,9\nc,8\n,ms\n", 5),
+    ("item,rt\na,3\nb,9\nc,8\nunit,s\n", 5),
+    *(
+        (f"item,rt\na,300\nb,410\nc,520\n{foot}\n", 5)
+        for foot in (
+            *("(all),1230", "**Mean**,410", "colMeans,410", "Summary,410", "Yhteensä,1230"),
+            *("Mean (SD),410 (110)", "total,1300", ",1230\n,410"),
+        )
+    ),
+    ("rt\n300\n410\n520\n1230\n", 5),
+    ("n,m,item\n1,3,a\n5,4,b\n6,7,Total\n", 4),
 ]
 HONEST = [
     "item,n\na,1\nb,2\nc,3\n",
@@ -67,6 +83,7 @@ HONEST = [
     "word,rt\nyou,300\nmean,350\nit,400\n",
     "word,rt\nTotal,300\nchaos,350\nfell,400\n",
     "zone,word,rt\n1,what,310\n2,you,290\n3,mean,420\n",
+    "zone,word,rt\n1,the,310\n2,grand,290\n3,total,420\n",
     "rating,n\nPoor,3\nGood,9\nAverage,4\n",
     "word,x,y,z\ntotal,6,5,7\nnone,7,2,1\ncup,1,1,6\n",
     "size,n\nS,3\nL,9\nM,4\n",
@@ -78,6 +95,9 @@ HONEST = [
     "item,n,total\na,3,4\nb,4,9\n",
     "utterance,0,1,2\nnone,1,0,0\nsome,0,1,1\nall,0,0,1\n",
     "adjective,1,2,3,4\nbig,0,3,9,2\nsmall,7,1,1,0\n",
+    "u,0,1,2\nnone,1,0,0\nsome,0,1,1\n",
+    "utterance,50,51,500,1000\ncheap,1,1,0,0\ndear,0,0,1,1\n",
+    "item,n,comment\na,1,ok\nb,2,fine\nc,7,Mean\n",
     "rt,n\n300,1\n400,2\nNA,3\n",
     "land,2019,2020\na,3,9\nb,5,1\n",
     ",0,1\n0,0.5,0.7\n1,0.2,0.1\n",
@@ -110,6 +130,13 @@ def test_units_and_second_headers_are_refused(table, refused, text):
 def test_a_row_about_the_others_is_refused(table, refused, text, line):
     with refused("this row looks like .*rows: all", line):
         table(text)
+
+
+def test_so_is_one_in_json_lines(table, refused):
+    text = '{"item": "a", "n": 3}\n{"item": "b", "n": 4}\n{"item": "Total", "n": 7}\n'
+    with refused("this row looks like totals", 3, 10):
+        table(text, "table.jsonl")
+    assert table(text, "table.jsonl", rows="all").eval("count(rows)") == 3
 
 
 def rows_under_the_header(text):
@@ -147,6 +174,8 @@ def test_between_tabs_a_stray_quotation_mark_is_part_of_its_word(table, words):
     [
         ('word,rt\n"Hello,310\nmy,280\nfriend",350\nhe,290\n', 1),
         ('zone;word\n1;"Hello\n2;friend"\n3;he\n', 3),
+        ('word,rt\n",310\n",280\n', 1),
+        ('zone,word,rt\n1,"Well,,310\n2,yes.",280\n', 3),
         ('word\n"Hello\nmy\nfriend"\n', 1),
         ('word,kind\n"Hello,intj\n\nfriend",noun\n', 1),
     ],

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import filterfalse
 from typing import TypeAlias
 
-from rsacheck.cells import BadCell, Cell, MaybeMissing, MaybeNumber, Respelt
+from rsacheck.cells import BadCell, Cell, MaybeMissing, MaybeNumber, MaybeTruth, Respelt
 from rsacheck.errors import InputError, Place
 from rsacheck.reading.tables import spellings
 from rsacheck.reading.tables.numerals import read_numeral
@@ -139,6 +139,11 @@ class Column:
             if self.is_numeric:
                 return partial(Fault(f'"{text}" is not a plain number', hint).at, text)
             return lambda place: MaybeNumber.of(value, place, hint)
+        if text in spellings.TRUTH_WORDS:
+            hint = (
+                "spell the column's truth values TRUE and FALSE, and list other words under missing"
+            )
+            return lambda place: MaybeTruth.of(value, place, hint)
         if not (self.has_many_numbers or self.is_logical):
             return None
         is_suspect = text in spellings.NO_VALUE and (self.is_numeric or self.is_logical)
@@ -154,7 +159,7 @@ class Column:
             return
         groups: dict[Value, dict[str, str]] = {}
         for text, value in self.values.items():
-            if not is_truth_value(value):
+            if not is_truth_value(value) and text != "-0.0":  # a float's, and never a name
                 groups.setdefault(value, {})[text] = spelling_of(value)
         for group in groups.values():
             for text, spelling in group.items() if len(group) > 1 else ():

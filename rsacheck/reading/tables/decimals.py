@@ -30,23 +30,30 @@ def doubts(
         return {text: Fault(f'"{text}" is not a plain number', hint) for text in others}
     if len(own.used) == 2:
         return _mixed(own)
-    shown = {mark for column in table for mark in column.certain}
+    shown = {
+        m for c in table for m in c.certain if m != separator or not _may_be_lists(c.numbers[m])
+    }
     for mark in own.used:
         texts = own.numbers[mark]
         if mark not in own.certain and not _is_vouched_for(mark, shown, separator):
             doubt = "could hold a decimal mark or a thousands separator"
             return {text: Fault(f'"{text}" {doubt}', _NAME_THE_MARK) for text in texts}
-        if mark == separator and "." in shown and not any(t[0] in "0-−," for t in texts):
+        if mark == separator and "." in shown and _may_be_lists(texts):
             doubt = "could be a list or have a decimal comma, and other columns have points"
             hint = "save the table with one decimal mark, or list this column under text"
             return {text: Fault(f'"{text}" {doubt}', hint) for text in texts}
     return {}
 
 
+def _may_be_lists(texts: Sequence[str]) -> bool:
+    """Between commas, "1,2" may be two choices."""
+    return not any(text[0] in "0-−," for text in texts)
+
+
 def _is_vouched_for(mark: str, shown: set[str], separator: str) -> bool:
     if mark == ("," if separator == ";" else "."):
         return mark in shown or not shown
-    # Between commas, another column's "1,2" may be a list of choices.
+    # Between commas, even another column's "0,1" may be a list of choices.
     return shown == {mark} and mark != separator
 
 

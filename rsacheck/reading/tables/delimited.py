@@ -24,7 +24,7 @@ def read_delimited(source: Source, options: Options) -> tuple[dict[str, list[Val
     options.check_columns(places)
     texts = list(zip(*sheet.rows[1:], strict=False))[: len(names)]
     if not options.all_rows:
-        refuse_summaries(sheet, [_blanked(cells, options.missing) for cells in texts])
+        refuse_summaries(texts, options.missing, lambda row, column: sheet.place(row + 1, column))
     columns = {name: Column(name, texts[place], options.missing) for name, place in places.items()}
     as_written = {name.text for name in options.text}
     marks = {
@@ -50,10 +50,6 @@ def read_delimited(source: Source, options: Options) -> tuple[dict[str, list[Val
             values[name] = [fault.at(repr(cells), title) for cells in pairs]
     sheet.rows.clear()  # the places need only the lines
     return values, lambda row, name: sheet.place(row + 1, places[name])
-
-
-def _blanked(cells: Sequence[str], missing: frozenset[str]) -> Sequence[str]:
-    return cells if missing.isdisjoint(cells) else ["" if c in missing else c for c in cells]
 
 
 def _locator(sheet: Sheet, column: int) -> Callable[[int], Place]:

@@ -15,12 +15,14 @@ from rsacheck.reading.tables.splitting import quotes_its_header
 _ROWS_SAMPLED = 200
 _USUAL_NAME = re.compile(
     r"(?:.*[_.]|.* (?=id|name))?(?:id|name|item|word|token|utterance|message|sentence|text|world"
-    r"|state|object|referent|subject|participant|trial|condition|group|label|response|stimulus)s?",
+    r"|state|object|referent|subject|participant|trial|condition|group|label|response|stimulus"
+    r"|u|utt|quantifier|adjective)s?",
     re.IGNORECASE,
 )
 _UNIT = re.compile(
-    r"[(\[]?(?:ms|m?secs?|(?:milli)?seconds|Hz|bits|%)[)\]]?|[(\[][a-zµ/-]{1,3}[)\]]"
+    r"[(\[]?(?:ms|m?secs?|(?:milli)?seconds|[cm]m|kg|Hz|dB|bits|%)[)\]]?|[(\[][a-zµ/-]{1,3}[)\]]"
 )
+_YES_OR_NO = ({"yes", "no"}, {"Yes", "No"}, {"T", "F"}, {"Y", "N"})
 _NO_TITLE = "the first line must name the columns, with no title above it"
 
 
@@ -126,7 +128,8 @@ def _refuse_data_as_names(sheet: Sheet, names: Sequence[str], sample: Sequence[l
     if len(like_data) < len(measured):
         return  # a word stands over numbers
     if like_data:
-        if _are_levels([names[c] for c in like_data], [sample[c][0] for c in like_data], is_usual):
+        levels, below = [names[c] for c in like_data], [sample[c][0] for c in like_data]
+        if len(levels) < len(names) and _are_levels(levels, below, is_usual):
             return
     elif not is_usual:
         like_data = [c for c, name in enumerate(names) if name and _is_like(name, sample[c])]
@@ -140,7 +143,8 @@ def _refuse_data_as_names(sheet: Sheet, names: Sequence[str], sample: Sequence[l
 
 
 def _is_like_a_measure(name: str) -> bool:
-    return spellings.is_measure(name) or name in spellings.NO_VALUE - {"missing", "None", "null"}
+    marks = spellings.NO_VALUE - {"missing", "None", "null"} | {"Inf", "-Inf", "-inf"}
+    return spellings.is_measure(name) or name in marks
 
 
 def _are_levels(names: Sequence[str], below: Sequence[str], beside_a_usual_name: bool) -> bool:
@@ -149,10 +153,15 @@ def _are_levels(names: Sequence[str], below: Sequence[str], beside_a_usual_name:
         return not any(text.lower() in spellings.TRUTH_VALUES for text in below)
     step = _even_step(names)
     if beside_a_usual_name:
-        return names == ["0"] or step == 1 or (step > 0 and len(names) > 2)
+        return names == ["0"] or step == 1 or (len(names) > 2 and _are_rising(names))
     are_years = all(re.fullmatch("(19|20)[0-9]{2}", name) for name in names)
     is_long = len(names) > (3 if all(map(str.isdigit, below)) else 2)
     return step == 1 and (are_years or is_long) and _even_step(below) != 1
+
+
+def _are_rising(texts: Sequence[str]) -> bool:
+    numbers = [number for number in map(spellings.roughly, texts) if number is not None]
+    return len(numbers) == len(texts) and all(low < high for low, high in pairwise(numbers))
 
 
 def _even_step(texts: Sequence[str]) -> float:
@@ -166,9 +175,11 @@ def _is_like(name: str, cells: Sequence[str]) -> bool:
     """Whether it is one of these texts, or a code or a sentence as they all are."""
     if name in cells or spellings.is_number(name):
         return True
+    if any({name, *cells} == pair for pair in _YES_OR_NO):
+        return True
     if re.search("[0-9]", name):
         return len({re.sub("[0-9]+", "0", text) for text in (name, *cells)}) == 1
-    return all(" " in text and text.endswith(".") for text in (name, *cells))
+    return all(" " in text and text.endswith((".", "?", "!")) for text in (name, *cells))
 
 
 def _refuse_second_header(sheet: Sheet, sample: Sequence[list[str]]) -> None:
@@ -179,6 +190,8 @@ def _refuse_second_header(sheet: Sheet, sample: Sequence[list[str]]) -> None:
     units = [column for column in words if _UNIT.fullmatch(first[column])]
     if set(sheet.rows[1]) <= {"", "-", "--", "–", "—"}:  # the unit of what has none
         units = [column for column in measured if first[column]]
+    elif _is_for_units(sheet.rows[1], sample):
+        units += [column for column in measured if _is_unit_or_scale(first[column])]
     if units or (words and not any(map(spellings.is_measure, first.values()))):
         column = (units or words)[0]
         raise InputError(
@@ -187,9 +200,24 @@ def _refuse_second_header(sheet: Sheet, sample: Sequence[list[str]]) -> None:
             f"keep one line of names, with no title above it; or if this row is data, {ALL_ROWS}",
         )
     for column in measured:
-        if _UNIT.fullmatch(text := sheet.rows[-1][column]):
+        text = sheet.rows[-1][column]
+        if _UNIT.fullmatch(text) or (
+            _is_for_units(sheet.rows[-1], sample) and _is_unit_or_scale(text)
+        ):
             hint = f"remove it; or if it is data, {ALL_ROWS}"
             raise InputError(f'this row looks like units: "{text}"', sheet.place(-1, column), hint)
+
+
+def _is_for_units(row: Sequence[str], sample: Sequence[list[str]]) -> bool:
+    """It says so, or it alone has no name."""
+    return row[0].lower() in ("unit", "units") or (not row[0] and all(sample[0][1:-1]))
+
+
+def _is_unit_or_scale(text: str) -> bool:
+    return (
+        bool(re.fullmatch(r"[0-9]+ ?[-–] ?[0-9]+|[a-zµ°/]{1,3}", text))
+        and text not in spellings.NO_VALUE
+    )
 
 
 def _has_numbers_below_first(cells: Sequence[str]) -> bool:

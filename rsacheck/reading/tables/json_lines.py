@@ -16,6 +16,7 @@ from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.reading.tables.columns import Column, Fault, missing_cell
 from rsacheck.reading.tables.options import Options
 from rsacheck.reading.tables.sheet import CellPlace, lines_of
+from rsacheck.reading.tables.summaries import refuse_summaries
 from rsacheck.syntax.source import Source
 from rsacheck.values import Record, Value, read_number, read_text, verbatim
 
@@ -92,12 +93,19 @@ def read_json_lines(source: Source, options: Options) -> tuple[dict[str, list[Va
         raise InputError("this table has no rows", Span(source.name), _ONE_A_LINE)
     options.check_columns(found)
     grid, as_written = _Lines(source.name, lines, starts, [*found]), {n.text for n in options.text}
+    if not options.all_rows:
+        texts = [[_text_of(row.get(name)) for row in rows] for name in grid.names]
+        refuse_summaries(texts, options.missing, partial(CellPlace, grid))
     values = {}
     for place, name in enumerate(grid.names):
         reader = _Reader(name, options.missing, name in as_written)
         cells = [row.get(name) for row in rows]
         values[name] = reader.column(cells, partial(CellPlace, grid, column=place))
     return values, lambda row, name: CellPlace(grid, row, grid.names.index(name))
+
+
+def _text_of(cell: _Json) -> str:
+    return cell if isinstance(cell, str) else "" if cell is None else "…"
 
 
 def _row(file: str, number: int, line: str) -> dict[str, _Json]:

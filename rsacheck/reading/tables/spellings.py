@@ -16,6 +16,11 @@ MAYBE_MISSING = frozenset(
 NO_VALUE = MISSING_AMONG_NUMBERS | MAYBE_MISSING
 FAILED_FORMULAS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!"})
 TRUTH_VALUES = frozenset({"true", "false"})
+# As programs write them, Excel in its user's language. Beside other words they stay text.
+TRUTH_WORDS = frozenset(
+    {"TRUE", "FALSE", "True", "False", "WAHR", "FALSCH", "VRAI", "FAUX", "VERDADERO", "VERDADEIRO"}
+    | {"VERO", "FALSO", "WAAR", "ONWAAR", "SANT", "FALSKT", "PRAWDA", "FAŁSZ", "ИСТИНА", "ЛОЖЬ"}
+)
 # In this field they stand among numerals, and `all` is seldom a total.
 QUANTIFIERS = frozenset({"no", "none", "some", "few", "many", "most", "all", "both", "several"})
 

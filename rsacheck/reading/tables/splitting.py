@@ -123,19 +123,20 @@ def _refuse_swallowed_rows(sheet: Sheet) -> None:
     sample = [row for row in sheet.rows[1:_ROWS_SAMPLED] if len(row) == width]
     numeric = [c for c in range(width) if spellings.are_measures(row[c] for row in sample)]
 
-    def is_row(line: str) -> bool:
+    def is_row(line: str, quoted: int) -> bool:
+        """Further separators may belong to the word, as in `"Well,`, if numbers bear that out."""
         cells = [cell.strip() for cell in line.split(sheet.separator)]
-        return len(cells) == width and (
-            sheet.separator == "\t"
-            or all(
-                spellings.is_measure(cells[c]) or cells[c] in spellings.NO_VALUE for c in numeric
-            )
-        )
+        spare = len(cells) - width
+        if spare < 0 or (not spare and sheet.separator == "\t"):
+            return not spare
+        telling = [cells[c + spare * (c > quoted)] for c in numeric if c != quoted]
+        fit = all(spellings.is_measure(text) or text in spellings.NO_VALUE for text in telling)
+        return fit and (not spare or any(map(spellings.is_measure, telling)))
 
     for row in tall:
         lines = list(filter(str.strip, sheet.lines[sheet.starts[row] : sheet.ends[row]]))
-        if 2 * sum(map(is_row, lines)) > len(lines):
-            column = next(c for c, (_, text) in enumerate(sheet.written(row)) if "\n" in text)
+        column = next(c for c, (_, text) in enumerate(sheet.written(row)) if "\n" in text)
+        if 2 * sum(is_row(line, column) for line in lines) > len(lines):
             raise _BadQuotes(
                 f"this quotation mark makes one row of lines {sheet.starts[row] + 1} to "
                 f"{sheet.ends[row]}, which look like rows of their own",
