@@ -115,7 +115,7 @@ def test_jobs_change_nothing(cli, write, jobs):
 
 
 def test_a_timeout_reaches_the_workers(cli, write):
-    slow = "sum(1 for a in range(1, 3000) for b in range(1, 3000)) > 0"
+    slow = "sum(a * b % c for a in range(1, 900) for b in range(1, 900) for c in range(1, 900)) > 0"
     path = write(f"findings:\n  slow: {slow}\n  also: {slow}\n")
     result = cli("verify", path, "--timeout", 0.05, "-j", 2, "--format", "junit")
     failures = ElementTree.fromstring(result.stdout).iter("failure")

@@ -12,7 +12,10 @@ from repositories import append, commit, enter_dresses, git
 SCENE, FINDINGS = "scenes/dresses.yaml", "findings/dresses.yaml"
 SEVENTH = "incremental_prefers_bare_noun"
 ALPHA_2 = "parameters: {alpha: 2}\n"
-SLOW = "findings:\n  slow: sum(1 for a in range(1, 3000) for b in range(1, 3000)) > 0\n"
+SLOW = """
+findings:
+  slow: sum(a * b % c for a in range(1, 900) for b in range(1, 900) for c in range(1, 900)) > 0
+"""
 
 
 @pytest.fixture(autouse=True)

@@ -22,7 +22,10 @@ _TOTALS = (
     "|insgesamt|somme|suma|summa|soma|razem|итого|всего|合計|合计|总计|σ|∑"
     "|ergebnis|(?:col|row)sums"
 )
-_MEANS = "means?|avg|overall|mittelwert|durchschnitt|moyenne|promedio|gemiddelde?|среднее|平均値?|colmeans"
+_MEANS = (
+    "means?|colmeans|avg|overall|mittelwert|durchschnitt|moyenne|promedio|gemiddelde?|среднее"
+    "|平均値?"
+)
 _EITHER = "overall|all|all [a-z]+s|summary|combined|pooled"
 _OTHERS = "averages?|median|m|sd|se|sem|std|stdev|variance|count|n|min|max|m[eé]dia|ø"
 _QUALIFIER = r"(?:(?:grand|column|overall|weighted|group) )?"
