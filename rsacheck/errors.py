@@ -58,6 +58,10 @@ class InputError(Exception):
         return (f"{span.file}:{span.line}:{span.column}: " if span else "") + self.describe()
 
 
+class PastLimit(InputError):
+    """The input is larger, or recurs more deeply, than a stated limit allows."""
+
+
 class MissingExtra(InputError):
     """The input needs an optional part of rsacheck that is not installed."""
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from time import monotonic
 
-from rsacheck.errors import InputError, LimitReached, OutOfMemory, Place, did_you_mean
+from rsacheck.errors import InputError, LimitReached, OutOfMemory, PastLimit, Place, did_you_mean
 from rsacheck.interrupts import Block
 from rsacheck.turns import Turn
 
@@ -69,7 +69,7 @@ def how_to_raise(name: str) -> str:
 
 def past_limit(what: str, name: str, place: Place | None = None) -> InputError:
     message = f"{what} is past the limit {name} = {getattr(limits, name):,}"
-    return InputError(message, place, how_to_raise(name))
+    return PastLimit(message, place, how_to_raise(name))
 
 
 def check_length(length: int, what: str) -> None:

@@ -20,13 +20,14 @@ THRESHOLDS = {
     },
 }
 THRESHOLDS["in blocks"] = THRESHOLDS["no plain parts"] | {
-    (running, "BLOCK"): 2,
+    (running, "BLOCK"): 8,
     (nodes, "SMALLEST_STREAMED"): 6,
     (nodes, "SMALLEST_LARGE"): 8,
     (nodes, "LARGEST_STORED"): 20,
     (columns, "LARGEST_COLUMN"): 4,
     (choices, "LARGEST_COLUMN"): 4,
 }
+THRESHOLDS["sparse"] = THRESHOLDS["no plain parts"] | {(nodes, "SMALLEST_LARGE"): 8}
 thresholds = st.sampled_from([*THRESHOLDS])
 
 

@@ -19,6 +19,7 @@ from models import (
     ENTRIES,
     GAME,
     TESTS,
+    THRESHOLDS,
     conditions,
     graph_at_any_size,
     models,
@@ -31,6 +32,7 @@ import rsacheck
 from rsacheck import InputError, Undecided, load_scene
 from rsacheck.evaluation.model import Engine
 from rsacheck.graph import groups, series
+from rsacheck.limits import raised
 from rsacheck.lowering.tables import Tables
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.precision import precision
@@ -164,11 +166,73 @@ def test_a_sum_over_next_words_may_skip_those_that_cannot_follow(agent):
     words = enumerate(itertools.chain(*slots.values()))
     scene["lexicon"] = {word: {"a": f"1/{place + 2}", "b": place % 3} for place, word in words}
     live = mock.patch.object(groups, "live", side_effect=groups.live)
-    with graph_at_any_size("in blocks"), precision(600), live as used:
+    with graph_at_any_size("sparse"), precision(600), live as used:
         assert value_in_arrays(
-            load_scene(scene), f"sum({agent}^2 for u in utterances for w in worlds)"
+            load_scene(scene), f"sum({agent}^2 for u in utterances for w in [a])"
         )
     assert used.called
+
+
+PAIRS = "for w in worlds for v in worlds"
+PITFALLS = {
+    "worlds": "range(1, 4)",
+    "utterances": "range(1, 4)",
+    "domains": {"names": ["low", "high"]},
+    "define": {
+        "meaning(u, w)": "u <= w",
+        "payoff(x)": {"low": 1, "else": 5},
+        "harmonic(c)": "sum(1 / (c * k) for k in range(1, 60))",
+        "fact(n)": "1 if n == 0 else n * fact(n - 1)",
+    },
+}
+
+
+@pytest.mark.parametrize("sizes", [*THRESHOLDS])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "count(u for u in utterances if L0(* | u) in [L0(* | v) for v in utterances])",
+        f"all(abs(w - v + exp(-1000 * w * v)) > 10^-70 {PAIRS})",
+        f"sum(((-1)^(w + v) + 1/2 > 0) % 2 {PAIRS})",
+        f"sum(payoff(names[(w + v + 1) % 3]) {PAIRS})",
+        f"sum(exp(log(v <= w) / log((v <= w) / 2)) {PAIRS})",
+        f"sum(w * v {PAIRS} if harmonic(1) / 7 >= harmonic(7))",
+        "sum(sum(count(x + x) for x in [[j * k + w for j in worlds] for k in worlds]) for w in worlds)",
+        f"sum(1 / fact(w - v) if w >= v else 0 {PAIRS})",
+    ],
+)
+def test_a_rewriting_keeps_the_meaning(expression, sizes):
+    scene = load_scene(PITFALLS)
+    with graph_at_any_size(sizes), precision(600), raised(depth=200):
+        value_in_arrays(scene, expression)
+
+
+def test_texts_that_start_no_utterance_are_still_told_apart():
+    slots = "[big, small, tiny], [red, blue, pink], [cup, hat]"
+    define = {"reds(text)": "sum(x == red for x in tokens(text))"}
+    scene = {"domains": {"names": ["big", "small", "tiny", "red", "blue", "pink", "cup", "hat"]}}
+    scene = load_scene(scene | {"utterances": f"phrases({slots})", "define": define})
+    gap = "sum(reds(append(u, red)) - reds(append(u, blue)) for u in utterances)"
+    with graph_at_any_size():
+        assert value_in_arrays(scene, gap) == 18
+
+
+def test_an_entry_that_fails_in_one_world_fails_in_all():
+    scene = {"worlds": "range(1, 3)", "lexicon": {"odd": "1 / K(w)"}, "agents": {"K(w)": "w < 3"}}
+    with graph_at_any_size():
+        assert value_in_arrays(load_scene(scene), "sum(meaning(odd, w) for w in [1, 2])") is None
+
+
+def test_a_prefix_of_one_scene_is_none_of_anothers(write):
+    one = {"utterances": ["a b", "a c", "b a", "b c", "c a", "c b"], "worlds": ["p", "q"]}
+    one["agents"] = {"A(w | prefix)": "length(prefix) + 1"}
+    scenes = {"one": one, "two": {"extends": "one", "utterances": ["a b"]}}
+    scene = load_scene(write(json.dumps({"scenes": scenes, "findings": {"f": "true"}})))
+    with graph_at_any_size():
+        for name, total in (("one", 6), ("two", None)):
+            read = f"sum({name}.A(p | s) > 0 for u in one.utterances for s, x in steps(u)) / 2"
+            found = value_in_arrays(scene, read)
+            assert found is None if total is None else arb(found).contains(total)
 
 
 def test_an_error_bound_grows_slowly_with_depth():

@@ -137,19 +137,20 @@ def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:
 
 
 def cases(coder: Coder, term: terms.Cases) -> Code:
-    slot, choose = coder.slot(term.subject.variable), case_chooser(term)
+    subject, choose = coder.compile(term.subject), case_chooser(term)
     branches = [coder.compile(branch) for branch in term.branches]
     otherwise = coder.compile(term.otherwise) if term.otherwise else None
 
     def run(frame: Frame) -> Any:
+        value = subject(frame)
         try:
-            place = choose(frame[0].engine, frame[slot])
+            place = choose(frame[0].engine, value)
         except InputError as error:
             raise error.at(term.node) from None
         if place is not None:
             return branches[place](frame)
         if otherwise is None:
-            message = f"there is no case for {term.subject.variable.name} = {brief(frame[slot])}"
+            message = f"there is no case for {term.subject.variable.name} = {brief(value)}"
             raise InputError(message, term.node, "add one, or an else")
         return otherwise(frame)
 

@@ -108,6 +108,8 @@ class Setting:
                     self.numbers, logic.equal(self.engine, member, value)
                 ):
                     return member
+        if not self.engine.gives_hints:
+            raise InputError(f"this is not one of the {domain.name}")
         shown = brief(domain.members[:12])[1:-1] + (", …" if len(domain.members) > 12 else "")
         hint = did_you_mean(value, domain.members) if isinstance(value, str) else None
         raise InputError(f"{brief(value)} is not one of the {domain.name} ({shown})", hint=hint)

@@ -20,6 +20,9 @@ class Arrays(Protocol):
 
     used: bool
 
+    @property
+    def is_full(self) -> bool: ...
+
     def row(
         self, model: Any, name: str, kept: Sequence[bool] | None, givens: tuple[Value, ...]
     ) -> Mapping[Value, Number] | None:
@@ -41,6 +44,7 @@ class Workspace:
         self.stack = CallStack()
         self.arrays: Arrays | None = None
         self.words = frozenset().union(*(scene.words for scene in scenes.values()))
+        self.gives_hints = True  # finding one is slow, and of no use if no error is shown
         self.built_domains = False
         self.measured = False  # a neural model was read
         self.inexact = False  # the claim compared something that is not rational

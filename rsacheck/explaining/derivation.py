@@ -6,6 +6,7 @@ It asks the evaluator for every value that it shows, and only arranges them.
 from __future__ import annotations
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ from rsacheck.resolution.terms import Body, Outcome, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import TEXT, Number, Text, Value, brief, tokens
 
-_SMALL_MODEL = 20_000
+_SMALL_MODEL = _LONGEST_ROW = 20_000
 
 _Pattern = tuple[Value | None, ...]  # an outcome, with None for a part that is summed out
 
@@ -71,9 +72,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
         return rough[-1]
 
     try:
-        return trial.climb(
-            task, settings, RUNGS[RUNGS.index(Rung.FORMS if small else Rung.BALLS) :]
-        )
+        return trial.climb(task, settings, RUNGS[RUNGS.index(Rung.FORMS) if small else 0 :])
     except Undecided:
         if not rough:
             raise
@@ -200,6 +199,8 @@ class _Writer:
         return "" if is_list else self._equation(model, body, (world,))
 
     def _row(self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]) -> Step:
+        if math.prod(len(domain.members) for domain in agent.outcome_domains) > _LONGEST_ROW:
+            return self._long_row(model, agent, givens, wanted)
         scores, row = agent.scores(givens), agent.row(givens)
         title, add = self.title(model, agent.describe(givens)), model.numbers.add
         if not row:
@@ -230,6 +231,23 @@ class _Writer:
                 step.lines.append(
                     [label, total, f"the sum over its {len(outcomes)} possible outcomes"]
                 )
+        return step
+
+    def _long_row(
+        self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]
+    ) -> Step:
+        """Just the outcomes that were read."""
+        step = Step(f"{self.title(model, agent.describe(givens))}: each score over their total")
+        for each in wanted[:MOST_ITEMS]:
+            fixed = tuple(part for part in each if part is not None)
+            pattern = tuple(Outcome.SUMMED if part is None else Outcome.FIXED for part in each)
+            label = ", ".join("_" if part is None else brief(part) for part in each)
+            how = (
+                "the sum over its outcomes"
+                if None in each
+                else f"score {self._equation(model, agent.function, fixed + givens)}"
+            )
+            step.lines.append([label, self._text(model, agent.read(pattern, fixed, givens)), how])
         return step
 
 

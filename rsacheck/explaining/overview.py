@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rsacheck.domains import Domain, Trie
+from rsacheck.domains import Domain, Prefixes, Trie
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.functions.arguments import as_list
 from rsacheck.identity import marked
@@ -179,16 +179,22 @@ class Overview:
         return list(dict.fromkeys(names))
 
     def _fits(self, name: str) -> bool:
-        """Whether an agent's first row can be computed: a standard one may not suit the scene."""
+        """Whether an agent's first cell can be computed: a standard one may not suit the scene."""
         agent = self._agent(name)
         if agent is None:
             return False
         try:
-            domains = agent.domains[agent.definition.outcome_count :]
-            self._row(agent, tuple(self._domain(each).members[0] for each in domains))
+            count, firsts = agent.definition.outcome_count, self._firsts(agent)
+            self._read(agent, firsts[:count], firsts[count:])
+        except EmptyRow:
+            return True
         except (InputError, Undecided):
             return not agent.definition.standard
         return True
+
+    def _firsts(self, agent: Function) -> tuple[Value, ...]:
+        domains = map(self._domain, agent.domains)
+        return tuple("" if isinstance(each, Prefixes) else each.members[0] for each in domains)
 
     def equations(self) -> list[tuple[str, str, str]]:
         """Head, sign and body of each entry in force, the scene's own and those that it uses."""

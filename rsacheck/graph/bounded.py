@@ -153,6 +153,10 @@ def _with_scales(op: Op, node: Node, args: list[Bounds]) -> Bounds:
     match op:
         case Op.LARGER | Op.MAX if not node.sign:
             raise Declined  # the largest may be the one that was overstated
+        case Op.ADD if len(args) > 2:  # two may cancel, and leave one that was overstated
+            return _with_scales(
+                op, node, [bounds.scaled(_with_scales(op, node, args[:2])), *args[2:]]
+            )
         case Op.ADD | Op.LARGER:
             args, scale = bounds.levelled(args)
         case Op.SUM | Op.MAX:

@@ -153,8 +153,8 @@ def power(base: Node, exponent: Node) -> Node:
     if exponent.equals(1):
         return base
     count: Any = exponent.value
-    if count is not None and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
-        raised = multiply(*(_multiplied_out(f, exponent.top) for f in _finite_factors(base)))
+    if count and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
+        raised = multiply(*(_multiplied_out(f, abs(int(count))) for f in _finite_factors(base)))
         return raised if count > 0 else divide(ONE, raised)
     factors = weight_factors(base)
     if len(factors) > 1 and all(len(union(f.axes, exponent.axes)) == len(f.axes) for f in factors):
@@ -190,13 +190,20 @@ def exp(exponent: Node, coefficient: Node = ONE) -> Node:
         others.remove(main)
         is_compound = main.op in (Op.ADD, Op.LOG, Op.MULTIPLY, Op.GUARD)
         is_guarded = exponent.op is Op.GUARD and args[1].risk is Risk.GUARDED
-        if is_compound and not is_guarded and all(each.finite for each in others):
+        # An infinity over an infinity is a product with 0, and must stay undefined.
+        may_be_zero = not all(each.sign is Sign.POSITIVE or _is_negative(each) for each in others)
+        is_ratio = exponent.op is Op.MULTIPLY and not main.finite and may_be_zero
+        if is_compound and not (is_guarded or is_ratio) and all(each.finite for each in others):
             return exp(main, multiply(coefficient, *others))
     if exponent.finite or coefficient.sign is Sign.POSITIVE:
         whole = multiply(coefficient, exponent)
     else:
         whole = add(step(Op.GUARD, exponent, coefficient), multiply(ZERO, defined(coefficient)))
     return ONE if whole.equals(0) else step(Op.EXP, whole)
+
+
+def _is_negative(number: Node) -> bool:
+    return isinstance(value := number.value, RATIONAL) and value < 0
 
 
 def log(number: Node) -> Node:

@@ -9,7 +9,7 @@ from typing import assert_never
 from flint import arb, fmpq
 
 from rsacheck.graph import building as build
-from rsacheck.graph.constants import MINUS_ONE, ONE, ZERO, scalar
+from rsacheck.graph.constants import MINUS_ONE, ONE, UNDEFINED, ZERO, scalar
 from rsacheck.graph.nodes import Node, Op, in_order, node
 from rsacheck.graph.sums import total
 
@@ -17,8 +17,8 @@ from rsacheck.graph.sums import total
 def derivative(root: Node, seeds: Mapping[Node, Node]) -> Node:
     """Given that of each input. Seeds along an axis of their own give a whole gradient at once.
 
-    At a jump it is that of the side which the point lies on. Where a cell is an exact 0 or an
-    infinity whatever the inputs, it is 0.
+    It is NaN at a point where a comparison flips, and 0 in a cell that is an exact 0 or an infinity
+    whatever the inputs.
     """
     slopes = dict(seeds)
     for each in in_order(root):
@@ -61,7 +61,7 @@ def _slope(step: Node, slopes: Sequence[Node]) -> Node:
             wins = build.zero(build.subtract(x, step))
             return build.divide(total(times(wins, slope), step.detail), total(wins, step.detail))
         case Op.SELECT:
-            return build.select(x, *slopes[1:])
+            return build.add(build.select(x, *slopes[1:]), slope)
         case Op.WEIGHT:
             return slope
         case Op.FINITE:
@@ -75,7 +75,10 @@ def _slope(step: Node, slopes: Sequence[Node]) -> Node:
             return build.stack(step.detail, slopes)
         case Op.SEGMENTS:
             return node(Op.SEGMENTS, build.having(slope, step.detail.entries), detail=step.detail)
-        case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.UNUSUAL | Op.CONSTANT | Op.INPUT | Op.MATCH:
+        case Op.POSITIVE | Op.ZERO:
+            is_moving = build.zero(build.zero(slope))
+            return build.select(build.times(build.zero(x), is_moving), UNDEFINED, ZERO)
+        case Op.DEFINED | Op.UNUSUAL | Op.CONSTANT | Op.INPUT | Op.MATCH:
             return ZERO
     assert_never(step.op)
 

@@ -29,7 +29,7 @@ class Fractions(NamedTuple):
 
 
 def _measured(tops: Array, bottoms: Array) -> Fractions:
-    bits = max(int(np.abs(tops).max()), int(bottoms.max())).bit_length()
+    bits = max(int(np.max(np.abs(tops))), int(np.max(bottoms))).bit_length()
     kind = np.int64 if bits <= _MACHINE_BITS else object
     return Fractions(np.asarray(tops, kind), np.asarray(bottoms, kind), bits)
 
@@ -111,7 +111,7 @@ def _power(base: Fractions, exponent: Fractions) -> Fractions:
         left = left // 2
         square = _multiply(square, square) if left.any() else square
     result = _where(counts < 0, _reciprocal(result), result)
-    return _where((base.bottoms == 0) | (exponent.bottoms == 0), _NAN, result)
+    return _where((base.bottoms == 0) | (base.tops < 0) | (exponent.bottoms == 0), _NAN, result)
 
 
 def _folded(

@@ -33,7 +33,9 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
         case Op.POWER:
             return _power
         case Op.EXP:
-            return np.exp
+            return (
+                np.exp if node.args[0].finite else lambda x: np.exp(np.where(x < np.inf, x, np.nan))
+            )
         case Op.LOG:
             return np.log
         case Op.ABS:
@@ -49,7 +51,7 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
                 return lambda holds, a, b: np.where(holds, a, b) + 0 * holds
             return np.where
         case Op.WEIGHT:
-            return np.asarray if node.args[0].sign else lambda x: np.where(x < 0, np.nan, x)
+            return np.asarray if node.args[0].is_weight else lambda x: x + 0 * np.sqrt(x)
         case Op.DEFINED:
             return lambda x: np.where(np.isnan(x), np.nan, 1)
         case Op.FINITE:
@@ -82,9 +84,9 @@ def _stacker(node: Node) -> Callable[..., Array]:
 
 
 def _power(base: Array, exponent: Array) -> Array:
-    """0 to a negative power is undefined, and so is NaN to the power 0."""
-    result: Array = np.power(base, exponent)
-    return np.asarray(result + 0 * (result + base))
+    """NumPy's gives numbers for a negative base, an infinite result, and even for NaN."""
+    result = np.power(base, exponent)
+    return np.asarray(result + 0 * (result + np.sqrt(base) + exponent))
 
 
 def _midpoints(bounds: Bounds) -> Array:

@@ -53,11 +53,15 @@ def _contracted(factors: Sequence[Node], axes: Axes) -> Node:
     parts = list(first)
     while len(parts) > 2:
         pairs = itertools.combinations(range(len(parts)), 2)
-        i, j = min(pairs, key=lambda pair: size_of(union(*(parts[k].axes for k in pair))))
+        i, j = min(pairs, key=lambda pair: _growth(parts[pair[0]], parts[pair[1]]))
         parts[i] = node(Op.MULTIPLY, parts[i], parts.pop(j))
     summed = node(Op.CONTRACT if len(parts) == 2 else Op.SUM, *parts, detail=gone)
     others = (each for each in factors if each not in first)
     return total(build.multiply(summed, *others), without(axes, gone))
+
+
+def _growth(one: Node, other: Node) -> int:
+    return size_of(union(one.axes, other.axes)) - one.size - other.size
 
 
 def _by_groups(factors: Sequence[Node], axes: Axes) -> Node | None:

@@ -114,7 +114,7 @@ class Column:
 
     @cached_property
     def _key(self) -> Hashable:
-        return self.values.key, self.codes
+        return self.values.key, self.codes, self.spelt
 
     @property
     def axes(self) -> Axes:
@@ -248,11 +248,13 @@ def gathered(value: Lowered | Pair, index: Index) -> Lowered | Pair:
 
 
 def moved(items: Items, onto: Axes) -> Items:
-    """Along other axes, which nothing in it may have already."""
+    """Along other axes."""
     pairs = zip(items.along, onto, strict=True)
     index = tuple(sorted((old, along(new)) for old, new in pairs if old != new))
     if not index:
         return items
+    if not set(onto).isdisjoint(items.axes):
+        raise Declined
     return Items(
         onto, gathered(items.element, index), build.gather(items.mask, index), items.are_distinct
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, assert_never
 
@@ -81,7 +82,8 @@ def _search(item: Lowered, listed: Lowered, place: Place) -> Node:
     if isinstance(item, Column) and Quoted in item.values.types:
         raise Declined  # it is checked even against an empty list
     items = as_items(listed, place)
-    return build.multiply(some(items, _equal(item, items.element, place)), definedness(item))
+    inside = replace(place, taken=place.taken.union(items.along))
+    return build.multiply(some(items, _equal(item, items.element, inside)), definedness(item))
 
 
 def _membership(item: Lowered, listed: Lowered, place: Place) -> Node | None:

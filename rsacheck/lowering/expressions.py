@@ -40,7 +40,7 @@ from rsacheck.lowering.comparisons import compared
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Record, Value
+from rsacheck.values import RATIONAL, Record, Value
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
 FEW_CELLS = 40
@@ -195,7 +195,15 @@ def _connective(term: terms.Logic, place: Place) -> Lowered:
             if result.op is Op.CONSTANT:
                 numbers, codes = result.detail
                 inner = place.where(
-                    codes.mapped(np.array([v == (not stop_at) for v in numbers.values])), operand
+                    codes.mapped(
+                        np.array(
+                            [
+                                not (isinstance(v, RATIONAL) and +v == stop_at)
+                                for v in numbers.values
+                            ]
+                        )
+                    ),
+                    operand,
                 )
             other = as_truth(inner.lower(operand))
             result = build.select(result, ONE, other) if stop_at else build.times(result, other)
@@ -268,6 +276,8 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
         if isinstance(given := bindings[each], Numeric) and given.node.rational:
             with suppress(Declined):
                 bindings[each] = place.column(given)
+    if guards and not any(isinstance(bindings[each], Column) for each in guards):
+        raise Declined  # nothing would end the recursion
     guards = [each for each in guards if isinstance(bindings[each], Column)]
     if any(bindings[each].axes for each in guards):
         if place.is_plain(term) and all(isinstance(each, Column) for each in arguments):
@@ -320,7 +330,11 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
         rule: Any = getattr(weights, name)
         if term.keywords:
             raise Declined
-        return Numeric(rule(place.of(term.scene), *map(place.column, parts)))
+        home = place.of(term.scene)
+        found = rule(
+            home, home.key_for(facts.entries_read(term.scene, name)), *map(place.column, parts)
+        )
+        return Numeric(found, Kind.EITHER if name == "cost" else Kind.NUMBER)  # it may be `true`
     if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
         options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
         return summaries.SUMMARIES[name](place, *parts, **options)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
+from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Function, Term, Variable
+from rsacheck.syntax import tree
 
 _MOST_KEPT = 4096
 
@@ -64,3 +66,9 @@ def surely_read(term: Term) -> frozenset[Variable]:
     elif isinstance(term, terms.BuiltInCall) and isinstance((*parts, None)[0], terms.ListOf):
         parts = () if term.function.fold else parts
     return frozenset().union(*map(surely_read, parts))
+
+
+@lru_cache(_MOST_KEPT)
+def entries_read(scene: terms.Owner, function: str) -> Term:
+    """A call with no arguments, which reads just what the function itself does."""
+    return terms.BuiltInCall(tree.Name(function), scene, BUILT_INS[function], (), {})

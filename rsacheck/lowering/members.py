@@ -43,7 +43,10 @@ def members(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]
 
 
 def _prefixes(place: Place, domain: Prefixes, column: Column) -> tuple[Column, Node]:
-    if isinstance(column.values, Places):
+    if (
+        isinstance(column.values, Places)
+        and column.values.trie.listed.items is domain.root.completions
+    ):
         fits = column.values.are_prefixes()[column.codes.array]
         if fits.all():
             return column, ONE

@@ -11,15 +11,17 @@ import numpy as np
 from flint import fmpq
 
 from rsacheck.caching import by_identity
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.evaluation.compiler import Compiler
-from rsacheck.evaluation.frames import Code, Compiled, Frame, Together
+from rsacheck.evaluation.frames import Code, Compiled, Frame, Items, Together
 from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.memo import CallStack, Memo
 from rsacheck.evaluation.model import Engine, Model
+from rsacheck.functions.arguments import as_list
 from rsacheck.graph.axes import Array, Axis, Codes, along, free_axis
 from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.nodes import Declined, Node
+from rsacheck.identity import cache_key
 from rsacheck.limits import clock
 from rsacheck.lowering import facts
 from rsacheck.lowering.columns import (
@@ -60,6 +62,7 @@ class Lowering:
         self, engine: Engine, lower: Callable[[Term, Place], Lowered], lanes: Lanes | None = None
     ) -> None:
         self.engine = Engine(engine.scenes, engine.numbers)
+        self.engine.gives_hints = False
         self.lower, self.lanes = lower, lanes
         self.runner = Bounded()
         self.kept: dict[Hashable, Any] = {}
@@ -116,6 +119,15 @@ class Place:
     def key(self) -> Hashable:
         """All that a call's value depends on, besides its arguments."""
         return self.model, self.inputs, self.in_score
+
+    def key_for(self, term: Term) -> Hashable:
+        """Likewise for one term, so that what reads no parameter is worked out once."""
+        reads, model = facts.reads(term), self.model
+        if reads.agents or len(model.engine.scenes) > 1:
+            return self.key
+        names = sorted(reads.parameters.union(model.scene.shaping))
+        values = tuple(cache_key(model.parameters[name]) for name in names)
+        return values, tuple(each for each in self.inputs if each[0] in names), self.in_score
 
     def lower(self, term: Term) -> Lowered:
         return self.lowering.lower(term, self)
@@ -194,6 +206,8 @@ class Place:
             stack.empty_row = None
             try:
                 value = compute(*arguments)
+            except PastLimit:  # perhaps in a cell that is guarded, and there may be many more
+                raise Declined from None
             except (InputError, Undecided):
                 return None
             return None if value is UNKNOWN or (stack.empty_row and not in_score) else value
@@ -205,29 +219,33 @@ class Place:
         tag: Hashable,
         compute: Callable[..., Value],
         columns: Sequence[Column],
-        strict: bool = True,
+        term: Term | None = None,
     ) -> Column | Numeric:
-        """A function of the plain evaluator's in every cell. The tag says which function it is."""
+        """A function of the plain evaluator's in every cell. The tag says which function it is.
+
+        It is given undefined arguments only if it is the code of a term.
+        """
         attempt = self.attempt(compute)
 
         def checked(*arguments: Value | None) -> Value | None:
             return None if any(each is None for each in arguments) else attempt(*arguments)
 
         def make() -> Column | Numeric:
-            gaps = strict and any(type(None) in each.compact.values.types for each in columns)
+            gaps = not term and any(type(None) in each.compact.values.types for each in columns)
             return applied(checked if gaps else attempt, columns)
 
-        return self.lowering.remembered((tag, self.model, self.in_score, *columns), make)
+        setting = self.key_for(term) if term else self.key
+        return self.lowering.remembered((tag, setting, *columns), make)
 
     def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its free variables."""
         compiled = _compiled(self.model.scene.library, term, None)
-        return self.each((term, "whole"), self._runner(compiled), columns, strict=False)
+        return self.each((term, "whole"), self._runner(compiled), columns, term)
 
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its children."""
         compiled = _compiled(self.model.scene.library, term, terms.children(term))
-        return self.each(term, self._runner(compiled), [*map(self.column, operands)], strict=False)
+        return self.each(term, self._runner(compiled), [*map(self.column, operands)], term)
 
     def _runner(self, compiled: Compiled) -> Callable[..., Value]:
         code, model, padding = compiled.code, self.model, compiled.padding
@@ -286,6 +304,12 @@ class _WithHoles(Compiler):
             return value
 
         return read
+
+    def _items(self, term: Term, without_zeros: bool = False) -> Items:
+        if term not in self.holes:
+            return super()._items(term, without_zeros)
+        code = self.compile(term)
+        return lambda frame: as_list(code(frame))
 
     def together(self, parts: Sequence[Term]) -> Together:
         codes = [*map(self.compile, parts)]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Below this many cells, importing NumPy takes longer than it saves, and rationals stay exact.
 LEAST_WORK = 20_000
+_MOST_MODELS, _MOST_CELLS = 50, 1 << 25
 _MOST_FOR_ALL_ROWS = 10_000_000
 
 _Result = TypeVar("_Result")
@@ -39,6 +40,14 @@ class ArrayShortcut:
         from rsacheck.lowering.tables import Tables
 
         return Tables(self.engine)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether what it keeps for later takes more room than it is worth."""
+        if "_tables" not in self.__dict__:
+            return False
+        stored = self._tables.runner.stored
+        return len(self._work) > _MOST_MODELS or sum(each.size for each in stored) > _MOST_CELLS
 
     def work(self, model: Setting) -> Work:
         assert isinstance(model, Model)

@@ -50,7 +50,7 @@ class ArrayRow(Mapping[Value, Number]):
 
     @cached_property
     def _cells(self) -> Bounds:
-        return _cell(self.runner.run(self.node), self.node.axes, self.row)
+        return _cell(self.runner.run(self.node), self.node.axes, self.row).moved(np.array)
 
     @cached_property
     def _axes(self) -> Axes:
@@ -154,7 +154,7 @@ class Tables:
         found = as_node(
             place.inside(dict(zip(function.variables, columns, strict=True))).lower(function.term)
         )
-        if not found.is_weight:  # it need not be defined where it is never read
+        if found.risk or not found.is_weight:
             self._check(build.defined(total(build.weight(found), found.axes)))
 
     def _check(self, sound: Node) -> None:

@@ -68,7 +68,8 @@ def _wording(texts: Sequence[Any]) -> Wording:
 class Trie:
     """Node 0 is the empty prefix. The last is any text that starts no utterance."""
 
-    def __init__(self, utterances: Wording) -> None:
+    def __init__(self, listed: Values, utterances: Wording) -> None:
+        self.listed = listed
         self.words = Values([*utterances.words, STOP])
         self.number = {word: place for place, word in enumerate(self.words.items)}
         self.stop = len(utterances.words)
@@ -162,7 +163,9 @@ def _trie(place: Place) -> Trie:
     utterances = place.lowering.values_of(place.model.domain("utterances").members)
     if utterances.types != {str}:
         raise Declined
-    return place.lowering.remembered((Trie, utterances), lambda: Trie(wording(utterances, place)))
+    return place.lowering.remembered(
+        (Trie, utterances), lambda: Trie(utterances, wording(utterances, place))
+    )
 
 
 def _nodes(texts: Column, trie: Trie, place: Place) -> Codes:

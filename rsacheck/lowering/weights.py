@@ -1,8 +1,11 @@
-"""`meaning`, `cost` and `prior`, as a scene's keys give them, for many texts and worlds at once."""
+"""`meaning`, `cost` and `prior`, as a scene's keys give them, for many texts and worlds at once.
+
+Each takes a key for all that the scene's entries read, under which its table is kept.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -81,7 +84,7 @@ def _some_of(texts: Column) -> Column:
     )
 
 
-def meaning(place: Place, texts: Column, worlds: Column) -> Node:
+def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> Node:
     model, texts = place.model, _some_of(texts)
     domain = model.domain("worlds")
     worlds, sound = members(place, domain, worlds)
@@ -100,7 +103,7 @@ def meaning(place: Place, texts: Column, worlds: Column) -> Node:
 
         return _by_words(texts, units, table, build.multiply, {*place.reserved, world})
 
-    key = meaning, place.key, texts.values.key, texts.own_axis, world
+    key = meaning, setting, texts.values.key, texts.own_axis, world
     degrees, axis = place.lowering.called(key, by_values)
     index = tuple(sorted([(axis, texts.codes), (world, worlds.codes)]))
     return build.multiply(build.gather(degrees, index), sound)
@@ -172,6 +175,12 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
         body = program.body(written, "w")
         return place.inside({body.variables[0]: argument}).lower(body.term)
 
+    def checked(row: Node) -> Node:
+        """An entry that fails in one world fails in all. A plain one was checked beforehand."""
+        row = build.weight(row)
+        is_checked = place.model.scene.is_plain(entry)
+        return row if is_checked else build.multiply(row, build.defined(total(row, (world,))))
+
     def make() -> tuple[Node | None]:
         content = entry.content
         if isinstance(content, Table):
@@ -179,18 +188,18 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
             for key, written in zip(content.keys, content.values or (), strict=True):
                 member = place.model.member(worlds, key)
                 parts[worlds.positions[member]] = as_node(lowered(written, single(member)))
-            return (build.weight(build.stack(world, parts)),)
+            return (checked(build.stack(world, parts)),)
         weights = lowered(content, place.listing(worlds.members, world))
         if isinstance(weights, Column) and tuple in weights.values.types:
             if not place.is_plain(program.body(content, "w").term):
                 raise Declined
             return (None,)
-        return (build.weight(as_node(weights)),)
+        return (checked(as_node(weights)),)
 
     return place.lowering.called((entry, place.key, world), make)[0]
 
 
-def prior(place: Place, worlds: Column) -> Node:
+def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
     model, entry = place.model, place.model.scene.spec.prior
     domain = model.domain("worlds")
     worlds, sound = members(place, domain, worlds)
@@ -207,11 +216,11 @@ def prior(place: Place, worlds: Column) -> Node:
         shares, is_filled = normalised(_row(place, entry, world) or UNDEFINED, (world,))
         return build.multiply(shares, build.weight(build.select(is_filled, ONE, UNDEFINED)))
 
-    shares = place.lowering.called((prior, place.key, world), make)
+    shares = place.lowering.called((prior, setting, world), make)
     return build.multiply(build.gather(shares, ((world, worlds.codes),)), sound)
 
 
-def cost(place: Place, texts: Column) -> Node:
+def cost(place: Place, setting: Hashable, texts: Column) -> Node:
     model, texts = place.model, _some_of(texts)
     semantics, entry = model.semantics, model.scene.spec.cost
     plain = place.attempt(semantics.cost)
@@ -243,7 +252,7 @@ def cost(place: Place, texts: Column) -> Node:
         return _by_words(texts, units, table, build.add, {*place.reserved})
 
     costs, axis = place.lowering.called(
-        (cost, place.key, texts.values.key, texts.own_axis), by_values
+        (cost, setting, texts.values.key, texts.own_axis), by_values
     )
     return build.gather(costs, ((axis, texts.codes),))
 
@@ -251,8 +260,8 @@ def cost(place: Place, texts: Column) -> Node:
 def soundness(place: Place, entries: Sequence[Value], has_prior: bool) -> Node:
     """1 if these entries, and the prior, give weights in every world."""
     worlds = place.listing(place.model.domain("worlds").members)
-    parts = [prior(place, worlds)] if has_prior else []
+    parts = [prior(place, place.key, worlds)] if has_prior else []
     if entries:
         texts = place.listing(entries, free_axis(len(entries), worlds.axes))
-        parts.append(meaning(place, texts, worlds))
+        parts.append(meaning(place, place.key, texts, worlds))
     return build.multiply(*(build.defined(total(part, part.axes)) for part in parts))

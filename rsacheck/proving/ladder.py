@@ -113,6 +113,10 @@ def read_claim(compiled: Compiled, claim: Node, model: Model) -> Truth:
     return UNKNOWN if value is UNKNOWN else bool(value)
 
 
+def _is_full(engine: Engine) -> bool:
+    return engine.stack.size > limits.values // 8 or bool(engine.arrays and engine.arrays.is_full)
+
+
 class Ladder:
     """A file's scenes, with what each arithmetic has computed about them so far."""
 
@@ -156,7 +160,7 @@ class Ladder:
     def engine(self, rung: Rung) -> Engine:
         engine = self.engines.get(rung)
         # A result that rests on a measurement must not be reused by a claim that reads none.
-        if engine is None or engine.measured or engine.stack.size > limits.values // 8:
+        if engine is None or engine.measured or _is_full(engine):
             engine = self.engines[rung] = Engine(self.scenes, _ARITHMETICS[rung]())
             scenes = self.scenes.values()
             if rung is Rung.TABLES and all(s.has_own_tables and not s.spec.neural for s in scenes):

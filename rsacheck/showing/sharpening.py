@@ -21,6 +21,7 @@ from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO
 from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
+from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Term, Variable
 from rsacheck.values import (
     RATIONAL,
@@ -92,7 +93,8 @@ def evaluate(
         if isinstance(rough[-1], arb) and not rough[-1].is_finite():
             raise Undecided("this number is too large or too uncertain to write down") from None
         return rough[-1]
-    if thorough and not best.is_final and best.table_cells <= _MOST_CELLS_REDONE:
+    is_worth_redoing = thorough and not best.is_final and best.table_cells <= _MOST_CELLS_REDONE
+    if is_worth_redoing and not _takes_roots(ladder, term, settings):
         with suppress(Undecided, LimitReached), clock.running(_SECONDS_FOR_FINE_BALLS):
             best = ladder.climb(task, settings, (Rung.FINE_BALLS,))
     if best.may_be_simple:
@@ -100,6 +102,12 @@ def evaluate(
             exact = ladder.climb(within_budget, settings, (Rung.FORMS,))
             best = exact if _ball_count(exact.value) < _ball_count(best.value) else best
     return best.value
+
+
+def _takes_roots(ladder: Ladder, term: Term, settings: Settings) -> bool:
+    """Then its value is hardly ever a long fraction, which more digits might bring to light."""
+    alpha = settings.get("alpha", ladder.defaults().get("alpha"))
+    return isinstance(alpha, fmpq) and alpha.q != 1 and dependencies.depends_on([term], "alpha")
 
 
 def settled(model: Model, value: Value) -> Value:
