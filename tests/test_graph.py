@@ -46,7 +46,9 @@ EPSILON = 2.0**-52
 def plainly(scene, compute):
     """The value in narrow balls, or the kind of failure."""
     try:
-        return compute(Engine(scene.ladder.scenes, Balls(600, 8192), False).model("", {}))
+        return compute(
+            Engine(scene.ladder.scenes, Balls(600, 8192), False).model(scene.ladder.scope.home, {})
+        )
     except (InputError, Undecided) as failure:
         return type(failure)
 
@@ -55,7 +57,7 @@ def in_arrays(scene, compute):
     """None if the graph declines."""
     engine = Engine(scene.ladder.scenes, Balls(192, 2048))
     try:
-        return compute(Tables(engine), engine.model("", {}))
+        return compute(Tables(engine), engine.model(scene.ladder.scope.home, {}))
     except Undecided:
         return None
 
@@ -197,7 +199,8 @@ PITFALLS = {
         f"sum(payoff(names[(w + v + 1) % 3]) {PAIRS})",
         f"sum(exp(log(v <= w) / log((v <= w) / 2)) {PAIRS})",
         f"sum(w * v {PAIRS} if harmonic(1) / 7 >= harmonic(7))",
-        "sum(sum(count(x + x) for x in [[j * k + w for j in worlds] for k in worlds]) for w in worlds)",
+        "sum(sum(count(x + x) for x in [[j * k + w for j in worlds] for k in worlds])"
+        " for w in worlds)",
         f"sum(1 / fact(w - v) if w >= v else 0 {PAIRS})",
     ],
 )

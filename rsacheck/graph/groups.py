@@ -41,7 +41,7 @@ def _remembered(
 
 
 def matching(keys: Codes, wanted: Codes) -> Grouping | None:
-    """For each wanted key, the cells that have it. Along the axes that both have, they go together."""
+    """For each wanted key, the cells that have it. Axes that both have go together."""
 
     def make() -> Grouping | None:
         have, want = keys.array, wanted.array
@@ -58,7 +58,7 @@ def matching(keys: Codes, wanted: Codes) -> Grouping | None:
 
 
 def live(codes: Codes, dead: int, summed: Axes) -> Grouping | None:
-    """The cells whose code is not the dead one, by the axes that are kept. None unless they are few."""
+    """The cells whose code is not the dead one, by the axes that are kept, if they are few."""
     kept = without(codes.axes, summed)
 
     def make() -> Grouping | None:

@@ -99,8 +99,8 @@ def _mills_coefficients() -> Array:
 def scaled_mills_ratio(t: Array) -> Array:
     """Φ(-t) e^(t²/2) for t >= 0, to within 16ε of its size.
 
-    M(t) is the integral of e^(-ts - s²/2) over s > 0, so its ninth derivative is under 320 M(t), and
-    within 1/32 of a knot the terms past the eighth add under ε / 4. Past the last knot its
+    M(t) is the integral of e^(-ts - s²/2) over s > 0, so its ninth derivative is under 320 M(t),
+    and within 1/32 of a knot the terms past the eighth add under ε / 4. Past the last knot its
     asymptotic series alternates, and the first term that is left out is under ε / 4 too.
     """
     near = np.minimum(t, _LAST_KNOT)

@@ -99,7 +99,7 @@ def _over_live_cells(summand: Node, axes: Axes) -> Node | None:
 
 
 def _apart_from_the_unusual(summand: Node, axes: Axes) -> Node | None:
-    """A sum such as that of `p * log(q)`, as contractions: the infinities of the second go apart."""
+    """A sum such as that of `p * log(q)`, as contractions, with the infinities apart."""
     if summand.op is Op.GUARD:
         weights, other = summand.args
     elif summand.op is Op.MULTIPLY and not summand.finite:

@@ -68,7 +68,7 @@ class Values:
 
     @cached_property
     def key(self) -> Hashable:
-        if len(self.items) > _MOST_COMPARED_BY_CONTENT:
+        if len(self.items) > _MOST_COMPARED_BY_CONTENT * (50 if self.types == {int} else 1):
             return self
         return frozenset(enumerate(map(_key_of, self.items)))
 
@@ -328,8 +328,15 @@ def tabulated(numbers: Numbers, table: Array, columns: Sequence[Column]) -> Node
     return build.gather(constant(numbers, arranged(tuple(axes), table)), index)
 
 
-def applied(compute: Callable[..., Value | None], columns: Sequence[Column]) -> Column | Numeric:
-    """A function of the plain evaluator's, called once for each combination of values."""
+def applied(
+    compute: Callable[..., Value | None],
+    columns: Sequence[Column],
+    tables: dict[Hashable, tuple[Values, Array]],
+) -> Column | Numeric:
+    """A function of the plain evaluator's, called once for each combination of values.
+
+    `tables` keeps its results, for columns with the same values along other axes.
+    """
     columns = [column.compact for column in columns]
     space, lists = union(*(column.axes for column in columns)), [c.values.items for c in columns]
     if not space:
@@ -344,7 +351,10 @@ def applied(compute: Callable[..., Value | None], columns: Sequence[Column]) -> 
         )
         values, table = encoded([*map(compute, *picked)])
         return Column(values, codes.mapped(table))
-    values, table = encoded([*itertools.starmap(compute, itertools.product(*lists))])
+    key = tuple(column.values.key for column in columns)
+    if key not in tables:
+        tables[key] = encoded([*itertools.starmap(compute, itertools.product(*lists))])
+    values, table = tables[key]
     table = table.reshape(lengths)
     if size_of(space) > LARGEST_COLUMN and values.kind and len(columns) > 1:
         return Numeric(tabulated(values.numbers, table, columns), values.kind)

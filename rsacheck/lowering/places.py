@@ -232,7 +232,8 @@ class Place:
 
         def make() -> Column | Numeric:
             gaps = not term and any(type(None) in each.compact.values.types for each in columns)
-            return applied(checked if gaps else attempt, columns)
+            tables = self.lowering.remembered((applied, tag, setting), dict[Hashable, Any])
+            return applied(checked if gaps else attempt, columns, tables)
 
         setting = self.key_for(term) if term else self.key
         return self.lowering.remembered((tag, setting, *columns), make)
