@@ -1,3 +1,33 @@
-from rsacheck.cli.main import main
+"""Sets up the process, before the imports that gain from it, and runs the program."""
 
-main()
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write that a full disk cuts short would raise nothing.
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # The limits bound every number already, and SymPy prints through Python's integers.
+    sys.set_int_max_str_digits(0)
+    # The memo tables only grow, so frequent collections would scan them for nothing.
+    gc.set_threshold(200_000, 20, 20)
+    # Starting threads for matrix products takes longer than they save, and `--jobs` has the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # On a busy machine, torch's threads are ten times slower if they spin while they wait.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from rsacheck.cli.main import program
+
+    try:
+        program(prog_name="rsacheck")
+    finally:
+        gc.freeze()  # or the interpreter would scan them all once more as it exits
+
+
+if __name__ == "__main__":
+    main()

@@ -15,6 +15,12 @@ def by_identity(kind: type[_Class], slots: bool = False) -> type[_Class]:
     return dataclass(slots=slots, eq=False, repr=False, match_args=False)(kind)
 
 
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+def numerous(kind: type[_Class]) -> type[_Class]:
+    """The same with slots, for what a scene may have millions of."""
+    return by_identity(kind, slots=True)
+
+
 if TYPE_CHECKING:
     from functools import cached_property as cached_property  # noqa: TID251
 else:

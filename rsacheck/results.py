@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rsacheck.errors import InputError, Span
-from rsacheck.language_models.settings import Provenance
+
+if TYPE_CHECKING:
+    from rsacheck.language_models.settings import Provenance
 
 
 class Verdict(StrEnum):

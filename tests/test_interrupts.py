@@ -20,8 +20,8 @@ findings:
   sum: sum(i * j for i in range(1, 10^6) for j in range(1, 10^6)) > 0
 """
 WITH_METHOD = (
-    "import multiprocessing, rsacheck.cli.main; multiprocessing.set_start_method({!r}); "
-    "rsacheck.cli.main.main()"
+    "import multiprocessing, rsacheck.__main__; multiprocessing.set_start_method({!r}); "
+    "rsacheck.__main__.main()"
 )
 PARALLEL = {
     "findings": ("verify", "findings.yaml", "--jobs", "2"),

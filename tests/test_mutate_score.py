@@ -165,7 +165,7 @@ def test_the_equations_around_a_neural_model_are_changed(write, tmp_path):
 
 def test_what_cannot_be_measured_is_not_taken_to_move_nothing(write):
     hidden = "import sys; sys.modules.update(torch=None, transformers=None)"
-    program = f"{hidden}\nfrom rsacheck.cli.main import main; main()"
+    program = f"{hidden}\nfrom rsacheck.__main__ import main; main()"
     path = write(NEURAL.replace("tiny", "openai-community/gpt2"))
     command = [sys.executable, "-c", program, "mutate", path, "--format", "json"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT)

@@ -90,7 +90,8 @@ def test_a_plot_with_an_awkward_title(report, write):
 
 
 def test_a_timeout(report, write):
-    path = write("findings:\n  slow: sum(1 for a in range(1, 3000) for b in range(1, 3000)) > 0\n")
+    slow = "sum(count(subsets(range(a, a + 12))) for a in range(1, 10^5)) > 0"
+    path = write(f"findings:\n  slow: {slow}\n")
     assert "1 unknown" in report(path, "--timeout", 0.05, status=3).text
 
 

@@ -24,7 +24,7 @@ from rsacheck.numbers.precision import precision
 
 PATIENCE = 30  # only a failing test waits so long
 SCENE = {"worlds": ["a", "b"], "lexicon": {"x": ["a"], "y": ["a", "b"]}}
-ENDLESS = "sum(sum(i * j for i in range(1, 10^5)) for j in range(1, 10^5)) > 0"
+ENDLESS = "sum(count(subsets(range(a, a + 12))) for a in range(1, 10^5)) > 0"
 SQUARES = "sum(i * i for i in range(1, 30000))"
 SUM_OF_SQUARES = 30000 * 30001 * 60001 // 6
 

@@ -11,7 +11,7 @@ import sys
 sys.modules["yaml._yaml"] = None
 import yaml
 assert not yaml.__with_libyaml__
-from rsacheck.cli.main import main
+from rsacheck.__main__ import main
 main()
 """
 

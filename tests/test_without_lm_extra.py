@@ -10,7 +10,7 @@ from repositories import commit, enter_dresses
 
 ROOT = Path(__file__).parent.parent
 HIDDEN = "import sys; sys.modules.update(torch=None, transformers=None)\n"
-PROGRAM = "from rsacheck.cli.main import main; main()"
+PROGRAM = "from rsacheck.__main__ import main; main()"
 
 
 def python(code, *arguments):

@@ -6,10 +6,10 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from rsacheck.caching import by_identity
 from rsacheck.checking.discovery import yaml_files
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
@@ -20,7 +20,7 @@ from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_fil
 from rsacheck.results import Problem, Report, Verdict
 
 
-@dataclass
+@by_identity
 class Selection:
     """The findings chosen from one file."""
 
@@ -114,7 +114,7 @@ def select_one(target: str) -> tuple[FileChecker, Finding]:
     return FileChecker(file), finding
 
 
-@dataclass
+@by_identity
 class Options:
     timeout: float | None = None
     jobs: int | None = 1  # None: one process, but all cores for a long search of scenes
@@ -122,7 +122,7 @@ class Options:
     progress: Progress = no_progress
 
 
-@dataclass(frozen=True)
+@by_identity
 class _Share:
     """Some of one file's findings, for a worker."""
 

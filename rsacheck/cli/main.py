@@ -3,19 +3,34 @@
 from __future__ import annotations
 
 import errno
-import gc
-import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import TextIO
 
 import click
 
 from rsacheck import __version__
-from rsacheck.cli import explore, findings, language_models, lean, mutate, project, scenes, verify
 
+# Each command's module and function. A run imports only its own.
+_COMMANDS = {
+    "diff": ("verify", "diff"),
+    "eval": ("scenes", "evaluate"),
+    "explain": ("findings", "explain"),
+    "explore": ("explore", "explore"),
+    "init": ("project", "init"),
+    "lean": ("lean", "lean"),
+    "mutate": ("mutate", "mutate"),
+    "region": ("findings", "region"),
+    "report": ("verify", "report"),
+    "schema": ("project", "schema"),
+    "show": ("scenes", "show"),
+    "surprisal": ("language_models", "surprisal"),
+    "syntaxgym": ("language_models", "syntaxgym"),
+    "verify": ("verify", "verify"),
+}
 _INTERRUPTED, _PIPE_CLOSED, _NOT_WRITTEN, _FAULT = 130, 141, 2, 4
 _WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
@@ -64,6 +79,15 @@ def _own_statuses() -> Iterator[None]:
 
 
 class _Program(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return [*_COMMANDS]
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        # After a slip, click suggests one of the commands that have been added.
+        for module, function in [_COMMANDS[name]] if name in _COMMANDS else _COMMANDS.values():
+            self.add_command(getattr(import_module(f"rsacheck.cli.{module}"), function))
+        return super().get_command(context, name)
+
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
         if os.environ.get("NO_COLOR"):  # https://no-color.org: set, and not empty
             context.color = False
@@ -79,43 +103,3 @@ class _Program(click.Group):
 @click.version_option(__version__, prog_name="rsacheck")
 def program() -> None:
     """Prove or refute claims about Rational Speech Act models and word surprisal."""
-
-
-for each in (
-    verify.verify,
-    verify.diff,
-    verify.report,
-    lean.lean,
-    project.init,
-    project.schema,
-    scenes.evaluate,
-    scenes.show,
-    findings.explain,
-    findings.region,
-    explore.explore,
-    mutate.mutate,
-    language_models.surprisal,
-    language_models.syntaxgym,
-):
-    program.add_command(each)
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
-        # Under PYTHONUNBUFFERED, a write that a full disk cuts short would raise nothing.
-        sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # The limits bound every number already, and SymPy prints through Python's integers.
-    sys.set_int_max_str_digits(0)
-    # The memo tables only grow, so frequent collections would scan them for nothing.
-    gc.set_threshold(200_000, 20, 20)
-    # Starting threads for matrix products takes longer than they save, and `--jobs` has the cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # On a busy machine, torch's threads are ten times slower if they spin while they wait.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    try:
-        program(prog_name="rsacheck")
-    finally:
-        gc.freeze()  # or the interpreter would scan them all once more as it exits

@@ -29,15 +29,17 @@ def _formatter(output_format: str) -> Callable[[Report], str]:
         from rsacheck.output import ci
 
         return ci.junit if output_format == "junit" else ci.github
-    from rsacheck.output import json_format, markdown, text
-
     if output_format == "json":
+        from rsacheck.output import json_format
+
         return lambda run: json_format.dumps(json_format.report(run))
-    return (
-        markdown.report
-        if output_format == "markdown"
-        else lambda run: "\n".join(text.report_lines(run))
-    )
+    if output_format == "markdown":
+        from rsacheck.output import markdown
+
+        return markdown.report
+    from rsacheck.output import text
+
+    return lambda run: "\n".join(text.report_lines(run))
 
 
 @command("verify")

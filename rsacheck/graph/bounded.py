@@ -220,7 +220,8 @@ def _multiply(node: Node, left: Bounds, right: Bounds) -> Bounds:
 
 def _guard(node: Node, left: Bounds, right: Bounds) -> Bounds:
     product = _multiply(node, left, right)
-    zero = left.is_zero() | (right.is_zero() & np.isinf(left.cells))
+    zero, infinite = left.is_zero(), np.isinf(left.cells)
+    zero = zero | (right.is_zero() & infinite) if infinite.any() else zero
     return product.moved(lambda array: np.where(zero, 0, array)) if zero.any() else product
 
 

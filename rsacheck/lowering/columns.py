@@ -307,14 +307,15 @@ def encoded(results: Sequence[Value | None]) -> tuple[Values, Array]:
     # Many cells hold the very same object, which then needs its key only once.
     items: list[Value | None] = []
     by_key: dict[Hashable, int] = {}
-    by_id = {}
-    for identity, value in dict(zip(map(id, results), results, strict=True)).items():
-        place = by_id[identity] = by_key.setdefault(_key_of(value), len(items))
-        if place == len(items):
+    identities = np.fromiter(map(id, results), np.intp, len(results))
+    _, firsts, objects = np.unique(identities, return_index=True, return_inverse=True)
+    codes = np.empty(len(firsts), np.intp)
+    for each in firsts.argsort().tolist():
+        value = results[firsts[each]]
+        code = codes[each] = by_key.setdefault(_key_of(value), len(items))
+        if code == len(items):
             items.append(value)
-    return Values(items), np.fromiter(
-        map(by_id.__getitem__, map(id, results)), np.intp, len(results)
-    )
+    return Values(items), codes[objects]
 
 
 def tabulated(numbers: Numbers, table: Array, columns: Sequence[Column]) -> Node:

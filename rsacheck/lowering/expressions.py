@@ -11,7 +11,6 @@ from typing import Any, assert_never
 import numpy as np
 from flint import arb
 
-from rsacheck.cells import BadCell
 from rsacheck.errors import InputError
 from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
@@ -28,19 +27,18 @@ from rsacheck.lowering.columns import (
     Kind,
     Lowered,
     Numeric,
-    Values,
     as_node,
     as_numeric,
     combinations,
     definedness,
-    encoded,
     single,
 )
 from rsacheck.lowering.comparisons import compared
 from rsacheck.lowering.places import Place
+from rsacheck.lowering.records import fields
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
-from rsacheck.values import RATIONAL, Record, Value
+from rsacheck.values import RATIONAL, Value
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
 FEW_CELLS = 40
@@ -79,14 +77,14 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             raise Declined
         case terms.Field():
             owners = place.lower(term.owner)
-            return _fields(owners, single(term.name), place) or place.last_step(term, [owners])
+            return fields(owners, single(term.name), place) or place.last_step(term, [owners])
         case terms.LanguageModelRead():
             return place.last_step(term, _children(term, place))
         case terms.Index():
             items, position = _children(term, place)
             if isinstance(items, Items):
                 return lists.item(term, items, place.column(position), place)
-            return _fields(items, position, place) or place.last_step(term, (items, position))
+            return fields(items, position, place) or place.last_step(term, (items, position))
         case terms.ListOf():
             parts = _children(term, place)
             if place.is_plain(term) or all(isinstance(part, Column) for part in parts):
@@ -137,27 +135,6 @@ def _are_few(parts: Sequence[Lowered]) -> bool:
     # Many cells that repeat few combinations are worth the plain evaluator's time, too.
     most = max(FEW_CELLS, min(50 * FEW_CELLS, cells // 1000))
     return len(columns) == len(parts) and combinations(columns) <= most
-
-
-def _fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
-    """Many records' fields, a name at a time."""
-    if not isinstance(records, Column) or not isinstance(names, Column):
-        return None
-    records, names = records.compact, names.compact
-    count = len(records.values.items) * len(names.values.items)
-    is_plain = records.values.types == {Record} and names.values.types == {str}
-    if not is_plain or count > 4 * combinations([records, names]):
-        return None
-
-    def make() -> Column:
-        fields = [each.fields for each in records.values.items]  # type: ignore[union-attr]
-        values, table = encoded([each.get(name) for name in names.values.items for each in fields])  # type: ignore[arg-type]
-        values = Values([None if type(each) is BadCell else each for each in values.items])
-        space = union(records.axes, names.axes)
-        cells = table.reshape(-1, len(fields))[names.codes.over(space), records.codes.over(space)]
-        return Column(values, Codes(space, np.asarray(cells)))
-
-    return place.lowering.remembered((_fields, records, names), make)
 
 
 def _sum(term: terms.Sum, place: Place) -> Lowered:

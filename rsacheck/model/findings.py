@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
 from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
@@ -12,14 +13,14 @@ FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_sce
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 
 
-@dataclass(frozen=True)
+@by_identity
 class Range:
     parameter: str
     interval: Interval
     written: Node
 
 
-@dataclass(frozen=True)
+@by_identity
 class SceneBounds:
     """The scenes that a `for_scenes` claim is about."""
 
@@ -34,7 +35,7 @@ class SceneBounds:
     graded: bool = False
 
 
-@dataclass
+@by_identity
 class Finding:
     name: str
     place: Place

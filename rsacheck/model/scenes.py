@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Protocol, TypeAlias
 
-from rsacheck.caching import by_identity, cached_property
+from rsacheck.caching import by_identity, cached_property, numerous
 from rsacheck.cells import Locator
 from rsacheck.errors import Place
-from rsacheck.syntax.tree import Constant, Node, node
+from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
@@ -22,7 +22,7 @@ SCENE_KEYS = (
 LEVEL = re.compile(r"\{n([-+][0-9]+)?\}")
 
 
-@dataclass(slots=True, eq=False)
+@numerous
 class Table:
     """Keys written one by one: a list, or a mapping from each key to an expression."""
 
@@ -31,7 +31,7 @@ class Table:
     values: Sequence[Node] | None = None
 
 
-@dataclass(slots=True, eq=False)
+@numerous
 class Entry:
     """What one key of a scene holds. A domain's named members may have attributes.
 
@@ -46,7 +46,7 @@ class Entry:
         return [self.content] if isinstance(self.content, Node) else self.content.values or ()
 
 
-@dataclass(slots=True, eq=False)
+@numerous
 class Definition:
     """A function, or an agent if it has outcomes: the first of its variables, each in a domain."""
 
@@ -64,7 +64,7 @@ class Definition:
         return "{n}" in self.name
 
 
-@node
+@numerous
 class DataTable(Constant):
     """A data table, placed at its file's name. Its `value` is its `rows`, of which it has some."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError
 from rsacheck.model.findings import FINDING_KEYS, Finding
 from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
@@ -29,7 +30,7 @@ class NotFindings(NoFindings):
     """The file is a scene. In a folder, it is passed over."""
 
 
-@dataclass
+@by_identity
 class FindingsFile:
     path: Path
     description: str = ""

@@ -8,6 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from rsacheck.caching import numerous
 from rsacheck.errors import InputError
 from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.syntax import tree
@@ -242,7 +243,7 @@ def _has_own_brackets(comprehension: Node) -> bool:
     return comprehension.end > comprehension.loops[-1].end
 
 
-@tree.node
+@numerous
 class _Keyword(Node):
     name: str
     value: Node

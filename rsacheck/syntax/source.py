@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
 
-from rsacheck.caching import cached_property
+from rsacheck.caching import cached_property, numerous
 from rsacheck.errors import Span
 
 
@@ -29,7 +28,7 @@ class Source:
         return Span(self.name, line + 1, column + 1, width, text, self.built_in)
 
 
-@dataclass(slots=True, eq=False)
+@numerous
 class Scalar:
     """Text at a position in a source. `style` is its YAML quote or block sign, if any."""
 

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import field
-from typing import TypeAlias, TypeVar, dataclass_transform
+from typing import TypeAlias
 
-from rsacheck.caching import by_identity
+from rsacheck.caching import numerous
 from rsacheck.errors import Place, Span
 from rsacheck.syntax.source import Scalar
 from rsacheck.values import Value
 
-_Class = TypeVar("_Class")
 
-
-@dataclass_transform(eq_default=False, field_specifiers=(field,))
-def node(kind: type[_Class]) -> type[_Class]:
-    """A scene may have millions of nodes, so they have slots."""
-    return by_identity(kind, slots=True)
-
-
-@node
+@numerous
 class Node:
     origin: Place = field(init=False)
     start: int = field(init=False, default=0)
@@ -42,22 +34,22 @@ class Node:
         return " ".join(written[self.start : self.end].split())
 
 
-@node
+@numerous
 class Constant(Node):
     value: Value
 
 
-@node
+@numerous
 class Name(Node):
     name: str
 
 
-@node
+@numerous
 class Open(Node):
     """The `*` that leaves an outcome open."""
 
 
-@node
+@numerous
 class ListOf(Node):
     items: tuple[Node, ...]
 
@@ -65,7 +57,7 @@ class ListOf(Node):
         return self.items
 
 
-@node
+@numerous
 class Unary(Node):
     operator: str  # "-", "+" or "not"
     operand: Node
@@ -74,7 +66,7 @@ class Unary(Node):
         return (self.operand,)
 
 
-@node
+@numerous
 class Chain(Node):
     """Operands of equal rank, with an operator between each two."""
 
@@ -105,7 +97,7 @@ class Logic(Chain):
     __slots__ = ()
 
 
-@node
+@numerous
 class Conditional(Node):
     then: Node
     condition: Node
@@ -115,7 +107,7 @@ class Conditional(Node):
         return self.then, self.condition, self.otherwise
 
 
-@node
+@numerous
 class Attribute(Node):
     owner: Node
     name: str
@@ -124,7 +116,7 @@ class Attribute(Node):
         return (self.owner,)
 
 
-@node
+@numerous
 class Index(Node):
     items: Node
     position: Node
@@ -133,7 +125,7 @@ class Index(Node):
         return self.items, self.position
 
 
-@node
+@numerous
 class Call(Node):
     """`scene.name(arguments | givens)`. `givens` is None where there is no bar."""
 
@@ -147,7 +139,7 @@ class Call(Node):
         return *self.arguments, *(self.givens or ()), *self.keywords.values()
 
 
-@node
+@numerous
 class Loop(Node):
     """`for variables in items if …`."""
 
@@ -159,7 +151,7 @@ class Loop(Node):
         return self.items, *self.conditions
 
 
-@node
+@numerous
 class Comprehension(Node):
     element: Node
     loops: tuple[Loop, ...]
@@ -168,7 +160,7 @@ class Comprehension(Node):
         return *self.loops, self.element
 
 
-@node
+@numerous
 class Cases(Node):
     """A YAML mapping that picks a branch by the value of one variable."""
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, TypeAlias
 
 import yaml
 
+from rsacheck.caching import numerous
 from rsacheck.errors import InputError, Span
 from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.syntax.source import Scalar, Source
 
 
-@dataclass(slots=True, eq=False)
+@numerous
 class Collection:
     source: Source
     line: int
