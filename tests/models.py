@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rsacheck.checking.sampling import small_scenes
 from rsacheck.graph import building, nodes, running, sums
-from rsacheck.lowering import choices, columns, comparisons, expressions, shortcut, weights
+from rsacheck.lowering import choices, columns, comparisons, expressions, lists, shortcut, weights
 
 THRESHOLDS = {
     "as they are": {},
@@ -17,6 +17,7 @@ THRESHOLDS = {
         (weights, "FEW_WORLDS"): 0,
         (building, "SMALLEST_FACTORED"): 0,
         (sums, "SMALLEST_GROUPED"): 0,
+        (lists, "FEWEST_INDEXED"): 0,
     },
 }
 THRESHOLDS["in blocks"] = THRESHOLDS["no plain parts"] | {
@@ -44,6 +45,7 @@ ATOMS = [
     *("size(w)", "length(u)", "0", "1", "1/3", "-2", "900", "L0(w1 | u)", "J(w, _ | u)"),
     *("J(_, t | u)", "by_case(w, L0(w | u))", "entropy(L0(* | u))", "mean(J(_, * | u))"),
     *("variance(J(w, * | u))", "kl(L0(* | u), L0(* | utterances[0]))", "count(tokens(u))"),
+    *("[length(u), size(w), 5][t]", "([size(w), 7][t - 1] if t > 0 else 2)"),
     *("down(t, L0(w | u))", "[noise, L0(w | u), 2][t]", "floor(size(w) / 2 + t)", "choose(3, t)"),
     *("extension(u, w)", "S1_inc(u | w)", "at(L0(w | u) * alpha, alpha=t)", "Deep(w | u, t)"),
 ]

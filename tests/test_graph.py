@@ -202,6 +202,8 @@ PITFALLS = {
         "sum(sum(count(x + x) for x in [[j * k + w for j in worlds] for k in worlds])"
         " for w in worlds)",
         f"sum(1 / fact(w - v) if w >= v else 0 {PAIRS})",
+        f"sum([w, v, 5][w - v] {PAIRS})",
+        f"sum([w, v, 5][v - 1] {PAIRS})",
     ],
 )
 def test_a_rewriting_keeps_the_meaning(expression, sizes):

@@ -222,7 +222,12 @@ def _guard(node: Node, left: Bounds, right: Bounds) -> Bounds:
     product = _multiply(node, left, right)
     zero, infinite = left.is_zero(), np.isinf(left.cells)
     zero = zero | (right.is_zero() & infinite) if infinite.any() else zero
-    return product.moved(lambda array: np.where(zero, 0, array)) if zero.any() else product
+    if not zero.any():
+        return product
+    if product.radius is not None:
+        return product.moved(lambda array: np.where(zero, 0, array))
+    np.copyto(product.cells, 0, where=zero)  # they were just computed, so nothing shares them
+    return product
 
 
 def _largest(args: Sequence[Bounds], largest: Callable[[Sequence[Array]], Array]) -> Bounds:

@@ -89,7 +89,9 @@ def _grouping(
     runs = Runs(
         Axis(len(cells), -1), Axis(len(filled) + 1, -2), lengths.cumsum() - lengths, lengths
     )
-    places = np.unravel_index(cells[run_of[groups].argsort(kind="stable")], shape_of(axes))
+    # Sorting each cell along with its run is several times quicker than an indirect sort.
+    in_order = np.sort(run_of.astype(np.int64)[groups] * size_of(axes) + cells) % size_of(axes)
+    places = np.unravel_index(in_order, shape_of(axes))
     members = tuple((a, Codes((runs.entries,), at)) for a, at in zip(axes, places, strict=True))
     answers = run_of.reshape(shape_of(result)) if wanted is None else np.asarray(run_of[wanted])
     return Grouping(members, runs, ((runs.runs, Codes(result, answers)),))

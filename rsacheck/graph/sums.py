@@ -32,6 +32,9 @@ def total(summand: Node, axes: Axes) -> Node:
         touched = {each for axis, codes in summand.detail for each in (axis, *codes.axes)}
         if touched.isdisjoint(axes):
             return build.gather(total(summand.args[0], axes), summand.detail)
+    if summand.op is Op.SEGMENTS and summand.detail.runs not in axes:
+        entries = build.having(total(summand.args[0], axes), summand.detail.entries)
+        return node(Op.SEGMENTS, entries, detail=summand.detail)
     for axis in summand.stacked if summand.is_large else ():
         if axis in axes and axis.size <= LONGEST_UNROLLED:
             rest = without(axes, (axis,))

@@ -82,7 +82,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return place.last_step(term, _children(term, place))
         case terms.Index():
             items, position = _children(term, place)
-            if isinstance(items, Items):
+            if isinstance(items, Items) or lists.are_many_alike(items, position):
                 return lists.item(term, items, place.column(position), place)
             return fields(items, position, place) or place.last_step(term, (items, position))
         case terms.ListOf():

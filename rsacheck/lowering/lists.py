@@ -31,6 +31,7 @@ from rsacheck.resolution import terms
 from rsacheck.values import Value
 
 _MOST_CELLS = 1 << 25
+FEWEST_INDEXED = 100
 
 
 def as_items(value: Lowered, place: Place) -> Items:
@@ -117,7 +118,19 @@ def _split(element: Lowered | Pair, count: int, place: Place) -> Sequence[Lowere
     return [place.each((_split, count), part, [column, single(i)]) for i in range(count)]
 
 
-def item(term: terms.Index, items: Items, position: Column, place: Place) -> Lowered:
+def are_many_alike(lists: Lowered, position: Lowered) -> bool:
+    """Whether they are short lists of one length, which are quicker to index all at once."""
+    if not isinstance(lists, Column) or not isinstance(position, Column) or not position.axes:
+        return False
+    values = lists.compact.values
+    if len(values.items) < FEWEST_INDEXED or values.types != {tuple}:
+        return False
+    lengths = {len(each) for each in values.items if isinstance(each, tuple)}
+    is_short = len(lengths) == 1 and 0 < min(lengths) <= 2 * position.codes.array.size
+    return is_short and position.compact.values.types == {int}
+
+
+def item(term: terms.Index, items: Lowered, position: Column, place: Place) -> Lowered:
     """Of a list of known length."""
     items = as_items(items, place)
     if items.mask is not ONE or len(items.along) > 1:

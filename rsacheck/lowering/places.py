@@ -246,7 +246,9 @@ class Place:
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its children."""
         compiled = _compiled(self.model.scene.library, term, terms.children(term))
-        return self.each(term, self._runner(compiled), [*map(self.column, operands)], term)
+        # Every entry of a lexicon may read the same attribute.
+        tag = (terms.Field, term.name, term.scenes) if isinstance(term, terms.Field) else term
+        return self.each(tag, self._runner(compiled), [*map(self.column, operands)], term)
 
     def _runner(self, compiled: Compiled) -> Callable[..., Value]:
         code, model, padding = compiled.code, self.model, compiled.padding

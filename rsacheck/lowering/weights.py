@@ -6,6 +6,7 @@ Each takes a key for all that the scene's entries read, under which its table is
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -159,7 +160,8 @@ def _constant(
         degrees += row.values()
     values, codes = encoded(degrees)
     table = np.zeros((len(rows), len(worlds.members)), np.min_scalar_type(len(values.items)))
-    places = np.fromiter((worlds.positions[each] for row in rows if row for each in row), np.intp)
+    listed = chain.from_iterable(filter(None, rows))
+    places = np.fromiter(map(worlds.positions.__getitem__, listed), np.intp)
     table[np.repeat(np.arange(len(rows)), [len(row or ()) for row in rows]), places] = codes[
         len(codes) - len(places) :
     ]

@@ -95,6 +95,10 @@ def record(pairs: Sequence[tuple[YamlNode, YamlNode]]) -> Record:
 
 
 def distinct_literals(nodes: Sequence[YamlNode], what: str) -> Sequence[Value]:
+    names = [node.text for node in nodes if type(node) is Scalar]
+    distinct = set(names)
+    if len(distinct - {"true", "false"}) == len(nodes) and all(map(str.isidentifier, names)):
+        return names  # as nearly every long list is
     values = told_apart(list(map(literal, nodes)))
     if len(set(values)) < len(values):
         seen = set()
@@ -135,10 +139,11 @@ def unquoted_comprehension(node: YamlNode) -> Node | None:
     """YAML takes `[x for x in xs]` for a list of one text. Its author did not."""
     if not (isinstance(node, YamlList) and node.bracketed):
         return None
-    plain = [item.text for item in node.items if isinstance(item, Scalar) and not item.style]
+    written = node.as_written()
+    items = node.items if "for" in written.text else ()
+    plain = [item.text for item in items if isinstance(item, Scalar) and not item.style]
     if not any("for" in text and (_LOOP.search(text) or text.startswith("for ")) for text in plain):
         return None
-    written = node.as_written()
     if not re.search(r"\S\s+for\s+[\w\s,()]+\sin\s", written.text):
         return None
     try:

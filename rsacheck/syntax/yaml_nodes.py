@@ -29,8 +29,10 @@ class Collection:
 
     def as_written(self) -> Scalar:
         lines = self.source.lines[self.line : self.end[0] + 1]
-        lines[-1] = lines[-1][: self.end[1]]
-        lines[0] = lines[0][self.column :]
+        if len(lines) == 1:  # which may be a whole file, so it is not copied
+            lines = [lines[0][self.column : self.end[1]]]
+        else:
+            lines[0], lines[-1] = lines[0][self.column :], lines[-1][: self.end[1]]
         return Scalar("\n".join(lines), self.source, self.line, self.column)
 
 
