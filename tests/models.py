@@ -46,6 +46,8 @@ ATOMS = [
     *("J(_, t | u)", "by_case(w, L0(w | u))", "entropy(L0(* | u))", "mean(J(_, * | u))"),
     *("variance(J(w, * | u))", "kl(L0(* | u), L0(* | utterances[0]))", "count(tokens(u))"),
     *("[length(u), size(w), 5][t]", "([size(w), 7][t - 1] if t > 0 else 2)"),
+    *("probability(size(v) > t for v in L0(* | u))", "normal_pdf(L0(w | u), t, alpha + 1)"),
+    "expected(s * size(v) for v, s in J(*, * | u) if s > 0 or v != w)",
     *("down(t, L0(w | u))", "[noise, L0(w | u), 2][t]", "floor(size(w) / 2 + t)", "choose(3, t)"),
     *("extension(u, w)", "S1_inc(u | w)", "at(L0(w | u) * alpha, alpha=t)", "Deep(w | u, t)"),
 ]
@@ -59,6 +61,8 @@ NUMBERS = [
     *("surprisal({})", "normal_cdf({})", "max({}, {})", "min({}, {})", "unused({})"),
     *("softmax_score({}, {})", "exp({} * log({}))", "sum({} for w in worlds)", "mean([{}, {}])"),
     *("max({} for u in utterances)", "product({} for t in ts)", "mean({} for w in worlds)"),
+    *("expected({} for w in L0(* | u))", "expected({} for t in J(_, * | u) if t >= noise)"),
+    "normal_pdf({}, 1, {})",
     "sum(L0(v | u) * {} for v in worlds if size(v) % 2 == size(w) % 2)",
     "(normal_cdf({}) - normal_cdf({}))",
     "sum(L0(v | u) * log({}) for v in worlds)",

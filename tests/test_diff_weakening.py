@@ -286,3 +286,16 @@ def test_accept_excuses_no_finding_that_fails(cli):
     append("scenes/dresses.yaml", "parameters: {alpha: 2}\n")
     result = cli("diff", "HEAD", "--accept", target)
     assert (result.exit_code, "Not accepted" in result.output) == (1, True)
+
+
+def test_a_finding_may_not_move_to_another_scene(cli):
+    def save_in(chosen):
+        findings = {"f": {"claim": LEANS, "scene": chosen}}
+        scenes = {"one": SCENE, "two": SCENE}
+        Path("f.yaml").write_text(json.dumps({"scenes": scenes, "findings": findings}))
+
+    save_in("one")
+    commit()
+    save_in("two")
+    result = cli("diff", "HEAD", "f.yaml")
+    assert (result.exit_code, "its scene changed" in result.output) == (1, True)

@@ -139,6 +139,7 @@ def assert_equal(scene, sides):
         "at(q * 2, q=-3) - q",
         'meaning("light blue", a) * 3 + meaning(first, a)',
         "sum(p - k for k in [q, p] if k != 0) * max(p, q)",
+        "p / expected(q + (w == a) for w in L0(* | blue) if q < 0) + 1",
     ],
 )
 def test_an_equation_keeps_its_brackets_and_its_sources(cli, write, body):

@@ -88,7 +88,7 @@ def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings
 
 
 def conditions(finding: Finding) -> str:
-    parts = []
+    parts = [f"in {finding.scene}"] if finding.scene else []
     if bounds := finding.bounds:
         most = {"world": bounds.worlds, "word": bounds.words, "utterance": bounds.utterances}
         sizes = ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in most.items())

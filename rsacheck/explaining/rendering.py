@@ -14,6 +14,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
 from rsacheck.resolution import terms
+from rsacheck.resolution.expectations import first_distribution
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
 from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
@@ -159,6 +160,8 @@ class Renderer:
                 return body if numeric else Written(f"at({body.text}, {', '.join(changes)})")
             case terms.DefinitionCall() | terms.AgentRead() | terms.LanguageModelRead():
                 return self._call(term, context, numeric)
+            case terms.BuiltInCall() if term.function.weighs_outcomes:
+                return self._expectation(term, context, numeric)
             case terms.BuiltInCall():
                 return self._call(term, context, numeric)
             case terms.Sum():
@@ -211,6 +214,14 @@ class Renderer:
             else self.render(each, context, numeric).text
             for each in parts
         ]
+
+    def _expectation(self, term: terms.BuiltInCall, context: Context, numeric: bool) -> Written:
+        """As the sums that it stands for."""
+        if not numeric:
+            self.render(first_distribution(term), context, False)  # for the steps that it needs
+            return self._evaluated(term, context)
+        sums = [self.render(each, context, True).text for each in term.arguments]
+        return Written(" / ".join(sums), Rank.PRODUCT if sums[1:] else Rank.ATOM)
 
     def _call(
         self,

@@ -7,6 +7,7 @@ from rsacheck.functions import (  # noqa: F401 (importing a module declares its 
     language_models,
     lists,
     numeric,
+    statistics,
     summaries,
     text,
 )

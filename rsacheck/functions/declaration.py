@@ -55,6 +55,7 @@ class BuiltIn:
     reads: tuple[str, ...] = ()  # keys of the scene
     stands_for: str | None = None  # the key whose content it gives; `define` may replace it
     takes_agent: bool = False  # its first argument is the name of an agent or language model
+    weighs_outcomes: bool = False  # it is written with loops over distributions, and gets sums
     fold: Fold | None = None
     order: Order = Order.MATTERS
     declares: Declares = Declares.NONE

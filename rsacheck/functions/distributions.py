@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rsacheck.errors import InputError
 from rsacheck.functions import logic
 from rsacheck.functions.context import SceneView
-from rsacheck.functions.declaration import NAMES, Order, built_in
+from rsacheck.functions.declaration import NAMES, BuiltIn, Order, built_in
 from rsacheck.numbers.arithmetic import POSITIVE, ZERO, Arithmetic
 from rsacheck.values import (
     INFINITY,
@@ -22,6 +22,26 @@ def _distribution(value: Value) -> Distribution:
         hint = "leave an outcome open with *, as in S1(* | w)"
         raise InputError(f"expected a distribution, but got {describe(value)}", hint=hint)
     return value
+
+
+def _weighted(numbers: Arithmetic, d: Value) -> Value:
+    found = _distribution(d)
+    return tuple(zip(found.outcomes, found.probabilities, strict=True))
+
+
+WEIGHTED = BuiltIn("expected", _weighted, order=Order.SPREAD)  # no name in the language calls it
+
+
+@built_in(weighs_outcomes=True, order=Order.KEPT, elementwise=True)
+def expected(numbers: Arithmetic, total: Value, mass: Value | None = None) -> Value:
+    if mass is None:
+        return total
+    return numbers.divide(total, numbers.positive(mass, "the probability of the condition"))
+
+
+@built_in(weighs_outcomes=True, order=Order.KEPT, elementwise=True)
+def probability(numbers: Arithmetic, total: Value, mass: Value | None = None) -> Value:
+    return expected(numbers, total, mass)
 
 
 @built_in(order=Order.IGNORED, irrational=True)

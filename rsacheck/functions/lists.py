@@ -7,15 +7,27 @@ import math
 
 from flint import fmpq
 
-from rsacheck.errors import InputError
-from rsacheck.functions.arguments import as_list, as_rational, nested_size, within_limits
-from rsacheck.functions.declaration import Declares, Order, built_in
-from rsacheck.limits import check_length
+from rsacheck.errors import InputError, Undecided
+from rsacheck.functions import logic
+from rsacheck.functions.arguments import (
+    as_integer,
+    as_list,
+    as_rational,
+    nested_size,
+    within_limits,
+)
+from rsacheck.functions.context import SceneView
+from rsacheck.functions.declaration import NAMES, Declares, Order, built_in
+from rsacheck.identity import marked, unmarked
+from rsacheck.limits import check_length, clock
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import (
+    UNKNOWN,
     Record,
     Value,
     as_member,
+    is_exact,
+    is_truth_value,
 )
 
 
@@ -52,9 +64,36 @@ def grid(numbers: Arithmetic, /, **axes: Value) -> tuple[Value, ...]:
 
 
 @built_in(order=Order.KEPT, declares=Declares.LISTED_IF_ALL_NEW, lean="subsets")
-def subsets(numbers: Arithmetic, items: Value) -> tuple[Value, ...]:
+def subsets(numbers: Arithmetic, items: Value, size: Value | None = None) -> tuple[Value, ...]:
     members = as_list(items)
-    size = len(members)
-    check_length(2 ** min(size, 100) * size // 2, f"the subsets of {size} things")
-    by_size = (itertools.combinations(members, taken) for taken in range(size + 1))
+    count = len(members)
+    sizes = range(count + 1)
+    if size is None:
+        length = 2 ** min(count, 100) * count // 2
+    elif (taken := as_integer(numbers, size, "the size of a subset")) < 0:
+        raise InputError("the size of a subset cannot be negative")
+    else:
+        sizes = sizes[taken : taken + 1]
+        length = sum(math.comb(count, min(each, count - each, 100)) * each for each in sizes)
+    check_length(length, f"the subsets of {count} things")
+    by_size = (itertools.combinations(members, each) for each in sizes)
     return within_limits(tuple(itertools.chain.from_iterable(by_size)))
+
+
+@built_in(reads=(NAMES,), declares=Declares.LISTED)
+def unique(model: SceneView, items: Value) -> tuple[Value, ...]:
+    """`true` and `1` both stay, as they may in a domain."""
+    listed, firsts = as_list(items), []
+    are_exact = is_exact(listed)
+    alike: dict[Value, list[Value]] = {}
+    for item in listed:
+        clock.check()
+        rivals = alike.setdefault(marked(unmarked(item)) if are_exact else is_truth_value(item), [])
+        answers = (item is each or logic.equal(model.engine, item, each) for each in rivals)
+        is_known = logic.settle(model.numbers, answers, True)
+        if is_known is UNKNOWN:
+            raise Undecided("could not tell whether two items are equal")
+        if not is_known:
+            rivals.append(item)
+            firsts.append(item)
+    return tuple(firsts)

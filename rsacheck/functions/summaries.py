@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from flint import fmpq
-
 from rsacheck.errors import InputError
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.declaration import Fold, Order, built_in
-from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, Arithmetic, is_zero
+from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, Arithmetic
 from rsacheck.values import (
     UNKNOWN,
     Distribution,
@@ -93,19 +91,3 @@ def mean(numbers: Arithmetic, items: Value) -> Value:
 def variance(numbers: Arithmetic, items: Value) -> Value:
     centre = mean(numbers, items)
     return _expectation(numbers, items, lambda x: numbers.power(numbers.subtract(x, centre), 2))
-
-
-@built_in(order=Order.KEPT, irrational=True)
-def correlation(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
-    xs, ys = as_list(xs), as_list(ys)
-    if len(xs) != len(ys):
-        raise InputError(f"correlation needs lists of one length, not {len(xs)} and {len(ys)}")
-    x_mean, y_mean = mean(numbers, xs), mean(numbers, ys)
-    products = tuple(
-        numbers.multiply(numbers.subtract(x, x_mean), numbers.subtract(y, y_mean))
-        for x, y in zip(xs, ys, strict=True)
-    )
-    spread = numbers.multiply(variance(numbers, xs), variance(numbers, ys))
-    if is_zero(spread):
-        raise InputError("a list whose members are all equal has no correlation")
-    return numbers.divide(mean(numbers, products), numbers.power(spread, fmpq(1, 2)))

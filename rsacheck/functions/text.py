@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable, Sequence
 
 from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_list, as_rational
@@ -20,11 +21,15 @@ from rsacheck.values import (
     Value,
     Verbatim,
     as_text,
+    as_word,
     is_exact,
     join,
     quoted,
+    read_quoted,
+    read_text,
     spelling_of,
     tokens,
+    verbatim,
 )
 
 
@@ -41,6 +46,33 @@ def _requoted(text: Text) -> Text:
 def tokens_(numbers: Arithmetic, text: Value) -> tuple[Text, ...]:
     words = tokens(text)
     return tuple(map(_requoted, words)) if type(text) is Quoted else words
+
+
+def _made_from(model: SceneView, sources: Sequence[Text]) -> Callable[[str], Text]:
+    """Reads new text. Quoted text that is no name must be a part of one, or have names as parts."""
+    doubtful = [e for e in sources if type(e) is Quoted and not model.engine.is_named(e)]
+    if Verbatim in map(type, sources):  # which cannot remember that a part of it was quoted
+        check_quoted(model.engine, doubtful)
+        return verbatim
+    return lambda spelling: as_word((read_quoted if doubtful else read_text)(spelling))
+
+
+@built_in(reads=(NAMES,), lists_members=True)
+def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, ...]:
+    whole, between = _exact_text(model, text), spelling_of(separator)
+    if not between:
+        raise InputError("split needs a separator that is not empty")
+    spelling = " ".join(spelling_of(whole).split())
+    pieces = spelling.split(between if between.strip() else None) if spelling else []
+    return tuple(map(_made_from(model, [whole]), pieces))
+
+
+@built_in(reads=(NAMES,))
+def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
+    texts, between = [_exact_text(model, each) for each in as_list(items)], spelling_of(separator)
+    spellings = [*map(spelling_of, texts)]
+    check_length(sum(map(len, spellings)) + len(between) * len(texts), "this text")
+    return _made_from(model, texts)(between.join(spellings))
 
 
 @built_in(lean="length")

@@ -201,10 +201,15 @@ class Translator:
         if inspect.Parameter.VAR_POSITIONAL in kinds:
             return apply(function.lean, listed(self._all(terms.children(term))))
         given = function.signature.bind(*term.arguments, **term.keywords).arguments
-        arguments = [
-            self.source(given[name]) if name in given else literal(parameter.default)
-            for name, parameter in function.signature.parameters.items()
-        ]
+        arguments = []
+        for name, parameter in function.signature.parameters.items():
+            if parameter.default is not None:
+                is_given = name in given
+                arguments.append(
+                    self.source(given[name]) if is_given else literal(parameter.default)
+                )
+            elif name in given:
+                raise LeftOut(f"{function.name} with a {name} has no translation")
         if function.of_scene:
             return self.entries.built_in(term, self.reader, arguments)
         return apply(function.lean, *arguments)

@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import field
 from enum import Enum, auto
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 from flint import fmpq
@@ -170,7 +170,7 @@ class Pair(NamedTuple):
     """An element that is there to be split between two variables."""
 
     first: Column
-    second: Column
+    second: Column | Numeric
 
     @property
     def axes(self) -> Axes:
@@ -241,7 +241,8 @@ def gathered(value: Lowered | Pair, index: Index) -> Lowered | Pair:
         case Numeric():
             return Numeric(build.gather(value.node, index), value.kind)
         case Pair():
-            return Pair(*(Column(each.values, each.codes.gathered(index)) for each in value))
+            parts: list[Any] = [gathered(each, index) for each in value]
+            return Pair(*parts)
         case Items() | Spread():
             raise Declined
     assert_never(value)

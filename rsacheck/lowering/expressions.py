@@ -15,6 +15,7 @@ from rsacheck.errors import InputError
 from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.functions import logic
+from rsacheck.functions.distributions import WEIGHTED
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Codes, size_of, union
 from rsacheck.graph.constants import ONE, scalar
@@ -27,6 +28,8 @@ from rsacheck.lowering.columns import (
     Kind,
     Lowered,
     Numeric,
+    Pair,
+    Spread,
     as_node,
     as_numeric,
     combinations,
@@ -303,6 +306,8 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
         parts: list[Lowered] = [lists.written_out(_children(listed, place), place)]
     else:
         parts = _children(term, place)
+    if function is WEIGHTED and isinstance(spread := parts[0], Spread):
+        return Items(spread.along, Pair(spread.outcomes, Numeric(spread.probabilities)))
     if function.stands_for:
         rule: Any = getattr(weights, name)
         if term.keywords:
@@ -365,6 +370,10 @@ class _Steps:
     def __getattr__(self, name: str) -> Any:
         operation = _OPERATIONS[name]
         return lambda *args: operation(*(e if isinstance(e, Node) else scalar(e) for e in args))
+
+    def positive(self, number: Any, what: str) -> Node:
+        number = build.weight(number if isinstance(number, Node) else scalar(number))
+        return build.select(build.positive(number), number, scalar(None))
 
     def add(self, parts: Iterable[Any]) -> Node:
         return build.add(*(each if isinstance(each, Node) else scalar(each) for each in parts))

@@ -258,7 +258,7 @@ class Place:
         if isinstance(value, Column):
             return value
         if isinstance(value, Pair):
-            return self.column(self.each(Pair, lambda *parts: parts, value))
+            return self.column(self.each(Pair, lambda *parts: parts, [*map(self.column, value)]))
         if not isinstance(value, Numeric) or value.kind is Kind.EITHER or not value.node.rational:
             raise Declined
         return self.lowering.remembered(value, lambda: _computed(self.lowering.runner, value))

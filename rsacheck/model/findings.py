@@ -9,7 +9,7 @@ from rsacheck.errors import InputError, Place
 from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
 
-FINDING_KEYS = ("claim", "says", "source", "with", "expect", "for_all", "for_scenes")
+FINDING_KEYS = ("claim", "says", "source", "scene", "with", "expect", "for_all", "for_scenes")
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 
 
@@ -40,6 +40,7 @@ class Finding:
     name: str
     place: Place
     claims: tuple[Node, ...]
+    scene: str | None = None  # whose its bare names are
     says: str = ""
     source: str = ""
     settings: dict[str, Constant] = field(default_factory=dict)

@@ -6,6 +6,7 @@ An exact zero is always a rational, so `is_zero` never has to guess.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Final, Generic, TypeAlias, TypeVar
@@ -35,6 +36,8 @@ NEGATIVE: Final = 1
 ZERO: Final = 2
 POSITIVE: Final = 4
 ANY_SIGN: Final = 7
+
+_LARGEST_FACTORIAL = 1000
 
 Real = TypeVar("Real", bound=arb | Symbolic)
 
@@ -127,6 +130,9 @@ class ArithmeticOf(ABC, Generic[Real]):
         """A ball that holds the number (where it varies, its value at one point)."""
         number = self._operand(number)
         return arb(number) if isinstance(number, float) else self._enclosure(number)
+
+    def _gamma(self, number: Rational | Real) -> Number:
+        raise Undecided("the gamma function is known only by its digits, except at halves")
 
     def measured(self, ball: arb) -> Number:
         raise Undecided("a neural model's values are measured, so nothing is proved over a range")
@@ -350,6 +356,24 @@ class ArithmeticOf(ABC, Generic[Real]):
         if isinstance(number, float):
             return int(number > 0)
         return fmpq(1, 2) if is_zero(number) else self._normal_cdf(number)
+
+    def positive(self, number: Value, what: str) -> Number:
+        """The number, which must be finite too."""
+        if type(number) is float or not self.holds(number, 0, POSITIVE, f"the sign of {what}"):
+            raise InputError(f"{what} must be positive and finite, but is {brief(number)}")
+        return self._operand(number)
+
+    def gamma(self, number: Value) -> Number:
+        """Of a positive number."""
+        number = self._operand(number)
+        assert not isinstance(number, float)
+        if not isinstance(number, RATIONAL) or number > _LARGEST_FACTORIAL or fmpq(number).q > 2:
+            return self._gamma(number)
+        n = self.floor(number)
+        if n == number:
+            return self._fit(math.factorial(n - 1))
+        factor = fmpq(math.factorial(2 * n), 4**n * math.factorial(n))
+        return self.multiply(factor, self.power(self.pi(), fmpq(1, 2)))
 
     def extreme(self, left: Value, right: Value, sign: int) -> Number:
         """The larger (`POSITIVE`) or smaller (`NEGATIVE`) of two numbers."""

@@ -52,6 +52,9 @@ class Balls(ArithmeticOf[arb]):
     def _normal_cdf(self, number: Rational | arb) -> arb:
         return normal_cdf(arb(number))
 
+    def _gamma(self, number: Rational | arb) -> arb:
+        return arb(number).gamma()
+
     def _signs(self, number: arb, wanted: int) -> int:
         return ball_signs(number)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import field
 from pathlib import Path
 
 from rsacheck.caching import by_identity
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, did_you_mean
 from rsacheck.model.findings import FINDING_KEYS, Finding
 from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
 from rsacheck.reading import shapes
@@ -16,7 +17,7 @@ from rsacheck.reading.quantifiers import read_for_all
 from rsacheck.reading.scene_bounds import read_for_scenes
 from rsacheck.reading.scenes import read_scene
 from rsacheck.syntax.source import Scalar
-from rsacheck.syntax.tree import Node
+from rsacheck.syntax.tree import Node, walk
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
@@ -69,7 +70,7 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
             except InputError as error:
                 file.scenes[key] = error.with_traceback(None)  # or it keeps the chain's frames
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
-        file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node))
+        file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node, siblings))
     _refuse_stray_keys(file.findings)
     if not file.findings:
         hint = "under findings, write name: claim"
@@ -79,7 +80,8 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
 
 def _refuse_stray_keys(findings: list[Finding]) -> None:
     """A key that lost its indent spoils the finding above it too, which now says something else."""
-    keys = {key.replace("_", ""): key for key in FINDING_KEYS}
+    # A stray `scene` fails by itself, since a scene's name is no claim.
+    keys = {key.replace("_", ""): key for key in FINDING_KEYS if key != "scene"}
     for near in ("foral", "forrall", "forscene", "forsenes", "forallscenes"):
         keys[near] = "for_scenes" if "s" in near else "for_all"
     owner = None
@@ -95,7 +97,7 @@ def _refuse_stray_keys(findings: list[Finding]) -> None:
             owner.error = finding.error
 
 
-def _finding(name: Scalar, node: YamlNode) -> Finding:
+def _finding(name: Scalar, node: YamlNode, scenes: Collection[str]) -> Finding:
     finding = Finding(name.text, name, ())
     try:
         keys: dict[str, YamlNode] = (
@@ -123,9 +125,24 @@ def _finding(name: Scalar, node: YamlNode) -> Finding:
             finding.ranges = read_for_all(keys["for_all"])
         if "for_scenes" in keys:
             finding.bounds = read_for_scenes(keys["for_scenes"])
+        if "scene" in keys:
+            _choose_scene(finding, keys["scene"], scenes)
     except InputError as error:
         finding.error = error
     return finding
+
+
+def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> None:
+    """Each node is told, so that any part of a claim means alone what it means in place."""
+    name = shapes.scalar(node, "a finding's scene").text
+    if name not in scenes:
+        hint = did_you_mean(name, scenes) or "a finding's scene is one of the names under scenes"
+        raise InputError(f'there is no scene called "{name}"', node, hint)
+    finding.scene = name
+    assume = finding.bounds.assume if finding.bounds else None
+    for root in (*finding.claims, *([assume] if assume else [])):
+        for part in walk(root):
+            part.home = name
 
 
 def _claims(node: YamlNode) -> tuple[Node, ...]:

@@ -121,6 +121,7 @@ def _finding() -> Schema:
         "claim": (_some(_TEXT), "An expression that is true or false, or a list of them."),
         "says": (_SCALAR, "The finding in words."),
         "source": (_SCALAR, "Where it comes from."),
+        "scene": (_TEXT, "The one of the file's scenes that bare names mean."),
         "with": (_each(_SCALAR), "Other values for parameters."),
         "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
         "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),

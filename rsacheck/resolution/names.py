@@ -57,6 +57,7 @@ def scenes_named(nodes: Iterable[Node], keys: Iterable[str]) -> set[str]:
     """Those that the expressions may name. It serves where some scene cannot be resolved."""
     parts = [part for node in nodes for part in tree.walk(node)]
     names = {part.scene for part in parts if isinstance(part, tree.Call)}
+    names |= {part.home for part in parts}
     names |= {part.name for part in parts if isinstance(part, tree.Name)}
     return {key for key in keys if key in names}
 
@@ -64,8 +65,9 @@ def scenes_named(nodes: Iterable[Node], keys: Iterable[str]) -> set[str]:
 class Scope:
     """The scenes that an expression can see, by their keys. It runs in the `home` one."""
 
-    def __init__(self, scenes: Mapping[str, Owner]) -> None:
-        self.scenes = scenes
+    def __init__(self, scenes: Mapping[str, Owner], chosen: str | None = None) -> None:
+        self.scenes, self.chosen = scenes, chosen
+        self.for_bare_names: Iterable[str] = scenes if chosen is None else [chosen]
         self.home = MAIN if MAIN in scenes else next(iter(scenes))
 
     @property
@@ -91,6 +93,8 @@ class Scope:
 
     def owner_of_call(self, name: str, standard_caller: bool) -> str:
         """The key of the scene whose function an unqualified call means."""
+        if self.chosen is not None:
+            return self.chosen
         of_scene = name in BUILT_INS and BUILT_INS[name].of_scene
         owners = [
             key

@@ -14,7 +14,7 @@ from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.model.scenes import LEVEL, Definition
-from rsacheck.resolution import terms
+from rsacheck.resolution import expectations, terms
 from rsacheck.resolution.levels import at_level
 from rsacheck.resolution.names import Scope, is_language_model, own_entry
 from rsacheck.resolution.terms import Body, Outcome, Owner, Term, Variable
@@ -55,6 +55,10 @@ class Resolver:
         return tuple(map(self.term, nodes))
 
     def term(self, written: Node) -> Term:
+        if written.home != self.scope.chosen and written.home is not None:
+            if written.home not in self.scope.scenes:
+                raise InputError(f'the scene "{written.home}" has an error', written)
+            return replace(self, scope=Scope(self.scope.scenes, written.home)).term(written)
         node = cast(tree.Expression, written)
         match node:
             case tree.Constant():
@@ -118,7 +122,7 @@ class Resolver:
             return terms.Local(node, self.variables[name])
         if LEVEL.fullmatch(node.name):
             return terms.Literal(node, int(name))
-        found = self._value(name, node, self.scope.scenes)
+        found = self._value(name, node, self.scope.for_bare_names)
         if found is None and name != node.name:  # no one level can vouch for its spelling
             return terms.Literal(node, read_quoted(name))
         return found or (terms.Pi(node) if name == "pi" else terms.Literal(node, name))
@@ -143,8 +147,13 @@ class Resolver:
             return key if key in self.scope.scenes and key not in self.variables else None
         return None
 
+    def _source(self, node: Node) -> str | None:
+        """The same, or for a bare name the scene that its finding chose."""
+        is_bare = isinstance(node, tree.Name) and node.name not in self.variables
+        return self.scope.chosen if is_bare else self._qualifier(node)
+
     def _holders(self, owner: Node) -> tuple[Owner, ...]:
-        key, scenes = self._qualifier(owner), self.scope.scenes
+        key, scenes = self._source(owner), self.scope.scenes
         return tuple(scenes.values()) if key is None else (scenes[key],)
 
     def _attribute(self, node: tree.Attribute) -> Term:
@@ -161,10 +170,10 @@ class Resolver:
             return terms.Field(node, self.term(node.owner), name, self._holders(node.owner))
         return found or (terms.Pi(node) if name == "pi" else terms.Literal(node, name))
 
-    def _comprehension(self, node: tree.Comprehension) -> Term:
+    def _comprehension(self, node: tree.Comprehension) -> terms.Comprehension:
         inner, loops = self, []
         for loop in node.loops:
-            items, key = inner.term(loop.items), inner._qualifier(loop.items)
+            items, key = inner.term(loop.items), inner._source(loop.items)
             variables = tuple(map(Variable, loop.variables))
             inner = replace(
                 inner,
@@ -192,7 +201,7 @@ class Resolver:
         if name in BUILT_INS and BUILT_INS[name].takes_agent and node.arguments and not is_own:
             agent = node.arguments[0]  # whose scene it is, if only one has it
             holders = [key for key, spec in specs.items() if agent.text in spec.language_models]
-            if (holder := self._qualifier(agent)) or len(holders) == 1:
+            if (holder := self._source(agent)) or len(holders) == 1:
                 return holder or holders[0]
         return self.scope.owner_of_call(name, self._is_standard)
 
@@ -266,6 +275,14 @@ class Resolver:
         return {name: self.term(each) for name, each in nodes.items()}
 
     def _built_in(self, node: tree.Call, key: str, function: BuiltIn) -> Term:
+        scene = self.scope.scenes[key]
+        if function.weighs_outcomes:
+            loops = node.arguments[0] if len(node.arguments) == 1 and not node.keywords else None
+            if not isinstance(loops, tree.Comprehension):
+                usage = f"write {node.name}(… for w in L1(* | u))"
+                raise InputError(f"{node.name} takes a loop over a distribution", node, usage)
+            sums = expectations.totals(function.name, scene, lambda: self._comprehension(loops))
+            return terms.BuiltInCall(node, scene, function, sums, {})
         try:
             function.signature.bind(*node.arguments, **node.keywords)
         except TypeError:
@@ -277,7 +294,6 @@ class Resolver:
             raise InputError(f"{node.name} takes its {what} without a name", node)
         named = [self._agent_name(node.arguments[0], key)] if function.takes_agent else []
         arguments = *named, *self._terms(node.arguments[len(named) :])
-        scene = self.scope.scenes[key]
         return terms.BuiltInCall(node, scene, function, arguments, self._named(node.keywords))
 
     def _agent_name(self, node: Node, key: str) -> Term:

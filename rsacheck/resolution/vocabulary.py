@@ -126,7 +126,7 @@ def _declared(term: Term, known: set[str]) -> Iterator[Value]:
     elif isinstance(term, terms.Sum):
         yield from (value for operand in term.operands for value in _declared(operand, known))
     elif isinstance(term, terms.BuiltInCall) and term.function.declares is not Declares.NONE:
-        yield from term.keywords
+        yield from term.keywords.keys() - term.function.signature.parameters.keys()
         how = term.function.declares
         for argument in terms.children(term):
             find = _named_or_declared if how is Declares.LISTED_OR_BARE else _declared

@@ -81,7 +81,7 @@ class Definitions:
 def _mentions(
     node: Node, scene: str, variables: Iterable[str] = ()
 ) -> Iterator[tuple[Reference, Node]]:
-    parts = list(tree.walk(node))
+    parts, scene = list(tree.walk(node)), node.home or scene
     bound = {*variables, *(v for p in parts if isinstance(p, tree.Loop) for v in p.variables)}
     for part in parts:
         match part:

@@ -83,6 +83,7 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
     lost = [claim for claim in before.claims if form(claim) not in kept]
     return [
         *(f"the claim {claim.text} was changed or dropped" for claim in lost),
+        *(["its scene changed"] if before.scene != after.scene else []),
         *_settings(before, after),
         *_ranges(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),

@@ -18,6 +18,7 @@ class Node:
     start: int = field(init=False, default=0)
     end: int = field(init=False, default=0)
     height: int = field(init=False, default=1)
+    home: str | None = field(init=False, default=None)  # the `scene` of the finding that it is in
 
     def children(self) -> tuple[Node, ...]:
         return ()
