@@ -6,26 +6,12 @@ Each findings file claims that one number lies within 1e-6, relative, of NumPy's
 A NAME is MODEL-SIZE, at any size; without names, each model is written at the sizes in SIZES.
 """
 
-import json
-import random
 import sys
-import textwrap
 from itertools import chain
 from pathlib import Path
 
 import further_numpy
-
-
-def listed(items):
-    return f"[{', '.join(map(str, items))}]"
-
-
-def mapped(pairs):
-    return "{" + ", ".join(f"{key}: {value}" for key, value in pairs) + "}"
-
-
-def block(text):
-    return textwrap.dedent(text).strip("\n")
+from writing import block, listed, mapped, write
 
 
 def write_table(path, header, rows):
@@ -326,30 +312,7 @@ SIZES = {
 }
 
 
-def main(folder, seed, *names):
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    makers = {make.__name__: make for make in SIZES}
-    for name in names or [
-        f"{make.__name__}-{size}" for make, sizes in SIZES.items() for size in sizes
-    ]:
-        kind, size = name.split("-")
-        path = Path(folder, name)
-        data, scene, query, *others = makers[kind](int(size), random.Random(seed), path)
-        data["kind"] = kind
-        value = further_numpy.answer(data)
-        low, high = sorted([value * (1 - 1e-6), value * (1 + 1e-6)])
-        claims = [
-            f"value: {low:.12e} < {query} < {high:.12e}",
-            *(f"everywhere: {claim}" for claim in others),
-        ]
-        findings = textwrap.indent("\n".join(claims), "  ")
-        path.with_suffix(".yaml").write_text(
-            f"scene:\n{textwrap.indent(scene, '  ')}\nfindings:\n{findings}\n"
-        )
-        path.with_suffix(".json").write_text(json.dumps(data))
-
-
 if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    write(SIZES, further_numpy.answer, *sys.argv[1:])
