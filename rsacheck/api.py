@@ -7,6 +7,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, assert_never
 
@@ -16,7 +17,7 @@ from rsacheck.cells import refuse_bad_cells
 from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
-from rsacheck.errors import InputError, Span, Undecided
+from rsacheck.errors import InputError, Span, Undecided, did_you_mean
 from rsacheck.intervals import Interval
 from rsacheck.limits import clock
 from rsacheck.model.findings import Range
@@ -27,6 +28,7 @@ from rsacheck.reading.files import read_source
 from rsacheck.reading.findings import is_findings, read_findings_file
 from rsacheck.reading.scenes import read_scene
 from rsacheck.reading.writing import quoted_yaml
+from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.program import resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import Report
@@ -104,6 +106,11 @@ class Scene:
         with self._in_use, clock.running():
             term = self.ladder.resolve(parse(standalone(expression)))
             self.ladder.start_afresh()
+            if reads_best(term) and self.ladder.maxima is None:
+                from rsacheck.fitting.claims import sharpened
+                from rsacheck.fitting.store import Fits
+
+                self.ladder.maxima = partial(sharpened, Fits(self.ladder))
             value = sharpening.evaluate(self.ladder, term, self.settings(parameters), thorough=True)
             refuse_bad_cells([value])  # to print a row is to read all of it
             return value
@@ -143,6 +150,30 @@ def scene_for(source: str | os.PathLike[str] | Mapping[str, Any], readers: Seque
     return Scene(
         Ladder({MAIN: scene}), source if isinstance(source, Mapping) else os.fspath(source)
     )
+
+
+def scenes_to_fit(path: Path, name: str | None) -> tuple[Scene, list[str]]:
+    """A file's scenes that have `fit`, or the one with this name; and their keys."""
+    root = read_yaml(read_source(path))
+    if not is_findings(root):
+        loaded = load_scene(path)
+    else:
+        file = read_findings_file(path, root, may_be_empty=True)
+        specs = file.scenes
+        if name is not None and name not in specs:
+            raise InputError(
+                f'there is no scene called "{name}"', Span(str(path)), did_you_mean(name, specs)
+            )
+        checker = FileChecker(file)
+        chosen = [k for k, s in specs.items() if name in (None, k) and getattr(s, "fit", True)]
+        loaded = Scene(checker.whole_ladder(chosen or None), os.fspath(path))
+    keys = [
+        key for key, scene in loaded.ladder.scenes.items() if scene.spec.fit and name in (None, key)
+    ]
+    if not keys:
+        hint = "list a scene's free parameters, as in fit: [0 <= alpha <= 20]"
+        raise InputError("there is nothing to fit here", Span(str(path)), hint)
+    return loaded, keys
 
 
 def verify(

@@ -37,6 +37,7 @@ class InputError(Exception):
         self.hint = hint
         self.places: list[Place] = [] if place is None else [place]
         self.within: str | None = None
+        self.trial: str | None = None  # in which it arose, in words
 
     def at(self, place: Place) -> Self:
         """Record an enclosing place, as the error travels outward."""
@@ -51,6 +52,7 @@ class InputError(Exception):
     def describe(self) -> str:
         adds = self.within and self.within not in self.message
         within = f" (while computing {self.within})" if adds else ""
+        within += f", in {self.trial}" if self.trial else ""
         return self.message + within + (f"; {self.hint}" if self.hint else "")
 
     def __str__(self) -> str:

@@ -32,7 +32,12 @@ class FloatFunction:
     """Call it with a number or an array for each parameter. It is NaN where it is undefined."""
 
     def __init__(
-        self, ladder: Ladder, term: Term, names: Sequence[str], settings: Settings
+        self,
+        ladder: Ladder,
+        term: Term,
+        names: Sequence[str],
+        settings: Settings,
+        is_checked: bool = True,
     ) -> None:
         self.parameters = tuple(names)
         self._ladder, self._term, self._settings = (
@@ -42,7 +47,7 @@ class FloatFunction:
         )
         self._runs: dict[tuple[int | None, bool], _Run | None] = {}
         self._in_use = threading.Lock()
-        if self._run(None, False) is None:  # so that a mistake in it shows at once
+        if self._run(None, False) is None and is_checked:  # so that a mistake in it shows at once
             with clock.running():
                 self._plainly(settings)
 

@@ -30,7 +30,7 @@ from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.reading.writing import inherited_entries
 from rsacheck.resolution import terms
-from rsacheck.showing.evidence import Viewpoint, assignments
+from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.values import UNKNOWN, spelling_of
 
 _SECONDS_BEFORE_WORKERS = 0.5

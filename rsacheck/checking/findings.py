@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rsacheck.caching import cached_property
@@ -22,10 +24,11 @@ from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
 from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
-from rsacheck.model.scenes import MAIN
+from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Decision, Ladder, checked_scene, refuse_vacuous
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
+from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.names import scenes_named
 from rsacheck.resolution.program import Program, resolved
 from rsacheck.resolution.unread import slips
@@ -36,6 +39,7 @@ from rsacheck.values import UNKNOWN
 
 if TYPE_CHECKING:
     from rsacheck.checking.all_scenes import Hunt
+    from rsacheck.fitting.store import Fits
 
 _EVIDENCE_SECONDS = 10
 
@@ -67,18 +71,17 @@ class FileChecker:
 
     @cached_property
     def scenes(self) -> dict[str, Scene | InputError | LimitReached]:
-        scenes: dict[str, Scene | InputError | LimitReached] = {}
-        for key, program in self.programs.items():
-            try:
-                with clock.running():
-                    scenes[key] = (
-                        program if isinstance(program, InputError) else checked_scene(program)
-                    )
-            except InputError as error:
-                scenes[key] = error
-            except LimitReached as limit:
-                scenes[key] = LimitReached(f"while the scene was built: {limit}")
-        return scenes
+        return {key: self._scene(key) for key in self.programs}
+
+    def _scene(self, key: str) -> Scene | InputError | LimitReached:
+        program = self.programs[key]
+        try:
+            with clock.running():
+                return program if isinstance(program, InputError) else checked_scene(program)
+        except InputError as error:
+            return error
+        except LimitReached as limit:
+            return LimitReached(f"while the scene was built: {limit}")
 
     def problems(self) -> list[Problem]:
         # A scene that is only there for generated worlds is checked together with them.
@@ -94,11 +97,14 @@ class FileChecker:
             {key: scene for key, scene in self.scenes.items() if isinstance(scene, Scene)}
         )
 
-    def whole_ladder(self) -> Ladder:
-        for scene in self.scenes.values():
-            if not isinstance(scene, Scene):
+    def whole_ladder(self, keys: Sequence[str] | None = None) -> Ladder:
+        """Of all the scenes, or just of these. It raises the error of any."""
+        scenes = {}
+        for key in keys or self.programs:
+            if not isinstance(scene := self._scene(key) if keys else self.scenes[key], Scene):
                 raise scene
-        return self._ladder
+            scenes[key] = scene
+        return Ladder(scenes) if keys else self._ladder
 
     def ladder_for(self, finding: Finding) -> Ladder:
         """A broken scene spoils the claims that might mean it, and no others."""
@@ -107,7 +113,16 @@ class FileChecker:
         for key, error in broken.items():
             if key == MAIN or key in named or not named:
                 raise SceneBroken(error) if isinstance(error, InputError) else error
-        return self._ladder
+        return self.fitted(finding)[0] if finding.is_fitted else self._ladder
+
+    @cached_property
+    def _fits(self) -> Fits:
+        from rsacheck.fitting.store import Fits
+
+        return Fits(self._ladder)
+
+    def fitted(self, finding: Finding) -> tuple[Ladder, Settings]:
+        return self._fits.fitted([*map(self._ladder.resolve, finding.claims)], finding.starts)
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
         return self.examine(finding, seconds)[0]
@@ -177,6 +192,10 @@ class FileChecker:
 
     def _outcomes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
         if finding.bounds:
+            if finding.is_fitted or finding.starts:
+                raise InputError(
+                    "a fit is of one scene, so it cannot go with for_scenes", finding.place
+                )
             from rsacheck.checking.all_scenes import Runner
 
             for program in self.programs.values():
@@ -188,11 +207,28 @@ class FileChecker:
         ladder.start_afresh()
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         expect_texts([ladder.resolve(claim) for claim in finding.claims])
+        contests = [claim for claim in finding.claims if reads_best(ladder.resolve(claim))]
         decide = over_range if finding.ranges else at_point
-        return [decide(ladder, finding, claim, settings) for claim in finding.claims]
+        if not contests and not finding.is_fitted:
+            if finding.starts:
+                message = "starts would be ignored, since no claim here reads a fit"
+                raise InputError(message, finding.place, "remove it, or write with: fitted")
+            return [decide(ladder, finding, claim, settings) for claim in finding.claims]
+        from rsacheck.checking.fits import at_fitted_values, with_maxima
+
+        found = [
+            (partial(with_maxima, self._fits) if claim in contests else decide)(
+                ladder, finding, claim, settings
+            )
+            for claim in finding.claims
+        ]
+        if finding.is_fitted:
+            return [at_fitted_values(each, self.fitted(finding)[1]) for each in found]
+        return found
 
 
 class SceneBroken(InputError):
     def __init__(self, error: InputError) -> None:
         super().__init__(error.message, None, error.hint)
         self.error, self.places, self.within = error, error.places, error.within
+        self.trial = error.trial

@@ -13,7 +13,9 @@ from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder
 from rsacheck.resolution.dependencies import depends_on
 from rsacheck.results import FindingResult, Verdict
-from rsacheck.showing.evidence import Evidence, Viewpoint, assignments
+from rsacheck.showing.evidence import Evidence
+from rsacheck.showing.impossible import impossible_trial
+from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import UNKNOWN, text_of
@@ -44,7 +46,7 @@ def checked_settings(
 ) -> Settings:
     """Parameter values from `with` or the command line."""
     for name, setting in given.items():
-        ladder.scope.require_parameter(name, (places or given)[name])
+        ladder.scope.require_outside_trials(name, (places or given)[name])
         if isinstance(setting.value, str):
             if name == "alpha":
                 raise InputError("alpha must be a number", setting)
@@ -99,6 +101,8 @@ def conditions(finding: Finding) -> str:
         parts.append(f"for all {' and '.join(each.written.text for each in finding.ranges)}")
     if finding.settings:
         parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
+    parts += ["with fitted parameters"] * finding.is_fitted
+    parts += [f"trusting a search from {finding.starts} starts"] if finding.starts else []
     return ", ".join(parts)
 
 
@@ -133,6 +137,11 @@ def _add_evidence(result: FindingResult, shown: list[Outcome]) -> None:
         ):
             numbers += " is false"
         summary = ": ".join(filter(None, (outcome.preface, numbers)))
+        if outcome.view and "infinity" in numbers:
+            view = outcome.view
+            outcome.note = (
+                impossible_trial(view.ladder.resolve(outcome.claim), view) or outcome.note
+            )
         summaries.append(summary + (f" ({outcome.note})" if outcome.note else ""))
         evidence.details += outcome.details
     result.summary = "; ".join(dict.fromkeys(summaries))

@@ -45,7 +45,7 @@ with_option = click.option(
 )
 
 
-def _positive(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+def positive(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
     if value is not None and not value > 0:  # unlike a FloatRange, this refuses nan too
         raise click.BadParameter("it must be a positive number")
     return value
@@ -60,7 +60,7 @@ jobs_option = click.option(
 timeout_option = click.option(
     "--timeout",
     type=float,
-    callback=_positive,
+    callback=positive,
     metavar="SECONDS",
     help="For each finding.",
 )

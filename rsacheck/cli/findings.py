@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from rsacheck.cli.common import command, format_option, print_lines, progress_bar, write_file
-from rsacheck.errors import InputError
 from rsacheck.limits import clock
 
 
@@ -26,6 +25,7 @@ def explain(target: str, steps: int) -> int:
     report = Report([result])
     print_lines(list(text.report_lines(report))[:-2])
     for outcome in outcomes:
+        print_lines(f"      {text.one_line(line)}" for line in outcome.details if result.ok)
         if outcome.view:
             with clock.running():
                 found = derive(outcome.view.ladder, outcome.claim, outcome.view.settings, steps)
@@ -48,16 +48,12 @@ def region(
 ) -> int:
     """Show where a claim is proved and refuted, as one or two parameters vary."""
     from rsacheck.checking.runs import select_one
-    from rsacheck.output import json_format, plots, regions
+    from rsacheck.output import figures, json_format, plots, regions
     from rsacheck.reading.quantifiers import read_ranges
     from rsacheck.regions.survey import survey_region
     from rsacheck.syntax.source import standalone
 
-    plot_format = plot.suffix.lower()[1:] if plot else ""
-    if plot:
-        if plot_format not in plots.FORMATS:
-            raise InputError(f"a plot's name must end in one of .{', .'.join(plots.FORMATS)}")
-        plots.require_matplotlib()
+    plot_format = figures.format_of(plot) if plot else ""
     ranges = read_ranges([standalone(text, "<--over>") for text in over])
     with progress_bar() as progress, clock.running():
         found = survey_region(*select_one(target), ranges, resolution, progress)

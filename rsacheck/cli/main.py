@@ -20,6 +20,7 @@ _COMMANDS = {
     "eval": ("scenes", "evaluate"),
     "explain": ("findings", "explain"),
     "explore": ("explore", "explore"),
+    "fit": ("fit", "fit"),
     "init": ("project", "init"),
     "lean": ("lean", "lean"),
     "mutate": ("mutate", "mutate"),

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation import trials
 from rsacheck.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.functions import language_models
+from rsacheck.functions.arguments import as_integer
+from rsacheck.limits import limits, past_limit
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.resolution import terms
+from rsacheck.resolution.fits import refuse_setting
 from rsacheck.resolution.terms import Outcome
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value
@@ -67,13 +72,55 @@ def language_model(coder: Coder, term: terms.LanguageModelRead) -> Code:
     return located(term.node, lambda frame: read(model(frame), term.name, *arguments(frame)))
 
 
+def whole_levels(numbers: Arithmetic, levels: Iterable[Value]) -> tuple[int, ...]:
+    found = tuple(as_integer(numbers, level, "a level") for level in levels)
+    if any(abs(level) > limits.depth for level in found):
+        raise past_limit("this level", "depth")
+    return found
+
+
+def levelled(coder: Coder, term: terms.Levelled) -> Code:
+    levels, codes = coder.together(term.levels), dict[tuple[int, ...], Code]()
+    coder.together(term.parts)  # so that the frame has a slot for each of their variables
+
+    def run(frame: Frame) -> Value:
+        found = whole_levels(frame[0].numbers, levels(frame))
+        if found not in codes:
+            codes[found] = coder.compile(term.at(found))
+        return codes[found](frame)
+
+    return located(term.node, run)
+
+
+def best(coder: Coder, term: terms.Best) -> Code:
+    slots = {each: coder.slot(each) for each in terms.free_variables(term)}
+
+    def run(frame: Frame) -> Any:
+        model = frame[0]
+        refuse_setting(term.scene, model.overrides)
+        if model.engine.maxima is None:
+            raise Undecided("a best value is found only at one setting of the other parameters")
+        return model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
+
+    return located(term.node, run)
+
+
 def at(coder: Coder, term: terms.At) -> Code:
     body = coder.compile(term.body)
     settings = {name: coder.compile(setting) for name, setting in term.settings.items()}
 
     def run(frame: Frame) -> Value:
         model = frame[0].changed({name: code(frame) for name, code in settings.items()})
-        return body([model, *frame[1:]])
+        stack = model.engine.stack
+        empty_before = stack.empty_row
+        try:
+            return body([model, *frame[1:]])
+        except InputError as error:
+            error.trial = error.trial or trials.described(model, settings)
+            raise
+        finally:
+            if stack.empty_row != empty_before and (trial := trials.described(model, settings)):
+                stack.empty_row = f"{stack.empty_row} in {trial}"
 
     return located(term.node, run)
 

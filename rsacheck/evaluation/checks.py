@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rsacheck.errors import InputError, Place
 from rsacheck.evaluation.model import Model
+from rsacheck.evaluation.trials import trials_of
 from rsacheck.functions.logic import may_mean_truth
 from rsacheck.resolution import terms
 from rsacheck.resolution.vocabulary import check_own_names
@@ -16,8 +17,12 @@ _OF_UTTERANCES = ("words", "prefixes", "utterances")
 
 def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
     """The names in the domains, and which truth values, or spellings of one, are words."""
-    spec = model.scene.spec
+    model, spec = model.pooled, model.scene.spec
     names: set[str] = set()
+    if spec.for_each:
+        trials = trials_of(model)
+        is_table = any(trials is table.rows for table in spec.data.values())
+        names |= set() if is_table else names_in(trials)
     for name in spec.domains:
         domain = model.domain(name)
         names |= names_in(domain.words if domain.is_plain_text else domain.atoms)

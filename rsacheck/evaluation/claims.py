@@ -27,7 +27,7 @@ class Claims:
         self.code = lru_cache(_MOST_KEPT)(self._code)
 
     def _resolve(self, node: Node, *variables: str) -> Body:
-        body = Resolver(self.scope).body(node, variables)
+        body = Resolver(self.scope, vocabulary=self.names).body(node, variables)
         check_mentions([body.term], self.names, self.scope.specs)
         return body
 

@@ -90,6 +90,10 @@ class Compiler:
                 code = self._fold(term, fold) if fold else calls.built_in(self, term)
                 is_loop = any(isinstance(each, terms.Comprehension) for each in term.arguments)
                 return at_once(self, term, code) if is_loop else code
+            case terms.Levelled():
+                return calls.levelled(self, term)
+            case terms.Best():
+                return calls.best(self, term)
             case terms.At():
                 return calls.at(self, term)
             case terms.Invalid():

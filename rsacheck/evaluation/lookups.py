@@ -20,7 +20,19 @@ from rsacheck.values import Record, Value, brief, describe, is_exact
 
 def parameter(coder: Coder, term: terms.Parameter) -> Code:
     model, name = coder.model_of(term.scene), term.name
-    return lambda frame: model(frame).parameters[name]
+    if name not in term.scene.spec.unset:
+        return lambda frame: model(frame).parameters[name]
+
+    def run(frame: Frame) -> Any:
+        if (value := model(frame).parameters.get(name)) is not None:
+            return value
+        if (for_each := term.scene.spec.for_each) and name == for_each.variable:
+            hint = f"pick one, as in at(…, {name}={for_each.items.text}[0])"
+            raise InputError(f"{name} is read outside a trial", term.node, hint)
+        hint = "give it one under parameters or with, or write with: fitted"
+        raise InputError(f"{name} has no value until it is fitted", term.node, hint)
+
+    return run
 
 
 def domain(coder: Coder, term: terms.DomainRead) -> Code:

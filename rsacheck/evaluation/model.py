@@ -12,6 +12,7 @@ from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.semantics import Semantics
 from rsacheck.evaluation.setting import Setting
+from rsacheck.evaluation.trials import EVERY_TRIAL
 from rsacheck.evaluation.validation import check_own_weight, validate
 from rsacheck.evaluation.workspace import Workspace
 from rsacheck.identity import OWN_KEYS, cache_key
@@ -52,7 +53,10 @@ class Engine(Workspace):
     def model(self, scene: str, overrides: Settings) -> Model:
         model = self.unchecked_model(scene, overrides)
         if not model.valid:
-            validate(model, model.semantics)
+            if (trial := model.scene.spec.trial) and model.pool is not EVERY_TRIAL:
+                self.model(scene, {**overrides, trial: EVERY_TRIAL})
+            else:
+                validate(model, model.semantics)
             model.valid = True
         return model
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Hashable
 from dataclasses import field
@@ -10,8 +11,8 @@ from rsacheck.caching import by_identity, cached_property
 from rsacheck.domains import Domain
 from rsacheck.evaluation.library import Library
 from rsacheck.identity import Members, marked
-from rsacheck.model.scenes import Entry, SceneSpec, Table
-from rsacheck.resolution import dependencies
+from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
+from rsacheck.resolution import dependencies, trials
 from rsacheck.resolution.terms import Comparison, Logic, Not, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value, tokens
@@ -30,7 +31,9 @@ class Scene:
         self.spec = spec
         self.library = library
         self.program = self.library.program
+        self.defaults = spec.defaults
         self.shapes: dict[Hashable, Shape] = {}
+        self.own_shapes = 1
         self.names: set[str] | None = None  # known once the scene is checked
         self.words: frozenset[str] = frozenset()  # which of true, false, 1 and 0 are words
         self.sound_at: set[Hashable] = set()  # values of the `weighing` parameters
@@ -40,20 +43,42 @@ class Scene:
         """The same checked scene, with generated worlds, lexicon, utterances and prior."""
         scene = Scene(spec, library or self.library)
         scene.shaping, scene.listed_costs = self.shaping, self.listed_costs
+        scene.display = self.display
         scene.plain_own_weights, scene.weighing = self.plain_own_weights, self.weighing
         scene.names = {*(self.names or ()), *map(str, spec.lexicon), *worlds}
         scene.has_own_tables = False
         return scene
 
+    def with_defaults(self, values: Settings) -> Scene:
+        """The same checked scene, with other values for some of its parameters."""
+        scene = copy.copy(self)
+        scene.defaults, scene.shapes = self.defaults | values, dict(self.shapes)
+        return scene
+
     def forget_other_shapes(self) -> None:
-        """All but the first, which is that of the scene's own parameters."""
-        self.shapes = dict(itertools.islice(self.shapes.items(), 1))
+        """All but those of the scene's own parameters, which come first."""
+        self.shapes = dict(itertools.islice(self.shapes.items(), self.own_shapes))
 
     @cached_property
     def shaping(self) -> tuple[str, ...]:
         """The parameters on which some domain may depend."""
         read = dependencies.parameters_read(self.program.domain_terms)
-        return tuple(name for name in self.spec.parameters if name in read)
+        if self.spec.for_each and self.spec.trial in read:  # since the trials' members are pooled
+            listed = filter(None, (self.spec.for_each.items, self.spec.weight))
+            read |= dependencies.parameters_read(self.program.body(each).term for each in listed)
+        return tuple(name for name in self.spec.settable if name in read)
+
+    @cached_property
+    def display(self) -> trials.Reading | None:
+        """What the domains read of a trial."""
+        return trials.reading(tuple(self.program.domain_terms), self.spec.trial)
+
+    def varies(self, domain: str | Term) -> bool:
+        """Whether a domain may differ from trial to trial."""
+        if self.display is None:
+            return False
+        roots = self.program.domain_sources(domain) if isinstance(domain, str) else [domain]
+        return trials.reading(tuple(roots), self.spec.trial) is not None
 
     @cached_property
     def weighing(self) -> tuple[str, ...]:
@@ -62,8 +87,8 @@ class Scene:
         entries += [self.spec.prior] if self.spec.prior and self.plain_prior else []
         roots = [term for entry in entries for term in program.entry_terms(entry, "w")]
         roots += [program.function(name).term for name in self.plain_own_weights]
-        read = {*dependencies.parameters_read(roots), *self.shaping}
-        return tuple(name for name in self.spec.parameters if name in read)
+        read = {*dependencies.parameters_read(roots), *self.shaping} - {self.spec.trial}
+        return tuple(name for name in self.spec.settable if name in read)
 
     @cached_property
     def listed_costs(self) -> dict[Value, Node]:
@@ -103,6 +128,7 @@ class Scene:
             if (own := self.spec.definitions.get(name))
             and len(own.variables) == len(domains)
             and not own.outcome_count
+            and not any(map(self.varies, domains))
             and not isinstance(term := self.program.function(name).term, Comparison | Logic | Not)
             and dependencies.is_plain([term])
         }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, Undecided, did_you_mean
@@ -23,6 +24,7 @@ from rsacheck.values import (
     Value,
     brief,
     describe,
+    is_exact,
     text_of,
     tokens,
 )
@@ -78,6 +80,8 @@ class Semantics:
         words, attribute_words = tokens(text), self.model.attribute_words()
         if text in attribute_words:
             return dict.fromkeys(attribute_words[text], 1)
+        if self.model.scene.display and text in self.model.pooled.attribute_words():
+            return {}
         if len(words) == 1:
             hint = did_you_mean(text_of(text), map(text_of, [*self.spec.lexicon, *attribute_words]))
             raise InputError(
@@ -98,12 +102,12 @@ class Semantics:
         worlds = model.domain("worlds")
         pairs: Iterable[tuple[Value, Node]]
         if isinstance(content, Table):
-            keys = content.keys
-            if not worlds.is_plain_text or not set(map(type, keys)) <= {str}:
-                keys = [model.member(worlds, key) for key in keys]
+            keys: Sequence[Value | None] = content.keys
+            if not worlds.is_plain_text or not set(map(type, keys)) <= {str} or model.scene.display:
+                keys = [*map(self.world_for, content.keys)]
             if content.values is None:
-                return dict.fromkeys(keys, 1)
-            pairs = zip(keys, content.values, strict=True)
+                return _true_of(keys)
+            pairs = (p for p in zip(keys, content.values, strict=True) if p[0] is not None)  # type: ignore[misc]
         else:
             pairs = ((world, content) for world in worlds.members)
         row: Row = {}
@@ -115,7 +119,7 @@ class Semantics:
                     if terms.free_variables(model.scene.program.body(node, "w").term):
                         hint = "give a degree in w, or one list of worlds that has no w in it"
                         raise InputError(f"{what} is a list that depends on w", hint=hint)
-                    return dict.fromkeys((model.member(worlds, each) for each in value), 1)
+                    return _true_of(map(self.world_for, value))
                 if isinstance(value, str):
                     hint = f"for a list of one world, write [{value}]"
                     raise WrongKind(f"{what} is {describe(value)}, not a number", value, hint)
@@ -125,6 +129,14 @@ class Semantics:
             if not is_zero(weight):
                 row[world] = +weight if isinstance(weight, int) else weight
         return row
+
+    def world_for(self, key: Value) -> Value | None:
+        """As it is listed; or None, if it is a world of other trials alone."""
+        model, worlds = self.model, self.model.domain("worlds")
+        if model.scene.display and is_exact(key) and worlds.find(key) is None:
+            model.member(model.pooled.domain("worlds"), key)
+            return None
+        return model.member(worlds, key)
 
     def _value(self, node: Node, variable: str, argument: Value) -> Value:
         if isinstance(node, Constant):
@@ -159,6 +171,12 @@ class Semantics:
             return self.model.numbers.number(self._value(node, "word", text))
         except InputError as error:
             raise error.at(node) from None
+
+
+def _true_of(worlds: Iterable[Value | None]) -> Row:
+    row: dict[Any, Number] = dict.fromkeys(worlds, 1)
+    row.pop(None, None)
+    return row
 
 
 def checked_weight(numbers: Arithmetic, value: Value, what: Callable[[], str]) -> Number:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Self
+
+from rsacheck.caching import cached_property
 from rsacheck.domains import Domain, Prefixes, listed_domain
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Shape
+from rsacheck.evaluation.trials import EVERY_TRIAL, Pool, pooled_members
 from rsacheck.evaluation.workspace import Workspace
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
@@ -32,12 +36,41 @@ class Setting:
     def __init__(self, engine: Workspace, key: str, overrides: Settings) -> None:
         self.engine, self.key, self.overrides = engine, key, overrides
         self.numbers, self.scene = engine.numbers, engine.scenes[key]
-        defaults = self.scene.spec.defaults
-        self.parameters = {name: overrides.get(name, value) for name, value in defaults.items()}
-        # Domains are exact, so every arithmetic and every setting of the same shape shares them.
-        shaping = tuple(self.parameters[name] for name in self.scene.shaping)
-        self.shape = self.scene.shapes.setdefault(cache_key(shaping), Shape())
+        spec = self.scene.spec
+        self.parameters = {n: overrides.get(n, value) for n, value in self.scene.defaults.items()}
+        self.parameters |= {name: overrides[name] for name in spec.unset if name in overrides}
+        self.pool: Pool | None = None
+        trial = self.parameters.get(spec.trial) if spec.trial else None
+        if spec.trial and isinstance(trial, Pool):
+            self.pool = trial
+            del self.parameters[spec.trial]
+        shaping = (name for name in self.scene.shaping if name != spec.trial)
+        self._shaping = tuple(cache_key(self.parameters.get(name, ())) for name in shaping)
+        self.shape = self.shape_in(trial)
         self._domains = Memo(engine.stack, self._evaluate, _describe, 20)
+
+    def shape_in(self, trial: Value | None) -> Shape:
+        """Domains are exact, so every arithmetic and every setting of one shape shares them."""
+        display, shapes = self.scene.display, self.scene.shapes
+        if display is None or trial is None:
+            key = self._shaping
+        else:
+            key = *self._shaping, cache_key(trial if isinstance(trial, Pool) else display.of(trial))
+        return shapes.get(key) or shapes.setdefault(key, Shape())
+
+    def domain_in(self, trial: Value, name: str | Term) -> Domain:
+        return self.shape_in(trial).domains.get(name) or self.in_trial(trial).domain(name)
+
+    def in_trial(self, trial: Value) -> Self:
+        """Unchecked, and not kept."""
+        return type(self)(
+            self.engine, self.key, {**self.overrides, str(self.scene.spec.trial): trial}
+        )
+
+    @cached_property
+    def pooled(self) -> Self:
+        """With the members of all trials in each domain."""
+        return self if self.scene.display is None else self.in_trial(EVERY_TRIAL)
 
     def language_model(self, name: str) -> LanguageModel | None:
         return self.scene.spec.language_models.get(name)
@@ -71,6 +104,9 @@ class Setting:
         raise InputError(f"this scene has no {name}", hint=f"give it {needed}")
 
     def _domain_from(self, name: str, term: Term) -> Domain:
+        if self.pool is not None and self.scene.varies(term):
+            source = term if term in self.scene.program.head_terms else name
+            return Domain(name, pooled_members(self, self.pool, source))
         try:
             if self.scene.spec.neural and any(
                 map(dependencies.reads_neural_model, dependencies.reach([term]))

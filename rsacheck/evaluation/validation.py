@@ -19,7 +19,7 @@ from rsacheck.values import NUMBER, RATIONAL, STOP, Value, as_text, brief
 
 def validate(model: Setting, semantics: Semantics) -> None:
     scene = model.scene
-    key = cache_key(tuple(model.parameters[name] for name in scene.weighing))
+    key = cache_key(tuple(model.parameters.get(name, ()) for name in scene.weighing))
     if key not in scene.sound_at:
         _validate(model, semantics)
         if model.engine.arrays:  # it is tried first, so no weaker arithmetic ever gains by this

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.memo import CallStack
 from rsacheck.evaluation.scene import Scene
 from rsacheck.identity import are_two_words, marked, spellings
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.resolution.terms import Term, Variable
+from rsacheck.resolution.terms import Best, Term, Variable
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Number, Text, Value, is_exact, tokens
+
+# Gives `best` its value, from the model, the term and the values of its variables.
+Maxima: TypeAlias = Callable[[Any, Best, Mapping[Variable, Value]], Number]
 
 
 class Arrays(Protocol):
@@ -43,6 +46,7 @@ class Workspace:
         self.scenes, self.numbers, self.skips_zeros = scenes, numbers, skips_zeros
         self.stack = CallStack()
         self.arrays: Arrays | None = None
+        self.maxima: Maxima | None = None
         self.words = frozenset().union(*(scene.words for scene in scenes.values()))
         self.gives_hints = True  # finding one is slow, and of no use if no error is shown
         self.built_domains = False

@@ -15,6 +15,7 @@ from rsacheck.errors import Undecided
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
+from rsacheck.evaluation.trials import in_words, place_of
 from rsacheck.explaining.rendering import MOST_ITEMS, Context, Rank, Renderer, qualified
 from rsacheck.functions.arguments import as_list
 from rsacheck.identity import Members, cache_key
@@ -46,6 +47,7 @@ class Derivation:
 
 def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> Derivation:
     trial = Ladder(ladder.scenes, ladder.claims)
+    trial.maxima = ladder.maxima
     trial.decide(claim, settings)
     # Normal forms show more values exactly, and a small model can afford them.
     first, term = trial.engines[Rung.TABLES], trial.resolve(claim)
@@ -91,8 +93,11 @@ class _Writer:
 
     def title(self, model: Model, call: str) -> str:
         before = {name: cache_key(value) for name, value in self.base.overrides.items()}
+        spec = model.scene.spec
         changed = [
-            f"{name} = {self._text(model, value)}"
+            in_words(spec, value).removeprefix("the trial at ")
+            if name == spec.trial and place_of(spec, value)
+            else f"{name} = {self._text(model, value)}"
             for name, value in model.overrides.items()
             if before.get(name) != cache_key(value)
         ]

@@ -8,6 +8,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple, assert_never
 
 from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.evaluation.model import Model
@@ -133,6 +134,11 @@ class Renderer:
                 return self._evaluated(term, context)
             case terms.DomainRead() | terms.Field() | terms.Index() | terms.Invalid():
                 return self._evaluated(term, context)
+            case terms.Best():
+                return self._evaluated(term, context)
+            case terms.Levelled():
+                levels = whole_levels(context.model.numbers, map(context.value, term.levels))
+                return self._render(term.at(levels), context, numeric)
             case terms.Agreed():
                 return self._render(term.readings[0], context, numeric)
             case terms.AgentName():

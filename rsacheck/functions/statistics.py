@@ -10,11 +10,19 @@ from flint import fmpq
 
 from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_list
-from rsacheck.functions.declaration import Order, built_in
+from rsacheck.functions.declaration import BuiltIn, Order, built_in
 from rsacheck.functions.summaries import mean, variance
 from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
 from rsacheck.values import INFINITY, Record, Value
+
+
+def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
+    return numbers.not_negative(weight, "the weight of a trial")
+
+
+# No name in the language calls it.
+TRIAL_WEIGHT = BuiltIn("weight", _trial_weight, order=Order.KEPT, elementwise=True)
 
 
 @built_in(order=Order.KEPT, elementwise=True, irrational=True)

@@ -175,7 +175,8 @@ def _multiplied_out(base: Node, count: int) -> Node:
 def exp(exponent: Node, coefficient: Node = ONE) -> Node:
     """Of the exponent times a finite coefficient. A large sum becomes a product of small parts."""
     args = exponent.args
-    if exponent.op is Op.LOG and args[0].is_weight:
+    # A whole negative power is a quotient, which is undefined at 0 where this is infinite.
+    if exponent.op is Op.LOG and args[0].is_weight and not _is_negative(coefficient):
         return power(args[0], coefficient)
     is_large = size_of(union(exponent.axes, coefficient.axes)) >= SMALLEST_FACTORED
     if exponent.op is Op.ADD:

@@ -55,4 +55,5 @@ def truths(axes: Axes, cells: np.ndarray) -> Node:
 ZERO: Final = scalar(0)
 ONE: Final = scalar(1)
 MINUS_ONE: Final = scalar(-1)
-UNDEFINED: Final = scalar(None)
+# Any other NaN may be a number that is not known. This one is for what surely has no value.
+UNDEFINED: Final = node(Op.CONSTANT, detail=(Numbers([None]), at(0)))

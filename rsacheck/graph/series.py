@@ -6,6 +6,7 @@ y of `log` within (8 + 2|y|) ε of it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -16,9 +17,19 @@ from rsacheck.numbers.precision import precision
 
 LOG_2 = 0.6931471805599453
 _ROOT_OF_TWO_PI = 2.5066282746310007
+_CHUNK = 1 << 13  # cells, so that the passes of a series stay in the cache
 _BITS = 10
 _STEPS = 1 << _BITS
 _LAST_KNOT, _KNOTS_TO_A_UNIT = 16, 16
+
+
+def in_chunks(kernel: Callable[[Array], Array], cells: Array) -> Array:
+    if len(cells) <= _CHUNK:
+        return kernel(cells)
+    result = np.empty(len(cells))
+    for start in range(0, len(cells), _CHUNK):
+        result[start : start + _CHUNK] = kernel(cells[start : start + _CHUNK])
+    return result
 
 
 @cache

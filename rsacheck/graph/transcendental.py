@@ -21,7 +21,6 @@ from rsacheck.graph.bounds import (
 from rsacheck.graph.nodes import Declined
 
 _LARGEST_UNSCALED = 600.0
-_CHUNK = 1 << 13  # cells, so that the passes of a series stay in the cache
 _TINY = 2.0**-200
 _HIGHEST_BY_ROOT = 8
 
@@ -33,15 +32,6 @@ def _in_plain_floats(number: Bounds) -> Bounds:
     shift = np.clip(number.scale, -400, 1100).astype(np.int32)
     radius = np.ldexp(number.radii(), shift) + _TINY
     return absolute(np.ldexp(number.cells, shift), radius)
-
-
-def _in_chunks(kernel: Callable[[Array], Array], cells: Array) -> Array:
-    if len(cells) <= _CHUNK:
-        return kernel(cells)
-    result = np.empty(len(cells))
-    for start in range(0, len(cells), _CHUNK):
-        result[start : start + _CHUNK] = kernel(cells[start : start + _CHUNK])
-    return result
 
 
 class _Some:
@@ -80,7 +70,7 @@ def _exponentials(x: Array, share: float, radius: float | Array = 0.0) -> Bounds
     error = (size if is_near else np.abs(x)) * (share + 2 * ROUNDING) + (radius + 16 * ROUNDING)
     with np.errstate(under="ignore"):  # only in a term that is added to 1
         if is_near:
-            cells, scale = _in_chunks(lambda part: series.doubled(*series.exp(part)), x), None
+            cells, scale = series.in_chunks(lambda part: series.doubled(*series.exp(part)), x), None
         else:
             cells, scale = series.exp(x)
     return relative(cells, error if len(x) else 0.0)._replace(scale=scale)
@@ -98,7 +88,7 @@ def _logarithms(cells: Array, scale: Array | None) -> tuple[Array, _Some]:
     """Of the cells that are positive and finite."""
     some = _Some(np.asarray((cells > 0) & (cells < math.inf)))
     if scale is None:
-        return _in_chunks(series.log, some.of(cells)), some
+        return series.in_chunks(series.log, some.of(cells)), some
     return series.log(some.of(cells), some.of(scale)), some
 
 
@@ -153,7 +143,7 @@ def normal_cdf(number: Bounds) -> Bounds:
         t = np.minimum(np.abs(x), np.where(x > 0, 30, math.inf))
         density = _exponentials(t * t * -0.5, ROUNDING, (t + radii + 1) * radii + 24 * ROUNDING)
         tails, errors = with_signs(density)
-        tails = tails * _in_chunks(series.scaled_mills_ratio, t)
+        tails = tails * series.in_chunks(series.scaled_mills_ratio, t)
         shift = 0 if density.scale is None else np.where(x > 0, density.scale, 0).astype(np.int32)
         values = np.where(x > 0, 1 - np.ldexp(tails, shift), tails)
     found = relative(values, errors + ROUNDING)

@@ -100,6 +100,10 @@ class Translator:
                 raise LeftOut("it reads a language model")
             case terms.BuiltInCall():
                 return self._built_in(term)
+            case terms.Levelled():
+                raise LeftOut("it computes a level")
+            case terms.Best():
+                raise LeftOut("it reads a best fit")
             case terms.At():
                 settings = apply("withSettings", SETTINGS, self._named(term.settings))
                 return binding(settings, SETTINGS, self.source(term.body))

@@ -117,6 +117,8 @@ class Definitions:
         return self._define(key, name, lambda draft: draft.definition((), body))
 
     def parameter(self, scene: Owner, name: str) -> Callee:
+        if name in scene.spec.unset:
+            raise LeftOut("it reads a trial, or a parameter that has no value of its own")
         default = literal(scene.spec.defaults[name])
         return self._constant(scene, name, apply("cases", string(name), SETTINGS, default))
 

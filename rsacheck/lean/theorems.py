@@ -65,6 +65,8 @@ class FileTheorems:
             raise LeftOut(f"it could not be computed again: {error}") from None
 
     def _theorem(self, finding: Finding, result: FindingResult) -> Theorem:
+        if finding.is_fitted:
+            raise LeftOut("it reads a best fit")
         ladder = self.checker.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         resolved = list(map(ladder.resolve, finding.claims))

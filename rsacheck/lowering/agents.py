@@ -11,7 +11,7 @@ from rsacheck.graph.axes import Axes, Axis, Codes, Index, free_axis, size_of, un
 from rsacheck.graph.constants import ONE, UNDEFINED
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import Normalised, normalised
-from rsacheck.lowering import facts
+from rsacheck.lowering import displays, facts
 from rsacheck.lowering.choices import case_by_case
 from rsacheck.lowering.columns import Column, Lowered, Numeric, Spread, as_node, jointly
 from rsacheck.lowering.members import members
@@ -34,8 +34,8 @@ def table(
 
     def scores(givens: Sequence[Column]) -> Node:
         listed = (
-            place.listing(d.members, a)
-            for d, a in zip(agent.outcome_domains, outcomes, strict=True)
+            displays.listing(place, *each)
+            for each in zip(function.domains, agent.domains, outcomes, strict=False)
         )
         bindings = dict(zip(function.variables, (*listed, *givens), strict=True))
         inside = place.inside(bindings, in_score=True)
@@ -81,8 +81,19 @@ def _distinct_rows(
     return found, tuple(index)
 
 
+def _rows(place: Place, agent: Agent, givens: list[Column]) -> tuple[Place, list[Column], Index]:
+    """Where to compute the agent, and for which givens. What it reads of a trial counts as one."""
+    read = place.reading(agent.function.term, *agent.function.domains)
+    columns = [*givens, place.trials_as_read(read)] if read else givens
+    inner = place.with_trials(None) if place.trials else place
+    found, index = place.lowering.remembered(
+        (_distinct_rows, inner.reserved, *columns), lambda: _distinct_rows(columns, inner.reserved)
+    )
+    return place.with_trials(found[-1]) if read else inner, found[: len(givens)], index
+
+
 def _outcome_axes(
-    agent: Agent,
+    sizes: Sequence[int],
     wishes: Sequence[Column | None],
     taken: set[Axis],
     outer: frozenset[Axis],
@@ -90,10 +101,10 @@ def _outcome_axes(
 ) -> Axes:
     """The reader's own where it can be, so that every level shares the same few."""
     axes: list[Axis] = []
-    for domain, wish, how in zip(agent.outcome_domains, wishes, pattern, strict=True):
+    for size, wish, how in zip(sizes, wishes, pattern, strict=True):
         busy = {*taken, *axes, *(outer if how is Outcome.OPEN else ())}
         own = wish.own_axis if wish else None
-        axes.append(own if own and own not in busy else free_axis(len(domain.members), busy))
+        axes.append(own if own and own.size == size and own not in busy else free_axis(size, busy))
     return tuple(axes)
 
 
@@ -107,24 +118,25 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     pattern, fixed = term.pattern, [i for i, how in enumerate(term.pattern) if how is Outcome.FIXED]
     if any(domain.name == "prefixes" for domain in agent.outcome_domains):
         raise Declined
-    domains = [*(agent.domains[i] for i in fixed), *agent.given_domains]
-    checked = [members(place, *pair) for pair in zip(domains, arguments, strict=True)]
-    columns, sound = [each for each, _ in checked], [each for _, each in checked]
-    wishes = dict(zip(fixed, columns, strict=False))
-    key = _distinct_rows, *columns[len(fixed) :]
-    givens, index = place.lowering.remembered(
-        key, lambda: _distinct_rows(columns[len(fixed) :], place.reserved)
-    )
-    taken = {*place.reserved, *(axis for given in givens for axis in given.axes)}
+    sources = agent.function.domains
+    listed = [*(sources[i] for i in fixed), *sources[len(pattern) :]]
+    checked = [members(place, *pair) for pair in zip(listed, arguments, strict=True)]
+    wishes = dict(zip(fixed, checked, strict=False))
+    inner, givens, index = _rows(place, agent, [each.column for each in checked[len(fixed) :]])
+    taken = {*inner.reserved, *(axis for given in givens for axis in given.axes)}
     outcomes = _outcome_axes(
-        agent, [*map(wishes.get, range(len(pattern)))], taken, place.taken, pattern
+        [displays.size(place, *each) for each in zip(sources, agent.outcome_domains, strict=False)],
+        [wishes[i].column if i in wishes else None for i in range(len(pattern))],
+        taken.union(place.reserved),
+        place.taken,
+        pattern,
     )
     summed, opened = (
         tuple(a for a, how in zip(outcomes, pattern, strict=True) if how is kind)
         for kind in (Outcome.SUMMED, Outcome.OPEN)
     )
-    index = tuple(sorted([*index, *((outcomes[i], wishes[i].codes) for i in fixed)]))
-    found = table(place, agent, outcomes, summed, givens)
+    index = tuple(sorted([*index, *((outcomes[i], wishes[i].places) for i in fixed)]))
+    found = table(inner, agent, outcomes, summed, givens)
     probabilities, is_filled = found
     if opened and fixed:
         probabilities, is_filled = normalised(build.gather(probabilities, index), union(opened))
@@ -132,14 +144,13 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     if not place.in_score:
         nonempty = build.weight(build.select(is_filled, ONE, UNDEFINED))
         probabilities = build.multiply(probabilities, nonempty)
-    probabilities = build.multiply(build.gather(probabilities, index), *sound)
+    probabilities = build.multiply(build.gather(probabilities, index), *(e.sound for e in checked))
     if not opened:
         return Numeric(probabilities)
-    domains = [
-        d for d, how in zip(agent.outcome_domains, pattern, strict=True) if how is Outcome.OPEN
+    columns = [
+        displays.listing(place, sources[i], agent.domains[i], outcomes[i])
+        for i, how in enumerate(pattern)
+        if how is Outcome.OPEN
     ]
-    listed = [
-        place.listing(domain.members, axis) for domain, axis in zip(domains, opened, strict=True)
-    ]
-    joint = listed[0] if len(listed) == 1 else place.each(tuple, lambda *parts: parts, listed)
+    joint = columns[0] if len(columns) == 1 else place.each(tuple, lambda *parts: parts, columns)
     return Spread(opened, place.column(joint), probabilities)

@@ -9,7 +9,7 @@ import numpy as np
 from rsacheck.graph import building as build
 from rsacheck.graph import nodes
 from rsacheck.graph.axes import Codes, shape_of, size_of, union
-from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, truths
+from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, scalar, truths
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import LONGEST_UNROLLED
 from rsacheck.lowering.columns import (
@@ -43,7 +43,7 @@ def as_truth(value: Lowered | Pair) -> Node:
 
 
 def common_kind(numbers: Sequence[Numeric]) -> Kind:
-    kinds = {each.kind for each in numbers if each.node is not UNDEFINED}
+    kinds = {each.kind for each in numbers if each.node not in (UNDEFINED, scalar(None))}
     return kinds.pop() if len(kinds) == 1 else Kind.EITHER
 
 

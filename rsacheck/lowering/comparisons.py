@@ -15,7 +15,7 @@ from rsacheck.evaluation.operators import link_test
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Array
-from rsacheck.graph.constants import ONE, numbers_of, scalar
+from rsacheck.graph.constants import ONE, UNDEFINED, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node, Op, node
 from rsacheck.graph.sums import total
 from rsacheck.identity import unmarked
@@ -130,7 +130,7 @@ def _gap(left: Node, right: Node) -> Node:
                 for each in (left, right)
             )
         )
-        return build.select(both, scalar(None), build.subtract(left, right))
+        return build.select(both, UNDEFINED, build.subtract(left, right))
     return build.subtract(left, right)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, assert_never
 
@@ -12,15 +11,16 @@ import numpy as np
 from flint import arb
 
 from rsacheck.errors import InputError
+from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.compiler import lists_members
 from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.functions import logic
 from rsacheck.functions.distributions import WEIGHTED
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Codes, size_of, union
-from rsacheck.graph.constants import ONE, scalar
+from rsacheck.graph.constants import ONE, UNDEFINED, scalar
 from rsacheck.graph.nodes import Declined, Node, Op
-from rsacheck.lowering import agents, facts, lists, summaries, texts, weights
+from rsacheck.lowering import agents, facts, lists, settings, summaries, texts, weights
 from rsacheck.lowering.choices import as_truth, case_by_case, chosen, common_kind, provided
 from rsacheck.lowering.columns import (
     Column,
@@ -37,6 +37,7 @@ from rsacheck.lowering.columns import (
     single,
 )
 from rsacheck.lowering.comparisons import compared
+from rsacheck.lowering.displays import displays
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.records import fields
 from rsacheck.resolution import terms
@@ -56,7 +57,8 @@ def lower(term: Term, place: Place) -> Lowered:
     bound = [place.bindings[each] for each in facts.free_variables(term)]
     columns = [each for each in bound if isinstance(each, Column)]
     is_plain = len(columns) == len(bound) and place.is_plain(term)
-    cells = combinations(columns) * place.loops(term) if is_plain else None
+    in_trials = [place.trials.column] if is_plain and place.trials and place.reading(term) else []
+    cells = combinations(columns + in_trials) * place.loops(term) if is_plain else None
     if cells is not None and cells <= FEW_CELLS:
         return place.whole(term, columns)
     try:
@@ -72,12 +74,16 @@ def _by_parts(term: Term, place: Place) -> Lowered:
         case terms.Literal() | terms.Local():
             return place.lower(term)
         case terms.Parameter():
+            if place.trials and term.name == place.trials.name:
+                return place.trials.column
             given = dict(place.inputs).get(term.name)
             return place.whole(term, ()) if given is None else Numeric(given)
         case terms.Pi() | terms.DomainRead() | terms.Data() | terms.Invalid():
             return place.whole(term, ())
-        case terms.Agreed() | terms.AgentName():
+        case terms.Agreed() | terms.AgentName() | terms.Best():
             raise Declined
+        case terms.Levelled():
+            return _levelled(term, place)
         case terms.Field():
             owners = place.lower(term.owner)
             return fields(owners, single(term.name), place) or place.last_step(term, [owners])
@@ -103,7 +109,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
         case terms.BuiltInCall():
             return _built_in(term, place)
         case terms.At():
-            return _at(term, place)
+            return settings.at(term, place)
         case terms.If():
             return _if(term, place)
         case terms.Cases():
@@ -276,26 +282,15 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
     return provided(result, build.multiply(*map(definedness, unread)), place)
 
 
-def _at(term: terms.At, place: Place) -> Lowered:
-    settings = {name: place.lower(each) for name, each in term.settings.items()}
-    varying = {n: v.node for n, v in settings.items() if isinstance(v, Numeric) and v.node.varies}
-    inputs = {name: each for name, each in place.inputs if name not in settings} | varying
-    shaping = {name for scene in place.model.engine.scenes.values() for name in scene.shaping}
-    if shaping & varying.keys() or any(
-        not place.reserved.issuperset(each.axes) for each in varying.values()
-    ):
-        raise Declined
-    names = [name for name in settings if name not in varying]
+def _levelled(term: terms.Levelled, place: Place) -> Lowered:
+    whole = place.attempt(lambda *levels: whole_levels(place.model.numbers, levels))
 
     def in_one_case(case: list[Column]) -> Lowered:
-        values: dict[str, Any] = {name: each.value for name, each in zip(names, case, strict=True)}
-        model = None if None in values.values() else place.attempt(place.model.changed)(values)  # type: ignore[arg-type]
-        if model is None:
-            return single(None)
-        return replace(place, model=model, inputs=tuple(inputs.items())).lower(term.body)  # type: ignore[arg-type]
+        values = [each.value for each in case]
+        levels: Any = None if None in values else whole(*values)
+        return single(None) if levels is None else place.lower(term.at(levels))
 
-    columns = [place.column(settings[name]) for name in names]
-    return case_by_case(columns, in_one_case, place) if columns else in_one_case([])
+    return case_by_case([place.column(place.lower(e)) for e in term.levels], in_one_case, place)
 
 
 def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
@@ -348,6 +343,7 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
     if name == "completions":
         is_many = (
             columns[0].axes
+            and not displays(home, "utterances")
             and count * len(home.model.domain("utterances").members) > 50 * FEW_CELLS
         )
         return texts.completions(home, *columns) if is_many else None
@@ -371,9 +367,12 @@ class _Steps:
         operation = _OPERATIONS[name]
         return lambda *args: operation(*(e if isinstance(e, Node) else scalar(e) for e in args))
 
+    def not_negative(self, number: Any, what: str) -> Node:
+        return build.weight(number if isinstance(number, Node) else scalar(number))
+
     def positive(self, number: Any, what: str) -> Node:
-        number = build.weight(number if isinstance(number, Node) else scalar(number))
-        return build.select(build.positive(number), number, scalar(None))
+        number = self.not_negative(number, what)
+        return build.select(build.positive(number), number, UNDEFINED)
 
     def add(self, parts: Iterable[Any]) -> Node:
         return build.add(*(each if isinstance(each, Node) else scalar(each) for each in parts))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from flint import fmpq
 
-from rsacheck.caching import by_identity
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Code, Compiled, Frame, Items, Together
@@ -35,11 +35,13 @@ from rsacheck.lowering.columns import (
     applied,
     encoded,
     jointly,
+    single,
 )
 from rsacheck.lowering.work import Work
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.values import UNKNOWN, Value, as_member
+from rsacheck.resolution.trials import Reading, reading
+from rsacheck.values import UNKNOWN, Value, as_member, atoms_in
 
 _Result = TypeVar("_Result")
 
@@ -53,6 +55,13 @@ class Lanes:
 
     axis: Axis
     truths: Mapping[Value, Array]
+
+
+class Trials(NamedTuple):
+    """A scene's trial in each cell. The model then pools these trials, and has none of its own."""
+
+    name: str
+    column: Column
 
 
 class Lowering:
@@ -100,6 +109,18 @@ class Lowering:
             raise Declined from None
         return result
 
+    @cached_property
+    def likely_fields(self) -> set[str]:
+        """The texts that a variable is likely to hold, where it names a field."""
+        found: list[Value] = []
+        for key, scene in self.engine.scenes.items():
+            if scene.spec.for_each:
+                model = self.engine.unchecked_model(key, {}).pooled
+                found += [atom for name in scene.spec.domains for atom in model.domain(name).atoms]
+                written = scene.program.written_terms()
+                found += [term.value for term in written if isinstance(term, terms.Literal)]
+        return {str(each) for each in atoms_in(found) if isinstance(each, str)}
+
     def values_of(self, items: Sequence[Value]) -> Values:
         """One object for one list. It keeps the list, so that its id is not reused."""
         return self.remembered(id(items), lambda: Values(items))
@@ -110,23 +131,26 @@ class Place:
     lowering: Lowering
     model: Model
     inputs: tuple[tuple[str, Node], ...]  # the parameters that vary
-    reserved: frozenset[Axis]  # of the inputs and the lanes
+    reserved: frozenset[Axis]  # of the inputs, the lanes and the trials
     taken: frozenset[Axis]  # those, and the axes of the variables and loops around it
     bindings: Mapping[Variable, Lowered] = field(default_factory=dict)
     in_score: bool = False  # so an empty row is read as zeros
+    trials: Trials | None = None
 
     @property
     def key(self) -> Hashable:
         """All that a call's value depends on, besides its arguments."""
-        return self.model, self.inputs, self.in_score
+        return self.model, self.inputs, self.in_score, self.trials
 
     def key_for(self, term: Term) -> Hashable:
         """Likewise for one term, so that what reads no parameter is worked out once."""
         reads, model = facts.reads(term), self.model
-        if reads.agents or len(model.engine.scenes) > 1:
+        if reads.agents or len(model.engine.scenes) > 1 or self.reading(term):
             return self.key
         names = sorted(reads.parameters.union(model.scene.shaping))
-        values = tuple(cache_key(model.parameters[name]) for name in names)
+        values = tuple(
+            cache_key(model.overrides[n]) if n in model.overrides else None for n in names
+        )
         return values, tuple(each for each in self.inputs if each[0] in names), self.in_score
 
     def lower(self, term: Term) -> Lowered:
@@ -144,9 +168,39 @@ class Place:
         """In the body of a call."""
         taken = self.reserved.union(*(value.axes for value in bindings.values()))
         in_score = self.in_score if in_score is None else in_score
-        return Place(
-            self.lowering, self.model, self.inputs, self.reserved, taken, bindings, in_score
+        where = self.lowering, self.model, self.inputs, self.reserved
+        return Place(*where, taken, bindings, in_score, self.trials)
+
+    def reading(self, *parts: Term) -> Reading | None:
+        """What they read of the place's trials."""
+        return self.trials and reading(parts, self.trials.name)
+
+    def trials_as_read(self, read: Reading | None) -> Column:
+        """With one value for all the trials that are alike in what is read."""
+        assert self.trials is not None and read is not None
+        column, lowering = self.trials.column, self.lowering
+
+        def make() -> tuple[Values, Array]:
+            likely = lowering.likely_fields if read.by_variable else None
+            return encoded([t if t is None else read.of(t, likely) for t in column.values.items])
+
+        values, codes = lowering.remembered((read, column.values), make)
+        return lowering.remembered(
+            (read, column), lambda: Column(values, column.codes.mapped(codes)).compact
         )
+
+    def with_trials(self, column: Column | None) -> Place:
+        assert self.trials is not None
+        reserved = self.reserved.difference(self.trials.column.axes).union(
+            column.axes if column else ()
+        )
+        trials = Trials(self.trials.name, column) if column else None
+        return replace(self, trials=trials, reserved=reserved, taken=self.taken | reserved)
+
+    def in_trial(self, trial: Any) -> Model:
+        assert self.trials is not None
+        overrides = {**self.model.overrides, self.trials.name: trial}
+        return self.lowering.engine.unchecked_model(self.model.key, overrides)
 
     def where(self, live: Codes, term: Term) -> Place:
         """For a term that counts only in the live cells. The others borrow a live one's values.
@@ -187,6 +241,10 @@ class Place:
         reads = facts.reads(term)
         varies = any(name in reads.parameters for name, _ in self.inputs)
         return not (reads.agents or varies or (reads.lexicon and self.lowering.lanes))
+
+    def is_fixed(self, term: Term) -> bool:
+        """Whether the place's own model has all of that."""
+        return self.is_plain(term) and not self.reading(term)
 
     def loops(self, term: Term) -> float:
         def work() -> Work:
@@ -241,18 +299,30 @@ class Place:
     def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its free variables."""
         compiled = _compiled(self.model.scene.library, term, None)
-        return self.each((term, "whole"), self._runner(compiled), columns, term)
+        return self._run((term, "whole"), compiled, columns, self.reading(term))
 
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
         """The term by the plain evaluator, given the values of its children."""
         compiled = _compiled(self.model.scene.library, term, terms.children(term))
         # Every entry of a lexicon may read the same attribute.
         tag = (terms.Field, term.name, term.scenes) if isinstance(term, terms.Field) else term
-        return self.each(tag, self._runner(compiled), [*map(self.column, operands)], term)
+        is_of_scene = isinstance(term, terms.BuiltInCall) and term.function.of_scene
+        read = is_of_scene and self.reading(facts.entries_read(term.scene, term.function.name))  # type: ignore[union-attr]
+        return self._run(tag, compiled, [*map(self.column, operands)], read or None)
 
-    def _runner(self, compiled: Compiled) -> Callable[..., Value]:
-        code, model, padding = compiled.code, self.model, compiled.padding
-        return lambda *arguments: code([model, *arguments, *padding])
+    def _run(
+        self, tag: Hashable, compiled: Compiled, columns: Sequence[Column], read: Reading | None
+    ) -> Column | Numeric:
+        term, code, model, padding = compiled.term, compiled.code, self.model, compiled.padding
+        if read is None:
+            return self.each(tag, lambda *given: code([model, *given, *padding]), columns, term)
+
+        def in_trial(trial: Value, *given: Value) -> Value:
+            return code([self.in_trial(trial), *given, *padding])
+
+        found = self.each(tag, in_trial, [self.trials_as_read(read), *columns], term)
+        is_constant = isinstance(found, Column) and len(found.values.items) == 1
+        return single(found.values.items[0]) if is_constant else found  # type: ignore[union-attr]
 
     def column(self, value: Lowered | Pair) -> Column:
         if isinstance(value, Column):

@@ -3,22 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
-from rsacheck.graph.axes import Axes, Axis
-from rsacheck.graph.constants import truths
+from rsacheck.graph import building as build
+from rsacheck.graph.axes import Axes, Axis, without
+from rsacheck.graph.constants import ONE, truths
 from rsacheck.graph.derivatives import derivative
 from rsacheck.graph.floats import FloatProgram
-from rsacheck.graph.nodes import Op, node
+from rsacheck.graph.nodes import Node, Op, node
+from rsacheck.graph.sums import total
+from rsacheck.lowering import weights
 from rsacheck.lowering.columns import as_numeric
 from rsacheck.lowering.expressions import lower
-from rsacheck.lowering.places import Lowering
+from rsacheck.lowering.places import Lowering, Place
 from rsacheck.resolution.terms import Term
 
 # The numbers of two axes that no other has.
 _POINTS, _PARAMETERS = -4, -5
+
+
+def soundness(model: Model, place: Place) -> Node:
+    """1 where the weights that a model checks beforehand are weights, and NaN elsewhere."""
+    scene, inputs = model.scene, dict(place.inputs)
+    if inputs.keys().isdisjoint(scene.weighing):
+        return ONE
+    pooled = place.lowering.place(model.pooled, inputs)
+    parts = [weights.soundness(pooled, scene.plain_entries, scene.plain_prior)]
+    for name, domains in scene.plain_own_weights.items():
+        with suppress(Undecided, InputError):
+            lists = [pooled.model.domain(each).members for each in domains]
+            found = weights.own_weights(pooled, name, lists)
+            if not found.risk:  # it need not be defined where it is never read
+                parts.append(
+                    build.defined(
+                        total(build.weight(found), without(found.axes, (*place.reserved,)))
+                    )
+                )
+    return build.multiply(*parts)
 
 
 def program(
@@ -27,7 +52,8 @@ def program(
     """With the axes of its result: the parameters' for a gradient, then any of the points."""
     axes = () if points is None else (Axis(points, _POINTS),)
     inputs = {name: node(Op.INPUT, detail=(name, axes)) for name in names}
-    root = as_numeric(Lowering(model.engine, lower).place(model, inputs).lower(term)).node
+    place = Lowering(model.engine, lower).place(model, inputs)
+    root = build.multiply(as_numeric(place.lower(term)).node, soundness(model, place))
     if not is_gradient:
         return FloatProgram(root), axes
     axis, rows = Axis(len(names), _PARAMETERS), np.eye(len(names))

@@ -47,7 +47,8 @@ def every(items: Items, truth: Node) -> Node:
 def _product(place: Place, value: Lowered) -> Lowered:
     items = as_items(value, place)
     factors = build.select(items.mask, as_node(items.element), ONE)
-    if size_of(items.along) > _LONGEST_MULTIPLIED:
+    # A box takes the logarithm of a negative number for the model's own mistake.
+    if size_of(items.along) > _LONGEST_MULTIPLIED and (factors.sign or not factors.varies):
         return Numeric(build.exp(total(build.log(factors), union(items.along))))
     parts = [factors]
     for axis in items.along:

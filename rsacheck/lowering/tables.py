@@ -19,7 +19,7 @@ from rsacheck.graph.bounds import Bounds, to_number
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import total
 from rsacheck.lowering import agents, weights
-from rsacheck.lowering.columns import Column, Kind, Numeric, as_node, fresh_axes, single
+from rsacheck.lowering.columns import Column, Kind, Numeric, fresh_axes, single
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
 from rsacheck.resolution.terms import Term, Variable
@@ -149,11 +149,7 @@ class Tables:
         self._check(weights.soundness(place, scene.plain_entries, scene.plain_prior))
 
     def check_function(self, model: Model, name: str, lists: Sequence[Sequence[Value]]) -> None:
-        place, function = self.lowering.place(model), model.scene.program.function(name)
-        columns = map(place.listing, lists, fresh_axes(map(len, lists), ()))
-        found = as_node(
-            place.inside(dict(zip(function.variables, columns, strict=True))).lower(function.term)
-        )
+        found = weights.own_weights(self.lowering.place(model), name, lists)
         if found.risk or not found.is_weight:
             self._check(build.defined(total(build.weight(found), found.axes)))
 

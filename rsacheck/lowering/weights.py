@@ -13,11 +13,14 @@ import numpy as np
 
 from rsacheck.domains import Domain
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Axis, Codes, arranged, free_axis
+from rsacheck.graph.axes import Axis, Codes, arranged, free_axis, without
 from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, constant, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import normalised, total
-from rsacheck.lowering.columns import Column, Values, as_node, encoded, single
+from rsacheck.identity import cache_key
+from rsacheck.lowering import facts
+from rsacheck.lowering.columns import Column, Values, as_node, encoded, fresh_axes, single
+from rsacheck.lowering.displays import displays
 from rsacheck.lowering.members import members
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.texts import NO_WORD, Wording, wording
@@ -88,10 +91,10 @@ def _some_of(texts: Column) -> Column:
 def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> Node:
     model, texts = place.model, _some_of(texts)
     domain = model.domain("worlds")
-    worlds, sound = members(place, domain, worlds)
+    worlds, sound, _ = members(place, "worlds", worlds)
     world = worlds.own_axis if worlds.own_axis not in place.reserved else None
     world = world or free_axis(len(domain.members), {*place.reserved, *texts.axes})
-    attribute_words = model.attribute_words()
+    attribute_words = model.pooled.attribute_words()
 
     def has_own(text: Text) -> bool:
         return model.semantics.entry(text) is not None or text in attribute_words
@@ -113,7 +116,7 @@ def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> N
 def _is_listed(place: Place, entry: Entry | None, worlds: Domain) -> bool:
     """Whether the plain evaluator is the one to work out its row."""
     found = place.model.scene.program.entry_terms(entry, "w")
-    if entry is None or not all(map(place.is_plain, found)):
+    if entry is None or not all(map(place.is_fixed, found)):
         return entry is None
     return isinstance(entry.content, Table) or len(worlds.members) <= FEW_WORLDS
 
@@ -137,7 +140,9 @@ def _degrees(
             found.append(row_of(unit))
         else:
             assert entry is not None
-            found.append(_row(place, entry, world) or row_of(unit))
+            found.append(
+                _row(place, entry, world) or _row_of_list(place, unit, world) or row_of(unit)
+            )
     listed_rows = _constant(
         [{} if isinstance(row, Node) else row for row in found], worlds, axis, world
     )
@@ -148,6 +153,21 @@ def _degrees(
         for i, row in enumerate(found)
     )
     return build.stack(axis, [*parts])
+
+
+def _row_of_list(place: Place, unit: Text, world: Axis) -> Node | None:
+    """Of an entry that gives a list of worlds, if that may differ between trials."""
+    read = place.reading(facts.entries_read(place.model.scene.program, "meaning"))
+    if read is None:
+        return None
+
+    def degree(trial: Value, each: Value) -> Value:
+        return place.in_trial(trial).semantics.meaning(unit, each)
+
+    worlds = place.listing(place.model.domain("worlds").members, world)
+    return as_node(
+        place.each((_row_of_list, cache_key(unit)), degree, [place.trials_as_read(read), worlds])
+    )
 
 
 def _constant(
@@ -188,8 +208,8 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
         if isinstance(content, Table):
             parts = [ZERO] * world.size
             for key, written in zip(content.keys, content.values or (), strict=True):
-                member = place.model.member(worlds, key)
-                parts[worlds.positions[member]] = as_node(lowered(written, single(member)))
+                if (member := place.model.semantics.world_for(key)) is not None:
+                    parts[worlds.positions[member]] = as_node(lowered(written, single(member)))
             return (checked(build.stack(world, parts)),)
         weights = lowered(content, place.listing(worlds.members, world))
         if isinstance(weights, Column) and tuple in weights.values.types:
@@ -204,7 +224,7 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
 def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
     model, entry = place.model, place.model.scene.spec.prior
     domain = model.domain("worlds")
-    worlds, sound = members(place, domain, worlds)
+    worlds, sound, _ = members(place, "worlds", worlds)
     world = worlds.own_axis if worlds.own_axis not in place.reserved else None
     world = world or free_axis(len(domain.members), place.reserved)
 
@@ -215,10 +235,15 @@ def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
             row: Any = place.attempt(model.semantics.priors.get)(())  # type: ignore[arg-type]
             unit = free_axis(1, [world])
             return build.part(_constant([row], domain, unit, world), unit, 0)
-        shares, is_filled = normalised(_row(place, entry, world) or UNDEFINED, (world,))
+        shares, is_filled = normalised(_row(place, entry, world) or scalar(None), (world,))
         return build.multiply(shares, build.weight(build.select(is_filled, ONE, UNDEFINED)))
 
     shares = place.lowering.called((prior, setting, world), make)
+    if shown := displays(place, "worlds"):  # each trial's own worlds share all of it
+        axis = free_axis(shown.size, {*place.reserved, world})
+        shares = build.divide(
+            shares, total(build.gather(shares, ((world, shown.along(axis)),)), (axis,))
+        )
     return build.multiply(build.gather(shares, ((world, worlds.codes),)), sound)
 
 
@@ -237,7 +262,7 @@ def cost(place: Place, setting: Hashable, texts: Column) -> Node:
         if written is None or isinstance(written, tree.Constant):
             return None if unit is None else plain(unit)
         body = model.scene.program.body(written, "word")
-        if place.is_plain(body.term):
+        if place.is_fixed(body.term):
             return plain(unit)
         return as_node(place.inside({body.variables[0]: single(unit)}).lower(body.term))
 
@@ -264,6 +289,15 @@ def soundness(place: Place, entries: Sequence[Value], has_prior: bool) -> Node:
     worlds = place.listing(place.model.domain("worlds").members)
     parts = [prior(place, place.key, worlds)] if has_prior else []
     if entries:
-        texts = place.listing(entries, free_axis(len(entries), worlds.axes))
+        texts = place.listing(entries, free_axis(len(entries), {*worlds.axes, *place.taken}))
         parts.append(meaning(place, place.key, texts, worlds))
-    return build.multiply(*(build.defined(total(part, part.axes)) for part in parts))
+    reserved = (*place.reserved,)
+    return build.multiply(*(build.defined(total(p, without(p.axes, reserved))) for p in parts))
+
+
+def own_weights(place: Place, name: str, lists: Sequence[Sequence[Value]]) -> Node:
+    """A scene's own `meaning` or `prior`, for every combination of these arguments."""
+    function = place.model.scene.program.function(name)
+    columns = map(place.listing, lists, fresh_axes(map(len, lists), place.reserved))
+    bindings = dict(zip(function.variables, columns, strict=True))
+    return as_node(place.inside(bindings).lower(function.term))

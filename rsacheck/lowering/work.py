@@ -23,6 +23,7 @@ from rsacheck.values import tokens
 _USUAL_LENGTH = 3
 _DEEPEST_CALL = 12
 _CELLS_FOR_AN_AGENT = 150  # building its graph takes as long as this many
+_CELLS_FOR_A_TRIAL = 400
 _SPARSE = 1 / 150
 _SAMPLE = 100
 
@@ -45,6 +46,10 @@ class Work:
             extra = sum(self.loops(child, depth) - 1 for child in terms.children(term))
             if isinstance(term, terms.Comprehension):
                 extra = (extra + 1) * math.prod(self._length(loop.items) for loop in term.loops)
+            elif isinstance(term, terms.At) and any(
+                scene.spec.trial in term.settings for scene in self.model.engine.scenes.values()
+            ):
+                extra += _CELLS_FOR_A_TRIAL
             elif isinstance(term, terms.DefinitionCall) and depth < _DEEPEST_CALL:
                 with suppress(InputError):
                     extra += self.loops(term.scene.function(term.name).term, depth + 1) - 1
@@ -164,8 +169,10 @@ def _agents_in(root: Term) -> Iterator[tuple[terms.Owner, Function]]:
     """Those that it reads itself, or through definitions."""
     pending, seen = [root], set()
     while pending:
-        for term in terms.walk(pending.pop()):
-            is_call = isinstance(term, terms.DefinitionCall | terms.AgentRead)
+        found = [*terms.walk(pending.pop())]
+        found += [e for term in found if isinstance(term, terms.Levelled) for e in term.possible]
+        for term in found:
+            is_call = isinstance(term, terms.DefinitionCall | terms.AgentRead | terms.AgentName)
             if is_call and (key := (term.scene, term.name)) not in seen:  # type: ignore[union-attr]
                 seen.add(key)
                 with suppress(InputError):

@@ -9,7 +9,11 @@ from rsacheck.errors import InputError, Place
 from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
 
-FINDING_KEYS = ("claim", "says", "source", "scene", "with", "expect", "for_all", "for_scenes")
+FINDING_KEYS = (
+    *("claim", "says", "source", "scene", "with", "expect"),
+    *("for_all", "for_scenes", "starts"),
+)
+MOST_STARTS = 10_000
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 
 
@@ -45,6 +49,8 @@ class Finding:
     source: str = ""
     settings: dict[str, Constant] = field(default_factory=dict)
     setting_places: dict[str, Place] = field(default_factory=dict)
+    is_fitted: bool = False  # it says `with: fitted`
+    starts: int | None = None  # of a search that it trusts
     expect_refuted: bool = False
     ranges: tuple[Range, ...] = ()
     bounds: SceneBounds | None = None

@@ -10,16 +10,20 @@ from typing import Any, Protocol, TypeAlias
 from rsacheck.caching import by_identity, cached_property, numerous
 from rsacheck.cells import Locator
 from rsacheck.errors import Place
+from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
 from rsacheck.values import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
+EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit")
 SCENE_KEYS = (
     *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
     *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
+    *EXPERIMENT_KEYS,
 )
-LEVEL = re.compile(r"\{n([-+][0-9]+)?\}")
+LEVEL = re.compile(r"\{n([-+][0-9]{1,6})?\}")
+LIKELIHOOD = "log_likelihood"
 
 
 @numerous
@@ -73,6 +77,24 @@ class DataTable(Constant):
     locate: Locator
 
 
+@by_identity
+class ForEach:
+    """The trials of an experiment, and the name under which the scene reads one."""
+
+    variable: str
+    items: Node
+    written: Node
+
+
+@by_identity
+class Free:
+    """An entry of `fit`: a closed range, or an expression that lists the values."""
+
+    parameter: str
+    values: Interval | Node
+    written: Node
+
+
 class LanguageModel(Protocol):
     """Probabilities are rationals, or balls if the model is `neural`.
 
@@ -110,6 +132,25 @@ class SceneSpec:
     # The names in the entries of its bases, some of which it may have replaced.
     inherited_names: frozenset[str] = frozenset()
     is_saved_counterexample: bool = False
+    for_each: ForEach | None = None
+    observe: Node | None = None
+    weight: Node | None = None
+    fit: tuple[Free, ...] | None = None
+
+    @cached_property
+    def trial(self) -> str | None:
+        return self.for_each.variable if self.for_each else None
+
+    @cached_property
+    def unset(self) -> dict[str, Node]:
+        """Parameters with no value of their own: the trial, and those that only `fit` names."""
+        free = (each for each in self.fit or () if each.parameter not in self.parameters)
+        trial = {self.for_each.variable: self.for_each.written} if self.for_each else {}
+        return {each.parameter: each.written for each in free} | trial
+
+    @cached_property
+    def settable(self) -> tuple[str, ...]:
+        return *self.parameters, *self.unset
 
     @cached_property
     def defaults(self) -> Settings:

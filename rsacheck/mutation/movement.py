@@ -16,7 +16,7 @@ from rsacheck.mutation.differences import QUICK, THOROUGH, Pair, language_model_
 from rsacheck.mutation.edits import Kind
 from rsacheck.mutation.fingerprints import Fingerprints
 from rsacheck.mutation.probes import Baseline, Law, Probe, Subject, distinct
-from rsacheck.showing.evidence import assignments
+from rsacheck.showing.viewpoint import assignments
 
 # Each gives a difference in words, or None if it proves that there is none, or is `Undecided`.
 _Search = Callable[[], str | None]

@@ -363,6 +363,12 @@ class ArithmeticOf(ABC, Generic[Real]):
             raise InputError(f"{what} must be positive and finite, but is {brief(number)}")
         return self._operand(number)
 
+    def not_negative(self, number: Value, what: str) -> Number:
+        """Likewise."""
+        if type(number) is float or self.holds(number, 0, NEGATIVE, f"the sign of {what}"):
+            raise InputError(f"{what} cannot be negative or infinite, but is {brief(number)}")
+        return self._operand(number)
+
     def gamma(self, number: Value) -> Number:
         """Of a positive number."""
         number = self._operand(number)

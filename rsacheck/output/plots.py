@@ -1,10 +1,8 @@
-"""A region as a figure. This needs the `plot` extra."""
+"""A region as a figure."""
 
 from __future__ import annotations
 
-import io
 import textwrap
-import warnings
 from typing import Any
 
 from flint import fmpq
@@ -12,51 +10,26 @@ from flint import fmpq
 from rsacheck.checking.partitions import percent, verdict_of
 from rsacheck.errors import InputError
 from rsacheck.intervals import Interval
+from rsacheck.output import figures
+from rsacheck.output.figures import COLOURS
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
 from rsacheck.values import rational_text
 
-FORMATS = ("png", "pdf", "svg", "eps")
-
-# Okabe and Ito's colours, which stay apart under colour blindness; the shades also differ in grey.
-_LINES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00")
 _DASHES = ("-", "--", "-.", ":")
-_SHADES = {
+_SHADES = {  # they differ in grey too
     Verdict.PROVED: "#BFDDEF",
     Verdict.REFUTED: "#FDF1E3",
     Verdict.UNKNOWN: "#777777",
     Verdict.ERROR: "#CC79A7",
 }
-_STYLE = {
-    "text.parse_math": False,  # a claim's text stays text
-    "text.usetex": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "svg.hashsalt": "rsacheck",
-    "pdf.fonttype": 42,
-}
-
-
-def require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        hint = 'in rsacheck\'s folder, run: pip install ".[plot]"'
-        raise InputError("plots need the plot extra", hint=hint) from None
 
 
 def figure_bytes(region: Region, file_format: str) -> bytes:
-    require_matplotlib()
-    import matplotlib
-    from matplotlib.figure import Figure
-    from matplotlib.patches import Patch
+    def draw(figure: Any) -> None:
+        from matplotlib.patches import Patch
 
-    style: Any = _STYLE
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(5.6, 3.5 if len(region.box) == 1 else 4.4), layout="constrained")
         axes = figure.subplots()
         lines, labels = (_draw_curves if len(region.box) == 1 else _draw_map)(axes, region)
         patches = [Patch(facecolor=_SHADES[v], edgecolor="#999999", linewidth=0.5) for v in labels]
@@ -68,10 +41,8 @@ def figure_bytes(region: Region, file_format: str) -> bytes:
             ncols=2 if lines else 4,
             frameon=False,
         )
-        buffer = io.BytesIO()
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-        figure.savefig(buffer, format=file_format, dpi=200, metadata=undated)
-    return buffer.getvalue()
+
+    return figures.drawn(draw, (5.6, 3.5 if len(region.box) == 1 else 4.4), file_format)
 
 
 def _axis_name(name: str) -> str:
@@ -114,7 +85,7 @@ def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, st
         labels[verdict] = f"claim {verdict}" if verdict != Verdict.ERROR else "error"
     lines = []
     for place, (side, points) in enumerate(region.curves().items()):
-        look = {"color": _LINES[place % len(_LINES)], "linestyle": _DASHES[place % len(_DASHES)]}
+        look = {"color": COLOURS[place % len(COLOURS)], "linestyle": _DASHES[place % len(_DASHES)]}
         lines += axes.plot(*zip(*points, strict=True), linewidth=1.8, label=side, **look)
     [name] = region.box
     shown = [each for each in crossings if low <= each.at(fmpq(1, 2)) <= high]

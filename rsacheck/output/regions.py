@@ -14,7 +14,7 @@ from rsacheck.output import json_format, text
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
-from rsacheck.showing.evidence import assignments
+from rsacheck.showing.viewpoint import assignments
 from rsacheck.values import INFINITY, rational_text
 
 _MARKS = {

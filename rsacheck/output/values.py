@@ -126,7 +126,7 @@ def _field_cell(value: Value) -> str:
     return _approximation(value)
 
 
-def _columns(records: Sequence[Record]) -> list[list[str]]:
+def record_rows(records: Sequence[Record]) -> list[list[str]]:
     names = list(dict.fromkeys(name for record in records for name in record.fields))
     rows = ([_field_cell(each.fields.get(name, MISSING)) for name in names] for each in records)
     return [names, *rows]
@@ -139,7 +139,7 @@ def as_csv(value: Value) -> str:
     items = value if isinstance(value, tuple) else (value,)
     records = [item for item in items if isinstance(item, Record)]
     if records and len(records) == len(items):
-        return csv_document(_columns(records))
+        return csv_document(record_rows(records))
     return csv_document([["exact", "approx"], *map(_csv_cells, items)])
 
 

@@ -17,6 +17,7 @@ from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.evaluation.rows import blame_cell
 from rsacheck.evaluation.scene import Scene
+from rsacheck.evaluation.workspace import Maxima
 from rsacheck.limits import limits
 from rsacheck.lowering.shortcut import ArrayShortcut
 from rsacheck.model.scenes import MAIN, Settings
@@ -124,6 +125,7 @@ class Ladder:
         self.scenes, self.claims = scenes, claims or Claims(scenes)
         self.scope = self.claims.scope
         self.engines: dict[Rung, Engine] = {}
+        self.maxima: Maxima | None = None
 
     def resolve(self, node: Node) -> Term:
         return self.claims.resolve(node).term
@@ -155,7 +157,7 @@ class Ladder:
 
     def defaults(self) -> Settings:
         """Every scene's parameters. Where scenes differ, the last one's value stands."""
-        return {n: v for scene in self.scenes.values() for n, v in scene.spec.defaults.items()}
+        return {n: v for scene in self.scenes.values() for n, v in scene.defaults.items()}
 
     def engine(self, rung: Rung) -> Engine:
         engine = self.engines.get(rung)
@@ -165,7 +167,7 @@ class Ladder:
             scenes = self.scenes.values()
             if rung is Rung.TABLES and all(s.has_own_tables and not s.spec.neural for s in scenes):
                 engine.arrays = ArrayShortcut(engine)
-        engine.inexact, engine.folds = False, {}
+        engine.inexact, engine.folds, engine.maxima = False, {}, self.maxima
         return engine
 
     @property
@@ -201,7 +203,7 @@ class Ladder:
                 raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
         raise Undecided(reason)
 
-    def decide(self, claim: Node, settings: Settings) -> Decision:
+    def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
         compiled = self.compile(claim)
 
         def task(model: Model) -> Decision:
@@ -215,7 +217,7 @@ class Ladder:
             return Decision(truth, method, engine.folds, engine.measured)
 
         try:
-            return self.climb(task, settings)
+            return self.climb(task, settings, rungs)
         except Undecided as undecided:
             return Decision(UNKNOWN, "", {}, reason=str(undecided))
 
@@ -238,6 +240,7 @@ def checked_scene(program: Program) -> Scene:
         raise error.at(spec.place) from None
     except Undecided as undecided:
         raise InputError(f"this scene could not be built: {undecided}", spec.place) from None
+    scene.own_shapes = len(scene.shapes)
     scene.names = literal | (evaluated - vocabulary.doubtful_names(program))
     for readings in written:
         vocabulary.check_mentions(readings, scene.names, specs)

@@ -52,15 +52,19 @@ class Cell:
         return self.truth is not UNKNOWN or self.error is not None
 
 
-def checked_box(ladder: Ladder, ranges: Sequence[Range], settings: Settings) -> Box:
+def checked_box(
+    ladder: Ladder,
+    ranges: Sequence[Range],
+    settings: Settings,
+    hint: str = "write a finding for each value, using with",
+) -> Box:
     for each in ranges:
         name = each.parameter
-        ladder.scope.require_parameter(name, each.written)
+        ladder.scope.require_outside_trials(name, each.written)
         if name in settings:
             raise InputError(f"{name} has both a range and a value", each.written, "remove one")
         for scene in ladder.scenes.values():
             if name in scene.shaping:
-                hint = "write a finding for each value, using with"
                 raise InputError(f"{name} shapes a domain, so it cannot range", each.written, hint)
             default = scene.spec.defaults.get(name, 0)
             if type(default) is bool or not isinstance(default, RATIONAL):

@@ -30,6 +30,8 @@ def files_asked_for() -> Iterator[list[Path]]:
         yield paths
     finally:
         _asked_for.reset(token)
+        if (outer := _asked_for.get()) is not None:
+            outer += paths
 
 
 def lfs_digest(path: Path) -> str | None:
@@ -75,9 +77,9 @@ def read_source(path: Path, named_at: Place | None = None) -> Source:
     return Source(str(path), text_reader.get()(path, named_at))
 
 
-def path_named(scalar: Scalar) -> Path:
-    """Paths are relative to the file that holds them."""
-    path = Path(scalar.source.name).parent / scalar.text.strip()
+def path_named(scalar: Scalar, text: str | None = None) -> Path:
+    """Paths are relative to the file that holds them. The text may be a part of the scalar's."""
+    path = Path(scalar.source.name).parent / (text or scalar.text).strip()
     # Tidy `a/../b` for messages, unless a symbolic link makes that another file.
     tidy = Path(os.path.normpath(path))
     return tidy if "\0" in scalar.text or os.path.realpath(tidy) == os.path.realpath(path) else path

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.model.findings import FINDING_KEYS, Finding
+from rsacheck.model.findings import FINDING_KEYS, MOST_STARTS, Finding
 from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
 from rsacheck.reading import shapes
 from rsacheck.reading.files import files_asked_for, read_source
@@ -17,7 +17,7 @@ from rsacheck.reading.quantifiers import read_for_all
 from rsacheck.reading.scene_bounds import read_for_scenes
 from rsacheck.reading.scenes import read_scene
 from rsacheck.syntax.source import Scalar
-from rsacheck.syntax.tree import Node, walk
+from rsacheck.syntax.tree import Constant, Node, walk
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
@@ -51,7 +51,9 @@ def is_findings(root: YamlNode) -> bool:
     return not (keys - set(FILE_KEYS) and keys <= set(SCENE_KEYS))
 
 
-def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile:
+def read_findings_file(
+    path: Path, root: YamlNode | None = None, may_be_empty: bool = False
+) -> FindingsFile:
     root = root or read_yaml(read_source(path))
     if not is_findings(root):
         hint = "write claims about it in a findings file, or look at it with rsacheck show"
@@ -72,7 +74,7 @@ def read_findings_file(path: Path, root: YamlNode | None = None) -> FindingsFile
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
         file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node, siblings))
     _refuse_stray_keys(file.findings)
-    if not file.findings:
+    if not file.findings and not may_be_empty:
         hint = "under findings, write name: claim"
         raise NoFindings("this file has no findings", keys.get("findings", root), hint)
     return file
@@ -87,6 +89,8 @@ def _refuse_stray_keys(findings: list[Finding]) -> None:
     owner = None
     for finding in findings:
         key = keys.get(re.sub("[-_ ]", "", finding.name.lower()))
+        if key == "starts" and not all(isinstance(each, Constant) for each in finding.claims):
+            key = None  # the key holds a number, and a claim never is one
         if key is None:
             owner = finding
             continue
@@ -112,7 +116,17 @@ def _finding(name: Scalar, node: YamlNode, scenes: Collection[str]) -> Finding:
             shapes.free_text(keys, "source"),
         )
         finding.claims = _claims(keys["claim"])
-        for parameter, value in shapes.named(keys.get("with"), "with"):
+        given = keys.get("with")
+        if isinstance(given, Scalar) and given.text:
+            if given.text != "fitted":
+                hint = 'write "with: {alpha: 2}", or "with: fitted"'
+                raise InputError("with must be a mapping, or fitted", given, hint)
+            finding.is_fitted, given = True, None
+        if "starts" in keys:
+            finding.starts = shapes.whole_number(keys["starts"], "starts")
+            if finding.starts > MOST_STARTS:
+                raise InputError(f"starts is past the limit of {MOST_STARTS:,}", keys["starts"])
+        for parameter, value in shapes.named(given, "with"):
             finding.settings[parameter.text] = shapes.constant(
                 value, f"the parameter {parameter.text}"
             )

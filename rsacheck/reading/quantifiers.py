@@ -30,7 +30,7 @@ def read_ranges(texts: Sequence[Scalar]) -> tuple[Range, ...]:
     ranges: dict[str, Range] = {}
     for text in texts:
         try:
-            each = _range(parse(text))
+            each = read_range(parse(text))
         except InputError as error:
             error.hint = _RANGE_HINT
             raise
@@ -41,7 +41,7 @@ def read_ranges(texts: Sequence[Scalar]) -> tuple[Range, ...]:
     return tuple(ranges.values())
 
 
-def _range(node: tree.Node) -> Range:
+def read_range(node: tree.Node) -> Range:
     if not isinstance(node, tree.Comparison):
         raise InputError("this is not a range", node, _RANGE_HINT)
     operands, operators = list(node.operands), list(node.operators)

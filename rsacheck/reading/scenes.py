@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -10,12 +11,20 @@ from pathlib import Path
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.identity import marked
 from rsacheck.limits import NESTING, limits, past_limit
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, SCENE_KEYS, Entry, SceneSpec, Table
+from rsacheck.model.scenes import (
+    BUILT_IN_DOMAINS,
+    EXPERIMENT_KEYS,
+    SCENE_KEYS,
+    Entry,
+    SceneSpec,
+    Table,
+)
 from rsacheck.reading import shapes
 from rsacheck.reading.definitions import read_definition
 from rsacheck.reading.files import path_named, read_source
 from rsacheck.resolution.inheritance import extended
 from rsacheck.syntax.source import Scalar, Source
+from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
 from rsacheck.values import RATIONAL, TEXT, brief
 
@@ -41,7 +50,7 @@ def read_scene(
     base = standard_scene()
     if "extends" in keys:
         base = _named_scene(shapes.scalar(keys["extends"], "extends"), siblings, (*chain, node))
-    return extended(base, _own_entries(keys, node))
+    return extended(base, _own_entries(keys, node, base.trial))
 
 
 def _named_scene(
@@ -51,6 +60,8 @@ def _named_scene(
     if is_sibling:
         node = siblings[name.text]
         identity: object = (id(node),)
+    elif "::" in name.text and not os.path.isfile(path_named(name)):
+        return _scene_in_findings(name, chain)
     else:
         path = path_named(name)
         is_path = path.suffix or os.path.isfile(path)
@@ -62,8 +73,30 @@ def _named_scene(
     return read_scene(node, siblings if is_sibling else {}, (*chain, identity))
 
 
-def _own_entries(keys: dict[str, YamlNode], place: Place) -> SceneSpec:
+def _scene_in_findings(name: Scalar, chain: tuple[object, ...]) -> SceneSpec:
+    """`FILE::NAME` is one of a findings file's `scenes`, and `FILE::scene` its `scene`."""
+    file, _, wanted = name.text.rpartition("::")
+    path = path_named(name, file)
+    pairs = shapes.mapping(read_yaml(read_source(path, name)), "a findings file")
+    keys = {shapes.scalar(key, "a key").text: value for key, value in pairs}
+    siblings = {key.text: node for key, node in shapes.named(keys.get("scenes"), "scenes")}
+    node = siblings.get(wanted) or (keys.get("scene") if wanted == "scene" else None)
+    if node is None:
+        raise InputError(
+            f'{path} has no scene called "{wanted}"', name, did_you_mean(wanted, siblings)
+        )
+    if (identity := (path.resolve(), wanted)) in chain:
+        raise InputError(f'the scene "{name.text}" extends itself', name)
+    return read_scene(node, siblings, (*chain, identity))
+
+
+def _own_entries(keys: dict[str, YamlNode], place: Place, trial: str | None = None) -> SceneSpec:
     spec = SceneSpec(place, shapes.free_text(keys, "description"), shapes.free_text(keys, "source"))
+    if not keys.keys().isdisjoint(EXPERIMENT_KEYS):
+        from rsacheck.reading.experiments import add_experiment
+
+        add_experiment(spec, keys)
+    trial = spec.trial or trial
     if "prior" in keys:
         spec.prior = _weights(keys["prior"], "prior")
     if "cost" in keys:
@@ -71,19 +104,19 @@ def _own_entries(keys: dict[str, YamlNode], place: Place) -> SceneSpec:
         spec.written[""] = "cost", None, keys["cost"]
     for name in ("worlds", "utterances"):
         if name in keys:
-            spec.domains[name] = _domain(keys[name], name)
+            spec.domains[name] = _domain(keys[name], name, trial)
     pairs = shapes.mapping(keys.get("lexicon"), "lexicon")
     texts = shapes.distinct_literals([key for key, _ in pairs], "the lexicon")
     for text, (key, value) in zip(texts, pairs, strict=True):
         if not isinstance(text, TEXT):
             raise InputError("a lexicon entry is for a word or an utterance", key)
-        spec.lexicon[marked(text)] = _weights(value, f"the entry for {brief(text)}", listing=True)
-    _add_named_entries(spec, keys)
+        spec.lexicon[marked(text)] = _weights(value, f"the entry for {brief(text)}", True, trial)
+    _add_named_entries(spec, keys, trial)
     return spec
 
 
-def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
-    claimed: dict[str, str] = {}
+def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | None) -> None:
+    claimed = dict.fromkeys(spec.definitions, "observe")
 
     def claim(name: str, section: str, where: YamlNode, value: YamlNode) -> None:
         if name in BUILT_IN_DOMAINS and (section != "domains" or name in BUILT_IN_DOMAINS[:2]):
@@ -104,7 +137,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
             raise InputError("alpha must be a number", value)
     for name, value in shapes.named(keys.get("domains"), "domains"):
         claim(name.text, "domains", name, value)
-        spec.domains[name.text] = _domain(value, name.text)
+        spec.domains[name.text] = _domain(value, name.text, trial)
     for section in ("define", "agents"):
         for key, value in shapes.mapping(keys.get(section), section):
             definition = read_definition(key, value, section == "agents")
@@ -122,13 +155,23 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         spec.language_models[name.text] = read_language_model(value)
 
 
-def _domain(node: YamlNode, name: str) -> Entry:
+def _computed_list(node: YamlNode, trial: str | None) -> Node | None:
+    """A comprehension, or a list such as `[trial.target, trial.foil]`, which is none of names."""
+    if comprehension := shapes.unquoted_comprehension(node):
+        return comprehension
+    items = node.items if trial and isinstance(node, YamlList) else ()
+    texts = (item.text for item in items if isinstance(item, Scalar))
+    reads_trial = any(re.search(rf"\b{trial}(?:[.\[)]|$)", text) for text in texts)
+    return shapes.expression(node) if reads_trial else None
+
+
+def _domain(node: YamlNode, name: str, trial: str | None) -> Entry:
     if isinstance(node, Scalar):
         if "," in node.text and not set("([") & set(node.text):
             raise InputError(f"{name} needs brackets", node, f"write [{node.text}]")
         return Entry(node, shapes.expression(node))
-    if comprehension := shapes.unquoted_comprehension(node):
-        return Entry(node, comprehension)
+    if computed := _computed_list(node, trial):
+        return Entry(node, computed)
     if not node.items:
         raise InputError(f"{name} is empty", node)
     if isinstance(node, YamlList):
@@ -145,7 +188,7 @@ def _domain(node: YamlNode, name: str) -> Entry:
     return entry
 
 
-def _weights(node: YamlNode, what: str, listing: bool = False) -> Entry:
+def _weights(node: YamlNode, what: str, listing: bool = False, trial: str | None = None) -> Entry:
     if isinstance(node, YamlMap):
         pairs = node.pairs()
         for key, value in pairs:
@@ -161,6 +204,6 @@ def _weights(node: YamlNode, what: str, listing: bool = False) -> Entry:
         return Entry(node, shapes.expression(node))
     if not listing:
         raise InputError(f"{what} must be a mapping or an expression, not a list", node)
-    if comprehension := shapes.unquoted_comprehension(node):
-        return Entry(node, comprehension)
+    if computed := _computed_list(node, trial):
+        return Entry(node, computed)
     return Entry(node, Table(shapes.distinct_literals(node.items, what), node.items))

@@ -79,7 +79,7 @@ def _scene() -> Schema:
         {
             "description": (_SCALAR, "Free text."),
             "source": (_SCALAR, "Where the model comes from."),
-            "extends": (_TEXT, "A base scene: a path, or a sibling's name."),
+            "extends": (_TEXT, "A base scene: a path, a sibling's name, or FILE::NAME."),
             "parameters": (
                 _each(_SCALAR),
                 "Numbers, truth values or names. alpha is 1 by default.",
@@ -100,6 +100,13 @@ def _scene() -> Schema:
                 "Tables, as lists of records.",
             ),
             "language_models": (_each(_language_model()), "Grammars, n-grams and neural models."),
+            "for_each": (_TEXT, "The trials, as in: trial in trials."),
+            "observe": (_TEXT, "The probability of what happened in a trial."),
+            "weight": (_TEXT, "How many times a trial counts. 1 by default."),
+            "fit": (
+                _either(_TEXT, {**_LIST, "items": _TEXT}),
+                "The free parameters, such as 0 <= alpha <= 20 or depth in [1, 2, 3].",
+            ),
         },
     )
 
@@ -122,7 +129,11 @@ def _finding() -> Schema:
         "says": (_SCALAR, "The finding in words."),
         "source": (_SCALAR, "Where it comes from."),
         "scene": (_TEXT, "The one of the file's scenes that bare names mean."),
-        "with": (_each(_SCALAR), "Other values for parameters."),
+        "with": (
+            _either(_each(_SCALAR), {"const": "fitted"}),
+            "Other values for parameters; or fitted, for the best that a search finds.",
+        ),
+        "starts": (_COUNT, "Trust a search from this many points, in place of a proof."),
         "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
         "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),
         "for_scenes": (bounds, "Make the claim about every small scene."),

@@ -1,4 +1,4 @@
-"""Scenes back to plain data and YAML text, for a saved counterexample.
+"""Scenes back to plain data and YAML text, for a saved counterexample or fit.
 
 The data is fit for JSON, whose keys are text. So a key that is a list or a record is held as YAML
 would write it: `? [1, 2]`.
@@ -13,11 +13,14 @@ from typing import Any
 
 import yaml
 
-from rsacheck.model.scenes import SceneSpec
-from rsacheck.reading.files import path_named
+from rsacheck.errors import InputError
+from rsacheck.model.scenes import SceneSpec, Settings
+from rsacheck.reading.files import path_named, read_source
+from rsacheck.reading.findings import is_findings
 from rsacheck.reading.shapes import is_blank, unquoted_comprehension
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
+from rsacheck.values import TEXT, spelling_of
 
 _KEYS_IN_YAML = ("? [", "? {", '? "')
 _TAG = "tag:yaml.org,2002:"
@@ -86,12 +89,29 @@ def scene_yaml(mapping: Mapping[str, Any], folder: Path) -> str:
     """The text of a scene file that is to stand in the folder."""
 
     def moved(value: Any) -> Any:
-        if isinstance(value, _Location):  # through a symbolic link, `..` leads somewhere else
-            path = os.path.relpath(os.path.realpath(value), os.path.realpath(folder))
-            return os.path.join(".", path) if path[0].isspace() else path
+        if isinstance(value, _Location):
+            return _from_folder(value, folder)
         return {k: moved(v) for k, v in value.items()} if isinstance(value, Mapping) else value
 
     return _text(_node(moved(mapping)))
+
+
+def fitted_scene_yaml(path: Path, key: str, values: Settings, folder: Path) -> str:
+    """A scene that extends the one that was fitted."""
+    root = read_yaml(read_source(path))
+    base = _from_folder(path, folder) + (f"::{key or 'scene'}" if is_findings(root) else "")
+    for name, value in values.items():
+        if not isinstance(value, TEXT):
+            raise InputError(f"the fitted {name} is no number or name, so it cannot be saved")
+    description = "The best parameters that rsacheck fit found."
+    parameters = {name: spelling_of(value) for name, value in values.items()}
+    return _text(_node({"description": description, "extends": base, "parameters": parameters}))
+
+
+def _from_folder(path: str | Path, folder: Path) -> str:
+    """Through a symbolic link, `..` leads somewhere else."""
+    found = os.path.relpath(os.path.realpath(path), os.path.realpath(folder))
+    return os.path.join(".", found) if found[0].isspace() else found
 
 
 def quoted_yaml(data: object) -> str:

@@ -24,7 +24,7 @@ from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
-from rsacheck.showing.evidence import Viewpoint
+from rsacheck.showing.viewpoint import Viewpoint
 from rsacheck.values import source_text
 
 _CROSSING_WIDTH = fmpq(1, 10**10)

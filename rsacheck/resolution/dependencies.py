@@ -7,6 +7,7 @@ from typing import assert_never
 
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term
+from rsacheck.syntax.tree import Node
 
 
 def sources(term: Term) -> Sequence[Term]:
@@ -17,6 +18,11 @@ def sources(term: Term) -> Sequence[Term]:
         case terms.DefinitionCall() | terms.AgentRead() | terms.AgentName():
             function = term.scene.function(term.name)
             return function.term, *function.domains
+        case terms.Levelled():
+            return term.possible
+        case terms.Best():
+            lists = (each.values for each in term.scene.spec.fit or ())
+            return [term.scene.body(each).term for each in lists if isinstance(each, Node)]
         case terms.DomainRead():
             return term.scene.domain_sources(term.name)
         case terms.BuiltInCall():
@@ -83,6 +89,10 @@ def reads_agent(term: Term) -> bool:
 
 
 def is_plain(roots: Iterable[Term]) -> bool:
-    """Whether they can be evaluated without an agent, a language model or another setting."""
+    """Whether they can be evaluated without an agent, a language model or a further setting."""
     costly = terms.AgentRead | terms.AgentName | terms.LanguageModelRead | terms.At
-    return not any(isinstance(term, costly) for term in reach(roots))
+    return not any(
+        isinstance(term, costly)
+        or (isinstance(term, terms.Parameter) and term.name in term.scene.spec.unset)
+        for term in reach(roots)
+    )

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rsacheck.errors import InputError, Place
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, SceneSpec, Table
 from rsacheck.resolution.levels import at_level, level_in
 from rsacheck.syntax import tree
 from rsacheck.values import brief
@@ -42,10 +42,15 @@ def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
         {n: each for n, each in base.written.items() if n not in overruled} | own.written,
         base.inherited_names | _names_in(base),
         is_saved,
+        own.for_each or base.for_each,
+        own.observe or base.observe,
+        own.weight or base.weight,
+        base.fit if own.fit is None else own.fit,
     )
     if spec.cost is None:
         spec.written.pop("", None)
     _check_attributes(spec)
+    _check_unset(spec)
     return spec
 
 
@@ -147,6 +152,17 @@ def _refuse_other_kinds(base: SceneSpec, own: SceneSpec) -> None:
             if name in names and other != section.replace("agents", "define"):
                 message = f'"{name}" is already named under {other}'
                 raise InputError(message, key, "rename or remove one")
+
+
+def _check_unset(spec: SceneSpec) -> None:
+    others = {*spec.definitions, *spec.domains, *spec.data, *spec.language_models}
+    others.update(BUILT_IN_DOMAINS)
+    if spec.for_each and spec.trial in (*others, *spec.parameters):
+        message = f'"{spec.trial}" already names something else in this scene'
+        raise InputError(message, spec.for_each.written, "give the trial another name")
+    for each in spec.fit or ():
+        if each.parameter in (*others, spec.trial):
+            raise InputError(f"{each.parameter} is not a parameter", each.written)
 
 
 def _check_attributes(spec: SceneSpec) -> None:

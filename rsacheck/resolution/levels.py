@@ -2,14 +2,49 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Iterable
 
 from rsacheck.model.scenes import LEVEL, Definition, SceneSpec
+from rsacheck.syntax import tree
+
+_BRACES = re.compile(r"\{[^{}]*\}")
 
 
 def at_level(name: str, level: int) -> str:
     """`L{n-1}` at level 3 is `L2`."""
     return LEVEL.sub(lambda match: str(level + int(match[1] or 0)), name)
+
+
+def filled(name: str, levels: Iterable[int]) -> str:
+    """With a level for each pair of braces, whatever they hold."""
+    each = iter(levels)
+    return _BRACES.sub(lambda _: str(next(each)), name)
+
+
+def outline(name: str) -> str:
+    """What a name has in common with itself at every other level."""
+    return re.sub("[0-9]+", "0", _BRACES.sub("0", name))
+
+
+def names_at_any_level(spec: SceneSpec, name: str) -> list[str]:
+    """Entries that, between them, read all that a name with braces may read at any level.
+
+    One level stands for all those of an entry with `{n}`, since the names in it are followed too.
+    """
+    plain = (*spec.settable, *spec.domains, *spec.data, *spec.language_models, *spec.definitions)
+    outlines, found = [outline(name)], []
+    for wanted in outlines:
+        found += [each for each in plain if "{" not in each and outline(each) == wanted]
+        for template in (each for each in spec.templates if outline(each.name) == wanted):
+            names = (at_level(template.name, n) for n in range(1, len(spec.definitions) + 2))
+            own = (each for each in names if (in_force(spec, each) or [None])[0] is template)
+            found += itertools.islice(own, 1)
+            for part in tree.walk(template.body):
+                if isinstance(part, tree.Name | tree.Call) and part.levels:
+                    outlines += {outline(part.name)}.difference(outlines)
+    return found
 
 
 def level_in(name: str, template: str) -> int | None:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.limits import limits, past_limit
 from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.resolution import terms
-from rsacheck.resolution.levels import in_force
+from rsacheck.resolution.levels import in_force, names_at_any_level
 from rsacheck.resolution.terms import Owner, Term
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
@@ -17,7 +17,7 @@ from rsacheck.syntax.tree import Node
 
 def _reading(scene: Owner, name: str, node: Node) -> Term | None:
     spec = scene.spec
-    if name in spec.parameters:
+    if name in spec.parameters or name in spec.unset:
         return terms.Parameter(node, scene, name)
     if spec.is_domain(name):
         return terms.DomainRead(node, scene, name)
@@ -27,6 +27,16 @@ def _reading(scene: Owner, name: str, node: Node) -> Term | None:
     if definition and not definition.variables:
         return terms.DefinitionCall(node, scene, name, ())
     return None
+
+
+def at_any_level(scene: Owner, name: str, node: Node) -> Iterator[Term]:
+    """A term for each entry that a name with braces may lead to. A call has no arguments."""
+    for each in names_at_any_level(scene.spec, name):
+        definition = _definition(scene.spec, each)
+        if each in scene.spec.language_models or (definition and definition.outcome_count):
+            yield terms.AgentName(node, scene, each, each in scene.spec.language_models)
+        else:
+            yield _reading(scene, each, node) or terms.DefinitionCall(node, scene, each, ())
 
 
 def _definition(spec: SceneSpec, name: str) -> Definition | None:
@@ -75,10 +85,17 @@ class Scope:
         return {key: scene.spec for key, scene in self.scenes.items()}
 
     def require_parameter(self, name: str, place: Place) -> None:
-        known = [each for scene in self.scenes.values() for each in scene.spec.parameters]
+        known = [each for scene in self.scenes.values() for each in scene.spec.settable]
         if name not in known:
             hint = did_you_mean(name, known) or "declare it under the scene's parameters"
             raise InputError(f'there is no parameter called "{name}"', place, hint)
+
+    def require_outside_trials(self, name: str, place: Place) -> None:
+        """For a parameter that is set or ranged from outside any expression."""
+        self.require_parameter(name, place)
+        if any(scene.spec.trial == name for scene in self.scenes.values()):
+            hint = f"pick one in the expression: at(…, {name}=trials[0])"
+            raise InputError(f"{name} stands for each trial, so it cannot be set here", place, hint)
 
     def value(self, name: str, node: Node, keys: Iterable[str]) -> Term | None:
         """A parameter, domain, table or definition without arguments, of one of these scenes."""

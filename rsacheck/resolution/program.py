@@ -8,8 +8,8 @@ from contextlib import suppress
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import MAIN, Definition, Entry, SceneSpec
-from rsacheck.resolution import terms
+from rsacheck.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, SceneSpec
+from rsacheck.resolution import terms, trials
 from rsacheck.resolution.levels import at_level, in_force
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.resolver import Resolver
@@ -42,6 +42,8 @@ class Program:
         return self._functions[name]
 
     def _function(self, definition: Definition, level: int | None, lenient: bool) -> Function:
+        if definition.standard and definition.name == LIKELIHOOD:
+            return Function((), trials.log_likelihood(self), LIKELIHOOD, definition, (), None)
         domains = self._head_domains(definition)
         body = Resolver(self.scope, definition, level, lenient).body(
             definition.body, definition.variables
@@ -109,7 +111,11 @@ class Program:
         An entry with `{n}` need suit only the high levels or the first, so it has several readings.
         """
         keys = [*self.domain_terms, *(t for each in self._weight_terms.values() for t in each)]
-        own = (each for each in self.spec.definitions.values() if not each.standard)
+        spec = self.spec
+        experiment = spec.for_each and spec.for_each.items, spec.observe, spec.weight
+        lists = (each.values for each in spec.fit or ())
+        keys += [self.body(node).term for node in (*experiment, *lists) if isinstance(node, Node)]
+        own = (each for each in spec.definitions.values() if not each.standard)
         return [*([term] for term in keys), *([*self._readings(each)] for each in own)]
 
     def _readings(self, definition: Definition) -> Iterator[Term]:
@@ -129,6 +135,7 @@ class Program:
 
 def resolved(spec: SceneSpec) -> Program:
     """Raises `InputError` if any entry of the scene's own is ill-formed."""
+    trials.check_keys(spec)
     program = Program(spec)
     program.as_written  # noqa: B018
     return program

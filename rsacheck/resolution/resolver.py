@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import field, replace
-from typing import Any, Final, assert_never, cast
+from functools import cache
+from typing import Any, Final, TypeAlias, assert_never, cast
 
 from flint import fmpq
 
@@ -13,16 +14,18 @@ from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import BuiltIn
-from rsacheck.model.scenes import LEVEL, Definition
-from rsacheck.resolution import expectations, terms
-from rsacheck.resolution.levels import at_level
-from rsacheck.resolution.names import Scope, is_language_model, own_entry
+from rsacheck.model.scenes import Definition
+from rsacheck.resolution import expectations, fits, terms
+from rsacheck.resolution.levels import at_level, filled, outline
+from rsacheck.resolution.names import Scope, at_any_level, is_language_model, own_entry
 from rsacheck.resolution.terms import Body, Outcome, Owner, Term, Variable
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Rational, read_number, read_quoted
 
 _AT: Final = "at"
+_BEST: Final = "best"
+_Named: TypeAlias = tree.Name | tree.Attribute | tree.Call
 _OTHER_LANGUAGES = {
     "len": "count",
     "ln": "log",
@@ -42,6 +45,10 @@ class Resolver:
     lenient: bool = False
     variables: Mapping[str, Variable] = field(default_factory=dict)
     scene_of: Mapping[Variable, str] = field(default_factory=dict)  # as `w in english.worlds` says
+    vocabulary: Container[str] | None = None  # of the scenes, if this is a claim
+    # For a name whose level has been computed: what it is called there, and its arguments' terms.
+    spelt: Mapping[Node, str] = field(default_factory=dict)
+    resolved: Mapping[Node, Term] = field(default_factory=dict)
 
     @property
     def _is_standard(self) -> bool:
@@ -59,6 +66,10 @@ class Resolver:
             if written.home not in self.scope.scenes:
                 raise InputError(f'the scene "{written.home}" has an error', written)
             return replace(self, scope=Scope(self.scope.scenes, written.home)).term(written)
+        if written in self.resolved:
+            return self.resolved[written]
+        if isinstance(written, tree.Named) and (named := self._with_computed_level(written)):
+            return self._levelled_term(written, named)
         node = cast(tree.Expression, written)
         match node:
             case tree.Constant():
@@ -108,11 +119,47 @@ class Resolver:
         assert_never(node)
 
     def _levelled(self, name: str, node: Node) -> str:
-        if "{" not in name:
-            return name
-        if self.level is None:
-            raise InputError("{n} stands only in an entry whose own name has {n}", node)
-        return at_level(name, self.level)
+        return self.spelt.get(node) or (at_level(name, self.level or 0) if "{" in name else name)
+
+    def _with_computed_level(self, node: tree.Named) -> _Named | None:
+        """The node; or the agent's name that it passes to a function, which is not a value."""
+        parts: list[Node] = [node]
+        if isinstance(node, tree.Call) and node.name in BUILT_INS:
+            parts += node.arguments[: BUILT_INS[node.name].takes_agent]
+        for part in parts:
+            if isinstance(part, _Named) and part.levels and part not in self.spelt:
+                is_settled = self.level is not None and "{" not in at_level(part.name, 0)
+                return None if is_settled else part
+        return None
+
+    def _levelled_term(self, node: tree.Named, named: _Named) -> Term:
+        if clash := [name for name in self.variables if outline(name) == outline(named.name)]:
+            raise InputError(f"{named.name} could be the variable {clash[0]}", named, "rename it")
+        own: dict[Node, Term] = {
+            part: terms.Literal(part, self.level)
+            for level in named.levels
+            for part in tree.walk(level)
+            if self.level is not None and isinstance(part, tree.Name) and part.name == "n"
+        }
+        levels = replace(self, resolved=own)._terms(named.levels)
+        values = [each for each in node.children() if each is not named]
+        values = [each for each in values if _outcome(each) is Outcome.FIXED]
+        if isinstance(node, tree.Attribute) and self._qualifier(node):
+            values = []
+        parts = dict(zip(values, self._terms(values), strict=True))
+        key = named.scene if isinstance(named, tree.Call) else self._qualifier(named)
+        keys = [key] if key and key in self.scope.scenes else self.scope.for_bare_names
+        possible = [t for k in keys for t in at_any_level(self.scope.scenes[k], named.name, named)]
+        if not possible and isinstance(node, tree.Call):
+            message = f"there is no function or agent called {named.name}, at any level"
+            return self._invalid(node, InputError(message, named))
+
+        @cache
+        def at(found: tuple[int, ...]) -> Term:
+            spelt: dict[Node, str] = {named: filled(named.name, found)}
+            return replace(self, lenient=True, spelt=spelt, resolved=parts).term(node)
+
+        return terms.Levelled(node, levels, tuple(parts.values()), at, tuple(possible))
 
     def _name(self, node: tree.Name) -> Term:
         if node.name == "_":
@@ -120,9 +167,11 @@ class Resolver:
         name = self._levelled(node.name, node)
         if name in self.variables:
             return terms.Local(node, self.variables[name])
-        if LEVEL.fullmatch(node.name):
+        if node.levels and re.fullmatch("-?[0-9]+", name):
             return terms.Literal(node, int(name))
         found = self._value(name, node, self.scope.for_bare_names)
+        if found is None and self.vocabulary is not None and name not in self.vocabulary:
+            found = fits.criterion(self.scope, name, node, self.scope.for_bare_names)
         if found is None and name != node.name:  # no one level can vouch for its spelling
             return terms.Literal(node, read_quoted(name))
         return found or (terms.Pi(node) if name == "pi" else terms.Literal(node, name))
@@ -161,6 +210,8 @@ class Resolver:
         if key is None:
             return terms.Field(node, self.term(node.owner), name, self._holders(node.owner))
         found = self._value(name, node, [key])
+        if found is None and self.vocabulary is not None:
+            found = fits.criterion(self.scope, name, node, [key])
         records = (spec.attributes.get(key) for spec in self.scope.specs.values())
         is_field = any(record and name in record.fields for record in records)
         if is_field and found:
@@ -216,13 +267,15 @@ class Resolver:
             if definition.outcome_count:
                 return self._agent(node, scene, name)
             return terms.DefinitionCall(node, scene, name, self._terms(node.arguments))
-        if name != _AT and name not in BUILT_INS:
+        if name not in (_AT, _BEST) and name not in BUILT_INS:
             levels = [at_level(each, level) for each in scene.spec.definitions for level in (1, 2)]
-            known = [*levels, *scene.spec.language_models, *BUILT_INS, _AT]
+            known = [*levels, *scene.spec.language_models, *BUILT_INS, _AT, _BEST]
             hint = did_you_mean(_OTHER_LANGUAGES.get(name, name), known)
             raise InputError(f'there is no function or agent called "{name}"', node, hint)
         if node.givens is not None:
             raise InputError(f"{name} is not an agent, so it takes no |", node, "use a comma")
+        if name == _BEST:
+            return self._best(node)
         return self._at(node) if name == _AT else self._built_in(node, key, BUILT_INS[name])
 
     def _check_fit(self, node: tree.Call, name: str, definition: Definition) -> None:
@@ -270,6 +323,16 @@ class Resolver:
         for name, setting in node.keywords.items():
             self.scope.require_parameter(name, setting)
         return terms.At(node, self.term(node.arguments[0]), self._named(node.keywords))
+
+    def _best(self, node: tree.Call) -> Term:
+        if self.vocabulary is None:
+            raise InputError("best stands only in a claim, and not in a scene", node)
+        if len(node.arguments) != 1 or node.keywords:
+            raise InputError("best takes one expression", node, "write best(log_likelihood)")
+        if node.scene is not None:
+            hint = f"write best({node.scene}.log_likelihood)"
+            raise InputError("best takes its scene from its expression", node, hint)
+        return fits.best(self.scope, node, self.term(node.arguments[0]))
 
     def _named(self, nodes: Mapping[str, Node]) -> dict[str, Term]:
         return {name: self.term(each) for name, each in nodes.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from typing import Literal as OneOf
 from typing import Protocol, TypeAlias, assert_never
@@ -27,6 +27,8 @@ class Owner(Protocol):
     def domain_sources(self, name: str) -> Sequence[Term]: ...
 
     def key_sources(self, key: str) -> Sequence[Term]: ...
+
+    def body(self, node: Node, *variables: str) -> Body: ...
 
 
 @by_identity
@@ -132,6 +134,24 @@ class BuiltInCall(_Term):
     function: BuiltIn
     arguments: tuple[Term, ...]
     keywords: dict[str, Term]
+
+
+@by_identity
+class Levelled(_Term):
+    """A name or a call whose level is computed, as in `L{depth}(w | u)`."""
+
+    levels: tuple[Term, ...]
+    parts: tuple[Term, ...]  # the arguments, which its term has at every level
+    at: Callable[[tuple[int, ...]], Term]
+    possible: tuple[Term, ...]  # they read all that it may, but are not for evaluating
+
+
+@by_identity
+class Best(_Term):
+    """The least upper bound of its body over the scene's `fit`."""
+
+    scene: Owner
+    body: Term
 
 
 @by_identity
@@ -259,6 +279,8 @@ Term: TypeAlias = (
     | LanguageModelRead
     | AgentName
     | BuiltInCall
+    | Levelled
+    | Best
     | At
     | If
     | Cases
@@ -318,6 +340,10 @@ def children(term: Term) -> tuple[Term, ...]:
             return (term.context,) if term.text is None else (term.text, term.context)
         case Agreed():
             return term.readings
+        case Levelled():
+            return *term.levels, *term.parts
+        case Best():
+            return (term.body,)
         case At():
             return term.body, *term.settings.values()
         case If():

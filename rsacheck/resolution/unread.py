@@ -16,6 +16,8 @@ from rsacheck.resolution.resolver import Resolver
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
+# A parameter may well be called `weight` or `fit`.
+_TELLING_KEYS = tuple(key for key in SCENE_KEYS if key not in ("observe", "weight", "fit"))
 _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
 
 
@@ -27,12 +29,13 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
     named: set[str] = set()  # in claims that have an error, which is reported with their finding
     for claim in claims:
         try:
-            found += terms.walk(Resolver(Scope(programs)).term(claim))
+            found += terms.walk(Resolver(Scope(programs), vocabulary=()).term(claim))
         except InputError:
             named |= {node.name for node in tree.walk(claim) if isinstance(node, tree.Name)}
+    found += [each for term in found if isinstance(term, terms.Levelled) for each in term.possible]
     parameters = (term for term in found if isinstance(term, terms.Parameter))
-    read = {term.scene.spec.parameters[term.name] for term in parameters}
-    places = {parameter.span() for parameter in read}
+    read = {term.scene.spec.parameters.get(term.name) for term in parameters}
+    places = {parameter.span() for parameter in read if parameter}
     errors = {}
     levelled = {
         node.name
@@ -62,13 +65,13 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
 
 
 def _hint(name: str, others: Sequence[str]) -> str | None:
-    if name in SCENE_KEYS:
+    if name in _TELLING_KEYS:
         return f"{name} is a key of the scene, so write it beside parameters, not under them"
-    if name in FINDING_KEYS:
+    if name in FINDING_KEYS and name != "starts":
         return f"{name} is a key of a finding, so write it there"
     in_series = any(_are_of_a_series(name, other) for other in others)
     likely = [other for other in others if not _are_of_a_series(name, other)]
-    likely += () if in_series else SCENE_KEYS
+    likely += () if in_series else _TELLING_KEYS
     meant = next((other for other in likely if _is_slip(name, other)), None)
     return meant and f'did you mean "{meant}"? If not, remove it'
 

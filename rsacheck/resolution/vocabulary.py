@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import Declares
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, LIKELIHOOD, SceneSpec, Table
 from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import reads_neural_model
 from rsacheck.resolution.levels import in_force
@@ -21,6 +21,8 @@ _USUAL_SLIPS = {
     "uniform": "for a uniform prior, leave the prior out or write 1",
     "u": "u is bound only by a head or a loop; the cost key's variable is word",
     "e": "write exp(1)",
+    LIKELIHOOD: "give the scene for_each and observe, or define it",
+    **dict.fromkeys(("aic", "bic"), "it stands only in a claim about a scene that has fit"),
 }
 
 Mention = tuple[Node, str]  # text that must be made of the scene's names
@@ -89,7 +91,7 @@ def _unknown_name(
                 return InputError(f"{name} needs its arguments", node, hint)
             if name in spec.language_models or name in BUILT_INS:
                 return InputError(f"{name} needs its arguments", node, f"write {name}(…)")
-            known += [*spec.parameters, *spec.definitions, *spec.domains, *spec.data]
+            known += [*spec.settable, *spec.definitions, *spec.domains, *spec.data]
         known += [*BUILT_IN_DOMAINS, *specs]
     hyphenated = [each for each in sorted(names) if name in each.replace("'", "-").split("-")]
     close = f'quote it: "{hyphenated[0]}"' if hyphenated else did_you_mean(name, known)
@@ -111,6 +113,7 @@ def literal_names(program: Program) -> set[str]:
             values.extend(entry.content.keys)
     known = names_in(values)
     expressions = [term for name in spec.domains for term in program.domain_sources(name)]
+    expressions += [program.body(spec.for_each.items).term] if spec.for_each else []
     return known | names_in(value for term in expressions for value in _declared(term, known))
 
 
@@ -156,6 +159,8 @@ def own_names(spec: SceneSpec) -> Iterator[tuple[str, str, Place]]:
     for name, parameter in spec.parameters.items():
         if not parameter.span().built_in:
             yield "parameter", name, parameter
+    for name, written in spec.unset.items():
+        yield "trial" if name == spec.trial else "parameter", name, written
     for name, definition in spec.definitions.items():
         if not definition.standard and not definition.outcome_count:
             yield "definition", name, definition.head

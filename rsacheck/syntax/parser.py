@@ -19,7 +19,7 @@ from rsacheck.values import KEYWORDS, abridged, read_number, read_quoted, read_w
 
 # Any script's letters and combining marks, but no spaces, quotation marks or mathematical signs.
 _LETTER_OR_DIGIT = r"[^\x00-\/:-@\[-^`{-\xbf\xd7\xf7\u2000-\u200b\u200e-\u20ff\u2190-\u2bff\u3000]"
-_LEVEL = r"\{ *n *(?:[-+] *[0-9]{1,6} *)?\}"
+_LEVEL = r"\{[^{}]+\}"
 _NAME = rf"(?![0-9])(?:{_LETTER_OR_DIGIT}|{_LEVEL})+"
 _KEYWORD_TERMINALS = "\n".join(f'{word.upper()}: "{word}"' for word in sorted(KEYWORDS))
 
@@ -194,7 +194,7 @@ class _Builder:
             case "string":
                 return tree.Constant(read_quoted(re.sub(r"\\([\\\"'])", r"\1", parts[0][1:-1])))
             case "name":
-                return tree.Name(_name(parts[0]))
+                return self.with_levels(tree.Name(_name(parts[0])), parts[0])
             case "open":
                 return tree.Open()
             case "group":
@@ -208,7 +208,7 @@ class _Builder:
             case "conditional":
                 return tree.Conditional(*nodes)
             case "attribute":
-                return tree.Attribute(nodes[0], str(parts[1]))
+                return self.with_levels(tree.Attribute(nodes[0], _name(parts[1])), parts[1])
             case "index":
                 return tree.Index(nodes[0], self.position(nodes[1:], parts[1], parts[-1]))
             case "keyword":
@@ -217,6 +217,8 @@ class _Builder:
                 return _call(parts)
             case "loop":
                 names = [str(p) for p in parts if isinstance(p, Token) and p.type == "NAME"]
+                if any("{" in name for name in names):
+                    raise InputError("a variable's name has no level")
                 if len(set(names) - {"_"}) < len(names) - names.count("_"):
                     raise InputError("this loop names a variable twice")
                 return tree.Loop(tuple(names), nodes[0], nodes[1:])
@@ -225,6 +227,21 @@ class _Builder:
         between = " ".join(part if isinstance(part, Token) else "\0" for part in parts)
         operators = [operator.strip() for operator in between.split("\0")[1:-1]]
         return _CHAINS[rule](nodes, tuple(operators))
+
+    def with_levels(self, named: tree.Named, name: Token) -> Node:
+        for braces in re.finditer(_LEVEL, name):
+            start = (name.start_pos or 0) + braces.start()
+            try:
+                parsed = _lark().parse(braces[0][1:-1])
+            except UnexpectedInput:
+                place = self.scalar.span_within(start, start + len(braces[0]))
+                hint = "a list goes in [ ], and a level in { }, as in L{depth} or S{n + 1}"
+                raise InputError("these braces hold no expression", place, hint) from None
+            for token in parsed.scan_values(lambda value: isinstance(value, Token)):
+                token.start_pos = (token.start_pos or 0) + start + 1
+                token.end_pos = (token.end_pos or 0) + start + 1
+            named.levels += (self.build(parsed, 0)[0],)
+        return named
 
     def position(self, parts: tuple[Node, ...], left: Token, right: Token) -> Node:
         """`norms[u, w]` looks up the list `[u, w]`."""
@@ -278,4 +295,6 @@ def _call(parts: list[Any]) -> tree.Call:
         else:
             groups[-1].append(part)
     givens = tuple(groups[1]) if len(groups) > 1 else None
-    return tree.Call(scene, name, tuple(groups[0]), givens, keywords)
+    call = tree.Call(scene, name, tuple(groups[0]), givens, keywords)
+    call.levels = callee.levels
+    return call

@@ -41,7 +41,14 @@ class Constant(Node):
 
 
 @numerous
-class Name(Node):
+class Named(Node):
+    """Its name may have levels in braces, as `L{depth}` has. They are not among its children."""
+
+    levels: tuple[Node, ...] = field(init=False, default=())
+
+
+@numerous
+class Name(Named):
     name: str
 
 
@@ -109,7 +116,7 @@ class Conditional(Node):
 
 
 @numerous
-class Attribute(Node):
+class Attribute(Named):
     owner: Node
     name: str
 
@@ -127,7 +134,7 @@ class Index(Node):
 
 
 @numerous
-class Call(Node):
+class Call(Named):
     """`scene.name(arguments | givens)`. `givens` is None where there is no bar."""
 
     scene: str | None
@@ -216,3 +223,4 @@ def walk(tree: Node) -> Iterator[Node]:
         current = pending.pop()
         yield current
         pending.extend(reversed(current.children()))
+        pending.extend(current.levels if isinstance(current, Named) else ())

@@ -1,0 +1,87 @@
+"""Single numbers as formulas of the inputs, and what is known of each throughout a box.
+
+A formula has a value, perhaps infinite, at every point. Where a model is defined is kept apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum, auto
+from typing import Any, Final, NamedTuple, TypeAlias
+
+from flint import fmpq
+
+# A set of places in the box, as bits: this one for its inside, and one for each end of each input.
+INSIDE: Final = 1
+
+
+def end_bit(position: int, is_high: bool) -> int:
+    return 2 << 2 * position + is_high
+
+
+class Kind(IntEnum):
+    CONSTANT = auto()  # detail: a rational, or floats below and above it
+    INPUT = auto()  # detail: its position
+    SUM = auto()  # detail: a whole coefficient for each argument
+    PRODUCT = auto()  # 0 times an infinity is 0
+    SQUARE = auto()
+    EXP = auto()  # detail: its exponent, as `Terms`
+    LOG = auto()  # -inf for what is not positive
+    LOG_SUM = auto()  # the logarithm of the sum of the exponentials
+    LOG_SHARE = auto()  # an argument of a `LOG_SUM`, less that; but -inf if that is
+    LOG_INVERSE = auto()  # minus its argument, but -inf if that is
+    LOG_CDF = auto()
+    LARGER = auto()
+    GREATER = auto()  # 1 or 0
+    SELECT = auto()
+
+
+class Affine(NamedTuple):
+    constant: fmpq
+    slopes: tuple[tuple[int, fmpq], ...]  # by the position of the input; none is 0
+
+
+class Formula:
+    """Get one from an `Algebra`, so that equal formulas are one object."""
+
+    __slots__ = (
+        *("affine", "args", "detail", "falls", "is_truth", "is_weight", "kind", "logarithm"),
+        *("number", "rational", "rises", "vanishes"),
+    )
+
+    def __init__(self, number: int, kind: Kind, args: tuple[Formula, ...], detail: Any) -> None:
+        self.number, self.kind, self.args, self.detail = number, kind, args, detail
+        self.rational: fmpq | None = None
+        self.affine: Affine | None = None
+        self.logarithm: Terms | None = None
+        self.is_weight = self.is_truth = False  # never negative; only 0 or 1
+        self.vanishes, self.falls, self.rises = INSIDE, 0, 0  # where it may be 0, -inf and inf
+
+
+# A sum with whole coefficients, in the order in which its formulas were made.
+Terms: TypeAlias = tuple[tuple[Formula, int], ...]
+
+
+def collected(terms: Iterable[tuple[Formula, int]]) -> Terms:
+    totals: dict[Formula, int] = {}
+    for formula, coefficient in terms:
+        totals[formula] = totals.get(formula, 0) + coefficient
+    return tuple(sorted((each for each in totals.items() if each[1]), key=_first_number))
+
+
+def _first_number(term: tuple[Formula, int]) -> int:
+    return term[0].number
+
+
+def infinities(terms: Terms) -> tuple[int, int]:
+    """Where the sum may be -inf, and where inf."""
+    falls = rises = 0
+    for formula, coefficient in terms:
+        falls |= formula.falls if coefficient > 0 else formula.rises
+        rises |= formula.rises if coefficient > 0 else formula.falls
+    return falls, rises
+
+
+def fewest(places: Iterable[int]) -> int:
+    """Each of these sets holds the places in question, so take the one that says most."""
+    return min(places, key=lambda each: (each & INSIDE, each.bit_count()))

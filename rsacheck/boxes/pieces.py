@@ -1,0 +1,89 @@
+"""A graph over a box with rational ends, and the smaller boxes that need a tape of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from flint import arb, fmpq
+
+from rsacheck.boxes.algebra import floats_around
+from rsacheck.boxes.flattening import Cell, Flattener
+from rsacheck.boxes.formulas import end_bit
+from rsacheck.boxes.logarithms import LogAlgebra
+from rsacheck.boxes.tape import Tape
+from rsacheck.graph.axes import Array
+from rsacheck.graph.bounded import Bounded
+from rsacheck.graph.nodes import Node
+from rsacheck.intervals import Interval
+
+Sides: TypeAlias = tuple[Interval, ...]  # one for each input
+
+
+def ends_of(side: Interval) -> tuple[fmpq, fmpq]:
+    assert side.low is not None and side.high is not None
+    return side.low, side.high
+
+
+def in_floats(sides: Sides) -> tuple[Array, Array]:
+    """The ends, rounded outward."""
+    pairs = [ends_of(side) for side in sides]
+    return (
+        np.array([floats_around(arb(low))[0] for low, _ in pairs]),
+        np.array([floats_around(arb(high))[1] for _, high in pairs]),
+    )
+
+
+def _changed(sides: Sides, position: int, side: Interval) -> Sides:
+    return *sides[:position], side, *sides[position + 1 :]
+
+
+class Piece:
+    """Its tape holds throughout the box, but for the ends that are `left_out`."""
+
+    def __init__(
+        self, root: Node, sound: Node, inputs: Sequence[str], sides: Sides, bounded: Bounded
+    ) -> None:
+        """The root counts as undefined where `sound` is."""
+        algebra = LogAlgebra(sides)
+        flattener = Flattener(algebra, inputs, bounded)
+        value, condition = flattener.flattened(root), flattener.flattened(sound)
+        self.tape = Tape(algebra, Cell(value.formula, value.faults | condition.faults))
+        self.cuts = sorted(algebra.cuts)
+        self.left_out = [
+            (position, is_high)
+            for position in range(len(sides))
+            for is_high in (False, True)
+            if algebra.left_out & end_bit(position, is_high)
+        ]
+
+    def faces(self, sides: Sides) -> Iterator[Sides]:
+        """What the tape leaves out of the box, with no point twice."""
+        for position, is_high in self.left_out:
+            side = sides[position]
+            if side.high_closed if is_high else side.low_closed:
+                yield _changed(sides, position, Interval.point(ends_of(side)[is_high]))
+                opened = replace(side, **{"high_closed" if is_high else "low_closed": False})  # type: ignore[arg-type]
+                sides = _changed(sides, position, opened)
+
+    def inside(self, sides: Sides) -> Sides:
+        """The box, less its faces."""
+        return tuple(
+            replace(
+                side,
+                low_closed=side.low_closed and (position, False) not in self.left_out,
+                high_closed=side.high_closed and (position, True) not in self.left_out,
+            )
+            for position, side in enumerate(sides)
+        )
+
+    def parts(self, sides: Sides) -> list[Sides]:
+        """The inside, cut where a comparison flips. No box astride that is ever bounded well."""
+        position, cut = self.cuts[len(self.cuts) // 2]
+        sides = self.inside(sides)
+        side = sides[position]
+        below = replace(side, high=cut, high_closed=False)
+        above = replace(side, low=cut, low_closed=False)
+        return [_changed(sides, position, each) for each in (below, Interval.point(cut), above)]

@@ -1,0 +1,74 @@
+"""What became of a claim that reads a fit."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from flint import arb
+
+from rsacheck.checking.outcomes import Outcome
+from rsacheck.errors import InputError
+from rsacheck.fitting.claims import Contest
+from rsacheck.fitting.maxima import Bounds, Maximum
+from rsacheck.fitting.store import Fits
+from rsacheck.model.findings import Finding
+from rsacheck.model.scenes import Settings
+from rsacheck.proving.ladder import Decision, Ladder
+from rsacheck.resolution import terms
+from rsacheck.resolution.fits import refuse_setting
+from rsacheck.showing import display
+from rsacheck.showing.impossible import impossible_trial
+from rsacheck.showing.viewpoint import Viewpoint, assignments
+from rsacheck.syntax.tree import Node
+from rsacheck.values import UNKNOWN
+
+
+def with_maxima(
+    fits: Fits, ladder: Ladder, finding: Finding, claim: Node, settings: Settings
+) -> Outcome:
+    places = finding.setting_places | {each.parameter: each.written for each in finding.ranges}
+    for best in terms.walk(ladder.resolve(claim)):
+        for name, place in places.items() if isinstance(best, terms.Best) else ():
+            try:
+                refuse_setting(best.scene, [name])  # type: ignore[union-attr]
+            except InputError as error:
+                raise error.at(place) from None
+    if finding.ranges:
+        reason = "a best value is bounded at one setting of the other parameters, not over a range"
+        return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
+    contest = Contest(fits, ladder, claim, settings, finding.starts)
+    decision = contest.decide()
+    outcome = Outcome(claim, decision, Viewpoint(contest.ladder, settings))
+    outcome.details = [_in_words(each, contest.bounds(each)) for each in contest.rounds]
+    outcome.note = "the best found" if contest.rounds else ""
+    return outcome
+
+
+def _in_words(maximum: Maximum, bounds: Bounds) -> str:
+    problem = maximum.problem
+    values, term = problem.values_at(bounds.point), problem.term
+    is_named = isinstance(term, terms.DefinitionCall) and not term.arguments
+    name = ".".join(filter(None, (problem.key, term.name))) if is_named else term.node.text  # type: ignore[union-attr]
+    text = f"{name} is {display.show(bounds.value, 8).text} at {assignments(values)}"
+    if bounds.lower == -math.inf:
+        reason = impossible_trial(term, Viewpoint(problem.ladder, problem.settings | values))
+        text += f", where {reason}" if reason else ""
+    if bounds.upper == math.inf:
+        return text
+    upper = (
+        bounds.upper if bounds.upper == -math.inf else arb(bounds.upper + 1e-7 * abs(bounds.upper))
+    )
+    return f"{text}, and nowhere above {display.decimal(upper, 8)}"
+
+
+def at_fitted_values(outcome: Outcome, values: Settings) -> Outcome:
+    """They come from a search, which proves nothing and refutes nothing."""
+    decision = outcome.decision
+    if decision.truth is False:
+        reason = "it fails at the best parameters found, but a search refutes nothing"
+        decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
+    elif decision.truth is True:
+        decision = replace(decision, method="search", observed=True)
+    preface = ", ".join(filter(None, (f"at {assignments(values)}", outcome.preface)))
+    return replace(outcome, decision=decision, preface=preface, counterexample=None)

@@ -1,0 +1,110 @@
+"""`rsacheck fit`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from rsacheck.cli.common import command, format_option, positive, progress_bar, with_option
+from rsacheck.errors import InputError
+from rsacheck.model.findings import MOST_STARTS
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@command("fit")
+@click.argument("target", metavar="FILE[::SCENE]")
+@click.argument("more_columns", nargs=-1, metavar="")
+@click.option("--prove", is_flag=True, help="Prove that no point is better by more than 0.01.")
+@click.option("--posterior", is_flag=True, help="Estimate it, under a uniform prior on the ranges.")
+@click.option("--save", type=_FILE, help="Write a scene that has the fitted values.")
+@click.option("--predictions", type=_FILE, help="Write each trial's probability, as CSV.")
+@click.option("--plot", type=_FILE, help="The model against people: a .png, .pdf, .svg or .eps.")
+@click.option("--by", multiple=True, metavar="COLUMN…", help="The columns that make a condition.")
+@click.option("--force", is_flag=True, help="Replace the files of --save and --predictions.")
+@click.option("--starts", type=click.IntRange(1, MOST_STARTS), help="Of the search; 16 by default.")
+@click.option(
+    "--timeout",
+    type=float,
+    callback=positive,
+    metavar="SECONDS",
+    help="For each proof; 60 by default.",
+)
+@with_option
+@format_option("json", "csv", "latex")
+def fit(
+    target: str,
+    more_columns: tuple[str, ...],
+    prove: bool,
+    posterior: bool,
+    save: Path | None,
+    predictions: Path | None,
+    plot: Path | None,
+    by: tuple[str, ...],
+    force: bool,
+    starts: int | None,
+    timeout: float | None,
+    parameters: dict[str, str],
+    output_format: str,
+) -> int:
+    """Fit a scene, or each scene of a findings file that has fit, and compare them.
+
+    Exits 3 if --prove cannot close the gap.
+    """
+    from rsacheck.api import scenes_to_fit
+    from rsacheck.checking.runs import split_target
+    from rsacheck.cli.saving import write_files
+    from rsacheck.fitting.study import Options, fit_scenes
+    from rsacheck.output import figures, fits
+    from rsacheck.reading.files import files_asked_for
+    from rsacheck.reading.writing import fitted_scene_yaml
+
+    if more_columns and not by:
+        raise click.UsageError(f"fit takes one file, but {more_columns[0]} follows it")
+    plot_format = figures.format_of(plot) if plot else None
+    path, name = split_target(target)
+    with files_asked_for() as inputs:
+        loaded, keys = scenes_to_fit(path, name)
+    if save and len(keys) > 1:
+        raise InputError("--save is for one scene", hint=f"name it, as in {path}::{keys[-1]}")
+    _check_outputs(
+        [*filter(None, (save, predictions, plot))], inputs, [plot] + [save, predictions] * force
+    )
+    settings, columns = loaded.settings(parameters), (*by, *more_columns) if by or plot else None
+    with progress_bar() as progress:
+        options = Options(starts, prove, posterior, bool(predictions), columns, timeout, progress)
+        found = fit_scenes(loaded.ladder, keys, settings, options)
+    for each in found:
+        each.scene = each.scene or path.stem
+    click.echo(fits.FORMATS[output_format](found))
+    files: dict[Path, bytes] = {}
+    if save:
+        own = {
+            n: v for n, v in settings.items() if n in loaded.ladder.scenes[keys[0]].spec.settable
+        }
+        files[save] = fitted_scene_yaml(
+            path, keys[0], own | found[0].parameters, save.parent
+        ).encode()
+    if predictions:
+        files[predictions] = fits.predictions_csv(found).encode()
+    write_files(files, force)
+    if plot and plot_format:
+        from rsacheck.output.fit_plots import figure_bytes
+
+        write_files({plot: figure_bytes(found, plot_format)}, replace=True)
+    return 3 if prove and not all(each.is_proved for each in found) else 0
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path], replaceable: list[Path | None]) -> None:
+    """Before a long fit, and not after it."""
+    taken = {os.path.realpath(each) for each in inputs}
+    for path in outputs:
+        if os.path.realpath(path) in taken:
+            raise InputError(
+                f"{path} is already read or written by this fit", hint="choose another name"
+            )
+        if os.path.lexists(path) and path not in replaceable:
+            raise InputError(f"{path} already exists", hint="choose another name, or add --force")
+        taken.add(os.path.realpath(path))

@@ -1,0 +1,88 @@
+"""A scene's trials: which they are, where each was written, and their domains' pooled members."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Container, Hashable, Sequence
+from typing import Any, Final
+
+from rsacheck.errors import InputError, Span
+from rsacheck.functions.arguments import as_list
+from rsacheck.identity import cache_key, told_apart
+from rsacheck.limits import clock
+from rsacheck.model.scenes import SceneSpec
+from rsacheck.numbers.arithmetic import is_zero
+from rsacheck.resolution.terms import Term
+from rsacheck.values import Record, Value, brief
+
+_serial = itertools.count()
+
+
+class Pool(Record):
+    """Set in place of a trial, it gives each domain the members of several. It cannot be read."""
+
+    __slots__ = ("trials",)
+
+    def __init__(self, trials: Sequence[Value] | None) -> None:
+        super().__init__({"": next(_serial)})
+        self.trials = trials
+
+
+EVERY_TRIAL: Final = Pool(None)
+
+
+def _evaluated(model: Any, written: Any) -> Value:
+    value: Value = model.scene.library.code(model.scene.program.body(written).term).run(model, ())
+    return value
+
+
+def trials_of(model: Any) -> tuple[Value, ...]:
+    items = model.scene.spec.for_each.items
+    try:
+        trials = as_list(_evaluated(model, items))
+        if not trials:
+            raise InputError("there are no trials in this list")
+    except InputError as error:
+        raise error.at(items) from None
+    return trials
+
+
+def pooled_members(model: Any, pool: Pool, domain: str | Term) -> tuple[Value, ...]:
+    members: dict[Hashable, Value] = {}
+    for trial in trials_of(model) if pool.trials is None else pool.trials:
+        clock.check()
+        try:
+            own = model.domain_in(trial, domain).members
+        except InputError as error:
+            weight = model.scene.spec.weight
+            if weight is not None and is_zero(_evaluated(model.in_trial(trial), weight)):
+                continue
+            error.trial = error.trial or in_words(model.scene.spec, trial)
+            raise
+        members.update(zip(map(cache_key, own), own, strict=True))
+    if not members:
+        raise InputError("there is no trial with a weight above 0", model.scene.spec.weight)
+    return tuple(dict.fromkeys(told_apart([*members.values()])))
+
+
+def place_of(spec: SceneSpec, trial: Value) -> Span | None:
+    """The line of a table's row."""
+    for table in spec.data.values() if isinstance(trial, Record) else ():
+        for row, record in enumerate(table.rows):
+            if record is trial:
+                return table.locate(row, next(iter(record.fields))).span()
+    return None
+
+
+def in_words(spec: SceneSpec, trial: Value) -> str:
+    span = place_of(spec, trial)
+    return f"the trial at {span.file}:{span.line}" if span else f"the trial {brief(trial)}"
+
+
+def described(model: Any, names: Container[str]) -> str | None:
+    """The model's trial, if it is one of these settings."""
+    specs = [each.spec for each in model.engine.scenes.values() if each.spec.trial in names]
+    if not specs or not model.engine.gives_hints:
+        return None
+    trial = model.overrides[specs[0].trial]
+    return in_words(next((each for each in specs if place_of(each, trial)), specs[0]), trial)

@@ -1,0 +1,162 @@
+"""An expression as a function of a scene's free parameters."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from rsacheck.boxes.pieces import Piece, Sides, ends_of
+from rsacheck.caching import cached_property
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.model import Model
+from rsacheck.functions.arguments import as_list
+from rsacheck.graph.constants import ONE
+from rsacheck.graph.nodes import Node, Op, node
+from rsacheck.identity import cache_key
+from rsacheck.intervals import Interval
+from rsacheck.lowering.columns import as_node, single
+from rsacheck.lowering.expressions import lower
+from rsacheck.lowering.places import Lowering
+from rsacheck.lowering.programs import soundness
+from rsacheck.model.findings import Range
+from rsacheck.model.scenes import Free, Settings
+from rsacheck.numbers.precision import precision
+from rsacheck.proving.ladder import Ladder, Rung, read
+from rsacheck.proving.ranges import checked_box
+from rsacheck.resolution import dependencies
+from rsacheck.resolution.terms import Best, Variable
+from rsacheck.values import NUMBER, RATIONAL, Number, Value, as_member, brief, describe, is_exact
+
+MOST_CASES = 2_000
+_LARGEST_END = 10**15
+_BITS = 192
+_SHARP_ENOUGH = 2.0**-24
+
+
+class Point(NamedTuple):
+    case: int  # which values the parameters with lists have
+    numbers: tuple[fmpq, ...]  # of those with ranges
+
+
+class Problem:
+    def __init__(
+        self,
+        ladder: Ladder,
+        best: Best,
+        settings: Settings,
+        bindings: Mapping[Variable, Value] | None = None,
+    ) -> None:
+        self.ladder = Ladder(ladder.scenes, ladder.claims)  # a claim may be under way in the other
+        self.term, self.settings, self.bindings = best.body, settings, bindings or {}
+        self.key = next(key for key, each in ladder.scenes.items() if each.program is best.scene)
+        self.scene = ladder.scenes[self.key]
+        self.free: Sequence[Free] = self.scene.spec.fit or ()
+        if any(map(dependencies.reads_neural_model, dependencies.reach([self.term]))):
+            hint = "save its numbers in a table, with rsacheck surprisal, and read that"
+            raise InputError("a fit cannot read a neural model", self.term.node, hint)
+        ranges = [
+            Range(each.parameter, each.values, each.written)
+            for each in self.free
+            if isinstance(each.values, Interval)
+        ]
+        for each in ranges:
+            if max(map(abs, ends_of(each.interval))) > _LARGEST_END:
+                raise InputError("the end of a fit's range is past the limit of 1e15", each.written)
+        checked_box(Ladder({self.key: self.scene}), ranges, {}, "give it a list of values")
+        self.names = tuple(each.parameter for each in ranges)
+        self.sides: Sides = tuple(each.interval for each in ranges)
+        self.cases = self._cases([each for each in self.free if each.parameter not in self.names])
+        self._graphs: dict[int, tuple[Node, Node] | None] = {}
+        self._pieces: dict[Hashable, Piece | None] = {}
+
+    def _cases(self, listed: Sequence[Free]) -> list[Settings]:
+        lists = [self._listed(each) for each in listed]
+        if math.prod(map(len, lists)) > MOST_CASES:
+            message = f"the lists of this fit are past the limit of {MOST_CASES:,} combinations"
+            raise InputError(
+                message, listed[-1].written, "give a parameter a range, or fewer values"
+            )
+        names = [each.parameter for each in listed]
+        return [dict(zip(names, values, strict=True)) for values in itertools.product(*lists)]
+
+    def _listed(self, free: Free) -> Sequence[Value]:
+        assert not isinstance(free.values, Interval)
+        term = self.scene.program.body(free.values).term
+        for other in self.free:
+            if dependencies.depends_on([term], other.parameter):
+                raise InputError(
+                    f"this list depends on {other.parameter}, which is fitted", term.node
+                )
+        code = self.ladder.claims.code(term)
+        try:
+            items = as_list(self.ladder.climb(lambda m: read(code, term.node, m), self.settings))
+            if not items or not all(map(is_exact, items)):
+                raise InputError("a fit's list needs some values, and they must be exact")
+            if free.parameter == "alpha" and not all(isinstance(x, RATIONAL) for x in items):
+                raise InputError("alpha must be a number")
+            if len({cache_key(as_member(each)) for each in items}) < len(items):
+                raise InputError(f"a value is repeated in {brief(items)}")
+        except InputError as error:
+            raise error.at(term.node) from None
+        return [*map(as_member, items)]
+
+    def values_at(self, point: Point) -> Settings:
+        """In the order of `fit`."""
+        found = self.cases[point.case] | dict(zip(self.names, point.numbers, strict=True))
+        return {each.parameter: as_member(found[each.parameter]) for each in self.free}
+
+    @cached_property
+    def _lowering(self) -> Lowering:
+        return Lowering(self.ladder.engine(Rung.TABLES), lower)
+
+    def _graph(self, case: int) -> tuple[Node, Node] | None:
+        lowering = self._lowering
+        model = lowering.engine.unchecked_model(self.key, self.settings | self.cases[case])
+        inputs = {name: node(Op.INPUT, detail=(name, ())) for name in self.names}
+        place = lowering.place(model, inputs)
+        try:
+            bindings = {variable: single(value) for variable, value in self.bindings.items()}
+            root = as_node(place.inside(bindings).lower(self.term))
+        except (Undecided, InputError, RecursionError):
+            return None
+        try:
+            return root, soundness(model, place)
+        except (Undecided, InputError, RecursionError):
+            return root, ONE  # a point is checked by the plain evaluator anyway
+
+    def piece(self, case: int, sides: Sides) -> Piece | None:
+        """None if the expression cannot be put on a tape."""
+        key = case, *map(ends_of, sides)
+        if key not in self._pieces:
+            with precision(_BITS):
+                if case not in self._graphs:
+                    self._graphs[case] = self._graph(case)
+                try:
+                    graph, runner = self._graphs[case], self._lowering.runner
+                    self._pieces[key] = graph and Piece(*graph, self.names, sides, runner)
+                except (Undecided, RecursionError):
+                    self._pieces[key] = None
+        return self._pieces[key]
+
+    def value(self, point: Point) -> Number:
+        """By the evaluator that decides claims: a rational, an infinity or a narrow ball."""
+        code = self.ladder.claims.code(self.term, *self.bindings)
+
+        def task(model: Model) -> Number:
+            value = read(code, self.term.node, model, [*self.bindings.values()])
+            if not isinstance(value, NUMBER):
+                raise InputError(
+                    f"a fit needs a number, but this is {describe(value)}", self.term.node
+                )
+            if isinstance(value, (*RATIONAL, float)):
+                return +value
+            ball: arb = model.numbers.enclosure(value)
+            if not ball.rad() <= _SHARP_ENOUGH * (1 + abs(ball.mid())):
+                raise Undecided("the value at the best point could not be bounded")
+            return ball
+
+        return self.ladder.climb(task, self.settings | self.values_at(point))

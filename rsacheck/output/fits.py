@@ -1,0 +1,236 @@
+"""Fits as text, JSON, CSV and LaTeX."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from click import style
+from flint import fmpq
+
+from rsacheck.fitting.study import GAP, Fit
+from rsacheck.output import json_format, text
+from rsacheck.output.values import csv_document, latex_text, record_rows
+from rsacheck.values import MISSING, RATIONAL, Record, Value, brief, is_truth_value, text_of
+
+
+def _plain(value: Value) -> Any:
+    if is_truth_value(value):
+        return bool(value)
+    if isinstance(value, RATIONAL):
+        return float(fmpq(value))
+    return str(value) if isinstance(value, str) else brief(value)
+
+
+def _finite(number: float | None) -> float | None:
+    return number if number is not None and math.isfinite(number) else None
+
+
+def document(fit: Fit) -> dict[str, Any]:
+    found, posterior = fit.posterior, None
+    if found:
+        posterior = {
+            "mean": found.mean,
+            "mean_error": found.mean_error,
+            "interval": {name: [*ends] for name, ends in found.interval.items()},
+            "probabilities": {
+                name: [{"value": _plain(value), "probability": p} for value, p in pairs]
+                for name, pairs in found.probabilities.items()
+            },
+            "log_marginal_likelihood": _finite(found.log_marginal_likelihood),
+            "log_marginal_likelihood_error": _finite(found.error),
+            "effective_sample_size": round(found.effective_sample_size),
+        }
+    return {
+        "scene": fit.scene,
+        "parameters": {name: _plain(value) for name, value in fit.parameters.items()},
+        "standard_errors": fit.standard_errors,
+        "at_bound": [*fit.at_bound],
+        "log_likelihood": fit.log_likelihood,
+        "trials": fit.trials,
+        "aic": fit.aic,
+        "bic": fit.bic,
+        "upper_bound": _finite(fit.upper_bound),
+        "proved": fit.is_proved,
+        "r": fit.agreement and fit.agreement.r,
+        "posterior": posterior,
+    }
+
+
+def as_json(fits: Sequence[Fit]) -> str:
+    return json_format.dumps({"version": 1, "fits": [*map(document, fits)]})
+
+
+def _places(error: float | None) -> int | None:
+    """Enough for two digits of an error."""
+    return min(12, max(0, 1 - math.floor(math.log10(error)))) if error else None
+
+
+def _estimate(fit: Fit, name: str) -> tuple[str, str]:
+    value, error = fit.parameters[name], fit.standard_errors.get(name)
+    if not isinstance(value, RATIONAL) or is_truth_value(value):
+        return brief(value), ""
+    if (places := _places(error)) is None:
+        return f"{float(fmpq(value)):.6g}", ""
+    return f"{float(fmpq(value)):.{places}f}", f"{error:.{places}f}"
+
+
+def _above(bound: float) -> str:
+    return f"{math.ceil(bound * 1000) / 1000:.3f}" if abs(bound) < 1e12 else "none"
+
+
+def _comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
+    """Each column that some fit has."""
+
+    def column(numbers: Sequence[float | None], places: int = 2) -> list[str]:
+        return ["" if each is None else f"{each:.{places}f}" for each in numbers]
+
+    columns = {"scene": [each.scene for each in fits], "k": [str(len(e.parameters)) for e in fits]}
+    columns["log-likelihood"] = column([each.log_likelihood for each in fits], 3)
+    columns["proved at most"] = [
+        "" if e.upper_bound is None else _above(e.upper_bound) for e in fits
+    ]
+    for name, numbers in (("AIC", [e.aic for e in fits]), ("BIC", [e.bic for e in fits])):
+        columns[name] = column(numbers)
+        least = min((each for each in numbers if each is not None), default=0)
+        if len(fits) > 1:
+            columns[f"Δ{name}"] = column(
+                [None if each is None else each - least for each in numbers]
+            )
+    columns["r"] = column([each.agreement.r if each.agreement else None for each in fits], 3)
+    columns["log marginal (estimate)"] = [
+        f"{p.log_marginal_likelihood:.3f} ± {math.ceil(p.error * 1000) / 1000:.3f}"
+        if p and math.isfinite(p.error)
+        else ""
+        for p in (each.posterior for each in fits)
+    ]
+    return {name: cells for name, cells in columns.items() if any(cells)}
+
+
+def _aligned(columns: dict[str, list[str]], words: Sequence[str], indent: str = "") -> list[str]:
+    """Numbers go to the right."""
+    padded = []
+    for name, cells in columns.items():
+        size = max(map(len, (name, *cells)))
+        padded.append([each if name in words else each.rjust(size) for each in (name, *cells)])
+    return text.table([*zip(*padded, strict=True)], indent)
+
+
+def _parameter_lines(fit: Fit) -> list[str]:
+    names, found = [*fit.parameters], fit.posterior
+    estimates = [_estimate(fit, name) for name in names]
+    columns = {"parameter": names, "estimate": [each[0] for each in estimates]}
+    columns["s.e."] = [each[1] for each in estimates]
+    columns |= {key: [""] * len(names) for key in ("posterior mean", "95% interval", "")}
+    for row, name in enumerate(names):
+        if found and name in found.probabilities:
+            pairs = sorted(found.probabilities[name], key=lambda pair: -pair[1])[:4]
+            columns[""][row] = ", ".join(f"P({brief(value)}) ≈ {p:.3f}" for value, p in pairs)
+        elif found and name in found.mean:
+            low, high = found.interval[name]
+            places = _places((high - low) / 4) or 0
+            columns["posterior mean"][row] = f"{found.mean[name]:.{places}f}"
+            columns["95% interval"][row] = f"{low:.{places}f} to {high:.{places}f}"
+        if name in fit.at_bound:
+            columns[""][row] = f"at its {fit.at_bound[name]} bound"
+        elif fit.standard_errors.get(name, 0) is None:
+            columns[""][row] = "not determined: other values fit as well"
+    return _aligned({n: c for n, c in columns.items() if any(c)}, ("parameter", ""), "  ")
+
+
+def _notes(fits: Sequence[Fit]) -> Iterator[str]:
+    if len({each.trials for each in fits} - {None}) > 1:
+        yield "These scenes have different numbers of trials, so their fits cannot be compared."
+    if fits[0].upper_bound is None:
+        yield "These are the best points that a search found. --prove shows that none is better."
+    elif all(each.is_proved for each in fits):
+        yield f"Proved: nothing in the ranges is better by more than {GAP}."
+    for fit in fits:
+        if fit.upper_bound is not None and not fit.is_proved:
+            gap = fit.upper_bound - fit.log_likelihood
+            reached = (
+                f"a point may be better by up to {_above(gap)}"
+                if gap < 1e12
+                else "no bound was reached"
+            )
+            yield f"Not proved for {fit.scene}: {reached}. --timeout allows longer."
+    if fits[0].posterior:
+        yield "Posterior figures are estimates from sampling, under a uniform prior on the ranges."
+
+
+def as_text(fits: Sequence[Fit]) -> str:
+    lines = _aligned(_comparison(fits), ["scene"])
+    for fit in fits:
+        lines += ["", style(text.one_line(fit.scene), bold=True), *_parameter_lines(fit)]
+    return "\n".join(map(text.not_a_command, [*lines, "", *map(text.one_line, _notes(fits))]))
+
+
+def as_csv(fits: Sequence[Fit]) -> str:
+    """A row for each scene."""
+    rows = []
+    for fit in fits:
+        whole = document(fit)
+        posterior = whole["posterior"] or {}
+        row = {
+            key: whole[key] for key in ("scene", "log_likelihood", "aic", "bic", "upper_bound", "r")
+        }
+        row |= {key: value for key, value in posterior.items() if key.startswith("log_marginal")}
+        for name, value in whole["parameters"].items():
+            low, high = posterior.get("interval", {}).get(name, (None, None))
+            row[f"{name}.estimate" if name in whole else name] = value
+            row[f"{name}.se"] = fit.standard_errors.get(name)
+            row[f"{name}.mean"] = posterior.get("mean", {}).get(name)
+            row |= {f"{name}.low": low, f"{name}.high": high}
+        rows.append({key: value for key, value in row.items() if value is not None})
+    names = [*dict.fromkeys(name for row in rows for name in row)]
+    cells = ([_cell(row.get(name, MISSING)) for name in names] for row in rows)
+    return csv_document([names, *cells])
+
+
+def _cell(value: Any) -> str:
+    return text_of(value) if isinstance(value, bool) else str(value)
+
+
+def as_latex(fits: Sequence[Fit]) -> str:
+    columns = {
+        latex_text(name).replace("Δ", r"$\Delta$"): [
+            latex_text(c) if name == "scene" or c == "none" else c and f"${c}$".replace("±", r"\pm")
+            for c in cells
+        ]
+        for name, cells in _comparison(fits).items()
+    }
+    for name in dict.fromkeys(name for fit in fits for name in fit.parameters):
+        cells = columns[f"{latex_text(name)} "] = []
+        for fit in fits:
+            value, error = _estimate(fit, name) if name in fit.parameters else ("", "")
+            is_number = value and not isinstance(_plain(fit.parameters[name]), str | bool)
+            cells.append(
+                (f"${value}$" if is_number else latex_text(value)) + (error and f" ({error})")
+            )
+    head, *body = (
+        " & ".join(map(str.strip, row)) + r" \\"
+        for row in (columns, *zip(*columns.values(), strict=True))
+    )
+    top = rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}"
+    return "\n".join([top, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+
+
+FORMATS = {"text": as_text, "json": as_json, "csv": as_csv, "latex": as_latex}
+
+
+def predictions_csv(fits: Sequence[Fit]) -> str:
+    """Each trial's own cells, and then its probability under each scene in turn."""
+    rows = [(fit.scene, trial, p) for fit in fits for trial, p in fit.predictions]
+    names, *cells = record_rows(
+        [t if isinstance(t, Record) else Record({"trial": t}) for _, t, _ in rows]
+    )
+    added = ["scene", "probability"][len(fits) == 1 :]
+    while not set(names).isdisjoint(added):
+        added = [f"model_{name}" for name in added]
+    more = (
+        [scene, MISSING if math.isnan(p) else repr(p)][len(fits) == 1 :] for scene, _, p in rows
+    )
+    return (
+        csv_document([[*names, *added], *(a + b for a, b in zip(cells, more, strict=True))]) + "\n"
+    )

@@ -1,0 +1,105 @@
+"""An experiment's likelihood as a term, and what a term reads of a trial."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from functools import lru_cache
+from typing import NamedTuple
+
+from rsacheck.errors import InputError
+from rsacheck.functions.catalogue import BUILT_INS
+from rsacheck.functions.declaration import BuiltIn
+from rsacheck.functions.statistics import TRIAL_WEIGHT
+from rsacheck.model.scenes import SceneSpec
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.terms import Owner, Term, Variable
+from rsacheck.values import Record, Value
+
+
+def check_keys(spec: SceneSpec) -> None:
+    if spec.observe and not spec.for_each:
+        hint = 'list them, as in "for_each: trial in trials"'
+        raise InputError("observe is about each trial, but there are none", spec.observe, hint)
+    if spec.weight and not spec.observe:
+        raise InputError("this weight would be ignored, since there is no observe", spec.weight)
+
+
+def _call(scene: Owner, function: BuiltIn, argument: Term) -> Term:
+    return terms.BuiltInCall(argument.node, scene, function, (argument,), {})
+
+
+def in_each_trial(scene: Owner, body: Term, items: Term | None = None) -> terms.Comprehension:
+    """The list of its values, in the scene's trials or in others."""
+    for_each = scene.spec.for_each
+    assert for_each is not None
+    each = terms.Local(for_each.written, Variable(for_each.variable))
+    loop = terms.Loop((each.variable,), items or scene.body(for_each.items).term, ())
+    inside = terms.At(body.node, body, {for_each.variable: each})
+    return terms.Comprehension(body.node, (loop,), inside)
+
+
+def weight(scene: Owner) -> Term:
+    spec = scene.spec
+    assert spec.observe is not None
+    if spec.weight is None:
+        return terms.Literal(spec.observe, 1)
+    return _call(scene, TRIAL_WEIGHT, scene.body(spec.weight).term)
+
+
+def total_weight(scene: Owner) -> Term:
+    return _call(scene, BUILT_INS["sum"], in_each_trial(scene, weight(scene)))
+
+
+def log_likelihood(scene: Owner) -> Term:
+    """A weight of 0 guards what follows it, so such a trial is skipped."""
+    observe, written = scene.spec.observe, scene.spec.weight
+    assert observe is not None and scene.spec.for_each is not None
+    each = _call(scene, BUILT_INS["log"], scene.body(observe).term)
+    if written is not None:
+        each = terms.Product(observe, (weight(scene), each), ("*",))
+    total = _call(scene, BUILT_INS["sum"], in_each_trial(scene, each))
+    place = written or scene.spec.for_each.written
+    counted = total_weight(scene), terms.Literal(place, 0)
+    has_any = terms.Comparison(place, counted, (terms.Link(">"),))
+    nothing = InputError("there is no trial with a weight above 0", place)
+    return terms.If(observe, has_any, total, terms.Invalid(place, nothing))
+
+
+class Reading(NamedTuple):
+    """What some terms read of a trial."""
+
+    fields: frozenset[str]
+    by_variable: bool  # also fields that a variable names, as in `trial[w]`
+    whole: bool
+
+    def of(self, trial: Value, likely: Container[str] | None = None) -> Value:
+        """Less the fields that are not read. After a wrong guess at a variable's, a read fails."""
+        if self.whole or not isinstance(trial, Record) or (self.by_variable and likely is None):
+            return trial
+        guessed = likely if self.by_variable and likely else ()
+        kept = {n: v for n, v in trial.fields.items() if n in self.fields or n in guessed}
+        return Record(kept) if len(kept) < len(trial.fields) else trial
+
+
+@lru_cache(4096)
+def reading(roots: tuple[Term, ...], variable: str | None) -> Reading | None:
+    """None if they do not read the trial that is set outside them."""
+
+    def is_trial(term: Term) -> bool:
+        return isinstance(term, terms.Parameter) and term.name == variable
+
+    reads, fields, by_variable = set(), set(), False
+    explained: set[Term] = set()
+    for term in dependencies.reach(roots, unless_setting=variable) if variable else ():
+        if is_trial(term):
+            reads.add(term)
+        elif isinstance(term, terms.Field) and is_trial(term.owner):
+            fields.add(term.name)
+            explained.add(term.owner)
+        elif isinstance(term, terms.Index) and is_trial(term.items):
+            if isinstance(term.position, terms.Literal):
+                fields.add(str(term.position.value))
+            by_variable |= isinstance(term.position, terms.Local)
+            if isinstance(term.position, terms.Literal | terms.Local):
+                explained.add(term.items)
+    return Reading(frozenset(fields), by_variable, reads != explained) if reads else None
