@@ -5,12 +5,12 @@ It goes by names in the syntax, since a scene at an old revision may no longer r
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rsacheck.model.scenes import MAIN, Definition, SceneSpec
-from rsacheck.resolution.levels import in_force
+from rsacheck.resolution.levels import in_force, names_at_any_level
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
@@ -23,6 +23,8 @@ class Reference(NamedTuple):
 @dataclass
 class Definitions:
     scenes: Mapping[str, SceneSpec]
+    # Of both sides, since an entry for one level may come or go.
+    all_scenes: Sequence[SceneSpec]
 
     def called(self, reference: Reference) -> dict[str, Definition]:
         """What it may mean, by the scene that has it."""
@@ -31,10 +33,23 @@ class Definitions:
         owner = next((key for key in (reference.scene, MAIN) if key in found), None)
         return found if owner is None else {owner: found[owner]}
 
-    def read_only_by(self, claims: Iterable[Node]) -> list[Reference]:
-        """The names that these claims read, and no agent does."""
-        read = self._reach(each for claim in claims for each, _ in _mentions(claim, MAIN))
-        of_model = {each.name for each in self._reach(self._model_references())}
+    def mentions(
+        self, node: Node, scene: str, variables: Iterable[str] = ()
+    ) -> Iterator[tuple[Reference, Node]]:
+        """A name with a computed level stands for the entries of every level."""
+        for reference, part in _mentions(node, scene, variables):
+            if "{" not in reference.name:
+                yield reference, part
+                continue
+            names = {
+                n for spec in self.all_scenes for n in names_at_any_level(spec, reference.name)
+            }
+            yield from ((Reference(reference.scene, name), part) for name in sorted(names))
+
+    def outside_the_model(self, references: Iterable[Reference]) -> list[Reference]:
+        """The names that these lead to, and that no agent reads."""
+        read = self.reach(references)
+        of_model = {each.name for each in self.reach(self._model_references())}
         return sorted(each for each in read if each.name not in of_model)
 
     def states_a_claim(self, reference: Reference) -> bool:
@@ -46,15 +61,15 @@ class Definitions:
 
     def predictions(self, reference: Reference) -> list[Node]:
         """Where it reads an agent or a language model, itself or through other definitions."""
-        mentions = (pair for each in self._reach([reference]) for pair in self._mentions_in(each))
+        mentions = (pair for each in self.reach([reference]) for pair in self._mentions_in(each))
         return [node for each, node in mentions if self._is_predictor(each)]
 
     def _mentions_in(self, reference: Reference) -> Iterator[tuple[Reference, Node]]:
         """An agent is not looked into."""
         for scene, each in self.called(reference).items():
-            yield from () if each.outcome_count else _mentions(each.body, scene, each.variables)
+            yield from () if each.outcome_count else self.mentions(each.body, scene, each.variables)
 
-    def _reach(self, references: Iterable[Reference]) -> set[Reference]:
+    def reach(self, references: Iterable[Reference]) -> set[Reference]:
         """These, and all that their definitions name in turn."""
         found = set(references)
         pending = list(found)
@@ -68,10 +83,10 @@ class Definitions:
         for key, scene in self.scenes.items():
             for agent in scene.definitions.values():
                 for node in (agent.body, *agent.domains) if agent.outcome_count else ():
-                    yield from (each for each, _ in _mentions(node, key, agent.variables))
+                    yield from (each for each, _ in self.mentions(node, key, agent.variables))
             entries = scene.prior, scene.cost, *scene.lexicon.values(), *scene.domains.values()
             for node in (node for entry in entries if entry for node in entry.expressions()):
-                yield from (each for each, _ in _mentions(node, key, ("w", "word")))
+                yield from (each for each, _ in self.mentions(node, key, ("w", "word")))
 
     def _is_predictor(self, reference: Reference) -> bool:
         is_agent = any(each.outcome_count for each in self.called(reference).values())

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator
+import re
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, fields
 
 from flint import fmpq
@@ -12,9 +13,10 @@ from rsacheck.caching import cached_property
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.intervals import Interval
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
-from rsacheck.model.scenes import SceneSpec
+from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, MAIN, SceneSpec
 from rsacheck.reading.findings import FindingsFile
-from rsacheck.revisions.definitions import Definitions
+from rsacheck.revisions.definitions import Definitions, Reference
+from rsacheck.revisions.experiments import FIT_NAMES, Reads
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, TEXT, Value, is_truth_value, spelling_of, text_of
@@ -32,8 +34,12 @@ def form(part: object) -> Hashable:
         case tree.Sum() | tree.Product() | tree.Logic():
             return type(part).__name__, *_from_the_left(part)
         case Node():
-            names = (field.name for field in fields(part) if field.name not in _POSITION)
-            return type(part).__name__, *(form(getattr(part, name)) for name in names)
+            parts = {f.name: getattr(part, f.name) for f in fields(part) if f.name not in _POSITION}
+            if isinstance(part, tree.Named):  # what the braces hold is among its `levels`
+                parts["name"] = re.sub(r"\{[^{}]*\}", "{}", parts["name"])
+            return type(part).__name__, *map(form, parts.values())
+        case Interval():
+            return part.low, part.high, part.low_closed, part.high_closed
         case tuple():
             return tuple(map(form, part))
         case dict():
@@ -85,9 +91,10 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
         *(f"the claim {claim.text} was changed or dropped" for claim in lost),
         *(["its scene changed"] if before.scene != after.scene else []),
         *_settings(before, after),
+        *_search(before, after),
         *_ranges(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),
-        *(() if lost else dict.fromkeys(_definitions(old, new))),
+        *(() if lost else dict.fromkeys(_what_it_reads(old, new))),
     ]
 
 
@@ -99,6 +106,14 @@ def _settings(before: Finding, after: Finding) -> Iterator[str]:
     for name in {**old, **new}:
         if old.get(name) != new.get(name):
             yield f"its with changed for {name}"
+
+
+def _search(before: Finding, after: Finding) -> Iterator[str]:
+    if before.is_fitted != after.is_fitted:
+        yield f"with: fitted was {'added' if after.is_fitted else 'dropped'}"
+    # Without `starts`, a best value is proved; but the fitted parameters come from another search.
+    if before.starts != after.starts and (after.starts or after.is_fitted):
+        yield "its starts changed" if before.starts else "it now trusts a search, by starts"
 
 
 def _ranges(old: Statement, new: Statement) -> Iterator[str]:
@@ -146,10 +161,47 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
             yield f"its for_scenes covers {'more' if refuted else 'less'}, by {name}"
 
 
-def _definitions(old: Statement, new: Statement) -> Iterator[str]:
-    before, after = Definitions(old.scenes), Definitions(new.scenes)
+def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
+    """The old claims are read on both sides, so that a further claim changes nothing."""
     assume = old.finding.bounds and old.finding.bounds.assume
-    for reference in before.read_only_by([*old.finding.claims, *([assume] if assume else [])]):
+    claims = [*old.finding.claims, *([assume] if assume else [])]
+    specs = [*old.scenes.values(), *new.scenes.values()]
+    before, after = (
+        Reads(Definitions(side.scenes, specs), claims, old.finding.is_fitted) for side in (old, new)
+    )
+    changed = list(_experiments(before, after, old.whole and new.whole))
+    for key, part in changed:
+        yield f"the {part} that it reads{f' in {key}' if key else ''} changed"
+    told = {part.removeprefix("definition of ") for _, part in changed}
+    told.update([LIKELIHOOD] if "observe" in told else [])
+    named = [each for claim in claims for each, _ in before.definitions.mentions(claim, MAIN)]
+    references = before.definitions.outside_the_model([*named, *before.implied])
+    untold = (each for each in references if each.name not in told)
+    yield from _definitions(old, new, before.definitions, after.definitions, untold)
+
+
+def _experiments(before: Reads, after: Reads, whole: bool) -> Iterator[tuple[str, str]]:
+    """Each part that differs, after its scene's key."""
+    renamed = [key for key in after.keys if key not in before.scenes]
+    for key in dict.fromkeys([*before.keys, *(k for k in after.keys if k in before.scenes)]):
+        successor = key if key in after.scenes else next(iter(renamed), None)
+        if successor != key and not whole:  # a scene's error is reported instead
+            continue
+        was, now = before.parts(key), {} if successor is None else after.parts(successor)
+        differing = [part for part in was | now if form(was.get(part)) != form(now.get(part))]
+        # An entry that comes or goes with a change to a key is part of that change.
+        keys = [part for part in differing if part in (*EXPERIMENT_KEYS, LIKELIHOOD)]
+        yield from ((key, part) for part in keys or differing)
+
+
+def _definitions(
+    old: Statement,
+    new: Statement,
+    before: Definitions,
+    after: Definitions,
+    references: Iterable[Reference],
+) -> Iterator[str]:
+    for reference in references:
         name = reference.name
         was, now = (
             {(each.variables, form(each.body)) for each in side.called(reference).values()}
@@ -160,5 +212,5 @@ def _definitions(old: Statement, new: Statement) -> Iterator[str]:
         read, still_read = (set(map(form, s.predictions(reference))) for s in (before, after))
         if before.states_a_claim(reference) or not read <= still_read:
             yield f"the definition of {name}, which states part of it, changed"
-        elif not was and old.whole and name in BUILT_INS:
+        elif not was and old.whole and (name in BUILT_INS or name in FIT_NAMES):
             yield f"a definition now hides the built-in {name}"
