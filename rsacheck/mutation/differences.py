@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from flint import fmpq
@@ -14,14 +14,18 @@ from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
+from rsacheck.evaluation.trials import in_words
 from rsacheck.limits import clock, limits, raised
 from rsacheck.model.scenes import LanguageModel, Settings
+from rsacheck.mutation.experiments import OBSERVED, Group, groups, in_trial, roots_of, spread
 from rsacheck.mutation.probes import Probe
-from rsacheck.numbers.arithmetic import ZERO, Arithmetic
+from rsacheck.numbers.arithmetic import ZERO, Arithmetic, is_zero
 from rsacheck.proving.ladder import Ladder, Rung
 from rsacheck.proving.ranges import decide_range
+from rsacheck.resolution.dependencies import depends_on
 from rsacheck.showing.display import decimal
 from rsacheck.syntax import tree
+from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import standalone
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, STOP, UNKNOWN, Number, Value, as_text, brief, join
@@ -33,6 +37,10 @@ _BEFORE, _AFTER = "before", "after"
 _UNTOLD = "two probabilities could be neither told apart nor shown equal"
 _SHARE_OF_STEPS = 1 / 20  # cutting a range seldom proves a tie, so the search is kept short
 _WALKS, _LONGEST_WALK = 100, 30
+_FEW_TRIALS = 24
+
+
+_Comparison = Callable[[Model], str | None]
 
 
 class Pair:
@@ -40,20 +48,84 @@ class Pair:
 
     def __init__(self, before: Scene, after: Scene) -> None:
         self.ladder = Ladder({_BEFORE: before, _AFTER: after})
+        self.spec, self.programs = before.spec, (before.program, after.program)
 
-    def difference(self, agent: str, settings: Settings, rungs: Sequence[Rung]) -> str | None:
+    def difference(
+        self, agent: str, settings: Settings, rungs: Sequence[Rung], successor: str | None = None
+    ) -> str | None:
+        """`successor` is the agent that is read in its place after the change."""
+        compare = partial(_difference, agent, successor or agent)
+        if not self._needs_trial(agent, settings):
+            return self._climb(compare, settings, rungs)
+        found = self._groups(agent, settings)
+        most = _FEW_TRIALS if rungs == QUICK else len(found)
+        doubt = Undecided("nothing moves in a sample of the trials") if found[most:] else None
+        for group in itertools.islice(spread(found, _FEW_TRIALS), most):
+            clock.check()
+            task = partial(_observed, group) if agent == OBSERVED else partial(_if_counted, compare)
+            try:
+                told = self._climb(task, settings | {str(self.spec.trial): group.trial}, rungs)
+            except Undecided as undecided:
+                doubt, rungs = undecided, QUICK  # no tie in the others would prove anything now
+                continue
+            if told:
+                return f"{told} in {in_words(self.spec, group.trial)}"
+        if doubt:
+            raise doubt
+        return None
+
+    def _climb(self, task: _Comparison, settings: Settings, rungs: Sequence[Rung]) -> str | None:
         try:
-            return self.ladder.climb(partial(_difference, agent), settings, rungs)
+            return self.ladder.climb(task, settings, rungs)
         except InputError:  # the scene had no probabilities at this setting to begin with
             return None
 
+    def _needs_trial(self, agent: str, settings: Settings) -> bool:
+        trial = self.spec.trial
+        if trial is None or agent == OBSERVED:
+            return trial is not None
+        roots = (term for program in self.programs for term in roots_of(program, agent))
+        return trial not in settings and depends_on(roots, trial)
+
+    def _groups(self, agent: str, settings: Settings) -> list[Group]:
+        try:
+            return self.ladder.climb(
+                lambda model: groups(agent, model, model.engine.unchecked_model(_AFTER, settings)),
+                settings,
+            )
+        except InputError:
+            raise Undecided("the trials could not be listed") from None
+
     def point_of_difference(self, agent: str, probe: Probe) -> Settings | None:
         """Anywhere in the probe's range, given that there is none at its point."""
+        if not self._needs_trial(agent, probe.settings):
+            return self._point_of_difference(agent, probe)
+        found, name = self._groups(agent, probe.settings), str(self.spec.trial)
+        weights = [each.body(each.spec.weight).term for each in self.programs if each.spec.weight]
+        if any(depends_on(weights, parameter) for parameter in probe.box):
+            raise Undecided("the weights of the trials could not be compared on a range")
+        for group in itertools.islice(spread(found, _FEW_TRIALS), _FEW_TRIALS):
+            settings = probe.settings | {name: group.trial}
+            is_counted = self._climb(partial(_if_counted, lambda model: name), settings, THOROUGH)
+            if is_counted and (
+                point := self._point_of_difference(agent, Probe(settings, probe.box))
+            ):
+                return point
+        if found[_FEW_TRIALS:]:
+            raise Undecided("nothing moves on a range in a sample of the trials")
+        return None
+
+    def _point_of_difference(self, agent: str, probe: Probe) -> Settings | None:
         fixed = {name: value for name, value in probe.settings.items() if name not in probe.box}
+        sameness = _same_observation if agent == OBSERVED else partial(_sameness, agent)
+        agent = "observe" if agent == OBSERVED else agent
+        point = {name: probe.settings[name] for name in probe.box if name in self.spec.unset}
+        scenes = {key: scene.with_defaults(point) for key, scene in self.ladder.scenes.items()}
+        ladder = Ladder(scenes) if point else self.ladder  # the search starts from the defaults
         try:
-            claim = self.ladder.climb(partial(_sameness, agent), probe.settings)
+            claim = ladder.climb(sameness, probe.settings)
             with raised(range_steps=limits.range_steps * _SHARE_OF_STEPS):
-                found = decide_range(self.ladder, claim, fixed, probe.box)
+                found = decide_range(ladder, claim, fixed, probe.box)
         except InputError as error:
             raise Undecided(f"{agent} could not be compared on a range: {error.message}") from None
         if found.decision.truth is UNKNOWN:
@@ -81,10 +153,48 @@ def _row(agent: Agent, givens: Arguments) -> Mapping[Value, Number] | None:
         return None
 
 
-def _difference(name: str, model: Model) -> str | None:
+def _if_counted(compare: _Comparison, model: Model) -> str | None:
+    return None if is_zero(in_trial(model, model.scene.spec.weight)) else compare(model)
+
+
+def _observed(group: Group, model: Model) -> str | None:
+    """Of the trial's weight in the likelihood, or else of its probability."""
+    numbers = model.numbers
+
+    def value(scene: str, count: int, key: str) -> Number | None:
+        try:
+            side = model.engine.model(scene, model.overrides)
+            return numbers.number(in_trial(side, getattr(side.scene.spec, key))) if count else 0
+        except MissingExtra as missing:
+            raise Undecided(missing.message) from None
+        except InputError:
+            return None
+
+    for key in ("weight", "observe"):
+        before, after = value(_BEFORE, group.before, key), value(_AFTER, group.after, key)
+        if before is None or after is None:
+            change = "undefined" if after is None else "defined"
+            return None if before is after else f"{key} becomes {change}"
+        if key == "weight" and group.before != group.after:
+            key = "the total weight of the trials that are alike"
+            before, after = (
+                numbers.multiply(group.before, before),
+                numbers.multiply(group.after, after),
+            )
+        same = numbers.compare(before, after, ZERO)
+        if same is UNKNOWN:
+            raise Undecided(_UNTOLD)
+        if not same:
+            return f"{key} {_from_to(numbers, before, after)}"
+        if is_zero(before):
+            break
+    return None
+
+
+def _difference(name: str, successor: str, model: Model) -> str | None:
     old = model.agents[name]
     try:
-        new = model.engine.model(_AFTER, model.overrides).agents[name]
+        new = model.engine.model(_AFTER, model.overrides).agents[successor]
     except InputError:
         return f"{name} becomes undefined"
     doubt = None
@@ -113,6 +223,8 @@ def _difference(name: str, model: Model) -> str | None:
 
 def _from_to(numbers: Arithmetic | None, before: Number, after: Number) -> str:
     def shown(number: Number, digits: int) -> str:
+        if isinstance(number, float):
+            return brief(number)
         if isinstance(number, RATIONAL):
             exact = fmpq(number)
             return str(exact) if exact.q < 1000 else decimal(exact, digits)
@@ -142,6 +254,18 @@ def _sameness(name: str, model: Model) -> Node:
     if len(ties) < 2:
         return ties[0] if ties else tree.constant(True, place)
     return tree.placed(tree.Logic(tuple(ties), ("and",) * (len(ties) - 1)), place)
+
+
+def _same_observation(model: Model) -> Node:
+    """Each `observe` is read afresh, as a claim about its own scene."""
+    sides = []
+    for key in (_BEFORE, _AFTER):
+        observe = model.engine.scenes[key].spec.observe
+        assert observe is not None
+        sides.append(parse(standalone(observe.text)))
+        for part in tree.walk(sides[-1]):
+            part.home = key
+    return tree.placed(tree.Comparison(tuple(sides), ("==",)), standalone("observe"))
 
 
 def language_model_difference(name: str, before: LanguageModel, after: LanguageModel) -> str:

@@ -10,6 +10,7 @@ from typing import assert_never, cast
 
 from flint import fmpq
 
+from rsacheck.model.scenes import LEVEL
 from rsacheck.mutation import layout, nudges
 from rsacheck.mutation.edits import Change
 from rsacheck.resolution import terms
@@ -81,6 +82,9 @@ class Rewriter:
             return
         if not isinstance(written, tree.Loop):
             yield from self._own_changes(cast(tree.Expression, written))
+        for level in written.levels if isinstance(written, tree.Named) else ():
+            if not LEVEL.fullmatch(f"{{{level.text.replace(' ', '')}}}"):  # a template's own step
+                yield from self._changes(level, nudges.stepped, written)
         counts = isinstance(written, tree.Comparison | tree.Index | tree.Call)
         for child in written.children():
             yield from self._changes(child, nudges.stepped if counts else nudges.scaled, written)

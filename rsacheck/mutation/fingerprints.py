@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass
 
 from rsacheck.caching import cached_property
 from rsacheck.model.scenes import Settings
+from rsacheck.mutation.experiments import OBSERVED, experiment_nodes, roots_of
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.program import Program
 from rsacheck.values import Record
@@ -50,7 +51,12 @@ class Fingerprints:
         """All that `for_scenes` does not replace."""
         spec = self.spec
         domains = {n: each for n, each in spec.domains.items() if n not in ("worlds", "utterances")}
-        return content((spec.parameters, spec.definitions, spec.cost, domains)), self.inputs
+        kept = spec.parameters, spec.definitions, spec.cost, domains, experiment_nodes(self.program)
+        return content(kept), self.inputs
+
+    @cached_property
+    def whole(self) -> Hashable:
+        return self.tables, self.kept_by_a_search, content((self.spec.prior, self.spec.fit))
 
     def parameters(self, agent: str) -> frozenset[str]:
         return self._read_by(agent)[0]
@@ -59,13 +65,12 @@ class Fingerprints:
         """With `tables`, this settles the agent's rows."""
         parameters, equations = self._read_by(agent)
         values = self.spec.defaults | settings
-        return content({name: values[name] for name in sorted(parameters)}), equations
+        return content({name: values.get(name) for name in sorted(parameters)}), equations
 
     def _read_by(self, agent: str) -> tuple[frozenset[str], Hashable]:
         if agent not in self._reads:
-            function = self.program.function(agent)
             parameters, names, keys = set(), {agent}, set[str]()
-            for term in dependencies.reach([function.term, *function.domains]):
+            for term in dependencies.reach(roots_of(self.program, agent)):
                 if isinstance(term, terms.Parameter):
                     parameters.add(term.name)
                 elif isinstance(term, terms.BuiltInCall):
@@ -76,6 +81,7 @@ class Fingerprints:
                 {name: self.program.definition(name) for name in sorted(names)},
                 self.spec.prior if "prior" in keys else None,
                 self.spec.cost if "cost" in keys else None,
+                experiment_nodes(self.program) if agent == OBSERVED else None,
             )
             self._reads[agent] = frozenset(parameters), content(equations)
         return self._reads[agent]

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import product
 
 from rsacheck.checking.all_scenes import one_line_scene, searches
 from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.scene import Scene
+from rsacheck.evaluation.trials import in_words
 from rsacheck.model.scenes import Settings
 from rsacheck.mutation.differences import QUICK, THOROUGH, Pair, language_model_difference
 from rsacheck.mutation.edits import Kind
+from rsacheck.mutation.experiments import OBSERVED
 from rsacheck.mutation.fingerprints import Fingerprints
 from rsacheck.mutation.probes import Baseline, Law, Probe, Subject, distinct
 from rsacheck.showing.viewpoint import assignments
@@ -31,23 +34,35 @@ class _Suspect:
     agent: str
     probe: Probe
     parameters: frozenset[str]
+    successor: str | None = None  # the agent that a computed level picks after the change
 
     def _told(self, difference: str | None, settings: Settings) -> str | None:
         read = {name: value for name, value in settings.items() if name in self.parameters}
-        where = f" at {assignments(read)}" if read else ""
-        return difference and f"{self.key}{'.' if self.key else ''}{difference}{where}"
+        trial = read.pop(self.pair.spec.trial or "", None)
+        where = (
+            ""
+            if trial is None or self.agent == OBSERVED
+            else f" in {in_words(self.pair.spec, trial)}"
+        )
+        where += f" at {assignments(read)}" if read else ""
+        where += f", as {self.successor} is read in its place" if self.successor else ""
+        whose = f"{self.key}{': ' if self.agent == OBSERVED else '.'}" if self.key else ""
+        return difference and f"{whose}{difference}{where}"
 
     def at_its_point(self, thorough: bool) -> str | None:
         settings = self.probe.settings
-        found = self.pair.difference(self.agent, settings, THOROUGH if thorough else QUICK)
+        rungs = THOROUGH if thorough else QUICK
+        found = self.pair.difference(self.agent, settings, rungs, self.successor)
         return self._told(found, settings)
 
     def on_its_range(self) -> str | None:
+        if self.successor:
+            raise Undecided(f"{self.agent} and {self.successor} were not compared on a range")
         point = self.pair.point_of_difference(self.agent, self.probe)
         if point is None:
             return None
         found = self.pair.difference(self.agent, point, THOROUGH)
-        return self._told(found or f"{self.agent} moves", point)
+        return self._told(found or f"{self.agent.strip('<>')} moves", point)
 
 
 class Movement:
@@ -76,6 +91,7 @@ class Movement:
     def _searches(self) -> Iterator[_Search]:
         suspects: list[_Suspect] = []
         tied: list[_Suspect] = []
+        doubts: list[str] = []
 
         def quickly(suspect: _Suspect) -> str | None:
             try:
@@ -94,8 +110,9 @@ class Movement:
                 yield lambda: "the scene becomes ill-formed"
                 return
             yield from self._language_models(subject, scene)
-            for suspect in self._suspects(subject, subject.scene, scene, self.before.probes):
+            for suspect in self._suspects(subject, subject.scene, scene):
                 suspects.append(suspect)
+                doubts += filter(None, [subject.doubt])
                 yield partial(quickly, suspect)
         yield from (partial(self._in_small_scenes, law) for law in self.before.laws)
         yield from (partial(suspect.at_its_point, thorough=True) for suspect in tied)
@@ -105,6 +122,8 @@ class Movement:
         free = {name for each in suspects for name in each.parameters & self.before.free}
         if free:
             raise Undecided(f"it may matter at a value that an at gives to {min(free)}")
+        if doubts:
+            raise Undecided(doubts[0])
 
     def _inputs_differ(self, subject: Subject, scene: Scene) -> bool:
         inputs = self._fingerprints(scene.program).inputs
@@ -128,13 +147,20 @@ class Movement:
                 if all_differ or old.of(agent, probe.settings) != new.of(agent, probe.settings):
                     yield agent, probe, parameters
 
-    def _suspects(
-        self, subject: Subject, before: Scene, after: Scene, probes: list[Probe]
-    ) -> Iterator[_Suspect]:
+    def _suspects(self, subject: Subject, before: Scene, after: Scene) -> Iterator[_Suspect]:
         before.forget_other_shapes()  # which an earlier mutant may have left
         pair = Pair(before, after)
-        for agent, probe, parameters in self._changed(subject, after, probes):
+        for agent, probe, parameters in self._changed(subject, after, subject.probes):
             yield _Suspect(subject.key, pair, agent, probe, parameters)
+        moved = {n: v for n, v in after.defaults.items() if v != before.defaults.get(n)}
+        for term, probe in product(subject.levelled if moved else (), subject.probes):
+            old, new = (
+                self.before.agent_at(subject, term, each | probe.settings) for each in ({}, moved)
+            )
+            if old and new and old != new:
+                yield _Suspect(
+                    subject.key, pair, old, probe, subject.fingerprints.parameters(old), new
+                )
 
     def _in_small_scenes(self, law: Law) -> str | None:
         """They are sampled, so only a change that no agent rests on is known to move nothing."""

@@ -7,20 +7,24 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from flint import fmpq
+
 from rsacheck.caching import cached_property
 from rsacheck.checking.all_scenes import searches
 from rsacheck.checking.findings import FileChecker
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Undecided
+from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.scene import Scene
-from rsacheck.intervals import Box
+from rsacheck.intervals import Box, Interval
 from rsacheck.model.findings import Finding, SceneBounds
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
+from rsacheck.mutation.experiments import OBSERVED, is_observed
 from rsacheck.mutation.fingerprints import Fingerprints, content
 from rsacheck.proving import ranges
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.scene_search import Template
-from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution import dependencies, fits, terms
 from rsacheck.resolution.levels import at_level
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
@@ -29,6 +33,7 @@ from rsacheck.values import Value, as_member, is_exact
 _FIRST_AGENTS = ("L0", "S1", "L1")
 _SMALL_SCENES_DRAWN = 40
 _LARGEST_DRAWN = 4
+_MOST_CASES = 32  # of the lists in a fit
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,9 @@ class Subject:
     program: Program
     scene: Scene | None  # None if it stands only with generated worlds
     read: list[str]  # agents
+    probes: list[Probe] = field(default_factory=list)
+    levelled: list[terms.Levelled] = field(default_factory=list)  # those that claims read directly
+    doubt: str | None = None  # why a tie at all its probes would prove nothing
 
     @cached_property
     def ladder(self) -> Ladder | None:
@@ -70,7 +78,8 @@ class Subject:
     def agents(self) -> list[str]:
         """The cheap ones first. A standard one counts even if no finding reads it."""
         usual = filter(self._fits_the_scene, _FIRST_AGENTS)
-        return list(dict.fromkeys([*usual, *self._own_agents, *reversed(self.read)]))
+        observed = [OBSERVED] if is_observed(self.program) else []
+        return list(dict.fromkeys([*usual, *self._own_agents, *reversed(self.read), *observed]))
 
     def _fits_the_scene(self, name: str) -> bool:
         reached = dependencies.reach([self.program.function(name).term])
@@ -97,6 +106,9 @@ class Baseline:
     def __init__(self, checker: FileChecker, findings: Sequence[Finding]) -> None:
         self.checker = checker
         self.free: set[str] = set()  # the parameters that an `at` sets to what cannot be listed
+        self.fitting: dict[str, set[object]] = {}  # the findings that read a fit, and their scenes
+        self._fitted: set[terms.Owner] = set()
+        self._levelled: list[terms.Levelled] = []
         self.laws = [self._law(finding) for finding in findings if finding.bounds]
         probes, read = [Probe({})], list[Term]()
         for finding in findings:
@@ -105,7 +117,13 @@ class Baseline:
                 reached = _reached(ladder, finding)
                 probes += self._probes(ladder, finding, reached)
                 read += reached
-        self.probes = probes
+                claims = [*map(ladder.resolve, finding.claims)]
+                self._fitted.update(each.scene for each in reached if isinstance(each, terms.Best))
+                self._fitted.update(fits.scenes_read(*claims) if finding.is_fitted else ())
+                if finding.is_fitted or any(map(fits.reads_best, claims)):
+                    self.fitting[finding.name] = _scenes_of(reached)
+                self._levelled += _levelled_outside_agents(claims)
+        self._of_findings = probes
         self.subjects = [
             self._subject(key, program, read)
             for key, program in checker.programs.items()
@@ -116,7 +134,69 @@ class Baseline:
         scene = self.checker.scenes[key]
         in_laws = (each for law in self.laws for each in law.subjects if each.key == key)
         agents = [*_agents_of(program, read), *(name for each in in_laws for name in each.read)]
-        return Subject(key, program, scene if isinstance(scene, Scene) else None, agents)
+        subject = Subject(key, program, scene if isinstance(scene, Scene) else None, agents)
+        if subject.scene:
+            subject.probes = list(self._over_the_fit(subject))
+            self._add_levels(subject)
+        return subject
+
+    def _over_the_fit(self, subject: Subject) -> Iterator[Probe]:
+        """A fitted parameter ranges where it has no value, and for a finding that reads the fit."""
+        spec = subject.program.spec
+        if not spec.fit:
+            yield from self._of_findings
+            return
+        sides = {f.parameter: f.values for f in spec.fit if isinstance(f.values, Interval)}
+        inner = {name: _inner_part(side) for name, side in sides.items()}
+        inside = ranges.values_at(ranges.simplest_point(inner))
+        cases = self._cases(subject)
+        for probe in self._of_findings:
+            for is_fitted in (False, True) if subject.program in self._fitted else (False,):
+                known = {*probe.settings, *(() if is_fitted else spec.defaults)}
+                box = {name: side for name, side in sides.items() if name not in known}
+                for case in cases:
+                    values = {n: v for n, v in (inside | case).items() if n not in known}
+                    yield Probe(probe.settings | values, {**probe.box, **box})
+
+    def _cases(self, subject: Subject) -> list[Settings]:
+        from rsacheck.fitting.problem import Problem
+
+        assert subject.ladder and subject.program.spec.fit
+        place = subject.program.spec.fit[0].written
+        best = terms.Best(place, subject.program, terms.Literal(place, 0))
+        try:
+            cases = Problem(subject.ladder, best, {}).cases
+        except (InputError, Undecided):
+            cases = []
+        if not 0 < len(cases) <= _MOST_CASES:
+            subject.doubt = "it may matter at a value of the fit that was not tried"
+        return cases[:_MOST_CASES] or [{}]
+
+    def _add_levels(self, subject: Subject) -> None:
+        """The agents that a computed level picks are among those that the findings read."""
+        for term in self._levelled:
+            if not _agents_of(subject.program, term.possible):
+                continue
+            subject.levelled.append(term)
+            for probe in subject.probes:
+                agent = self.agent_at(subject, term, probe.settings)
+                subject.read += [agent] if agent else []
+                if agent is None:
+                    subject.doubt = f"it may matter at some level of {term.node.text}"
+
+    def agent_at(self, subject: Subject, term: terms.Levelled, settings: Settings) -> str | None:
+        """None unless these settings alone settle its level."""
+        if any(map(terms.free_variables, term.levels)):
+            return None
+        ladder = Ladder({k: s for k, s in self.checker.scenes.items() if isinstance(s, Scene)})
+        codes = [ladder.claims.code(level) for level in term.levels]
+        with suppress(InputError, Undecided):
+            levels = ladder.climb(
+                lambda model: whole_levels(model.numbers, (c.run(model, ()) for c in codes)),
+                settings,
+            )
+            return next(iter(_agents_of(subject.program, terms.walk(term.at(levels)))), None)
+        return None
 
     def _law(self, finding: Finding) -> Law:
         assert finding.bounds is not None
@@ -135,12 +215,14 @@ class Baseline:
         box = ranges.checked_box(ladder, finding.ranges, settings)
         settings |= ranges.values_at(ranges.typical_point(ladder, box))
         yield Probe(settings, box)
+        covered = set(_over_own_trials(ladder, reached))
         for term in reached:
-            if isinstance(term, terms.At):
+            if isinstance(term, terms.At) and term not in covered:
                 values = {name: _constant(ladder, each) for name, each in term.settings.items()}
                 known = {name: value for name, value in values.items() if value is not None}
                 inner = (t for t in dependencies.reach([term.body]) if isinstance(t, terms.At))
-                self.free.update(values.keys() - known.keys(), *(each.settings for each in inner))
+                others = (each.settings for each in inner if each not in covered)
+                self.free.update(values.keys() - known.keys(), *others)
                 yield Probe(settings | known, {n: box[n] for n in box if n not in known})
 
 
@@ -157,6 +239,39 @@ def _reached(ladder: Ladder, finding: Finding) -> list[Term]:
     return list(dependencies.reach(map(ladder.resolve, finding.claims)))
 
 
+def _inner_part(side: Interval) -> Interval:
+    """Away from the ends and the middle, where a parameter often makes no difference."""
+    return side if side.is_point else Interval(side.at(fmpq(1, 20)), side.at(fmpq(9, 20)))
+
+
+def _over_own_trials(ladder: Ladder, reached: Iterable[Term]) -> Iterator[Term]:
+    """Each `at` by which a likelihood goes through its trials, where all is compared anyway."""
+    written = {each.for_each.written for each in ladder.scope.specs.values() if each.for_each}
+    for term in reached:
+        if isinstance(term, terms.At) and any(t.node in written for t in term.settings.values()):
+            yield term
+
+
+def _levelled_outside_agents(claims: Sequence[Term]) -> Iterator[terms.Levelled]:
+    pending, seen = list(claims), set[terms.Function]()
+    while pending:
+        for term in terms.walk(pending.pop()):
+            if isinstance(term, terms.Levelled):
+                yield term
+            elif isinstance(term, terms.DefinitionCall):
+                function = term.scene.function(term.name)
+                if function not in seen and not function.definition.standard:
+                    seen.add(function)
+                    pending.append(function.term)
+
+
+def _scenes_of(reached: Sequence[Term]) -> set[object]:
+    holders = (
+        s for term in reached if isinstance(term, terms.Field | terms.Index) for s in term.scenes
+    )
+    return {*holders, *(getattr(term, "scene", None) for term in reached)}
+
+
 def _agents_of(program: Program, reached: Iterable[Term]) -> list[str]:
     names = (
         term.name
@@ -170,7 +285,8 @@ def _agents_of(program: Program, reached: Iterable[Term]) -> list[str]:
 
 def _constant(ladder: Ladder, term: Term) -> Value | None:
     arithmetic = terms.Literal | terms.Sum | terms.Product | terms.Power
-    if all(isinstance(part, arithmetic) for part in terms.walk(term)):
+    row = terms.Index | terms.Data  # as in `trials[0]`
+    if all(isinstance(part, arithmetic | row) for part in terms.walk(term)):
         code = ladder.claims.code(term)
         with suppress(InputError):
             value = ladder.climb(lambda model: code.run(model, ()), {})

@@ -48,6 +48,8 @@ class SceneSites:
         for definition in spec.definitions.values():
             if not definition.standard:
                 yield from self._expression(Kind.EQUATION, definition.name, definition.body)
+        for name, node in (("observe", spec.observe), ("weight", spec.weight)):
+            yield from self._expression(Kind.EQUATION, name, node) if node else ()
         for name in spec.language_models:
             if isinstance(written := spec.written[name][2], YamlMap):
                 yield from language_models.sites(name, written)
@@ -57,7 +59,9 @@ class SceneSites:
         ladder = self.subject.ladder
         try:
             return (
-                ladder.climb(lambda model: model.domain(name), {}) if ladder else Domain(name, ())
+                ladder.climb(lambda model: model.pooled.domain(name), {})
+                if ladder
+                else Domain(name, ())
             )
         except (InputError, Undecided):
             return Domain(name, ())

@@ -19,6 +19,9 @@ from rsacheck.mutation.snapshots import Snapshot
 from rsacheck.resolution.program import Program
 from rsacheck.results import Verdict
 
+# Bounding a best value is slow, and once a mutant is caught it can only add a name.
+_SECONDS_FOR_A_FURTHER_FIT = 2
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -81,24 +84,44 @@ def _check_findings(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes:
                 scene.forget_other_shapes()  # so that each verdict is the one that verify gives
     known = {problem.message for problem in before.checker.problems()}
     notes.errors += [each.message for each in checker.problems() if each.message not in known]
-    for finding in snapshot.findings(checker):
+    findings, catchers = snapshot.findings(checker), {}
+    for finding in sorted(findings, key=lambda each: each.name in before.fitting):
         if finding.bounds and _is_same_search(before, checker, finding, edit):
             continue
-        result = checker.check(finding, snapshot.seconds)
+        seconds = snapshot.seconds
+        if finding.name in before.fitting:
+            if _is_same_fit(before, checker, finding, edit):
+                continue
+            if catchers or notes.catchers:
+                seconds = min(seconds, _SECONDS_FOR_A_FURTHER_FIT)
+        result = checker.check(finding, seconds)
         if result.verdict == Verdict.ERROR:
             notes.errors.append(f"{result.name}: {result.message}")
         elif result.surprising:
-            notes.catchers.append((result.file, result.name))
+            catchers[finding] = result.file, result.name
         elif not result.ok:
             notes.unknown.append(f"{result.name} is unknown: {result.message}")
+    notes.catchers += [catchers[each] for each in findings if each in catchers]
+
+
+def _is_same_fit(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:
+    """A file that compares models has many scenes, and a change is often to just one."""
+    read = (each for each in before.subjects if each.program in before.fitting[finding.name])
+    return _is_as_written(before, finding, edit) and all(
+        isinstance(scene := after.scenes[subject.key], Scene)
+        and Fingerprints(scene.program).whole == subject.fingerprints.whole
+        for subject in read
+    )
+
+
+def _is_as_written(before: Baseline, finding: Finding, edit: Edit) -> bool:
+    [written] = (each for each in before.checker.file.findings if each.name == finding.name)
+    return edit.kind is not Kind.LANGUAGE_MODEL and content(written) == content(finding)
 
 
 def _is_same_search(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:
     """A search of scenes is slow, and brings its own worlds, lexicon, utterances and prior."""
-    [written] = (each for each in before.checker.file.findings if each.name == finding.name)
-    if edit.kind is Kind.LANGUAGE_MODEL or content(written) != content(finding):
-        return False
-    return all(
+    return _is_as_written(before, finding, edit) and all(
         isinstance(program := after.programs[subject.key], Program)
         and Fingerprints(program).kept_by_a_search == subject.fingerprints.kept_by_a_search
         for subject in before.subjects
