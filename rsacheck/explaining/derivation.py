@@ -9,24 +9,35 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rsacheck.errors import Undecided
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import in_words, place_of
-from rsacheck.explaining.rendering import MOST_ITEMS, Context, Rank, Renderer, qualified
+from rsacheck.explaining.experiments import best_point, counted_trials
+from rsacheck.explaining.rendering import (
+    MOST_ITEMS,
+    Context,
+    Rank,
+    Renderer,
+    is_criterion,
+    qualified,
+)
 from rsacheck.functions.arguments import as_list
 from rsacheck.identity import Members, cache_key
-from rsacheck.model.scenes import Entry, Settings, Table
+from rsacheck.model.scenes import LIKELIHOOD, Entry, SceneSpec, Settings, Table
+from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.proving.ladder import RUNGS, Ladder, Rung
-from rsacheck.resolution import terms
+from rsacheck.resolution import fits, terms
 from rsacheck.resolution.terms import Body, Outcome, Term
+from rsacheck.showing.viewpoint import assignments
 from rsacheck.syntax.tree import Node
 from rsacheck.values import TEXT, Number, Text, Value, brief, tokens
 
 _SMALL_MODEL = _LONGEST_ROW = 20_000
+_MOST_TRIALS = 5
 
 _Pattern = tuple[Value | None, ...]  # an outcome, with None for a part that is summed out
 
@@ -52,6 +63,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
     # Normal forms show more values exactly, and a small model can afford them.
     first, term = trial.engines[Rung.TABLES], trial.resolve(claim)
     small = first.stack.size < _SMALL_MODEL and not first.measured and not trial.used_tables
+    small = small and not fits.reads_best(term)  # whose value is a ball
     rough: list[Derivation] = []
 
     def task(model: Model) -> Derivation:
@@ -86,22 +98,27 @@ class _Writer:
         self.base = base
         self.renderer = Renderer(self._follow)
         self.pending: deque[Callable[[], Step]] = deque()
+        self.derived_trial: dict[Model, str] = {}  # where it was written, since rows may be alike
+        self.fitted: set[str] = set()  # written as the report writes them
         self.wanted: dict[Hashable, list[_Pattern]] = {}  # by step: the outcomes that were read
 
     def _text(self, model: Model, value: Value) -> str:
         return self.renderer.value(model, value).text
 
     def title(self, model: Model, call: str) -> str:
+        return qualified(model, call) + self._changes(model)
+
+    def _changes(self, model: Model) -> str:
         before = {name: cache_key(value) for name, value in self.base.overrides.items()}
         spec = model.scene.spec
         changed = [
-            in_words(spec, value).removeprefix("the trial at ")
+            self.derived_trial.get(model) or _where(spec, value)
             if name == spec.trial and place_of(spec, value)
-            else f"{name} = {self._text(model, value)}"
+            else f"{name} = {brief(value) if name in self.fitted else self._text(model, value)}"
             for name, value in model.overrides.items()
             if before.get(name) != cache_key(value)
         ]
-        return qualified(model, call) + (f" at {', '.join(changed)}" if changed else "")
+        return f" at {', '.join(changed)}" if changed else ""
 
     def _queue(self, key: Hashable, step: Callable[[], Step]) -> list[_Pattern]:
         if key not in self.wanted:
@@ -125,6 +142,15 @@ class _Writer:
                     for how, domain in zip(term.pattern, agent.outcome_domains, strict=True)
                 )
                 wanted += [] if pattern in wanted else [pattern]
+        elif isinstance(term, terms.Best):
+            value = context.value(term)
+            key_of_best = _subject(term), context.model, cache_key((*context.bindings.values(),))
+            self._queue(key_of_best, lambda: self._best(term, context, value))
+        elif isinstance(term, terms.Sum) and is_criterion(term):
+            value = context.value(term)
+            self._queue(
+                (term.node.text, context.model), lambda: self._criterion(term, context, value)
+            )
         elif isinstance(term, terms.DefinitionCall) or (
             isinstance(term, terms.BuiltInCall) and term.function.stands_for and not term.keywords
         ):
@@ -148,6 +174,8 @@ class _Writer:
     ) -> Step:
         shown = ", ".join(self.renderer.argument(model, each) for each in arguments)
         result, first = self._text(model, value), arguments[0] if arguments else None
+        if is_own and name == LIKELIHOOD and model.scene.program.function(name).definition.standard:
+            return self._likelihood(model, value)
         if is_own:
             result = self._equation(model, model.scene.program.function(name), arguments)
         elif name == "prior":
@@ -158,6 +186,78 @@ class _Writer:
         elif isinstance(first, TEXT):
             result = self._cost(model, first, result)
         return Step(f"{self.title(model, f'{name}({shown})' if arguments else name)} = {result}")
+
+    def _best(self, term: terms.Best, context: Context, value: Value) -> Step:
+        model = context.model.peers[term.scene]
+        ranges = ", ".join(each.written.text for each in model.scene.spec.fit or ())
+        title = f"{self._best_name(term, context)} = {self._text(model, value)}"
+        step = Step(f"{title}, the greatest value found for {ranges}")
+        if point := best_point(term, context):
+            self.fitted.update(point)
+            there = replace(context, model=context.model.changed(point))
+            forms = [self.renderer.render(term.body, there, numeric) for numeric in (False, True)]
+            equation = " = ".join(dict.fromkeys(form.text for form in forms))
+            step.lines.append([f"at {assignments(point)}: {equation}"])
+        return step
+
+    def _best_name(self, term: terms.Best, context: Context) -> str:
+        subject = _subject(term)
+        model = context.model.peers[term.scene]
+        name = qualified(model, subject[1]) if isinstance(subject, tuple) else term.body.node.text
+        return f"best({name}){self._changes(model)}"
+
+    def _criterion(self, term: terms.Sum, context: Context, value: Value) -> Step:
+        penalty, fitted = term.operands
+        (count, each), (_, best) = terms.children(penalty), terms.children(fitted)
+        assert isinstance(best, terms.Best)
+        model = context.model.peers[best.scene]
+        k, top = (self.renderer.render(part, context, True).at(Rank.ATOM) for part in (count, best))
+        name, rule, numbers, legend = "aic", "2 * k", f"2 * {k}", "k fitted parameters"
+        if trials := terms.arguments_of(each, "log"):
+            n = self._text(model, context.value(trials[0]))
+            name, rule, numbers = "bic", "k * log(n)", f"{k} * log({n})"
+            legend += " and trials of total weight n"
+        return Step(
+            f"{self.title(model, name)} = {rule} - 2 * best({LIKELIHOOD}) = {numbers} - 2 * {top}"
+            f" = {self._text(model, value)}, for {legend}"
+        )
+
+    def _likelihood(self, model: Model, total: Value) -> Step:
+        """A few of its terms, of which the first is derived. One of -inf comes before all."""
+        spec, numbers = model.scene.spec, model.numbers
+        assert spec.observe is not None
+        observe = model.scene.program.body(spec.observe).term
+        counted, skipped = counted_trials(model)
+
+        def inside(trial: Value) -> Context:
+            return Context(model.changed({str(spec.trial): trial}))
+
+        shown = counted[:_MOST_TRIALS]
+        if total == -math.inf:
+            blamed = (each for each in counted if is_zero(inside(each[0]).value(observe)))
+            shown = list(itertools.islice(blamed, 1)) or shown
+        rule = f"log({spec.observe.text})"
+        rule = f"weight * {rule}" if spec.weight else rule
+        step = Step(
+            f"{self.title(model, LIKELIHOOD)} = {self._text(model, total)}, the sum of {rule} over "
+            f"{len(counted):,} trial{'s' * (len(counted) > 1)}"
+            + (f", leaving out {skipped:,} of weight 0" if skipped else "")
+        )
+        summands, quiet = list[Number](), Renderer(lambda term, context: None)
+        for trial, weight in shown:
+            context, renderer = inside(trial), quiet if summands else self.renderer
+            self.derived_trial.setdefault(context.model, _where(spec, trial))
+            summands.append(numbers.multiply(weight, numbers.log(context.value(observe))))
+            factor = f"{self.renderer.value(model, weight).at(Rank.PRODUCT)} * " * bool(spec.weight)
+            forms = (renderer.render(observe, context, numeric).text for numeric in (False, True))
+            equation = " = ".join(dict.fromkeys(f"{factor}log({form})" for form in forms))
+            step.lines.append([_where(spec, trial), self._text(model, summands[-1]), equation])
+        if rest := len(counted) - len(shown):
+            is_finite = not isinstance(total, float)
+            left = numbers.subtract(total, numbers.add(summands)) if is_finite else None
+            text = "" if left is None else self._text(model, left)
+            step.lines.append([f"{rest:,} more", text, "their sum" if text else ""])
+        return step
 
     def _meaning(self, model: Model, text: Text, world: Value, total: str) -> str:
         semantics = model.semantics
@@ -254,6 +354,18 @@ class _Writer:
             )
             step.lines.append([label, self._text(model, agent.read(pattern, fixed, givens)), how])
         return step
+
+
+def _where(spec: SceneSpec, trial: Value) -> str:
+    return in_words(spec, trial).removeprefix("the trial ").removeprefix("at ")
+
+
+def _subject(best: terms.Best) -> tuple[terms.Owner, str] | Term:
+    """It is one for `aic`, `bic` and `best(log_likelihood)`."""
+    body = best.body
+    if isinstance(body, terms.DefinitionCall) and not body.arguments:
+        return best.scene, body.name
+    return body
 
 
 def _fits(outcome: Arguments, pattern: _Pattern) -> bool:

@@ -5,13 +5,19 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from rsacheck.caching import cached_property
 from rsacheck.domains import Domain, Prefixes, Trie
 from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.evaluation.calls import whole_levels
+from rsacheck.evaluation.model import Model
+from rsacheck.evaluation.trials import in_words, place_of, trials_of
+from rsacheck.explaining.experiments import counted_trials, weight_of
 from rsacheck.functions.arguments import as_list
 from rsacheck.identity import marked
-from rsacheck.model.scenes import MAIN, Entry, Settings, Table
+from rsacheck.model.scenes import LIKELIHOOD, MAIN, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.inheritance import hider
@@ -109,10 +115,59 @@ class Overview:
     """Of the ladder's one scene."""
 
     def __init__(self, ladder: Ladder, settings: Settings) -> None:
-        self.ladder, self.settings = ladder, settings
+        self.ladder, self.given = ladder, settings
         self.program = ladder.scenes[ladder.scope.home].program
         self.spec = self.program.spec
         self.has_worlds = "worlds" in self.spec.domains
+
+    @cached_property
+    def _trial(self) -> Value:
+        def first(model: Model) -> Value:
+            trials = trials_of(model)
+            counted = (each for each in trials if weight_of(model, each) is not None)
+            return next(counted, trials[0]) if self._can_weigh else trials[0]
+
+        return self.ladder.climb(first, self.given)
+
+    @cached_property
+    def _can_weigh(self) -> bool:
+        weight = self.spec.weight
+        return weight is not None and not self._lacking([self.program.body(weight).term])
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.given | {self.spec.trial: self._trial} if self.spec.trial else self.given
+
+    @property
+    def which_trial(self) -> str:
+        """The one that the domains and tables are of, in a scene that has trials."""
+        return in_words(self.spec, self._trial) if self.spec.trial else ""
+
+    def _lacking(self, roots: Sequence[Term]) -> list[str]:
+        """The fitted parameters that they read, and that have no value."""
+        unset = (name for name in self.spec.unset if name not in (self.spec.trial, *self.given))
+        return [name for name in unset if dependencies.depends_on(roots, name)]
+
+    def _experiment(self) -> Iterator[tuple[str, str]]:
+        spec = self.spec
+        if spec.for_each:
+            total = len(self.ladder.climb(trials_of, self.given))
+            skipped = self.ladder.climb(counted_trials, self.given)[1] if self._can_weigh else 0
+            count = f"{total:,} trial{'s' * (total > 1)}"
+            count += f", {skipped:,} of weight 0" if skipped else ""
+            yield "for_each", f"{spec.for_each.written.text} ({count})"
+        if spec.observe:
+            is_used = spec.definitions[LIKELIHOOD].standard
+            yield "observe", spec.observe.text + ("" if is_used else f" ({LIKELIHOOD} replaces it)")
+        if spec.weight:
+            yield "weight", spec.weight.text
+        if spec.fit:
+            yield "fit", ", ".join(each.written.text for each in spec.fit)
+        if spec.trial:
+            yield "shown for", self.which_trial
+            if isinstance(trial := self._trial, Record) and place_of(spec, trial):
+                cells = [f"{name}={brief(value)}" for name, value in trial.fields.items()]
+                yield spec.trial, _listing(cells, len(cells))
 
     def _domain(self, name: str | Term) -> Domain:
         return self.ladder.climb(lambda model: model.domain(name), self.settings)
@@ -133,7 +188,13 @@ class Overview:
 
     def facts(self) -> list[tuple[str, str]]:
         spec = self.spec
-        facts = [(name, brief(self.settings.get(name, v))) for name, v in spec.defaults.items()]
+        facts = [(name, brief(self.given.get(name, v))) for name, v in spec.defaults.items()]
+        facts += [
+            (name, brief(self.given[name]) if name in self.given else "no value until it is fitted")
+            for name in spec.unset
+            if name != spec.trial
+        ]
+        facts += self._experiment()
         implied = ["utterances"] if self.has_worlds and (spec.lexicon or spec.attributes) else []
         for name in dict.fromkeys(
             [*(["worlds"] if self.has_worlds else []), *implied, *spec.domains]
@@ -175,8 +236,30 @@ class Overview:
         own = [d for d in self.spec.definitions.values() if d.outcome_count and not d.standard]
         if self.goes_word_by_word():
             standard.append("S1_inc")
+        standard += [
+            each.name for each in terms.walk(*self._observed) if isinstance(each, terms.AgentRead)
+        ]
         names = [*filter(self._fits, standard), *(at_level(d.name, 1) for d in own)]
         return list(dict.fromkeys(names))
+
+    @cached_property
+    def _observed(self) -> list[Term]:
+        """`observe`, and what each computed level in it or in an agent comes to."""
+        found = [self.program.body(self.spec.observe).term] if self.spec.observe else []
+        own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
+        bodies = [self.program.function(at_level(each.name, 1)).term for each in own]
+        for term in terms.walk(*found, *bodies):
+            if isinstance(term, terms.Levelled) and not any(map(terms.free_variables, term.levels)):
+                with suppress(InputError, Undecided):
+                    found.append(term.at(self._levels(term)))
+        return found
+
+    def _levels(self, term: terms.Levelled) -> tuple[int, ...]:
+        codes = [self.ladder.claims.code(level) for level in term.levels]
+        return self.ladder.climb(
+            lambda model: whole_levels(model.numbers, (each.run(model, ()) for each in codes)),
+            self.settings,
+        )
 
     def _fits(self, name: str) -> bool:
         """Whether an agent's first cell can be computed: a standard one may not suit the scene."""
@@ -185,6 +268,10 @@ class Overview:
             return False
         try:
             count, firsts = agent.definition.outcome_count, self._firsts(agent)
+            if self._lacking([agent.term]):
+                return not any(
+                    isinstance(t, terms.Invalid) for t in dependencies.reach([agent.term])
+                )
             self._read(agent, firsts[:count], firsts[count:])
         except EmptyRow:
             return True
@@ -211,7 +298,7 @@ class Overview:
         return [
             (each.head.text, "∝" if each.outcome_count else "=", written(each.body))
             for each in self.spec.definitions.values()
-            if each in used or not each.standard
+            if not each.standard or (each in used and each.name != LIKELIHOOD)
         ]
 
     def _row(self, agent: Function, givens: tuple[Value, ...]) -> Distribution | None:
@@ -230,6 +317,10 @@ class Overview:
             )
         definition, count = agent.definition, agent.definition.outcome_count
         table = AgentTable(name + definition.head.text[len(definition.name) :])
+        if lacking := self._lacking([agent.term]):
+            options = " ".join(f"--with {each}=…" for each in lacking)
+            table.note = f"it needs a value for {', '.join(lacking)}: rsacheck show takes {options}"
+            return table
         domains = [self._domain(term).members for term in agent.domains]
         columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))
         if columns * min(rows, MOST_ROWS) > _MOST_CELLS:
@@ -256,6 +347,8 @@ class Overview:
             else []
             for agent in agents
         ]
+        if self._lacking([agent.term for agent in agents if agent]):
+            return
         if "S1_inc" in self.agents() and usual == [
             ["words", "prefixes", "worlds"],
             ["utterances", "worlds"],

@@ -83,6 +83,11 @@ def qualified(model: Model, name: str) -> str:
     return f"{model.key}.{name}" if model.key else name
 
 
+def is_criterion(term: Term) -> bool:
+    """`aic` and `bic` are the only names that resolve to a sum."""
+    return isinstance(term, terms.Sum) and isinstance(term.node, tree.Named)
+
+
 class Renderer:
     """It tells `meet` of each call of a scene's own that it writes."""
 
@@ -135,6 +140,10 @@ class Renderer:
             case terms.DomainRead() | terms.Field() | terms.Index() | terms.Invalid():
                 return self._evaluated(term, context)
             case terms.Best():
+                self.meet(term, context)
+                return self._evaluated(term, context)
+            case terms.Sum() if is_criterion(term):
+                self.meet(term, context)
                 return self._evaluated(term, context)
             case terms.Levelled():
                 levels = whole_levels(context.model.numbers, map(context.value, term.levels))

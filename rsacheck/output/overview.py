@@ -29,6 +29,8 @@ def overview_lines(overview: Overview, agents: Sequence[str] = ()) -> Iterator[s
         yield ""
         yield style("Equations", bold=True)
         yield from table(overview.equations(), "  ")
+    elif overview.which_trial:
+        yield one_line(f"Shown for {overview.which_trial}")
     for name in agents or overview.agents():
         agent = overview.table(name)
         yield ""

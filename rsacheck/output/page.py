@@ -38,7 +38,9 @@ def _card(checker: FileChecker, finding: Finding, result: FindingResult) -> _Car
     card = _Card(result)
     if scene := (result.counterexample or {}).get("scene"):
         card.scene = text.scene_table(scene)
-    if finding.ranges and result.verdict not in (Verdict.ERROR, Verdict.SKIPPED):
+    # A map says proved and refuted, and a search for the fitted parameters can show neither.
+    is_mapped = finding.ranges and not finding.is_fitted
+    if is_mapped and result.verdict not in (Verdict.ERROR, Verdict.SKIPPED):
         # Without the plot extra, or past two parameters, the page does with less.
         with suppress(InputError, LimitReached), clock.running(_SECONDS_FOR_A_PICTURE):
             region = survey_region(checker, finding, (), resolution=32)

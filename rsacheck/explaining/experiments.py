@@ -1,0 +1,46 @@
+"""The trials and the fitted point at which a scene is shown."""
+
+from __future__ import annotations
+
+from rsacheck.evaluation.model import Model
+from rsacheck.evaluation.trials import trials_of
+from rsacheck.explaining.rendering import Context
+from rsacheck.limits import clock
+from rsacheck.model.scenes import Settings
+from rsacheck.numbers.arithmetic import ZERO
+from rsacheck.resolution import terms
+from rsacheck.values import Value
+
+
+def weight_of(model: Model, trial: Value) -> Value | None:
+    """None if the trial is skipped."""
+    scene = model.scene
+    if scene.spec.weight is None:
+        return 1
+    clock.check()
+    code = scene.library.code(scene.program.body(scene.spec.weight).term)
+    weight = code.run(model.in_trial(trial), ())
+    return (
+        None
+        if model.numbers.holds(weight, 0, ZERO, "whether a weight is 0")
+        else model.numbers.number(weight)
+    )
+
+
+def counted_trials(model: Model) -> tuple[list[tuple[Value, Value]], int]:
+    """Each with its weight; and how many others there are."""
+    weighed = [(trial, weight_of(model, trial)) for trial in trials_of(model)]
+    counted = [(trial, weight) for trial, weight in weighed if weight is not None]
+    return counted, len(weighed) - len(counted)
+
+
+def best_point(best: terms.Best, context: Context) -> Settings | None:
+    """Where the value was found that the claim's verdict shows. Another search might miss it."""
+    from rsacheck.fitting.claims import Contest
+
+    contest = getattr(context.model.engine.maxima, "__self__", None)
+    if not isinstance(contest, Contest):
+        return None
+    bindings = {variable: context.bindings[variable] for variable in terms.free_variables(best)}
+    problem = contest.fits.problem(best, context.model.overrides, bindings)
+    return problem.values_at(contest.bounds(contest.fits.maximum(problem, contest.starts)).point)
