@@ -212,14 +212,14 @@ class _Writer:
         assert isinstance(best, terms.Best)
         model = context.model.peers[best.scene]
         k, top = (self.renderer.render(part, context, True).at(Rank.ATOM) for part in (count, best))
-        name, rule, numbers, legend = "aic", "2 * k", f"2 * {k}", "k fitted parameters"
+        name, price, sources = "aic", f"2 * {k}", f"{k} fitted parameter{'s' * (k != '1')}"
         if trials := terms.arguments_of(each, "log"):
             n = self._text(model, context.value(trials[0]))
-            name, rule, numbers = "bic", "k * log(n)", f"{k} * log({n})"
-            legend += " and trials of total weight n"
+            name, price = "bic", f"{k} * log({n})"
+            sources += f", trials of total weight {n}"
         return Step(
-            f"{self.title(model, name)} = {rule} - 2 * best({LIKELIHOOD}) = {numbers} - 2 * {top}"
-            f" = {self._text(model, value)}, for {legend}"
+            f"{self.title(model, name)} = {price} - 2 * {top} = {self._text(model, value)}, "
+            f"from {sources} and the best {LIKELIHOOD}"
         )
 
     def _likelihood(self, model: Model, total: Value) -> Step:

@@ -84,7 +84,8 @@ def _check_findings(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes:
                 scene.forget_other_shapes()  # so that each verdict is the one that verify gives
     known = {problem.message for problem in before.checker.problems()}
     notes.errors += [each.message for each in checker.problems() if each.message not in known]
-    findings, catchers = snapshot.findings(checker), {}
+    findings = snapshot.findings(checker)
+    catchers: dict[Finding, tuple[str, str]] = {}
     for finding in sorted(findings, key=lambda each: each.name in before.fitting):
         if finding.bounds and _is_same_search(before, checker, finding, edit):
             continue
