@@ -1,32 +1,21 @@
-"""A graph as formulas, one for each distinct cell, with the ways in which each may be undefined."""
+"""An outline as formulas over one box, with the ways in which each may be undefined."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import cache, reduce
-from operator import itemgetter
-from typing import Any, NamedTuple, TypeAlias, assert_never
+from typing import NamedTuple, TypeAlias, assert_never
 
-import numpy as np
 from flint import arb, fmpq
 
 from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.formulas import Formula, Kind
 from rsacheck.boxes.logarithms import LogAlgebra
+from rsacheck.boxes.outline import NO_VALUE, Outline
 from rsacheck.caching import numerous
-from rsacheck.graph.axes import Array, gatherer, shape_of, size_of, spreader
-from rsacheck.graph.bounded import Bounded
-from rsacheck.graph.bounds import to_number
-from rsacheck.graph.constants import UNDEFINED
-from rsacheck.graph.nodes import Declined, Node, Op, in_order
-from rsacheck.graph.running import places
+from rsacheck.graph.nodes import Declined, Op
 from rsacheck.limits import clock
-from rsacheck.values import RATIONAL, Value
-
-_MOST_CELLS = 20_000_000
-_LARGEST_FLATTENED_CONSTANT = 20_000
 
 
 class Fault(NamedTuple):
@@ -47,116 +36,36 @@ class Cell:
 
 
 class Flattener:
-    def __init__(self, algebra: LogAlgebra, inputs: Sequence[str], bounded: Bounded) -> None:
-        self.algebra, self.inputs, self.bounded = algebra, inputs, bounded
+    def __init__(self, algebra: LogAlgebra, inputs: Sequence[str]) -> None:
+        self.algebra, self.inputs = algebra, inputs
         self.cell: Callable[[Formula, Faults], Cell] = cache(Cell)
-        self.done: dict[Node, Array] = {}
+        anything = algebra.between(-math.inf, math.inf)
+        self.unknown = self.cell(anything, self._fault(algebra.one, False))
 
-    def flattened(self, root: Node) -> Cell:
-        """Of a step with no axes."""
-        pending, seen = [root], {root}
-        for each in pending:
-            if each.varies or _is_small_and_irrational(each):
-                pending += (arg for arg in dict.fromkeys(each.args) if arg not in seen)
-                seen.update(each.args)
-            elif each not in self.done:
-                self.done[each] = self._computed(each)
-        order = in_order(root, self.done)
-        if sum(size_of(each.space) for each in order) > _MOST_CELLS:
-            raise Declined
-        for each in order:
-            clock.check()
-            self.done[each] = np.broadcast_to(self._step(each), shape_of(each.axes))
-        found: Cell = self.done[root].item()
-        return found
+    def flattened(self, outline: Outline, roots: Sequence[int]) -> list[Cell]:
+        done, apply = dict[int, Cell](), cache(self._apply)
+        for place in outline.needed(roots):
+            op, args, value = outline.steps[place]
+            if place == NO_VALUE:
+                done[place] = self.cell(self.algebra.zero, self._fault(self.algebra.one, True))
+            elif op is Op.INPUT:
+                done[place] = self.cell(self.algebra.input(self.inputs.index(value)), frozenset())
+            elif op is Op.CONSTANT:
+                done[place] = self._number(value)
+            else:
+                done[place] = apply(op, tuple(map(done.__getitem__, args)))
+        return [done[each] for each in roots]
 
-    def _computed(self, node: Node) -> Array:
-        """Of a step that reads no input."""
-        if node.size > _MOST_CELLS:
-            raise Declined
-        if node.op is Op.CONSTANT:
-            return self._constant(node)
-        if node.rational:
-            with suppress(Declined):
-                return self._each(self._fraction, self.bounded.exact.run(node)[:2])
-        bounds = self.bounded.run(node)
-        cells = np.empty(bounds.cells.shape, object)
-        for place in np.ndindex(cells.shape):
-            one = bounds.moved(itemgetter((*place, ...)))
-            cells[place] = self._number(to_number(one, node.top is not None))
-        return cells
-
-    def _constant(self, node: Node) -> Array:
-        numbers, codes = node.detail
-        if node is UNDEFINED:
-            return np.asarray(self.cell(self.algebra.zero, self._fault(self.algebra.one, True)))
-        cells = self._each(lambda code: self._number(numbers.values[code]), [codes.array])
-        # Equal balls need not be equal numbers.
-        is_ball = np.array([isinstance(each, arb) for each in numbers.values])[codes.array]
-        for place in np.argwhere(is_ball) if codes.axes else ():
-            cells[(*place,)] = self._number(numbers.values[codes.array[(*place,)]])
-        return cells
-
-    def _fraction(self, top: Any, bottom: Any) -> Cell:
-        return self._number(fmpq(int(top), int(bottom)) if bottom else None)
-
-    def _number(self, value: Value | None) -> Cell:
+    def _number(self, value: fmpq | arb | float | None) -> Cell:
         algebra = self.algebra
-        if isinstance(value, RATIONAL):
-            return self.cell(algebra.rational(fmpq(+value)), frozenset())
+        if isinstance(value, fmpq):
+            return self.cell(algebra.rational(value), frozenset())
         if isinstance(value, float):
             found = algebra.minus_infinity if value < 0 else algebra.between(value, value)
             return self.cell(found, frozenset())
-        if isinstance(value, arb) and value.is_finite():
+        if value is not None and value.is_finite():
             return self.cell(algebra.between(*floats_around(value)), frozenset())
-        return self.cell(algebra.between(-math.inf, math.inf), self._fault(algebra.one, False))
-
-    @staticmethod
-    def _each(function: Callable[..., Cell], arrays: Sequence[Array]) -> Array:
-        """It is called once for each combination of cells."""
-        wide = np.broadcast_arrays(*arrays)
-        found = np.empty(wide[0].size, object)
-        found[:] = [*map(cache(function), *(each.ravel().tolist() for each in wide))]
-        return found.reshape(wide[0].shape)
-
-    def _step(self, node: Node) -> Array:
-        op, detail = node.op, node.detail
-        if op is Op.INPUT:
-            formula = self.algebra.input(self.inputs.index(detail[0]))
-            return np.asarray(self.cell(formula, frozenset()))
-        if op is Op.MATCH:
-            return self._each(
-                self._number, [detail[0].over(node.axes) == detail[1].over(node.axes)]
-            )
-        if op is Op.GATHER:
-            return gatherer(node.args[0].axes, detail)(self.done[node.args[0]])
-        if op is Op.SEGMENTS:
-            return self._segments(node)
-        args = [self.done[arg][spreader(arg.axes, node.space)] for arg in node.args]
-        if op is Op.STACK:
-            shape = shape_of(node.axes, {detail: range(1)})
-            return np.concatenate(
-                [np.broadcast_to(a, shape) for a in args], node.axes.index(detail)
-            )
-        if op is Op.CONTRACT:
-            args = [self._each(lambda *cells: self._apply(Op.MULTIPLY, cells), args)]
-        if op in (Op.SUM, Op.MAX, Op.CONTRACT):
-            rows = np.moveaxis(args[0], places(node), range(-len(detail), 0))
-            combine = cache(lambda row: self._apply(Op.LARGER if op is Op.MAX else Op.ADD, row))
-            found = np.empty(node.size, object)
-            found[:] = [combine(tuple(row)) for row in rows.reshape(node.size, -1).tolist()]
-            return found.reshape(shape_of(node.axes))
-        return self._each(lambda *cells: self._apply(op, cells), args)
-
-    def _segments(self, node: Node) -> Array:
-        [source], runs = node.args, node.detail
-        entries = np.moveaxis(self.done[source], source.axes.index(runs.entries), -1)
-        parts = [slice(a, a + n) for a, n in zip(runs.starts, runs.lengths, strict=True)]
-        add = cache(lambda row: self._apply(Op.ADD, row))
-        found = np.empty((entries.size // runs.entries.size, runs.runs.size), object)
-        for sums, row in zip(found, entries.reshape(len(found), -1).tolist(), strict=True):
-            sums[:] = [add(tuple(row[part])) for part in (*parts, slice(0))]
-        return np.moveaxis(found.reshape(*entries.shape[:-1], -1), -1, node.axes.index(runs.runs))
+        return self.unknown
 
     def _fault(self, truth: Formula, is_fatal: bool) -> Faults:
         return frozenset(() if truth is self.algebra.zero else [Fault(truth, is_fatal)])
@@ -167,7 +76,10 @@ class Flattener:
             yield from self._fault(both, each.is_fatal)
 
     def _apply(self, op: Op, cells: Sequence[Cell]) -> Cell:
+        clock.check()
         args = [cell.formula for cell in cells]
+        if self.unknown in cells and not self._hides_unknown(op, cells):
+            return self.unknown  # it stands for many numbers, so it must not cancel against itself
         is_sound = not any(cell.faults for cell in cells)
         faults = frozenset(() if is_sound else self._inherited(op, cells))
         if op is Op.SELECT and args[0].rational is None:
@@ -176,6 +88,12 @@ class Flattener:
             args[1:] = args[1 + void[1]], args[2 - void[2]]
         formula, own = self._formula(op, args)
         return self.cell(formula, faults | own)
+
+    def _hides_unknown(self, op: Op, cells: Sequence[Cell]) -> bool:
+        first, zero = cells[0].formula, self.algebra.zero
+        if op is Op.SELECT:
+            return first.rational is not None and cells[1 + (first is zero)] is not self.unknown
+        return op in (Op.GUARD, Op.MULTIPLY) and any(each.formula is zero for each in cells)
 
     def _inherited(self, op: Op, cells: Sequence[Cell]) -> Iterable[Fault]:
         algebra, first = self.algebra, cells[0]
@@ -297,11 +215,3 @@ class Flattener:
 
 def _constants_first(factor: Formula) -> tuple[bool, bool]:
     return factor.rational is None, factor.kind is not Kind.EXP
-
-
-def _is_small_and_irrational(node: Node) -> bool:
-    """Such a constant is flattened too, since its bounds would not show which cells are equal."""
-    if node.rational or node.op is Op.CONSTANT:
-        return False
-    steps = (each for each in in_order(node) if not each.rational)
-    return all(size_of(each.space) <= _LARGEST_FLATTENED_CONSTANT for each in steps)

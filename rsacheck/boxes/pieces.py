@@ -13,10 +13,9 @@ from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.flattening import Cell, Flattener
 from rsacheck.boxes.formulas import end_bit
 from rsacheck.boxes.logarithms import LogAlgebra
+from rsacheck.boxes.outline import Outline
 from rsacheck.boxes.tape import Tape
 from rsacheck.graph.axes import Array
-from rsacheck.graph.bounded import Bounded
-from rsacheck.graph.nodes import Node
 from rsacheck.intervals import Interval
 
 Sides: TypeAlias = tuple[Interval, ...]  # one for each input
@@ -44,12 +43,11 @@ class Piece:
     """Its tape holds throughout the box, but for the ends that are `left_out`."""
 
     def __init__(
-        self, root: Node, sound: Node, inputs: Sequence[str], sides: Sides, bounded: Bounded
+        self, outline: Outline, roots: tuple[int, int], inputs: Sequence[str], sides: Sides
     ) -> None:
-        """The root counts as undefined where `sound` is."""
+        """The first root gives the value, which counts as undefined where either is."""
         algebra = LogAlgebra(sides)
-        flattener = Flattener(algebra, inputs, bounded)
-        value, condition = flattener.flattened(root), flattener.flattened(sound)
+        value, condition = Flattener(algebra, inputs).flattened(outline, roots)
         self.tape = Tape(algebra, Cell(value.formula, value.faults | condition.faults))
         self.cuts = sorted(algebra.cuts)
         self.left_out = [

@@ -18,7 +18,7 @@ from rsacheck.boxes.logarithms import LogAlgebra
 from rsacheck.graph.axes import Array
 from rsacheck.limits import clock
 
-_EDGES_AT_ONCE = 1 << 18
+_EDGES_AT_ONCE = 1 << 20
 
 
 class Tape:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Self
 
 from rsacheck.caching import cached_property
@@ -55,10 +56,19 @@ class Setting:
         if display is None or trial is None:
             key = self._shaping
         else:
-            key = *self._shaping, cache_key(trial if isinstance(trial, Pool) else display.of(trial))
+            key = (
+                *self._shaping,
+                cache_key(
+                    trial if isinstance(trial, Pool) or display.is_guess else display.of(trial)
+                ),
+            )
         return shapes.get(key) or shapes.setdefault(key, Shape())
 
     def domain_in(self, trial: Value, name: str | Term) -> Domain:
+        display = self.scene.display
+        if display and (less := display.of(trial)) is not trial:
+            with suppress(InputError):  # which a wrong guess at the fields may be the cause of
+                return self.domain_in(less, name)
         return self.shape_in(trial).domains.get(name) or self.in_trial(trial).domain(name)
 
     def in_trial(self, trial: Value) -> Self:

@@ -117,7 +117,8 @@ class Predictor:
             )
             raise InputError(message, self.observe.node, "use --predictions, and plot those")
         if not by:
-            read = _fields([self.observe]) | self.ladder.climb(_likely_fields, {})
+            reading = trials.reading((self.observe,), self.program.spec.trial)
+            read = _fields([self.observe]).union(reading.fields if reading else ())
             by = [name for name in names if name in read]
         return [name for name in dict.fromkeys(by) if name not in responses], responses
 
@@ -127,7 +128,6 @@ class Predictor:
         conditions, responses = self.columns(everyone[0], by)
         weights = self._in_each(trials.weight(self.program), everyone, settings)
         read = trials.reading((self.observe,), self.program.spec.trial)
-        likely = self.ladder.climb(_likely_fields, {})
         assert read is not None
         values: dict[Hashable, Any] = {}
 
@@ -143,7 +143,7 @@ class Predictor:
                 condition, response = (
                     key(tuple(trial.fields[n] for n in each)) for each in (conditions, responses)
                 )
-                display = read.of(Record(trial.fields | dict.fromkeys(responses, 0)), likely)
+                display = read.of(Record(trial.fields | dict.fromkeys(responses, 0)))
                 said[condition][response] += weight
                 shown[condition][key(display)] += weight
         given = dict.fromkeys(response for each in said.values() for response in each)
@@ -171,10 +171,6 @@ class Predictor:
                     Cell(values[condition], values[response], people, sum(parts) / total, total)
                 )
         return Agreement(conditions, responses, cells)
-
-
-def _likely_fields(model: Model) -> set[str]:
-    return Lowering(model.engine, lower).likely_fields
 
 
 def _reads(root: Term) -> Iterable[terms.AgentRead]:

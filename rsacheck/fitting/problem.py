@@ -5,17 +5,18 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from rsacheck.boxes.outline import ONE, Outline
 from rsacheck.boxes.pieces import Piece, Sides, ends_of
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.functions.arguments import as_list
-from rsacheck.graph.constants import ONE
-from rsacheck.graph.nodes import Node, Op, node
+from rsacheck.graph.nodes import Op, node
 from rsacheck.identity import cache_key
 from rsacheck.intervals import Interval
 from rsacheck.lowering.columns import as_node, single
@@ -34,6 +35,7 @@ from rsacheck.values import NUMBER, RATIONAL, Number, Value, as_member, brief, d
 MOST_CASES = 2_000
 _LARGEST_END = 10**15
 _BITS = 192
+_DECLINED = Undecided, InputError, RecursionError
 _SHARP_ENOUGH = 2.0**-24
 
 
@@ -70,7 +72,7 @@ class Problem:
         self.names = tuple(each.parameter for each in ranges)
         self.sides: Sides = tuple(each.interval for each in ranges)
         self.cases = self._cases([each for each in self.free if each.parameter not in self.names])
-        self._graphs: dict[int, tuple[Node, Node] | None] = {}
+        self._outlines: dict[int, tuple[Outline, tuple[int, int]] | None] = {}
         self._pieces: dict[Hashable, Piece | None] = {}
 
     def _cases(self, listed: Sequence[Free]) -> list[Settings]:
@@ -113,33 +115,31 @@ class Problem:
     def _lowering(self) -> Lowering:
         return Lowering(self.ladder.engine(Rung.TABLES), lower)
 
-    def _graph(self, case: int) -> tuple[Node, Node] | None:
+    def _outline(self, case: int) -> tuple[Outline, tuple[int, int]]:
         lowering = self._lowering
         model = lowering.engine.unchecked_model(self.key, self.settings | self.cases[case])
         inputs = {name: node(Op.INPUT, detail=(name, ())) for name in self.names}
-        place = lowering.place(model, inputs)
-        try:
-            bindings = {variable: single(value) for variable, value in self.bindings.items()}
-            root = as_node(place.inside(bindings).lower(self.term))
-        except (Undecided, InputError, RecursionError):
-            return None
-        try:
-            return root, soundness(model, place)
-        except (Undecided, InputError, RecursionError):
-            return root, ONE  # a point is checked by the plain evaluator anyway
+        place, outline = lowering.place(model, inputs), Outline(lowering.runner)
+        bindings = {variable: single(value) for variable, value in self.bindings.items()}
+        root, sound = outline.place_of(as_node(place.inside(bindings).lower(self.term))), ONE
+        with suppress(*_DECLINED):  # a point is checked by the plain evaluator anyway
+            sound = outline.place_of(soundness(model, place))
+        return outline, (root, sound)
 
     def piece(self, case: int, sides: Sides) -> Piece | None:
         """None if the expression cannot be put on a tape."""
         key = case, *map(ends_of, sides)
         if key not in self._pieces:
-            with precision(_BITS):
-                if case not in self._graphs:
-                    self._graphs[case] = self._graph(case)
-                try:
-                    graph, runner = self._graphs[case], self._lowering.runner
-                    self._pieces[key] = graph and Piece(*graph, self.names, sides, runner)
-                except (Undecided, RecursionError):
-                    self._pieces[key] = None
+            found = None
+            with precision(_BITS), suppress(*_DECLINED):
+                if case not in self._outlines:
+                    try:
+                        self._outlines[case] = self._outline(case)
+                    except _DECLINED:
+                        self._outlines[case] = None
+                outline = self._outlines[case]
+                found = outline and Piece(*outline, self.names, sides)
+            self._pieces[key] = found
         return self._pieces[key]
 
     def value(self, point: Point) -> Number:

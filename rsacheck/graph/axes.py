@@ -6,7 +6,7 @@ An array always has its axes in sorted order, so the longest is innermost, where
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -138,6 +138,31 @@ def entries_for(axes: Axes, index: Index) -> Index:
 def axes_after(axes: Axes, index: Index) -> Axes:
     replaced = tuple(axis for axis, _ in index)
     return union(without(axes, replaced), *(codes.axes for _, codes in index))
+
+
+def distinct(codes: Codes, count: int) -> tuple[Array, Codes]:
+    """The codes that occur, of those below the count, and each cell's place among them."""
+    if count > 16 * codes.array.size + 1000:
+        used, places = np.unique(codes.array, return_inverse=True)
+        return used, Codes(codes.axes, places.reshape(codes.array.shape))
+    occurs = np.zeros(count, bool)
+    occurs[codes.array] = True
+    return np.flatnonzero(occurs), codes.mapped(occurs.cumsum(dtype=np.int32) - 1)
+
+
+def combined(parts: Sequence[tuple[Codes, int]]) -> tuple[list[Array], Codes]:
+    """The combinations that occur, as each part's codes, and each cell's combination.
+
+    Each part has a count, which its codes are below.
+    """
+    found: list[Array] = []
+    codes, count = at(0), 1
+    for own, width in parts:
+        axes = union(codes.axes, own.axes)
+        pairs = codes.over(axes).astype(np.int64) * width + own.over(axes)
+        used, codes = distinct(Codes(axes, np.asarray(pairs)), count * width)
+        found, count = [*(each[used // width] for each in found), used % width], len(used)
+    return found, codes
 
 
 def gatherer(axes: Axes, index: Index) -> Callable[[Array], Array]:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from rsacheck.errors import InputError
 from rsacheck.evaluation.agents import Agent
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Axes, Axis, Codes, Index, free_axis, size_of, union
+from rsacheck.graph.axes import Axes, Axis, free_axis, union
 from rsacheck.graph.constants import ONE, UNDEFINED
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import Normalised, normalised
-from rsacheck.lowering import displays, facts
+from rsacheck.lowering import displays, facts, rows
 from rsacheck.lowering.choices import case_by_case
-from rsacheck.lowering.columns import Column, Lowered, Numeric, Spread, as_node, jointly
+from rsacheck.lowering.columns import Column, Lowered, Numeric, Spread, as_node
 from rsacheck.lowering.members import members
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
@@ -57,41 +57,6 @@ def table(
     return place.lowering.remembered(key, lambda: normalised(found, union(outcomes), union(summed)))
 
 
-def _distinct_rows(
-    givens: Sequence[Column], reserved: frozenset[Axis]
-) -> tuple[list[Column], Index]:
-    """Givens with each combination once, and the index that brings the repetitions back."""
-    groups: list[list[int]] = []
-    for i, given in enumerate(givens):
-        linked = [g for g in groups if any(set(givens[j].axes) & set(given.axes) for j in g)]
-        groups = [*(g for g in groups if g not in linked), [*(j for g in linked for j in g), i]]
-    found, index = [*givens], []
-    taken = {*reserved, *(axis for given in givens for axis in given.axes)}
-    for group in groups:
-        columns = [givens[i] for i in group]
-        space = union(*(column.axes for column in columns))
-        if not space or (len(group) == 1 and columns[0].own_axis) or not reserved.isdisjoint(space):
-            continue
-        places, codes = jointly(columns)
-        if 2 * len(places[0]) <= size_of(space):
-            taken.add(axis := free_axis(len(places[0]), taken))
-            index.append((axis, codes))
-            for i, at in zip(group, places, strict=True):
-                found[i] = Column(givens[i].values, Codes((axis,), at))
-    return found, tuple(index)
-
-
-def _rows(place: Place, agent: Agent, givens: list[Column]) -> tuple[Place, list[Column], Index]:
-    """Where to compute the agent, and for which givens. What it reads of a trial counts as one."""
-    read = place.reading(agent.function.term, *agent.function.domains)
-    columns = [*givens, place.trials_as_read(read)] if read else givens
-    inner = place.with_trials(None) if place.trials else place
-    found, index = place.lowering.remembered(
-        (_distinct_rows, inner.reserved, *columns), lambda: _distinct_rows(columns, inner.reserved)
-    )
-    return place.with_trials(found[-1]) if read else inner, found[: len(givens)], index
-
-
 def _outcome_axes(
     sizes: Sequence[int],
     wishes: Sequence[Column | None],
@@ -122,7 +87,9 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     listed = [*(sources[i] for i in fixed), *sources[len(pattern) :]]
     checked = [members(place, *pair) for pair in zip(listed, arguments, strict=True)]
     wishes = dict(zip(fixed, checked, strict=False))
-    inner, givens, index = _rows(place, agent, [each.column for each in checked[len(fixed) :]])
+    inner, givens, index = rows.distinct(
+        place, agent.function, [each.column for each in checked[len(fixed) :]]
+    )
     taken = {*inner.reserved, *(axis for given in givens for axis in given.axes)}
     outcomes = _outcome_axes(
         [displays.size(place, *each) for each in zip(sources, agent.outcome_domains, strict=False)],

@@ -28,6 +28,8 @@ from rsacheck.graph.axes import (
     along,
     arranged,
     at,
+    combined,
+    distinct,
     free_axis,
     shape_of,
     size_of,
@@ -268,29 +270,12 @@ def fresh_axes(sizes: Iterable[int], taken: Iterable[Axis]) -> Axes:
     return tuple(axes)
 
 
-def distinct(codes: Codes, count: int) -> tuple[Array, Codes]:
-    """The codes that occur, of those below the count, and each cell's place among them."""
-    if count > 16 * codes.array.size + 1000:
-        used, places = np.unique(codes.array, return_inverse=True)
-        return used, Codes(codes.axes, places.reshape(codes.array.shape))
-    occurs = np.zeros(count, bool)
-    occurs[codes.array] = True
-    return np.flatnonzero(occurs), codes.mapped(occurs.cumsum(dtype=np.int32) - 1)
-
-
 def jointly(columns: Sequence[Column]) -> tuple[list[Array], Codes]:
     """The combinations that occur, as each column's codes, and each cell's combination."""
     space = union(*(column.axes for column in columns))
     if size_of(space) > _MOST_CODES:
         raise Declined
-    found: list[Array] = []
-    codes, count = at(0), 1
-    for column in columns:
-        width, axes = len(column.values.items), union(codes.axes, column.axes)
-        pairs = codes.over(axes).astype(np.int64) * width + column.codes.over(axes)
-        used, codes = distinct(Codes(axes, np.asarray(pairs)), count * width)
-        found, count = [*(each[used // width] for each in found), used % width], len(used)
-    return found, codes
+    return combined([(column.codes, len(column.values.items)) for column in columns])
 
 
 def combinations(columns: Sequence[Column]) -> int:

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rsacheck.domains import Domain
-from rsacheck.graph.axes import Array, Axis, Codes, arranged, union
+from rsacheck.graph.axes import Array, Axis, Codes, arranged, combined, union
 from rsacheck.graph.nodes import Declined
 from rsacheck.identity import cache_key
-from rsacheck.lowering.columns import Column
+from rsacheck.lowering.columns import Column, Values
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
+
+_MOST_CELLS = 1 << 26
 
 
 class Displays(NamedTuple):
@@ -72,3 +74,25 @@ def listing(place: Place, source: str | Term, domain: Domain, axis: Axis) -> Col
     if found := displays(place, source):
         return Column(place.lowering.values_of(domain.members), found.along(axis))
     return place.listing(domain.members, axis)
+
+
+def completions(place: Place, shown: Displays, pooled: Column) -> Column:
+    """Of some lists of the pooled utterances, those that each trial has, in its own order."""
+    utterances, lists = place.model.domain("utterances"), pooled.values.items
+    if len(lists) * len(utterances.members) > _MOST_CELLS:
+        raise Declined
+    has = np.zeros((len(lists), len(utterances.members)), bool)
+    for row, listed in zip(has, lists, strict=True):
+        row[
+            [utterances.positions[each] for each in listed] if isinstance(listed, tuple) else []
+        ] = True
+    (rows, which), codes = combined([(shown.rows, len(shown.table)), (pooled.codes, len(lists))])
+    own = shown.table[rows]
+    is_kept = has[which[:, None], own]
+    is_defined = np.array([each is not None for each in lists])[which]
+    found: dict[tuple[int, ...] | None, int] = {(): 0, None: 1}
+    table = np.where(is_defined, 0, 1)
+    for at in np.flatnonzero(is_kept.any(1)).tolist():
+        table[at] = found.setdefault(tuple(own[at][is_kept[at]].tolist()), len(found))
+    items = [e if e is None else tuple(utterances.members[at] for at in e) for e in found]
+    return Column(Values(items), codes.mapped(table)).compact

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, assert_never
@@ -20,7 +20,17 @@ from rsacheck.graph import building as build
 from rsacheck.graph.axes import Codes, size_of, union
 from rsacheck.graph.constants import ONE, UNDEFINED, scalar
 from rsacheck.graph.nodes import Declined, Node, Op
-from rsacheck.lowering import agents, facts, lists, settings, summaries, texts, weights
+from rsacheck.lowering import (
+    agents,
+    displays,
+    facts,
+    lists,
+    rows,
+    settings,
+    summaries,
+    texts,
+    weights,
+)
 from rsacheck.lowering.choices import as_truth, case_by_case, chosen, common_kind, provided
 from rsacheck.lowering.columns import (
     Column,
@@ -34,10 +44,10 @@ from rsacheck.lowering.columns import (
     as_numeric,
     combinations,
     definedness,
+    gathered,
     single,
 )
 from rsacheck.lowering.comparisons import compared
-from rsacheck.lowering.displays import displays
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.records import fields
 from rsacheck.resolution import terms
@@ -250,6 +260,21 @@ def _cases(term: terms.Cases, place: Place) -> Lowered:
 def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
     arguments, home = _children(term, place), place.of(term.scene)
     function = term.scene.function(term.name)
+    columns = (
+        [each.compact for each in arguments if isinstance(each, Column)] if place.trials else []
+    )
+    if columns and len(columns) == len(arguments):
+        # The cells of many trials are not those of a product, and they repeat much.
+        inner, fewer, index = rows.distinct(home, function, columns)
+        if index and isinstance(found := _called(term, fewer, inner, inner), Column | Numeric):
+            return gathered(found, index)  # type: ignore[return-value]
+    return _called(term, arguments, home, place)
+
+
+def _called(
+    term: terms.DefinitionCall, arguments: Sequence[Lowered], home: Place, place: Place
+) -> Lowered:
+    function = term.scene.function(term.name)
     bindings = dict(zip(function.variables, arguments, strict=True))
     guards = [each for each in function.variables if each in facts.recursion_guards(function)]
 
@@ -340,10 +365,15 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
     if name not in ("append", "steps", "completions") or term.keywords or len(columns) < len(parts):
         return None
     count, home = combinations(columns), place.of(term.scene)
+    if name == "completions" and (shown := displays.displays(home, "utterances")):
+        pooled = home.column(
+            home.each(term.function, partial(term.function.run, home.model), columns)
+        )
+        key: Hashable = displays.completions, home.key, pooled
+        return place.lowering.remembered(key, lambda: displays.completions(home, shown, pooled))
     if name == "completions":
         is_many = (
             columns[0].axes
-            and not displays(home, "utterances")
             and count * len(home.model.domain("utterances").members) > 50 * FEW_CELLS
         )
         return texts.completions(home, *columns) if is_many else None

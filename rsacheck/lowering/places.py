@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from flint import fmpq
 
-from rsacheck.caching import by_identity, cached_property
+from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Code, Compiled, Frame, Items, Together
@@ -41,12 +41,12 @@ from rsacheck.lowering.work import Work
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
 from rsacheck.resolution.trials import Reading, reading
-from rsacheck.values import UNKNOWN, Value, as_member, atoms_in
+from rsacheck.values import UNKNOWN, Value, as_member
 
 _Result = TypeVar("_Result")
 
 _MOST_CALLS = 10_000
-_HEIGHT = 30  # of a call, in the units of the evaluator's stack
+_HEIGHT = 11  # of a call, in the units of the evaluator's stack
 
 
 @by_identity
@@ -109,18 +109,6 @@ class Lowering:
             raise Declined from None
         return result
 
-    @cached_property
-    def likely_fields(self) -> set[str]:
-        """The texts that a variable is likely to hold, where it names a field."""
-        found: list[Value] = []
-        for key, scene in self.engine.scenes.items():
-            if scene.spec.for_each:
-                model = self.engine.unchecked_model(key, {}).pooled
-                found += [atom for name in scene.spec.domains for atom in model.domain(name).atoms]
-                written = scene.program.written_terms()
-                found += [term.value for term in written if isinstance(term, terms.Literal)]
-        return {str(each) for each in atoms_in(found) if isinstance(each, str)}
-
     def values_of(self, items: Sequence[Value]) -> Values:
         """One object for one list. It keeps the list, so that its id is not reused."""
         return self.remembered(id(items), lambda: Values(items))
@@ -181,8 +169,7 @@ class Place:
         column, lowering = self.trials.column, self.lowering
 
         def make() -> tuple[Values, Array]:
-            likely = lowering.likely_fields if read.by_variable else None
-            return encoded([t if t is None else read.of(t, likely) for t in column.values.items])
+            return encoded([t if t is None else read.of(t) for t in column.values.items])
 
         values, codes = lowering.remembered((read, column.values), make)
         return lowering.remembered(
@@ -199,8 +186,12 @@ class Place:
 
     def in_trial(self, trial: Any) -> Model:
         assert self.trials is not None
-        overrides = {**self.model.overrides, self.trials.name: trial}
-        return self.lowering.engine.unchecked_model(self.model.key, overrides)
+        name, lowering, model = self.trials.name, self.lowering, self.model
+        key = Trials, model, cache_key(trial)
+        if (found := lowering.kept.get(key)) is None:
+            found = lowering.engine.unchecked_model(model.key, {**model.overrides, name: trial})
+            lowering.kept[key] = found
+        return found
 
     def where(self, live: Codes, term: Term) -> Place:
         """For a term that counts only in the live cells. The others borrow a live one's values.

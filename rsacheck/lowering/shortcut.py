@@ -77,6 +77,8 @@ class ArrayShortcut:
 
     def takes(self, model: Setting, term: Term) -> bool:
         """Whether a function of a comprehension is worth computing at once."""
+        if model.scene.display and term in model.scene.program.domain_terms:
+            return False  # to ask for every trial would take longer than to list its members
         if (model, term) not in self._is_large:
             work = self.work(model)
             is_long = 20 * work.loops(term) >= LEAST_WORK

@@ -8,7 +8,7 @@ from contextlib import suppress
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, SceneSpec
+from rsacheck.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, SceneSpec, Table
 from rsacheck.resolution import terms, trials
 from rsacheck.resolution.levels import at_level, in_force
 from rsacheck.resolution.names import Scope
@@ -16,6 +16,7 @@ from rsacheck.resolution.resolver import Resolver
 from rsacheck.resolution.terms import Body, Function, Term
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
+from rsacheck.values import atoms_in
 
 _SOME_HIGH_LEVEL = 1000
 
@@ -128,6 +129,14 @@ class Program:
         yield from high
         with suppress(*[InputError] if high else []):
             yield self._function(definition, 1, False).term
+
+    @cached_property
+    def listed_texts(self) -> set[str]:
+        """Those that its domains list or its expressions spell out."""
+        tables = (each.content for each in self.spec.domains.values())
+        found = [key for table in tables if isinstance(table, Table) for key in table.keys]
+        found += [term.value for term in self.written_terms() if isinstance(term, terms.Literal)]
+        return {str(each) for each in atoms_in(found) if isinstance(each, str)}
 
     def written_terms(self) -> Iterator[Term]:
         return terms.walk(*(term for readings in self.as_written for term in readings))

@@ -28,6 +28,9 @@ class Owner(Protocol):
 
     def key_sources(self, key: str) -> Sequence[Term]: ...
 
+    @property
+    def listed_texts(self) -> set[str]: ...
+
     def body(self, node: Node, *variables: str) -> Body: ...
 
 

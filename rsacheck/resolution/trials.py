@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -69,16 +68,14 @@ class Reading(NamedTuple):
     """What some terms read of a trial."""
 
     fields: frozenset[str]
-    by_variable: bool  # also fields that a variable names, as in `trial[w]`
+    is_guess: bool  # a variable names some, as in `trial[w]`, and may name others too
     whole: bool
 
-    def of(self, trial: Value, likely: Container[str] | None = None) -> Value:
-        """Less the fields that are not read. After a wrong guess at a variable's, a read fails."""
-        if self.whole or not isinstance(trial, Record) or (self.by_variable and likely is None):
+    def of(self, trial: Value) -> Value:
+        """Less the other fields. After a wrong guess, a read fails."""
+        if self.whole or not isinstance(trial, Record) or trial.fields.keys() <= self.fields:
             return trial
-        guessed = likely if self.by_variable and likely else ()
-        kept = {n: v for n, v in trial.fields.items() if n in self.fields or n in guessed}
-        return Record(kept) if len(kept) < len(trial.fields) else trial
+        return Record({name: cell for name, cell in trial.fields.items() if name in self.fields})
 
 
 @lru_cache(4096)
@@ -88,7 +85,7 @@ def reading(roots: tuple[Term, ...], variable: str | None) -> Reading | None:
     def is_trial(term: Term) -> bool:
         return isinstance(term, terms.Parameter) and term.name == variable
 
-    reads, fields, by_variable = set(), set(), False
+    reads, fields, is_guess = set(), set(), False
     explained: set[Term] = set()
     for term in dependencies.reach(roots, unless_setting=variable) if variable else ():
         if is_trial(term):
@@ -99,7 +96,9 @@ def reading(roots: tuple[Term, ...], variable: str | None) -> Reading | None:
         elif isinstance(term, terms.Index) and is_trial(term.items):
             if isinstance(term.position, terms.Literal):
                 fields.add(str(term.position.value))
-            by_variable |= isinstance(term.position, terms.Local)
+            if isinstance(term.position, terms.Local) and not is_guess:
+                assert isinstance(term.items, terms.Parameter)
+                fields, is_guess = fields | term.items.scene.listed_texts, True
             if isinstance(term.position, terms.Literal | terms.Local):
                 explained.add(term.items)
-    return Reading(frozenset(fields), by_variable, reads != explained) if reads else None
+    return Reading(frozenset(fields), is_guess, reads != explained) if reads else None
