@@ -23,10 +23,11 @@ _AS_GOOD_AS_INFINITE = 20.0  # a width, in choosing where to cut
 
 class Enclosed(NamedTuple):
     upper: Array  # where the model is defined
-    centre: Array  # about its value in the middle
+    centre: Array  # about its value in the middle, or -inf
     rounding: Array  # the part of the bound that no smaller box would remove
     blame: Array  # for each input, about how much of the rest is due to its width
     is_void: Array  # the model is undefined throughout
+    may_be_void: Array  # in part, which smaller boxes may show
     is_sound: Array  # it is defined throughout
 
 
@@ -76,9 +77,13 @@ class _Backward:
         self.ends = factors * np.where(factors > 0, terms.high, terms.low)
         is_wild = terms.centre == -math.inf
         parts = np.where(is_wild, self.ends, factors * terms.centre)
-        self.centre, self.bound = parts.sum(0), parts.sum(0)
+        self.bound = parts.sum(0)
+        self.centre = np.where(is_wild.any(0), -math.inf, self.bound)
         self.adjoints = tape.seeds(np.where(is_wild, 0, factors))
         self.blame = tape.seeds(np.abs(factors) * is_wild * _AS_GOOD_AS_INFINITE)
+        # Where the model's edge runs through a box, cutting along it may be what helps.
+        excess = np.nan_to_num(self.ends.sum(0) - self.bound, posinf=_AS_GOOD_AS_INFINITE) + 1e-12
+        self.blame[tape.fatal] += spans.high[tape.fatal] * excess / (4 * len(tape.fatal) or 1)
         self.sizes = np.maximum(np.maximum(-spans.low, spans.high), np.abs(spans.centre))
         self.widths = spans.high - spans.low
         if not is_tame:
@@ -146,5 +151,6 @@ def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
         np.where(back.size < math.inf, share * back.size, 0),
         np.nan_to_num(back.blame[: tape.inputs]),
         is_void,
+        np.asarray(spans.high[tape.fatal].any(0)),
         np.asarray(~spans.high[tape.faults].any(0)),
     )

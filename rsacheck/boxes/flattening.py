@@ -17,6 +17,9 @@ from rsacheck.caching import numerous
 from rsacheck.graph.nodes import Declined, Op
 from rsacheck.limits import clock
 
+# The graph takes these of whole lists and products, where the model may stop early.
+_OF_WHAT_MAY_BE_UNREAD = Op.POSITIVE, Op.ZERO, Op.DEFINED
+
 
 class Fault(NamedTuple):
     """The graph is NaN only where some fault is true."""
@@ -105,7 +108,7 @@ class Flattener:
             return
         for place, cell in enumerate(cells):
             others = (*cells[:place], *cells[place + 1 :]) if op is Op.MULTIPLY else ()
-            is_read = op not in (Op.POSITIVE, Op.ZERO) and (
+            is_read = op not in _OF_WHAT_MAY_BE_UNREAD and (
                 not cell.faults or all(algebra.never(each.formula.vanishes) for each in others)
             )
             yield from cell.faults if is_read else (Fault(f.truth, False) for f in cell.faults)

@@ -30,6 +30,7 @@ class Kind(IntEnum):
     LOG_SUM = auto()  # the logarithm of the sum of the exponentials
     LOG_SHARE = auto()  # an argument of a `LOG_SUM`, less that; but -inf if that is
     LOG_INVERSE = auto()  # minus its argument, but -inf if that is
+    X_LOG_X = auto()  # of a weight
     LOG_CDF = auto()
     LARGER = auto()
     GREATER = auto()  # 1 or 0

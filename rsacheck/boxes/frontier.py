@@ -42,6 +42,7 @@ class Frontier:
         self.low, self.high = np.empty((2, len(low), 0))
         self.uppers, self.cuts = np.empty(0), np.empty(0, np.intp)
         self.stuck = -math.inf  # the highest bound of a box that is not worth cutting
+        self.void: list[Array] = []  # the centre of the first box that is dropped as undefined
         self.hint = self._add(low[:, None], high[:, None], np.array([upper]))
 
     @property
@@ -68,7 +69,9 @@ class Frontier:
         found = enclose(self.tape, low, high)
         uppers, cuts = np.minimum(found.upper, parents), best_cuts(found, low, high, self.whole)
         with np.errstate(invalid="ignore"):
-            is_sharp = found.is_sound & (uppers - found.centre < 2 * found.rounding)
+            is_sharp = ~found.may_be_void & (uppers - found.centre < 2 * found.rounding)
+        if not self.void and found.is_void.any():
+            self.void.append((low / 2 + high / 2)[:, found.is_void.argmax()])
         is_stuck = (cuts == _NO_CUT) | is_sharp
         self.stuck = max(self.stuck, float(uppers[is_stuck].max(initial=-math.inf)))
         self.low, self.high = np.hstack([self.low, low]), np.hstack([self.high, high])

@@ -215,6 +215,24 @@ class _LogCdf(_Log):
         return kernels.log_cdf(args, functions)[1]
 
 
+class _XLogX(_Curved):
+    is_convex = True
+
+    def value(self, args: Array, functions: Functions) -> Array:
+        return np.where(args <= 0, 0, args * functions.log(args))
+
+    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+        return np.where(args > 0, functions.log(args) + 1, np.nan)
+
+    def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
+        least = self.value(np.clip(1 / math.e, low, high), CERTAIN)
+        most = np.maximum(self.value(low, CERTAIN), self.value(high, CERTAIN))
+        return down(least) - MARGIN, up(most) + MARGIN
+
+    def at_ends(self, args: Spans, own: Spans) -> tuple[Array, Array]:
+        return self.value(args.low, CERTAIN), self.value(args.high, CERTAIN)
+
+
 class _LogSum(_OfMany):
     def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
         super().__init__(formulas, rows, start)
@@ -356,6 +374,7 @@ LAYERS: Final[dict[Kind, type[Layer]]] = {
     Kind.LOG_SUM: _LogSum,
     Kind.LOG_SHARE: _LogShare,
     Kind.LOG_INVERSE: _LogInverse,
+    Kind.X_LOG_X: _XLogX,
     Kind.LOG_CDF: _LogCdf,
     Kind.LARGER: _Larger,
     Kind.GREATER: _Greater,

@@ -17,6 +17,7 @@ class LogAlgebra(Algebra):
     def __init__(self, box: Sequence[Interval]) -> None:
         super().__init__(box)
         self._summands: dict[Formula, dict[Terms, Formula]] = {}  # of each `LOG_SUM`
+        self._arguments: dict[Formula, Formula] = {}  # of logarithms
         self._as_one: dict[Terms, Formula] = {}
 
     def _exponential(self, terms: Terms) -> Formula:
@@ -39,6 +40,9 @@ class LogAlgebra(Algebra):
         return self._exponential(((exponent, 1),))
 
     def multiply(self, left: Formula, right: Formula) -> Formula:
+        for factor, other in ((left, right), (right, left)):
+            if other.falls and (found := self._times_own_log(factor, other)):
+                return found
         is_exponential = left.kind is Kind.EXP or right.kind is Kind.EXP
         is_choice = left.is_truth or right.is_truth
         are_weights = is_exponential and left.is_weight and right.is_weight and not is_choice
@@ -46,8 +50,24 @@ class LogAlgebra(Algebra):
             return self._exponential(collected((*self._logs(left), *self._logs(right))))
         return super().multiply(left, right)
 
+    def _times_own_log(self, factor: Formula, logarithm: Formula) -> Formula | None:
+        """As in an entropy. Apart, the two would have no bound near 0."""
+        weight = self._arguments.get(logarithm)
+        if weight is None or weight.rises or weight.rational is not None:
+            return None
+        scale = fmpq(1)
+        if factor.affine and weight.affine and factor.affine.slopes:
+            scale = factor.affine.slopes[0][1] / weight.affine.slopes[0][1]
+        elif factor.kind is Kind.SUM and len(factor.args) == 1:
+            scale = fmpq(factor.detail[0])
+        if factor is not self.scaled(scale, weight):
+            return None
+        return self.scaled(scale, self.made(Kind.X_LOG_X, (weight,))[0])
+
     def log(self, weight: Formula) -> Formula:
-        return self.as_one(self._logs(weight))
+        found = self.as_one(self._logs(weight))
+        self._arguments[found] = weight
+        return found
 
     def share(self, weight: Formula) -> Formula:
         """The reciprocal, but 0 for 0."""

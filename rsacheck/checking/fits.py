@@ -52,7 +52,7 @@ def _in_words(maximum: Maximum, bounds: Bounds) -> str:
     name = ".".join(filter(None, (problem.key, term.name))) if is_named else term.node.text  # type: ignore[union-attr]
     text = f"{name} is {display.show(bounds.value, 8).text} at {assignments(values)}"
     if bounds.lower == -math.inf:
-        reason = impossible_trial(term, Viewpoint(problem.ladder, problem.settings | values))
+        reason = impossible_trial(term, Viewpoint(problem.ladder_at(values), problem.settings))
         text += f", where {reason}" if reason else ""
     if bounds.upper == math.inf:
         return text

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from flint import arb
+
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation import trials
 from rsacheck.evaluation.frames import Code, Coder, Frame, located
@@ -100,7 +102,10 @@ def best(coder: Coder, term: terms.Best) -> Code:
         refuse_setting(term.scene, model.overrides)
         if model.engine.maxima is None:
             raise Undecided("a best value is found only at one setting of the other parameters")
-        return model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
+        found = model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
+        if isinstance(found, arb) and model.numbers.real_type is not arb:
+            raise Undecided("a best value is known only by its bounds")
+        return found
 
     return located(term.node, run)
 

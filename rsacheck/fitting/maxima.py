@@ -11,13 +11,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.frontier import Frontier
-from rsacheck.boxes.pieces import Piece, Sides, in_floats
+from rsacheck.boxes.pieces import Piece, Sides, ends_of, in_floats
 from rsacheck.caching import by_identity
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.fitting.landscape import Landscape
 from rsacheck.fitting.problem import Point, Problem
 from rsacheck.fitting.search import Found, from_starts
@@ -62,6 +62,7 @@ class _Part:
     sides: Sides
     piece: Piece
     frontier: Frontier
+    is_checked: bool = False
 
 
 class Maximum:
@@ -157,7 +158,9 @@ class Maximum:
                 there = (
                     best if point == best.point else Bounds(point, self.problem.value(point), upper)
                 )
-            except InputError:
+            except InputError as error:
+                if isinstance(error, PastLimit):  # which does not make it undefined
+                    raise
                 return best
             except Undecided:
                 there = None
@@ -167,8 +170,21 @@ class Maximum:
         self._elsewhere = max(self._elsewhere, upper)
         return best
 
+    def _check_void(self, part: _Part) -> None:
+        """A second opinion: if the plain evaluator has a value there, nothing is bounded."""
+        part.is_checked, centre = True, part.frontier.void[0].tolist()
+        exact = (fmpq(*x.as_integer_ratio()) for x in centre)
+        numbers = (
+            min(max(x, a), b) for x, (a, b) in zip(exact, map(ends_of, part.sides), strict=True)
+        )
+        with suppress(InputError, Undecided):
+            self.problem.value(Point(part.case, tuple(numbers)))
+            self._elsewhere = math.inf
+
     def _improved(self, part: _Part, best: Bounds) -> Bounds:
         """A box's centre may beat all that the search found."""
+        if part.frontier.void and not part.is_checked:
+            self._check_void(part)
         centres = part.frontier.hint
         values = np.nan_to_num(part.piece.tape.values(centres), nan=-math.inf, neginf=-math.inf)
         enough = best.lower + 1e-7 * (1 + abs(best.lower)) if best.lower > -math.inf else -math.inf

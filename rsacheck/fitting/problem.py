@@ -16,13 +16,14 @@ from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.functions.arguments import as_list
+from rsacheck.graph import building as build
 from rsacheck.graph.nodes import Op, node
 from rsacheck.identity import cache_key
 from rsacheck.intervals import Interval
 from rsacheck.lowering.columns import as_node, single
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
-from rsacheck.lowering.programs import soundness
+from rsacheck.lowering.programs import checked_totals
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Free, Settings
 from rsacheck.numbers.precision import precision
@@ -123,7 +124,7 @@ class Problem:
         bindings = {variable: single(value) for variable, value in self.bindings.items()}
         root, sound = outline.place_of(as_node(place.inside(bindings).lower(self.term))), ONE
         with suppress(*_DECLINED):  # a point is checked by the plain evaluator anyway
-            sound = outline.place_of(soundness(model, place))
+            sound = outline.place_of(build.add(*checked_totals(model, place)))
         return outline, (root, sound)
 
     def piece(self, case: int, sides: Sides) -> Piece | None:
@@ -147,6 +148,7 @@ class Problem:
         code = self.ladder.claims.code(self.term, *self.bindings)
 
         def task(model: Model) -> Number:
+            model.peers[self.scene.program]  # which checks its weights, though none be read
             value = read(code, self.term.node, model, [*self.bindings.values()])
             if not isinstance(value, NUMBER):
                 raise InputError(
@@ -159,4 +161,9 @@ class Problem:
                 raise Undecided("the value at the best point could not be bounded")
             return ball
 
-        return self.ladder.climb(task, self.settings | self.values_at(point))
+        return self.ladder_at(self.values_at(point)).climb(task, self.settings)
+
+    def ladder_at(self, values: Settings) -> Ladder:
+        """As settings, they would reach another scene's parameters of the same names."""
+        scenes = {**self.ladder.scenes, self.key: self.scene.with_defaults(values)}
+        return Ladder(scenes, self.ladder.claims)

@@ -125,30 +125,28 @@ def search(
         if progress:
             progress(case / len(cases))
         own = _in_case(problem, case, count, True) if problem.piece(case, problem.sides) else []
-        if not own and (error := _why_undefined(problem, case)):
-            errors.append(error)
-        elif not own:
-            own = _in_case(problem, case, count, False)
+        if not own:
+            try:
+                own = [_any_value(problem, case)]
+            except InputError as error:
+                errors.append(error)
+            else:
+                own += _in_case(problem, case, count, False)
         found += own
     if not found:
-        raise (
-            errors[0]
-            if errors
-            else InputError("no point was found at which this has a value", problem.term.node)
-        )
+        raise errors[0]
     top = max(each.value for each in found)
     return sorted(found, key=lambda each: -(top if _as_good(each.value, top) else each.value))
 
 
-def _why_undefined(problem: Problem, case: int) -> InputError | None:
-    """The error at one point, unless the plain evaluator has a value at one of a few."""
+def _any_value(problem: Problem, case: int) -> Found:
+    """By the plain evaluator, at one of a few points. Failing that, it raises the first error."""
     errors: dict[str, InputError] = {}
-    for share in (fmpq(1, 2), fmpq(1, 7), fmpq(6, 7), fmpq(0), fmpq(1)):
+    for share in (fmpq(1, 2), fmpq(0), fmpq(1), fmpq(1, 7), fmpq(6, 7)):
         point = Point(case, tuple(side.at(share) for side in problem.sides))
         try:
-            problem.value(point)
-            return None
+            return Found(float(problem.value(point)), point)  # type: ignore[arg-type]
         except InputError as error:
-            if errors.setdefault(str(error), error) is not error:  # so it is not about the point
-                return error
-    return next(iter(errors.values()))
+            if errors.setdefault(str(error), error) is not error and error.trial:
+                break  # it is about a trial and not the point, and each try takes long
+    raise next(iter(errors.values()))

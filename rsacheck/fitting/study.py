@@ -108,7 +108,9 @@ def _fit(problem: Problem, options: Options, progress: Callable[..., None]) -> F
     settings = problem.settings | values
     with clock.running():
         if not math.isfinite(bounds.lower):
-            reason = impossible_trial(problem.term, Viewpoint(problem.ladder, settings))
+            reason = impossible_trial(
+                problem.term, Viewpoint(problem.ladder_at(values), problem.settings)
+            )
             message = (
                 f"the log-likelihood is {'-' * (bounds.lower < 0)}infinity at the best point found"
             )

@@ -340,6 +340,8 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
     if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
         options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
         return summaries.SUMMARIES[name](place, *parts, **options)
+    if name == "beta_pdf" and not term.keywords and not _are_few(parts):
+        return summaries.beta_pdf(place, *parts)
     if function.elementwise and not _are_few(parts):
         numbers = [*map(as_node, parts)]
         named = dict(zip(term.keywords, numbers[len(term.arguments) :], strict=True))

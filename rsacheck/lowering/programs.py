@@ -10,12 +10,11 @@ import numpy as np
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.graph import building as build
-from rsacheck.graph.axes import Axes, Axis, without
-from rsacheck.graph.constants import ONE, truths
+from rsacheck.graph.axes import Axes, Axis
+from rsacheck.graph.constants import truths
 from rsacheck.graph.derivatives import derivative
 from rsacheck.graph.floats import FloatProgram
 from rsacheck.graph.nodes import Node, Op, node
-from rsacheck.graph.sums import total
 from rsacheck.lowering import weights
 from rsacheck.lowering.columns import as_numeric
 from rsacheck.lowering.expressions import lower
@@ -26,24 +25,20 @@ from rsacheck.resolution.terms import Term
 _POINTS, _PARAMETERS = -4, -5
 
 
-def soundness(model: Model, place: Place) -> Node:
-    """1 where the weights that a model checks beforehand are weights, and NaN elsewhere."""
+def checked_totals(model: Model, place: Place) -> list[Node]:
+    """Of the weights that a model checks beforehand. Where one is undefined, so is the model."""
     scene, inputs = model.scene, dict(place.inputs)
     if inputs.keys().isdisjoint(scene.weighing):
-        return ONE
+        return []
     pooled = place.lowering.place(model.pooled, inputs)
-    parts = [weights.soundness(pooled, scene.plain_entries, scene.plain_prior)]
+    totals = weights.checked_beforehand(pooled)
     for name, domains in scene.plain_own_weights.items():
         with suppress(Undecided, InputError):
             lists = [pooled.model.domain(each).members for each in domains]
             found = weights.own_weights(pooled, name, lists)
             if not found.risk:  # it need not be defined where it is never read
-                parts.append(
-                    build.defined(
-                        total(build.weight(found), without(found.axes, (*place.reserved,)))
-                    )
-                )
-    return build.multiply(*parts)
+                totals.append(weights.grand_total(pooled, build.weight(found)))
+    return totals
 
 
 def program(
@@ -53,7 +48,9 @@ def program(
     axes = () if points is None else (Axis(points, _POINTS),)
     inputs = {name: node(Op.INPUT, detail=(name, axes)) for name in names}
     place = Lowering(model.engine, lower).place(model, inputs)
-    root = build.multiply(as_numeric(place.lower(term)).node, soundness(model, place))
+    root = build.multiply(
+        as_numeric(place.lower(term)).node, *map(build.defined, checked_totals(model, place))
+    )
     if not is_gradient:
         return FloatProgram(root), axes
     axis, rows = Axis(len(names), _PARAMETERS), np.eye(len(names))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Final
 
 from flint import arb, fmpq
 
+from rsacheck.functions import statistics
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Axes, along, free_axis, size_of, union
 from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, scalar
@@ -47,8 +48,9 @@ def every(items: Items, truth: Node) -> Node:
 def _product(place: Place, value: Lowered) -> Lowered:
     items = as_items(value, place)
     factors = build.select(items.mask, as_node(items.element), ONE)
-    # A box takes the logarithm of a negative number for the model's own mistake.
-    if size_of(items.along) > _LONGEST_MULTIPLIED and (factors.sign or not factors.varies):
+    # Over a box, a logarithm that is undefined would be taken for the model's own fault.
+    is_safe = not place.inputs or (factors.sign and not factors.risk)
+    if size_of(items.along) > _LONGEST_MULTIPLIED and is_safe:
         return Numeric(build.exp(total(build.log(factors), union(items.along))))
     parts = [factors]
     for axis in items.along:
@@ -155,6 +157,21 @@ def _divergence(place: Place, first: Lowered, second: Lowered) -> Lowered:
     axes, p, q = matched(place, first, second)
     terms = build.times(p, build.subtract(build.log(p), build.log(q)))
     return _in_bits(total(build.multiply(terms, build.defined(q)), axes))
+
+
+def beta_pdf(place: Place, x: Lowered, a: Lowered, b: Lowered) -> Lowered:
+    """With shapes that are the plain evaluator's. It is left to that where it may be infinite."""
+    numbers, shapes = place.model.numbers, [place.column(a), place.column(b)]
+    # At 1/2 the density is its constant times 2^(2 - a - b).
+    middle = place.each(beta_pdf, partial(statistics.beta_pdf, numbers, fmpq(1, 2)), shapes)
+    sides = as_node(x), build.subtract(ONE, as_node(x))
+    is_inside = build.multiply(*(build.zero(build.positive(build.negate(each))) for each in sides))
+    factors = (
+        build.power(build.multiply(scalar(2), side), build.subtract(as_node(shape), ONE))
+        for side, shape in zip(sides, shapes, strict=True)
+    )
+    inside = build.step(Op.GUARD, is_inside, build.multiply(*factors))
+    return Numeric(build.multiply(as_node(middle), inside))
 
 
 def _argmax(place: Place, value: Lowered) -> Lowered:

@@ -145,8 +145,8 @@ class Tables:
         return value
 
     def check_weights(self, model: Model) -> None:
-        scene, place = model.scene, self.lowering.place(model)
-        self._check(weights.soundness(place, scene.plain_entries, scene.plain_prior))
+        totals = weights.checked_beforehand(self.lowering.place(model))
+        self._check(build.multiply(*map(build.defined, totals)))
 
     def check_function(self, model: Model, name: str, lists: Sequence[Sequence[Value]]) -> None:
         found = weights.own_weights(self.lowering.place(model), name, lists)

@@ -189,6 +189,14 @@ def _constant(
     return constant(values.numbers, arranged((axis, world), table))
 
 
+def _over_own_worlds(place: Place, row: Node, world: Axis) -> Node:
+    """The total, less any worlds of other trials."""
+    if (shown := displays(place, "worlds")) is None:
+        return total(row, (world,))
+    axis = free_axis(shown.size, {*place.reserved, world})
+    return total(build.gather(row, ((world, shown.along(axis)),)), (axis,))
+
+
 def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
     """An entry's weight of each world. None if it is one list of worlds."""
     program, worlds = place.model.scene.program, place.model.domain("worlds")
@@ -200,8 +208,9 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
     def checked(row: Node) -> Node:
         """An entry that fails in one world fails in all. A plain one was checked beforehand."""
         row = build.weight(row)
-        is_checked = place.model.scene.is_plain(entry)
-        return row if is_checked else build.multiply(row, build.defined(total(row, (world,))))
+        if place.model.scene.is_plain(entry):
+            return row
+        return build.multiply(row, build.defined(_over_own_worlds(place, row, world)))
 
     def make() -> tuple[Node | None]:
         content = entry.content
@@ -228,22 +237,25 @@ def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
     world = worlds.own_axis if worlds.own_axis not in place.reserved else None
     world = world or free_axis(len(domain.members), place.reserved)
 
-    def make() -> Node:
+    def weights() -> Node:
         if entry is None:
             return scalar(model.numbers.divide(1, world.size))
         if _is_listed(place, entry, domain):
             row: Any = place.attempt(model.semantics.priors.get)(())  # type: ignore[arg-type]
             unit = free_axis(1, [world])
             return build.part(_constant([row], domain, unit, world), unit, 0)
-        shares, is_filled = normalised(_row(place, entry, world) or scalar(None), (world,))
+        return _row(place, entry, world) or scalar(None)
+
+    def make() -> Node:
+        row = weights()
+        if displays(place, "worlds"):
+            return build.divide(row, _over_own_worlds(place, row, world))
+        if _is_listed(place, entry, domain):
+            return row
+        shares, is_filled = normalised(row, (world,))
         return build.multiply(shares, build.weight(build.select(is_filled, ONE, UNDEFINED)))
 
     shares = place.lowering.called((prior, setting, world), make)
-    if shown := displays(place, "worlds"):  # each trial's own worlds share all of it
-        axis = free_axis(shown.size, {*place.reserved, world})
-        shares = build.divide(
-            shares, total(build.gather(shares, ((world, shown.along(axis)),)), (axis,))
-        )
     return build.multiply(build.gather(shares, ((world, worlds.codes),)), sound)
 
 
@@ -284,15 +296,22 @@ def cost(place: Place, setting: Hashable, texts: Column) -> Node:
     return build.gather(costs, ((axis, texts.codes),))
 
 
-def soundness(place: Place, entries: Sequence[Value], has_prior: bool) -> Node:
-    """1 if these entries, and the prior, give weights in every world."""
+def grand_total(place: Place, weights: Node) -> Node:
+    """It is defined just where all of them are."""
+    return total(weights, without(weights.axes, (*place.reserved,)))
+
+
+def checked_beforehand(place: Place) -> list[Node]:
+    """The total of the lexicon's entries that a model checks so, and that of such a prior."""
+    entries, has_prior = place.model.scene.plain_entries, place.model.scene.plain_prior
+    if not entries and not has_prior:
+        return []
     worlds = place.listing(place.model.domain("worlds").members)
     parts = [prior(place, place.key, worlds)] if has_prior else []
     if entries:
         texts = place.listing(entries, free_axis(len(entries), {*worlds.axes, *place.taken}))
         parts.append(meaning(place, place.key, texts, worlds))
-    reserved = (*place.reserved,)
-    return build.multiply(*(build.defined(total(p, without(p.axes, reserved))) for p in parts))
+    return [grand_total(place, part) for part in parts]
 
 
 def own_weights(place: Place, name: str, lists: Sequence[Sequence[Value]]) -> Node:

@@ -56,10 +56,15 @@ class Work:
             self._loops[term] = min(1 + extra, 1e30)
         return self._loops[term]
 
+    def _peer(self, scene: terms.Owner) -> Model:
+        """Unchecked, since a check may be what is asking."""
+        engine = self.model.engine
+        return engine.unchecked_model(engine.key_of(scene), self.model.overrides)
+
     def _length(self, items: Term) -> int:
         with suppress(InputError, Undecided):
             if isinstance(items, terms.DomainRead):
-                return _size(self.model.peers[items.scene], items)
+                return _size(self._peer(items.scene), items)
             if isinstance(items, terms.Data):
                 return len(items.scene.spec.data[items.name].value)  # type: ignore[arg-type]
             if terms.arguments_of(items, "completions"):
@@ -101,7 +106,7 @@ class Work:
         return self._load(agent).cells
 
     def _own(self, scene: terms.Owner, function: Function, variables: int | None = None) -> _Load:
-        model = self.model.peers[scene]
+        model = self._peer(scene)
         cells = math.prod(_size(model, each) for each in function.domains[:variables])
         by_words = any(map(_is_prefixes, function.domains))
         return _Load(max(0, cells * self.loops(function.term) - _CELLS_FOR_AN_AGENT), by_words)

@@ -12,6 +12,11 @@ from rsacheck.resolution.names import Scope
 from rsacheck.resolution.terms import Owner, Term
 from rsacheck.syntax.tree import Node
 
+_OF_A_SCENE = (
+    *(terms.Parameter, terms.DomainRead, terms.DefinitionCall),
+    *(terms.AgentRead, terms.AgentName, terms.Best),
+)
+
 
 def scenes_read(*roots: Term) -> list[Owner]:
     """Those whose own entries they name."""
@@ -21,10 +26,7 @@ def scenes_read(*roots: Term) -> list[Owner]:
             term = term.at((1,) * len(term.levels))
         if isinstance(term, terms.BuiltInCall):
             found += [term.scene] * term.function.of_scene
-        elif isinstance(
-            term,
-            terms.Parameter | terms.DefinitionCall | terms.AgentRead | terms.AgentName | terms.Best,
-        ):
+        elif isinstance(term, _OF_A_SCENE):
             found.append(term.scene)
     return list(dict.fromkeys(found))
 
