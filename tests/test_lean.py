@@ -227,6 +227,9 @@ findings:
   lexicon:
     - talk.meaning("not few", 0) == 3/4 and talk.meaning("some few", 1) == 1
     - talk.S1(all | 2) > talk.S1(some | 2) and talk.L1(1 | 1) == 1
+  events:
+    - probability(w == cup for w in shop.L0(* | red) if w != pot) == 2/3
+    - expected(w.size * v.size for w in shop.L0(* | red) for v in shop.L0(* | blue)) == 25/18
   settings:
     with: {most: 3, mood: cross}
     claim: talk.L0(3 | all) == 1 and mood == cross and at(count(talk.worlds), most=4) == 5

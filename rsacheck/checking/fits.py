@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from flint import arb
+from flint import arb, fmpq
 
 from rsacheck.checking.outcomes import Outcome
 from rsacheck.errors import InputError
@@ -70,5 +70,17 @@ def at_fitted_values(outcome: Outcome, values: Settings) -> Outcome:
         decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
     elif decision.truth is True:
         decision = replace(decision, method="search", observed=True)
-    preface = ", ".join(filter(None, (f"at {assignments(values)}", outcome.preface)))
-    return replace(outcome, decision=decision, preface=preface, counterexample=None)
+    near = (
+        f"{name} ≈ {display.decimal(value, 4)}"
+        if type(value) is fmpq and value.height_bits() > 12
+        else assignments({name: value})
+        for name, value in values.items()
+    )
+    return replace(
+        outcome,
+        decision=decision,
+        view=outcome.view and replace(outcome.view, is_fitted=True),
+        preface=", ".join(filter(None, (f"at {', '.join(near)}", outcome.preface))),
+        counterexample=None,
+        details=[f"fitted: {assignments(values)}", *outcome.details],
+    )

@@ -22,6 +22,7 @@ from rsacheck.numbers.varying.functions import Functions
 from rsacheck.proving.ladder import Ladder, read
 from rsacheck.proving.ranges import checked_box, own_values
 from rsacheck.reading.quantifiers import read_ranges
+from rsacheck.resolution.fits import reads_best
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name
 from rsacheck.syntax.source import standalone
@@ -51,6 +52,8 @@ def closed_form(
     unlimited = [
         Range(name, Interval(None, None), at) for name, at in zip(bare, places, strict=True)
     ]
+    if reads_best(ladder.resolve(node)):
+        raise InputError("a best value has no closed form", node)
     box = checked_box(ladder, [*given, *unlimited], settings)
     failure: Exception = Undecided("it has no single closed form")
     for attempt in _boxes(ladder, box, bare):

@@ -38,9 +38,9 @@ def best_point(best: terms.Best, context: Context) -> Settings | None:
     """Where the value was found that the claim's verdict shows. Another search might miss it."""
     from rsacheck.fitting.claims import Contest
 
-    contest = getattr(context.model.engine.maxima, "__self__", None)
+    contest = context.model.engine.maxima
     if not isinstance(contest, Contest):
         return None
     bindings = {variable: context.bindings[variable] for variable in terms.free_variables(best)}
-    problem = contest.fits.problem(best, context.model.overrides, bindings)
-    return problem.values_at(contest.bounds(contest.fits.maximum(problem, contest.starts)).point)
+    maximum = contest.maximum(context.model, best, bindings)
+    return maximum.problem.values_at(contest.bounds(maximum).point)

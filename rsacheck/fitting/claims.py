@@ -48,7 +48,7 @@ class Contest:
     ) -> None:
         self.fits, self.claim, self.settings, self.starts = fits, claim, settings, starts
         self.ladder = Ladder(ladder.scenes, ladder.claims)
-        self.ladder.maxima = self._value
+        self.ladder.maxima = self
         self.directions = directions(ladder.resolve(claim))
         self.rounds: dict[Maximum, int] = {}
         self._aim: bool | None = None  # the truth that is being proved
@@ -58,8 +58,11 @@ class Contest:
     def bounds(self, maximum: Maximum) -> Bounds:
         return maximum.after(self.rounds[maximum])
 
-    def _value(self, model: Model, best: Best, bindings: Mapping[Variable, Value]) -> Number:
-        maximum = self.fits.maximum(self.fits.problem(best, model.overrides, bindings), self.starts)
+    def maximum(self, model: Model, best: Best, bindings: Mapping[Variable, Value]) -> Maximum:
+        return self.fits.maximum(self.fits.problem(best, model.overrides, bindings), self.starts)
+
+    def __call__(self, model: Model, best: Best, bindings: Mapping[Variable, Value]) -> Number:
+        maximum = self.maximum(model, best, bindings)
         self.rounds.setdefault(maximum, 0)
         model.engine.inexact, bounds = True, self.bounds(maximum)
         direction = self.directions.get(best, 0) * (1 if self._aim else -1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -102,30 +102,32 @@ class Predictor:
         except (InputError, Undecided):
             return math.nan
 
-    def columns(self, trial: Value, by: Sequence[str]) -> tuple[list[str], list[str]]:
-        """Those of the conditions; and those of the response, which make an agent's outcome."""
-        names = list(trial.fields) if isinstance(trial, Record) else []
+    def conditions(self, trial: Value, by: Sequence[str]) -> list[str]:
+        """The columns that were asked for; or else all that the model reads."""
+        names, responses = [*_columns(trial)], self._responses(trial)
         for name in by:
             if name not in names:
                 hint = did_you_mean(name, names) or f"the columns are {', '.join(names)}"
                 raise InputError(f'the trials have no column "{name}"', hint=hint)
+        reading = trials.reading((self.observe,), self.program.spec.trial)
+        read = _fields([self.observe]).union(reading.fields if reading else ())
+        return [name for name in by or filter(read.__contains__, names) if name not in responses]
+
+    def _responses(self, trial: Value) -> list[str]:
+        """The columns that an agent's outcome is made of."""
         said = _fields(outcome for each in _reads(self.observe) for outcome in each.fixed)
-        responses = [name for name in names if name in said]
-        if not responses:
-            message = (
-                "no column of the trials is the outcome of an agent here, so none is a response"
-            )
-            raise InputError(message, self.observe.node, "use --predictions, and plot those")
-        if not by:
-            reading = trials.reading((self.observe,), self.program.spec.trial)
-            read = _fields([self.observe]).union(reading.fields if reading else ())
-            by = [name for name in names if name in read]
-        return [name for name in dict.fromkeys(by) if name not in responses], responses
+        if responses := [name for name in _columns(trial) if name in said]:
+            return responses
+        message = "no column of the trials is the outcome of an agent here, so none is a response"
+        raise InputError(message, self.observe.node, "use --predictions, and plot those")
 
     def agreement(self, settings: Settings, by: Sequence[str]) -> Agreement:
         """The model's number is its mean probability of the response, in the condition's trials."""
         everyone = self.trials(settings)
-        conditions, responses = self.columns(everyone[0], by)
+        responses = self._responses(everyone[0])
+        conditions = [
+            name for name in by if name in _columns(everyone[0]) and name not in responses
+        ]
         weights = self._in_each(trials.weight(self.program), everyone, settings)
         read = trials.reading((self.observe,), self.program.spec.trial)
         assert read is not None
@@ -171,6 +173,10 @@ class Predictor:
                     Cell(values[condition], values[response], people, sum(parts) / total, total)
                 )
         return Agreement(conditions, responses, cells)
+
+
+def _columns(trial: Value) -> Collection[str]:
+    return trial.fields if isinstance(trial, Record) else ()
 
 
 def _reads(root: Term) -> Iterable[terms.AgentRead]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, LimitReached
@@ -75,7 +75,7 @@ def fit_scenes(
     ladder: Ladder, keys: Sequence[str], settings: Settings, options: Options
 ) -> list[Fit]:
     """Whatever is wrong with the input is found before the first search, where it can be."""
-    problems = []
+    problems, conditions = [], []
     with clock.running():
         for key in keys:
             free = ladder.scenes[key].spec.fit
@@ -86,7 +86,9 @@ def fit_scenes(
 
                 predictor = Predictor(problems[-1])
                 if options.by is not None:
-                    predictor.columns(predictor.trials(settings)[0], options.by)
+                    conditions += predictor.conditions(predictor.trials(settings)[0], options.by)
+    if options.by is not None:  # a scene that ignores a column is judged by it all the same
+        options = replace(options, by=[*dict.fromkeys(conditions)])
     found: list[Fit] = []
     while problems:  # so that a finished scene's memory is freed
         problem, done = problems.pop(0), len(found)

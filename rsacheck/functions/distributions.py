@@ -29,7 +29,8 @@ def _weighted(numbers: Arithmetic, d: Value) -> Value:
     return tuple(zip(found.outcomes, found.probabilities, strict=True))
 
 
-WEIGHTED = BuiltIn("expected", _weighted, order=Order.SPREAD)  # no name in the language calls it
+# No name in the language calls it.
+WEIGHTED = BuiltIn("expected", _weighted, order=Order.SPREAD, lean="weighted")
 
 
 @built_in(weighs_outcomes=True, order=Order.KEPT, elementwise=True)

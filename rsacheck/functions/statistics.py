@@ -22,7 +22,7 @@ def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
 
 
 # No name in the language calls it.
-TRIAL_WEIGHT = BuiltIn("weight", _trial_weight, order=Order.KEPT, elementwise=True)
+TRIAL_WEIGHT = BuiltIn("a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True)
 
 
 @built_in(order=Order.KEPT, elementwise=True, irrational=True)

@@ -190,6 +190,12 @@ class Translator:
 
     def _built_in(self, term: terms.BuiltInCall) -> Source:
         function = term.function
+        if function.weighs_outcomes:
+            return _chain(
+                self.source(term.arguments[0]),
+                "/" * len(term.arguments[1:]),
+                self._all(term.arguments[1:]),
+            )
         if function.lean is None:
             self._all(each for each in term.arguments if "language_models" in function.reads)
             reason = "irrational: it uses {}" if function.irrational else "{} has no translation"

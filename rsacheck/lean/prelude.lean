@@ -237,6 +237,9 @@ def expectation (v : Value) (f : Value → Value) : Value := match v with
   | _ => withList v fun items => divide (sum (mapped items f)) (count items)
 def mean (v : Value) := expectation v numeric
 def variance (v : Value) := expectation v fun x => power (minus x (mean v)) 2
+def weighted : Value → Value
+  | distribution pairs => sequence (mapped pairs fun pair => sequence [pair.1, pair.2])
+  | other => refuse other
 def argmax : Value → Value
   | distribution pairs =>
     let best := max (mapped pairs (·.2))

@@ -50,6 +50,8 @@ class FileTheorems:
     def theorem(self, finding: Finding, result: FindingResult) -> Theorem:
         """Raises `LeftOut` if there can be none."""
         require_point_claim(finding)
+        if finding.is_fitted or finding.starts:
+            raise LeftOut("it reads a best fit")
         if result.verdict == Verdict.OBSERVED:
             raise LeftOut("it reads a language model")
         if result.verdict not in (Verdict.PROVED, Verdict.REFUTED):
@@ -65,8 +67,6 @@ class FileTheorems:
             raise LeftOut(f"it could not be computed again: {error}") from None
 
     def _theorem(self, finding: Finding, result: FindingResult) -> Theorem:
-        if finding.is_fitted:
-            raise LeftOut("it reads a best fit")
         ladder = self.checker.ladder_for(finding)
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         resolved = list(map(ladder.resolve, finding.claims))

@@ -197,7 +197,7 @@ def own_values(ladder: Ladder) -> dict[str, fmpq]:
 def typical_point(ladder: Ladder, box: Box) -> Box:
     """The scene's own values, where they lie in the range."""
     values = own_values(ladder)
-    own = {n: Interval.point(values[n]) for n in box if values[n] in box[n]}
+    own = {n: Interval.point(values[n]) for n in box if n in values and values[n] in box[n]}
     return {**simplest_point(box), **own}
 
 

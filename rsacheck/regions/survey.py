@@ -21,6 +21,7 @@ from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.ranges import Cell, cells_of, checked_box, explore
 from rsacheck.regions.pointwise import Pointwise
 from rsacheck.resolution import terms
+from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.terms import Term
 from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
@@ -145,6 +146,9 @@ def survey_region(
             f"{finding.name} {problem}", finding.place, 'as in --over "0 < alpha <= 10"'
         )
     ladder = checker.ladder_for(finding)
+    if finding.is_fitted or any(reads_best(ladder.resolve(claim)) for claim in finding.claims):
+        hint = "state it of the scene that rsacheck fit --save writes"
+        raise InputError(f"{finding.name} reads a fit, so it has no region", finding.place, hint)
     given = checked_settings(ladder, finding.settings, finding.setting_places)
     settings = {n: v for n, v in given.items() if all(each.parameter != n for each in ranges)}
     box = checked_box(ladder, ranges, settings)

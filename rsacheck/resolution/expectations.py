@@ -33,13 +33,13 @@ def first_distribution(call: terms.BuiltInCall) -> Term:
 def _weighted_sum(written: Comprehension, element: Term, scene: Owner) -> Term:
     """The weights come first, so an impossible outcome's element is never read."""
     loops, factors = [], []
-    for loop in written.loops:
-        node, weight = loop.items.node, Variable("")
+    for place, loop in enumerate(written.loops, 1):
+        node, weight = loop.items.node, Variable(f"chance {place}")  # no user's name has a space
         pairs = terms.BuiltInCall(node, scene, WEIGHTED, (loop.items,), {})
         if len(loop.variables) == 1:
             loops.append(Loop((*loop.variables, weight), pairs, loop.conditions))
         else:
-            whole = terms.Local(node, Variable(""))
+            whole = terms.Local(node, Variable(f"outcome {place}"))
             loops.append(Loop((whole.variable, weight), pairs, ()))
             loops.append(Loop(loop.variables, terms.ListOf(node, (whole,)), loop.conditions))
         factors.append(terms.Local(node, weight))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from flint import arb, fmpq
+
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.functions.logic import ORDERS
 from rsacheck.resolution import terms
@@ -68,7 +70,8 @@ class Evidence:
         return self._note(term, view, view.value(term), 3)
 
     def _note(self, term: Term, view: Viewpoint, value: Value, digits: int) -> str:
-        shown = display.show(value, digits)
+        is_long = view.is_fitted and type(value) is fmpq and value.q > 1
+        shown = display.show(arb(value) if is_long else value, digits)  # type: ignore[arg-type]
         key = view.label.replace("{}", term.node.text, 1)
         key += f" [{where}]" if (where := view.where(term)) else ""
         if key != shown.text and not isinstance(term, terms.ListOf | terms.Local):

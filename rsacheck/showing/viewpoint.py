@@ -24,6 +24,7 @@ class Viewpoint:
     settings: Settings
     bindings: Mapping[Variable, Value] = field(default_factory=dict)
     label: str = "{}"  # how to write an expression so that it names this viewpoint
+    is_fitted: bool = False  # so the fractions that its parameters give mean nothing
 
     def value(self, term: Term, bits: int = sharpening.USUAL_BITS) -> Value:
         return sharpening.evaluate(self.ladder, term, self.settings, self.bindings, bits=bits)

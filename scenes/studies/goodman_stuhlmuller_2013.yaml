@@ -12,5 +12,5 @@ agents:
   Sees(k in counts | w): choose(w, k) * choose(3 - w, access - k)
   Believes(w | k in counts): prior(w) * Sees(k | w)
   # Where no utterance is sure to be true, this row is empty: the speaker says nothing.
-  S1(u | k in counts): exp(alpha * sum(Believes(w | k) * log(L0(w | u)) for w in worlds))
+  S1(u | k in counts): exp(alpha * expected(log(L0(w | u)) for w in Believes(* | k)))
   L1(w | u): prior(w) * sum(Sees(k | w) * S1(u | k) for k in counts)

@@ -15,7 +15,7 @@ define:
     mean(sum(chance(h) * log(m * L0(target | u, h) + (1 - m) * L0_ego(target | u)) for h in overlaps)
          for m in range(0, 1, 1/4))
   accuracy(u): (L0_ego(target | u) + sum(chance(h) * L0(target | u, h) for h in overlaps)) / 2
-  benefit(e, price): sum(S1_mixed(u | e) * accuracy(u) for u in utterances) - price * e
+  benefit(e, price): expected(accuracy(u) for u in S1_mixed(* | e)) - price * e
 agents:
   # Agents may have any name. The _ego ones ignore the hidden object.
   L0_ego(w | u): w != hidden and fits(u, w, [])

@@ -17,8 +17,8 @@ define:
   # w[g] reads the field that g names.
   features_given_category(w): product(rate(w.category, g) if w[g] else 1 - rate(w.category, g) for g in goals)
   interest(g): {large: size_interest, else: 1}
-  p_feature(g, u): sum(L1(w | u) for w in worlds if w[g])
-  p_person(u): sum(L1(w | u) for w in worlds if w.category == person)
+  p_feature(g, u): probability(w[g] for w in L1(* | u))
+  p_person(u): probability(w.category == person for w in L1(* | u))
 agents:
   # Only the goal's feature has to come across, so a false category can serve.
   S1(u | w, g in goals): sum(L0(v | u) for v in worlds if v[g] == w[g])^alpha

@@ -12,7 +12,7 @@ define:
   center(c): {gymnasts: -1, basketballers: 1, else: 0}
   spread(c): {people: 1, else: 1/2}
   holds(u, w, lo, hi): {tall: w > lo, short: w < hi, silence: true}
-  mean_height(u, group): sum(w * L1(w, _ | u, group) for w in worlds)
+  mean_height(u, group): expected(w for w in L1(*, _ | u, group))
 agents:
   # Any distribution can be an agent. The score is normalised, so a density needs no constant.
   Height(w | c in classes): exp(-((w - center(c)) / spread(c))^2 / 2)

@@ -20,8 +20,8 @@ define:
     feeling: w.upset
     exact_and_feeling: w
     loose_and_feeling: "[rough(w.price), w.upset]"
-  p_price(price, u): sum(L1(w, _ | u) for w in worlds if w.price == price)
-  p_upset(u): sum(L1(w, _ | u) for w in worlds if w.upset)
+  p_price(price, u): probability(w.price == price for w in L1(*, _ | u))
+  p_upset(u): probability(w.upset for w in L1(*, _ | u))
 agents:
   # The speaker is content with any world that gives the same answer as the true one.
   S1(u | w, g in goals): softmax_score(sum(L0(v | u) for v in worlds if answer(g, v) == answer(g, w)), cost(u))

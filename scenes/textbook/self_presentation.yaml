@@ -22,11 +22,11 @@ define:
   image_weight(a): {inform: 0.60, please: 0.45, both: 0.55}
   # The honesty that the speaker wants to be credited with.
   image(a):        {inform: 0.50, please: 0.35, both: 0.35}
-  p_negation(a): sum(S2(u | 0, a) for u in utterances if "not" in tokens(u))
+  p_negation(a): probability("not" in tokens(u) for u in S2(* | 0, a))
 agents:
-  S1(u | w, h in honesty): exp(alpha * (h * log(L0(w | u)) + (1 - h) * sum(v * L0(v | u) for v in worlds) - cost(u)))
+  S1(u | w, h in honesty): exp(alpha * (h * log(L0(w | u)) + (1 - h) * mean(L0(* | u)) - cost(u)))
   L1(w, h in honesty | u): prior(w) * S1(u | w, h)
   # The utility reads two marginals of one listener: on the rating, and on the speaker's honesty.
   S2(u | w, a in aims): >
-    exp(alpha * (truth_weight(a) * log(L1(w, _ | u)) + kind_weight(a) * sum(v * L1(v, _ | u) for v in worlds)
+    exp(alpha * (truth_weight(a) * log(L1(w, _ | u)) + kind_weight(a) * mean(L1(*, _ | u))
     + image_weight(a) * log(L1(_, image(a) | u)) - cost(u)))

@@ -11,7 +11,7 @@ define:
   stereotype(job): {trucker: 0.21, doctor: 0.51, hairdresser: 0.79}
   holds(u, w, m, f): {masculine: w <= m, feminine: w >= f, paired: w <= m or w >= f, silence: true}
   chance(u, w): mean(S1(u | w, m, f) for m in bounds for f in bounds)
-  women(u, job): sum(w * L1(w | u, job) for w in worlds)
+  women(u, job): expected(w for w in L1(* | u, job))
 agents:
   # A beta density on a grid, one for each job.
   Prior(w | job in jobs): w^(20 * stereotype(job) - 1) * (1 - w)^(20 * (1 - stereotype(job)) - 1)

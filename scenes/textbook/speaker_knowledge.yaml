@@ -15,5 +15,5 @@ agents:
   Belief(w | n in counts, k in counts): prior(w) * sees(k, n, w)
   # The speaker is given an observation, not a world, and averages the utility over her belief.
   S1(u | n in counts, k in counts): >
-    availability(u) * exp(alpha * sum(Belief(w | n, k) * log(L0(w | u)) for w in worlds))
+    availability(u) * exp(alpha * expected(log(L0(w | u)) for w in Belief(* | n, k)))
   L1(w, n in counts, k in counts | u): prior(w) * sees(k, n, w) * S1(u | n, k)

@@ -8,7 +8,7 @@ cost: effort if word == expensive else 0
 domains:
   thresholds: worlds
 define:
-  mean_price(u): sum(w * L1(w, _ | u) for w in worlds)
+  mean_price(u): expected(w for w in L1(*, _ | u))
 agents:
   # A latent variable is a given of L0 and S1, and an outcome of L1.
   L0(w | u, t in thresholds): prior(w) * (u == silence or w >= t)

@@ -12,8 +12,8 @@ lexicon:
 domains:
   honesty: range(0.05, 0.9, 0.05)
 define:
-  kindness(u): sum(worth * w * L0(w | u) for w in worlds)
-  mean_honesty(u): sum(h * L1(_, h | u) for h in honesty)
+  kindness(u): expected(worth * w for w in L0(* | u))
+  mean_honesty(u): expected(h for h in L1(_, * | u))
 agents:
   # Any utility can stand inside exp(alpha * ...). This one mixes information with kindness.
   S1(u | w, h in honesty): exp(alpha * (h * log(L0(w | u)) + (1 - h) * kindness(u)))
