@@ -1,9 +1,10 @@
-"""How many of the library's inequalities get a verdict over 1/2 <= alpha <= 10, in 10 s each.
+"""How many of the library's inequalities get a verdict over a range of alpha, in 10 s each.
 
-python benchmarks/ranges.py
+python benchmarks/ranges.py [RANGE…]
 """
 
 import dataclasses
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,7 @@ from rsacheck.syntax.source import standalone
 
 LIBRARY = Path(__file__).parent.parent / "findings"
 SECONDS = 10
+RANGES = "1/2 <= alpha <= 10", "alpha > 0"
 
 
 def is_inequality(finding: Finding) -> bool:
@@ -24,8 +26,8 @@ def is_inequality(finding: Finding) -> bool:
     return bool(signs & {"<", "<=", ">", ">="}) and not finding.ranges and not finding.bounds
 
 
-def main() -> None:
-    ranges = read_ranges([standalone("1/2 <= alpha <= 10")])
+def survey(over: str) -> None:
+    ranges = read_ranges([standalone(over)])
     verdicts: Counter[str] = Counter()
     slowest = 0.0
     for selection in select([str(LIBRARY)])[0]:
@@ -44,10 +46,10 @@ def main() -> None:
             if result.verdict not in ("proved", "refuted") or seconds > 1:
                 print(f"{seconds:5.1f} s  {result.verdict:8} {file.path.name}::{finding.name}")
     decided = verdicts["proved"] + verdicts["refuted"]
-    print(
-        f"{decided} of {verdicts.total()} decided: {dict(verdicts)}; the slowest in {slowest:.1f} s"
-    )
+    print(f"{over}: {decided} of {verdicts.total()} decided, the slowest in {slowest:.1f} s")
+    print(dict(verdicts))
 
 
 if __name__ == "__main__":
-    main()
+    for each in sys.argv[1:] or RANGES:
+        survey(each)

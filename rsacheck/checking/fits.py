@@ -72,7 +72,7 @@ def at_fitted_values(outcome: Outcome, values: Settings) -> Outcome:
         decision = replace(decision, method="search", observed=True)
     near = (
         f"{name} ≈ {display.decimal(value, 4)}"
-        if type(value) is fmpq and value.height_bits() > 12
+        if isinstance(value, fmpq) and value.height_bits() > 12
         else assignments({name: value})
         for name, value in values.items()
     )

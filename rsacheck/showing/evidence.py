@@ -70,7 +70,7 @@ class Evidence:
         return self._note(term, view, view.value(term), 3)
 
     def _note(self, term: Term, view: Viewpoint, value: Value, digits: int) -> str:
-        is_long = view.is_fitted and type(value) is fmpq and value.q > 1
+        is_long = view.is_fitted and isinstance(value, fmpq) and value.q > 1
         shown = display.show(arb(value) if is_long else value, digits)  # type: ignore[arg-type]
         key = view.label.replace("{}", term.node.text, 1)
         key += f" [{where}]" if (where := view.where(term)) else ""
