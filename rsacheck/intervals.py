@@ -39,6 +39,26 @@ class Interval:
             self.high is None or x < self.high or (self.high_closed and x == self.high)
         )
 
+    def includes(self, inner: Interval) -> bool:
+        def reaches_as_low(outer: Interval, inner: Interval) -> bool:
+            if outer.low is None or inner.low is None:
+                return outer.low is None
+            same_end = outer.low == inner.low and outer.low_closed >= inner.low_closed
+            return same_end or outer.low < inner.low
+
+        return reaches_as_low(self, inner) and reaches_as_low(self.negated(), inner.negated())
+
+    def distance(self, x: fmpq) -> fmpq:
+        if self.low is not None and x < self.low:
+            return self.low - x
+        return x - self.high if self.high is not None and x > self.high else fmpq(0)
+
+    def share_of(self, whole: Interval) -> fmpq:
+        """How long it is, for choosing a side to cut. Far out, an unbounded one counts as short."""
+        if self.width is None:
+            return 1 / (1 + abs(self.simplest()) / 16)
+        return self.width / (whole.width or 1 + abs(self.at(fmpq(1, 2))) + self.width)
+
     def pieces(self, cuts: Iterable[fmpq] = ()) -> list[Interval]:
         """Points and open intervals, in order, that together are exactly this interval."""
         if self.is_point:

@@ -67,13 +67,14 @@ class FindingResult:
     says: str = ""
     source: str = ""
     expect: str = "holds"
-    conditions: str = ""  # its `with`, `for_all` and `for_scenes`, in words
+    conditions: str = ""  # its `with`, ranges and `for_scenes`, in words
     summary: str = ""  # the claim with its numbers in place
     details: list[str] = field(default_factory=list)
     margin: float | None = None  # the smallest gap in the claim's inequalities
     problem: Problem | None = None
     lean: str | None = None
     language_models: list[Provenance] = field(default_factory=list)  # the neural ones it read
+    witness: dict[str, Any] | None = None  # of `exists`
 
 
 @dataclass

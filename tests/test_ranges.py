@@ -96,7 +96,7 @@ def test_the_dip_of_an_entropy_term_is_found(check, claim):
 
 
 @pytest.mark.parametrize(
-    "claim", ["alpha^2 != 2", "1 / (alpha^4 - 4 * alpha^2 + 4) > 0", "abs(exp(alpha) - 3) > 0"]
+    "claim", ["exp(alpha) != alpha + 2", "1 / (alpha^4 - 4 * alpha^2 + 4) > 0"]
 )
 def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
     result = check(claim, PLAIN, for_all="1 <= alpha <= 2")
@@ -117,7 +117,7 @@ def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
         ("x > 0", "1 < x < 1", "empty"),
         ("x > 0", "z > 0", 'no parameter called "z"'),
         ("x > 0", ["x > 0", "x < 1"], "two ranges"),
-        ("x > 0", "0 < x < y", "one parameter between numbers"),
+        ("x > 0", "0 < x < y", "y has no range before that of x"),
     ],
 )
 def test_an_undefined_claim_or_a_bad_range_is_an_error(check, claim, ranges, message):
@@ -260,7 +260,11 @@ def test_a_bound_just_above_a_value_is_never_proved(check, seed):
 
 @pytest.mark.parametrize(
     ("claim", "witness"),
-    [("1 / (alpha^2 - 2) != 0", "1.41421356237"), ("0 / (exp(alpha) - 2) == 0", "0.69314718055")],
+    [
+        ("1 / (alpha^2 - 2) != 0", "at alpha = 2^(1/2)"),
+        ("0 / (exp(alpha) - 2) == 0", "at alpha = log(2)"),
+        ("0 / (exp(alpha) - alpha - 2) == 0", "1.14619322062"),
+    ],
 )
 def test_a_pole_at_an_irrational_point_is_an_error(check, claim, witness):
     result = check(claim, for_all="alpha > 0")

@@ -117,7 +117,7 @@ def test_an_undecided_claim_beside_a_false_one(cli, target, expect, expected):
 def test_a_map_evaluates_every_claim(cli, target):
     finding = target(["x < 0", "log(y - 1) < 1"])
     shares = survey(cli, finding, "0 < x < 2", "0 < y < 2", status=2)["shares"]
-    assert shares == {"proved": 0, "refuted": 0.5, "unknown": 0, "error": 0.5}
+    assert shares == {"proved": 0, "refuted": 0.5, "unknown": 0, "error": 0.5, "excluded": 0}
 
 
 CLAIMS = st.sampled_from(

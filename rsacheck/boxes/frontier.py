@@ -37,7 +37,15 @@ def best_cuts(found: Enclosed, low: Array, high: Array, whole: Array) -> Array:
 class Frontier:
     """A column of `low` and `high` is a box. With those that were dropped, they cover the first."""
 
-    def __init__(self, tape: Tape, low: Array, high: Array, upper: float = math.inf) -> None:
+    def __init__(
+        self,
+        tape: Tape,
+        low: Array,
+        high: Array,
+        upper: float = math.inf,
+        needs_sound: bool = False,
+    ) -> None:
+        self.needs_sound = needs_sound  # so a box has no bound until it is defined throughout
         self.tape, self.whole, self.boxes = tape, (high - low)[:, None], 0
         self.low, self.high = np.empty((2, len(low), 0))
         self.uppers, self.cuts = np.empty(0), np.empty(0, np.intp)
@@ -67,6 +75,11 @@ class Frontier:
     def _add(self, low: Array, high: Array, parents: Array) -> Array:
         """Gives the most promising of their centres."""
         found = enclose(self.tape, low, high)
+        if self.needs_sound:
+            sound = found.is_sound
+            found = found._replace(
+                upper=np.where(sound, found.upper, math.inf), blame=found.blame * sound
+            )
         uppers, cuts = np.minimum(found.upper, parents), best_cuts(found, low, high, self.whole)
         with np.errstate(invalid="ignore"):
             is_sharp = ~found.may_be_void & (uppers - found.centre < 2 * found.rounding)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -11,14 +11,17 @@ from flint import arb, fmpq
 
 from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.flattening import Cell, Flattener
-from rsacheck.boxes.formulas import end_bit
+from rsacheck.boxes.formulas import Formula, Kind, end_bit
 from rsacheck.boxes.logarithms import LogAlgebra
 from rsacheck.boxes.outline import Outline
 from rsacheck.boxes.tape import Tape
+from rsacheck.caching import cached_property
 from rsacheck.graph.axes import Array
 from rsacheck.intervals import Interval
 
 Sides: TypeAlias = tuple[Interval, ...]  # one for each input
+
+_MOST_RIVALS = 64
 
 
 def ends_of(side: Interval) -> tuple[fmpq, fmpq]:
@@ -43,12 +46,22 @@ class Piece:
     """Its tape holds throughout the box, but for the ends that are `left_out`."""
 
     def __init__(
-        self, outline: Outline, roots: tuple[int, int], inputs: Sequence[str], sides: Sides
+        self,
+        outline: Outline,
+        roots: tuple[int, int],
+        inputs: Sequence[str],
+        sides: Sides,
+        shape: Callable[[LogAlgebra, Formula], Formula] | None = None,
     ) -> None:
-        """The first root gives the value, which counts as undefined where either is."""
+        """The first root, once shaped, is the value. It counts as undefined where either is."""
         algebra = LogAlgebra(sides)
         value, condition = Flattener(algebra, inputs).flattened(outline, roots)
-        self.tape = Tape(algebra, Cell(value.formula, value.faults | condition.faults))
+        cell = Cell(
+            shape(algebra, value.formula) if shape else value.formula,
+            value.faults | condition.faults,
+        )
+        self.tape = Tape(algebra, cell)
+        self._formulas = shape and (algebra, cell)  # a fit keeps many pieces, so it lets these go
         self.cuts = sorted(algebra.cuts)
         self.left_out = [
             (position, is_high)
@@ -56,6 +69,19 @@ class Piece:
             for is_high in (False, True)
             if algebra.left_out & end_bit(position, is_high)
         ]
+
+    @cached_property
+    def rivals(self) -> list[Tape]:
+        """Tapes whose largest value is this one's. Apart, they have far tighter bounds."""
+        assert self._formulas is not None
+        algebra, cell = self._formulas
+        parts = [cell.formula]
+        while (larger := next((e for e in parts if e.kind is Kind.LARGER), None)) is not None:
+            parts = [*dict.fromkeys([*(e for e in parts if e is not larger), *larger.args])]
+            if len(parts) > _MOST_RIVALS:
+                return [self.tape]
+        tapes = (Tape(algebra, Cell(each, cell.faults)) for each in parts)
+        return [*tapes] if parts[1:] else [self.tape]
 
     def faces(self, sides: Sides) -> Iterator[Sides]:
         """What the tape leaves out of the box, with no point twice."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from rsacheck.caching import cached_property
@@ -18,7 +17,6 @@ from rsacheck.checking.outcomes import (
     conclude,
     conditions,
     no_progress,
-    over_range,
 )
 from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
@@ -63,9 +61,7 @@ class FileChecker:
                 sound[key] = resolved(spec)
             except InputError as error:
                 errors[key] = error.with_traceback(None)
-        findings = self.file.findings
-        claims = [claim for finding in findings for claim in finding.claims]
-        claims += [each.bounds.assume for each in findings if each.bounds and each.bounds.assume]
+        claims = [each for finding in self.file.findings for each in finding.expressions]
         errors |= slips(sound, claims) if sound else {}
         return {key: errors.get(key) or sound[key] for key in specs}
 
@@ -109,7 +105,7 @@ class FileChecker:
     def ladder_for(self, finding: Finding) -> Ladder:
         """A broken scene spoils the claims that might mean it, and no others."""
         broken = {key: s for key, s in self.scenes.items() if not isinstance(s, Scene)}
-        named = scenes_named(finding.claims, self.scenes) if broken else set()
+        named = scenes_named(finding.expressions, self.scenes) if broken else set()
         for key, error in broken.items():
             if key == MAIN or key in named or not named:
                 raise SceneBroken(error) if isinstance(error, InputError) else error
@@ -122,7 +118,7 @@ class FileChecker:
         return Fits(self._ladder)
 
     def fitted(self, finding: Finding) -> tuple[Ladder, Settings]:
-        return self._fits.fitted([*map(self._ladder.resolve, finding.claims)], finding.starts)
+        return self._fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
         return self.examine(finding, seconds)[0]
@@ -165,7 +161,7 @@ class FileChecker:
         try:
             return self._outcomes(finding, hunt)
         except MissingExtra as missing:
-            if not self.file.optional:
+            if not self.file.optional or finding.is_existential:
                 raise
             found = [
                 o for claim in finding.claims for o in self._without_extra(finding, claim, hunt)
@@ -208,21 +204,27 @@ class FileChecker:
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         expect_texts([ladder.resolve(claim) for claim in finding.claims])
         contests = [claim for claim in finding.claims if reads_best(ladder.resolve(claim))]
-        decide = over_range if finding.ranges else at_point
-        if not contests and not finding.is_fitted:
-            if finding.starts:
-                message = "starts would be ignored, since no claim here reads a fit"
-                raise InputError(message, finding.place, "remove it, or write with: fitted")
-            return [decide(ladder, finding, claim, settings) for claim in finding.claims]
-        from rsacheck.checking.fits import at_fitted_values, with_maxima
+        for each in finding.conditions:
+            if reads_best(ladder.resolve(each)):
+                raise InputError("a range or an assumption cannot read a best value", each)
+        if finding.starts and not contests and not finding.is_fitted:
+            message = "starts would be ignored, since no claim here reads a fit"
+            raise InputError(message, finding.place, "remove it, or write with: fitted")
+        found: list[Outcome] = []
+        for claims in [finding.claims] if finding.is_existential else zip(finding.claims):
+            if contest := next((claim for claim in claims if claim in contests), None):
+                from rsacheck.checking.fits import with_maxima
 
-        found = [
-            (partial(with_maxima, self._fits) if claim in contests else decide)(
-                ladder, finding, claim, settings
-            )
-            for claim in finding.claims
-        ]
+                found.append(with_maxima(self._fits, ladder, finding, contest, settings))
+            elif finding.ranges:
+                from rsacheck.checking.ranges import over_range
+
+                found += over_range(ladder, finding, claims, settings)
+            else:
+                found += (at_point(ladder, claim, settings) for claim in claims)
         if finding.is_fitted:
+            from rsacheck.checking.fits import at_fitted_values
+
             return [at_fitted_values(each, self.fitted(finding)[1]) for each in found]
         return found
 

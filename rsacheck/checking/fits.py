@@ -82,5 +82,6 @@ def at_fitted_values(outcome: Outcome, values: Settings) -> Outcome:
         view=outcome.view and replace(outcome.view, is_fitted=True),
         preface=", ".join(filter(None, (f"at {', '.join(near)}", outcome.preface))),
         counterexample=None,
+        witness=None,
         details=[f"fitted: {assignments(values)}", *outcome.details],
     )

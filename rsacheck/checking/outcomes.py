@@ -39,6 +39,7 @@ class Outcome:
     counterexample: dict[str, Any] | None = None
     details: list[str] = field(default_factory=list)
     note: str = ""
+    witness: dict[str, Any] | None = None
 
 
 def checked_settings(
@@ -68,25 +69,8 @@ def independence(ladder: Ladder, finding: Finding, claim: Node) -> str:
     return f"the claim does not depend on {' or '.join(idle)}" if idle else ""
 
 
-def at_point(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
+def at_point(ladder: Ladder, claim: Node, settings: Settings) -> Outcome:
     return Outcome(claim, ladder.decide(claim, settings), Viewpoint(ladder, settings))
-
-
-def over_range(ladder: Ladder, finding: Finding, claim: Node, settings: Settings) -> Outcome:
-    from rsacheck.checking.partitions import settled_part
-    from rsacheck.proving import ranges
-
-    box = ranges.checked_box(ladder, finding.ranges, settings)
-    found = ranges.decide_range(ladder, claim, settings, box)
-    if found.decision.truth is UNKNOWN:
-        return Outcome(claim, found.decision, None, details=settled_part(found.cells, box))
-    point = found.counterexample or ranges.values_at(ranges.typical_point(ladder, box))
-    view = Viewpoint(ladder, settings | point)
-    note = independence(ladder, finding, claim)
-    if found.counterexample is None:
-        return Outcome(claim, found.decision, view, f"e.g. at {assignments(point)}", note=note)
-    preface = f"at {assignments(point)}"
-    return Outcome(claim, found.decision, view, preface, parameters_entry(point), note=note)
 
 
 def conditions(finding: Finding) -> str:
@@ -98,7 +82,9 @@ def conditions(finding: Finding) -> str:
         parts += ["any prior"] * bounds.priors + ["graded"] * bounds.graded
         parts += [f"assuming {bounds.assume.text}"] if bounds.assume else []
     if finding.ranges:
-        parts.append(f"for all {' and '.join(each.written.text for each in finding.ranges)}")
+        ranges = " and ".join(each.written.text for each in finding.ranges)
+        parts.append(f"for {'some' if finding.is_existential else 'all'} {ranges}")
+        parts += [f"assuming {finding.assume.text}"] if finding.assume else []
     if finding.settings:
         parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
     parts += ["with fitted parameters"] * finding.is_fitted
@@ -127,6 +113,7 @@ def _add_evidence(result: FindingResult, shown: list[Outcome]) -> None:
     methods = [outcome.decision.method for outcome in shown if outcome.decision.method]
     result.method = ", ".join(dict.fromkeys(methods)) or None
     result.counterexample = next((o.counterexample for o in shown if o.counterexample), None)
+    result.witness = next((each.witness for each in shown if each.witness), None)
     evidence, summaries = Evidence(), []
     for outcome in shown:
         numbers = evidence.of_claim(outcome.claim, outcome.view) if outcome.view else ""

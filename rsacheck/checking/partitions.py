@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from flint import fmpq
 
 from rsacheck.intervals import Box, Interval
-from rsacheck.proving.ranges import Cell
+from rsacheck.proving.patches import Cell
 from rsacheck.results import Verdict
 from rsacheck.values import UNKNOWN
 
@@ -15,6 +15,8 @@ _MOST_STRETCHES_SHOWN = 4
 
 
 def verdict_of(cell: Cell) -> Verdict:
+    if cell.admitted is False:
+        return Verdict.SKIPPED
     if cell.error or cell.truth is UNKNOWN:
         return Verdict.ERROR if cell.error else Verdict.UNKNOWN
     return Verdict.PROVED if cell.truth else Verdict.REFUTED
@@ -56,15 +58,18 @@ def percent(part: fmpq) -> str:
     return "<0.1%" if part and not tenths else f"{tenths / 10:g}%"
 
 
-def settled_part(cells: Sequence[Cell], box: Box) -> list[str]:
-    if len(box) > 1:
-        proved = share(cells, box, [Verdict.PROVED])
-        count = sum(cell.truth is True for cell in cells)
+def settled_part(cells: Sequence[Cell], box: Box, settled: Verdict) -> list[str]:
+    is_slanted = any(cell.patch.slants for cell in cells)
+    if len(box) > 1 or is_slanted:
+        is_plain = not is_slanted and all(cell.admitted is not False for cell in cells)
+        proved = share(cells, box, [settled]) if is_plain else None
+        cells = [cell for cell in cells if cell.admitted is not False]
+        count = sum(verdict_of(cell) == settled for cell in cells)
         amount = f"{count} of {len(cells)} parts" if proved is None else percent(proved)
-        return [f"proved on {amount} of the range"]
+        return [f"{settled} on {amount} of the range"]
     [name] = box
     lines = []
-    for verdict in (Verdict.PROVED, Verdict.UNKNOWN):
+    for verdict in (settled, Verdict.UNKNOWN):
         parts = [each.describe(name) for each, found in stretches(cells, name) if found == verdict]
         more = (
             [f"{len(parts) - _MOST_STRETCHES_SHOWN} more"]

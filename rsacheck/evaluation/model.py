@@ -38,9 +38,14 @@ class Engine(Workspace):
     """Everything computed about a file's scenes in one arithmetic."""
 
     def __init__(
-        self, scenes: Mapping[str, Scene], numbers: Arithmetic, skips_zeros: bool = True
+        self,
+        scenes: Mapping[str, Scene],
+        numbers: Arithmetic,
+        skips_zeros: bool = True,
+        checks_weights: bool = True,
     ) -> None:
         super().__init__(scenes, numbers, skips_zeros)
+        self.checks_weights = checks_weights  # beforehand, and not only those that are read
         self.models: dict[Hashable, Model] = {}
 
     def unchecked_model(self, scene: str, overrides: Settings) -> Model:
@@ -52,7 +57,7 @@ class Engine(Workspace):
 
     def model(self, scene: str, overrides: Settings) -> Model:
         model = self.unchecked_model(scene, overrides)
-        if not model.valid:
+        if not model.valid and self.checks_weights:
             if (trial := model.scene.spec.trial) and model.pool is not EVERY_TRIAL:
                 self.model(scene, {**overrides, trial: EVERY_TRIAL})
             else:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rsacheck.evaluation.frames import Frame, Items
 from rsacheck.resolution import terms
+from rsacheck.resolution.dependencies import depends_on
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import Value
@@ -17,7 +18,26 @@ class AllSeen(Exception):
 
 def watched_folds(claim: Term) -> tuple[Node, ...]:
     calls = (part for part in terms.walk(claim) if isinstance(part, terms.BuiltInCall))
-    return tuple(c.node for c in calls if c.function.fold and c.function.fold.vacuous_if_empty)
+    return tuple(call.node for call in calls if _is_watched(call))
+
+
+def _is_watched(call: terms.BuiltInCall) -> bool:
+    return bool(call.function.fold and call.function.fold.vacuous_if_empty)
+
+
+def has_steady_folds(claim: Term, parameters: Iterable[str]) -> bool:
+    """Whether each fold has items, or has none, at all values of the parameters."""
+    lists: list[Term] = []
+    for part in terms.walk(claim):
+        if isinstance(part, terms.Comprehension) and any(map(watched_folds, terms.children(part))):
+            return False
+        if isinstance(part, terms.BuiltInCall) and _is_watched(part):
+            for each in part.arguments:
+                element = each.element if isinstance(each, terms.Comprehension) else None
+                lists += (
+                    [t for t in terms.children(each) if t is not element] if element else [each]
+                )
+    return not any(depends_on(lists, name) for name in parameters)
 
 
 def watched(items: Items, node: Node) -> Items:

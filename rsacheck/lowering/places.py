@@ -75,6 +75,7 @@ class Lowering:
         self.lower, self.lanes = lower, lanes
         self.runner = Bounded()
         self.kept: dict[Hashable, Any] = {}
+        self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
         self.calls_left = _MOST_CALLS
         self._calls: Memo[Callable[[], Any], Any] = Memo(
             CallStack(), lambda make: make(), str, _HEIGHT
@@ -148,9 +149,15 @@ class Place:
         if scene is self.model.scene.program:
             return self
         try:
-            return replace(self, model=self.model.peers[scene])
+            return self.under(self.model.peers[scene], self.inputs)
         except InputError:
             raise Declined from None
+
+    def under(self, model: Model, inputs: tuple[tuple[str, Node], ...]) -> Place:
+        place = replace(self, model=model, inputs=inputs)
+        if inputs:
+            self.lowering.entered.setdefault((model, inputs), place)
+        return place
 
     def inside(self, bindings: Mapping[Variable, Lowered], in_score: bool | None = None) -> Place:
         """In the body of a call."""

@@ -41,6 +41,12 @@ def checked_totals(model: Model, place: Place) -> list[Node]:
     return totals
 
 
+def all_checked_totals(home: Place) -> list[Node]:
+    """Those of every scene and setting that has been entered so far, too."""
+    places = [home, *home.lowering.entered.values()]
+    return [*dict.fromkeys(t for each in places for t in checked_totals(each.model, each))]
+
+
 def program(
     model: Model, term: Term, names: Sequence[str], points: int | None, is_gradient: bool
 ) -> tuple[FloatProgram, Axes]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from rsacheck.graph.nodes import Declined
@@ -36,7 +35,7 @@ def at(term: terms.At, place: Place) -> Lowered:
         model = None if None in values.values() else place.attempt(place.model.changed)(values)  # type: ignore[arg-type]
         if model is None:
             return single(None)
-        inside = replace(place, model=model, inputs=tuple(inputs.items()))  # type: ignore[arg-type]
+        inside = place.under(model, tuple(inputs.items()))  # type: ignore[arg-type]
         return trials.across(term.body, many, inside) if many else inside.lower(term.body)
 
     return case_by_case([*columns.values()], in_one_case, place) if columns else in_one_case([])

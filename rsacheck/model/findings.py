@@ -11,7 +11,7 @@ from rsacheck.syntax.tree import Constant, Node
 
 FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),
-    *("for_all", "for_scenes", "starts"),
+    *("for_all", "exists", "assume", "for_scenes", "starts"),
 )
 MOST_STARTS = 10_000
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
@@ -22,6 +22,7 @@ class Range:
     parameter: str
     interval: Interval
     written: Node
+    formulas: tuple[Node, ...] = ()  # ends that are no plain numbers, and that the interval ignores
 
 
 @by_identity
@@ -53,5 +54,18 @@ class Finding:
     starts: int | None = None  # of a search that it trusts
     expect_refuted: bool = False
     ranges: tuple[Range, ...] = ()
+    is_existential: bool = False  # they stand under `exists`
+    assume: Node | None = None  # of the parameters
     bounds: SceneBounds | None = None
     error: InputError | None = None  # why it could not be read
+
+    @property
+    def conditions(self) -> tuple[Node, ...]:
+        """What a point of the ranges' intervals must meet, in order."""
+        ranges = (each.written for each in self.ranges if each.formulas)
+        return *ranges, *filter(None, [self.assume])
+
+    @property
+    def expressions(self) -> tuple[Node, ...]:
+        of_scenes = self.bounds.assume if self.bounds else None
+        return *self.claims, *self.conditions, *filter(None, [of_scenes])

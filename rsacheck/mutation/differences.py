@@ -21,6 +21,7 @@ from rsacheck.mutation.experiments import OBSERVED, Group, groups, in_trial, roo
 from rsacheck.mutation.probes import Probe
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic, is_zero
 from rsacheck.proving.ladder import Ladder, Rung
+from rsacheck.proving.points import settings_near
 from rsacheck.proving.ranges import decide_range
 from rsacheck.resolution.dependencies import depends_on
 from rsacheck.showing.display import decimal
@@ -125,12 +126,12 @@ class Pair:
         try:
             claim = ladder.climb(sameness, probe.settings)
             with raised(range_steps=limits.range_steps * _SHARE_OF_STEPS):
-                found = decide_range(ladder, claim, fixed, probe.box)
+                found = decide_range(ladder, [claim], fixed, probe.box)
         except InputError as error:
             raise Undecided(f"{agent} could not be compared on a range: {error.message}") from None
         if found.decision.truth is UNKNOWN:
             raise Undecided(f"{agent} could not be compared on the whole of a range")
-        return None if found.counterexample is None else fixed | found.counterexample
+        return None if found.found is None else fixed | settings_near(found.found)
 
 
 def _givens(agent: Agent) -> Iterator[Arguments]:

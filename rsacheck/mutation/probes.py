@@ -21,8 +21,9 @@ from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
 from rsacheck.mutation.experiments import OBSERVED, is_observed
 from rsacheck.mutation.fingerprints import Fingerprints, content
-from rsacheck.proving import ranges
+from rsacheck.proving import points, ranges
 from rsacheck.proving.ladder import Ladder
+from rsacheck.proving.patches import Patch
 from rsacheck.proving.scene_search import Template
 from rsacheck.resolution import dependencies, fits, terms
 from rsacheck.resolution.levels import at_level
@@ -148,7 +149,7 @@ class Baseline:
             return
         sides = {f.parameter: f.values for f in spec.fit if isinstance(f.values, Interval)}
         inner = {name: _inner_part(side) for name, side in sides.items()}
-        inside = ranges.values_at(ranges.simplest_point(inner))
+        inside = points.settings_near(points.point_of(Patch(inner)))
         cases = self._cases(subject)
         for probe in self._of_findings:
             for is_fitted in (False, True) if subject.program in self._fitted else (False,):
@@ -213,7 +214,11 @@ class Baseline:
     def _probes(self, ladder: Ladder, finding: Finding, reached: list[Term]) -> Iterator[Probe]:
         settings = {name: setting.value for name, setting in finding.settings.items()}
         box = ranges.checked_box(ladder, finding.ranges, settings)
-        settings |= ranges.values_at(ranges.typical_point(ladder, box))
+        if finding.conditions:  # the scene may be undefined in the rest of the box
+            box, point = {}, ranges.admitted_point(ladder, settings, box, finding.conditions)
+        else:
+            point = ranges.typical_point(ladder, box)
+        settings |= points.settings_near(point)
         yield Probe(settings, box)
         covered = set(_over_own_trials(ladder, reached))
         for term in reached:

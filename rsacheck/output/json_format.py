@@ -39,6 +39,7 @@ def finding(result: FindingResult) -> Json:
         "message": result.message,
         "values": {key: number(shown) for key, shown in result.values.items()},
         "counterexample": result.counterexample,
+        "witness": result.witness,
         "claims": result.claims,
         "says": result.says or None,
         "source": result.source or None,

@@ -12,17 +12,20 @@ from rsacheck.errors import InputError
 from rsacheck.intervals import Interval
 from rsacheck.output import figures
 from rsacheck.output.figures import COLOURS
+from rsacheck.output.regions import word_for
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
 from rsacheck.values import rational_text
 
+_OF_NO_CLAIM = Verdict.ERROR, Verdict.SKIPPED
 _DASHES = ("-", "--", "-.", ":")
-_SHADES = {  # they differ in grey too
+SHADES = {  # they differ in grey too
     Verdict.PROVED: "#BFDDEF",
     Verdict.REFUTED: "#FDF1E3",
     Verdict.UNKNOWN: "#777777",
     Verdict.ERROR: "#CC79A7",
+    Verdict.SKIPPED: "#EEEEEE",
 }
 
 
@@ -32,7 +35,7 @@ def figure_bytes(region: Region, file_format: str) -> bytes:
 
         axes = figure.subplots()
         lines, labels = (_draw_curves if len(region.box) == 1 else _draw_map)(axes, region)
-        patches = [Patch(facecolor=_SHADES[v], edgecolor="#999999", linewidth=0.5) for v in labels]
+        patches = [Patch(facecolor=SHADES[v], edgecolor="#999999", linewidth=0.5) for v in labels]
         names = [textwrap.fill(line.get_label(), 45) for line in lines]
         figure.legend(
             [*lines, *patches],
@@ -45,11 +48,11 @@ def figure_bytes(region: Region, file_format: str) -> bytes:
     return figures.drawn(draw, (5.6, 3.5 if len(region.box) == 1 else 4.4), file_format)
 
 
-def _axis_name(name: str) -> str:
+def axis_name(name: str) -> str:
     return "α (alpha)" if name == "alpha" else name
 
 
-def _limits(low: fmpq, high: fmpq) -> tuple[float, float]:
+def axis_limits(low: fmpq, high: fmpq) -> tuple[float, float]:
     """Matplotlib would silently widen an axis that floats cannot resolve."""
     size = max(abs(low), abs(high))
     if size > 10**200 or 0 < high - low < max(size / 10**12, fmpq(1, 10**200)):
@@ -57,7 +60,7 @@ def _limits(low: fmpq, high: fmpq) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _crossing_label(name: str, crossing: Interval) -> str:
+def crossing_label(name: str, crossing: Interval) -> str:
     """Only digits that hold all over a sliver."""
     ends = crossing.at(fmpq(0)), crossing.at(fmpq(1))
     if crossing.is_point and len(rational_text(ends[0])) <= 8:
@@ -71,18 +74,18 @@ def _crossing_label(name: str, crossing: Interval) -> str:
 
 def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]:
     (low, high), crossings = region.window(), region.crossings()
-    limits = _limits(low, high)
+    limits = axis_limits(low, high)
     labels = {}
     for interval, verdict in region.intervals:
         start = low if interval.low is None else max(low, interval.low)
         end = high if interval.high is None else min(high, interval.high)
         if end - start > (high - low) / 300:
-            axes.axvspan(float(start), float(end), color=_SHADES[verdict], linewidth=0)
+            axes.axvspan(float(start), float(end), color=SHADES[verdict], linewidth=0)
         elif start <= end and interval not in crossings:  # too narrow to be seen as a shade
-            axes.axvline(float(start), color=_SHADES[verdict], linewidth=1.5, clip_on=False)
+            axes.axvline(float(start), color=SHADES[verdict], linewidth=1.5, clip_on=False)
         else:
             continue
-        labels[verdict] = f"claim {verdict}" if verdict != Verdict.ERROR else "error"
+        labels[verdict] = "claim " * (verdict not in _OF_NO_CLAIM) + word_for(verdict)
     lines = []
     for place, (side, points) in enumerate(region.curves().items()):
         look = {"color": COLOURS[place % len(COLOURS)], "linestyle": _DASHES[place % len(_DASHES)]}
@@ -92,9 +95,9 @@ def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, st
     for place, crossing in enumerate(shown[:6]):
         x, height = float(crossing.at(fmpq(1, 2))), 1.02 + 0.06 * (place % 2)
         axes.axvline(x, color="#333333", linewidth=0.8)
-        label = _crossing_label("α" if name == "alpha" else name, crossing)
+        label = crossing_label("α" if name == "alpha" else name, crossing)
         axes.text(x, height, label, transform=axes.get_xaxis_transform(), ha="center")
-    axes.set(xlabel=_axis_name(name), ylabel="value" if lines else "")
+    axes.set(xlabel=axis_name(name), ylabel="value" if lines else "")
     if not lines:
         axes.set_yticks([])
     if high > low:
@@ -109,18 +112,20 @@ def _draw_map(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]
         return float(interval.at(fmpq(0))), float(interval.at(fmpq(1)))
 
     (x_name, xs), (y_name, ys) = region.box.items()
-    xlim, ylim = (_limits(each.at(fmpq(0)), each.at(fmpq(1))) for each in (xs, ys))
+    xlim, ylim = (axis_limits(each.at(fmpq(0)), each.at(fmpq(1))) for each in (xs, ys))
     corners, colours = [], []
     for cell in region.cells:
         (left, right), (bottom, top) = map(ends, cell.box.values())
         corners.append([(left, bottom), (right, bottom), (right, top), (left, top)])
-        colours.append(_SHADES[verdict_of(cell)])
+        colours.append(SHADES[verdict_of(cell)])
     axes.add_collection(
         PolyCollection(corners, facecolors=colours, edgecolors=colours, linewidths=0.2)
     )
-    axes.set(xlabel=_axis_name(x_name), ylabel=_axis_name(y_name), xlim=xlim, ylim=ylim)
+    axes.set(xlabel=axis_name(x_name), ylabel=axis_name(y_name), xlim=xlim, ylim=ylim)
     axes.set_title("\n".join(textwrap.fill(c.text, 70) for c in region.finding.claims), fontsize=9)
-    shares = {verdict: region.share(verdict) for verdict in _SHADES}
+    shares = {verdict: region.share(verdict) for verdict in SHADES}
     return [], {
-        verdict: f"{verdict} ({percent(share)})" for verdict, share in shares.items() if share
+        verdict: f"{word_for(verdict)} ({percent(share)})"
+        for verdict, share in shares.items()
+        if share
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from click import style
@@ -22,12 +22,18 @@ _MARKS = {
     Verdict.REFUTED: ("░", "red"),
     Verdict.UNKNOWN: ("?", "yellow"),
     Verdict.ERROR: ("!", "magenta"),
+    Verdict.SKIPPED: ("·", "bright_black"),
 }
 _COLUMNS, _ROWS = 64, 20
 
 
-def _mark(verdict: Verdict) -> str:
+def mark(verdict: Verdict) -> str:
     return style(_MARKS[verdict][0], fg=_MARKS[verdict][1])
+
+
+def word_for(verdict: Verdict) -> str:
+    """A point is skipped if it does not meet the finding's conditions."""
+    return "excluded" if verdict == Verdict.SKIPPED else str(verdict)
 
 
 def _ends(low: fmpq, high: fmpq) -> list[str]:
@@ -39,9 +45,9 @@ def _ends(low: fmpq, high: fmpq) -> list[str]:
     ]
 
 
-def _axis(name: str, low: fmpq, high: fmpq) -> str:
-    left, right = _ends(low, high)
-    return left + f" {name} ".center(_COLUMNS - len(left) - len(right)) + right
+def axis(name: str, window: Interval, width: int = _COLUMNS) -> str:
+    left, right = _ends(window.at(fmpq(0)), window.at(fmpq(1)))
+    return left + f" {name} ".center(width - len(left) - len(right)) + right
 
 
 def _overlap(one: Interval, other: Interval) -> bool:
@@ -57,20 +63,28 @@ def _column(
     narrow = [each for each in crossings if (each.width or 0) < (span.width or 0)]
     met = [(each, verdict) for each, verdict in intervals if _overlap(each, span)]
     if any(verdict == Verdict.ERROR for _, verdict in met):
-        return _mark(Verdict.ERROR)
+        return mark(Verdict.ERROR)
     if any(each.at(fmpq(1, 2)) in span for each in narrow):
         return "│"
     rest = [(each.width is None, each.width or 0, v) for each, v in met if each not in narrow]
-    return _mark(min(rest)[2])
+    return mark(min(rest)[2])
+
+
+def spans(window: Interval, count: int) -> list[Interval]:
+    edges = [window.at(fmpq(i, count)) for i in range(count + 1)]
+    return [Interval(start, end, True, end == edges[-1]) for start, end in pairwise(edges)]
+
+
+def columns(region: Region, spans: Sequence[Interval]) -> list[str]:
+    intervals, crossings = region.intervals, region.crossings()
+    return [_column(span, intervals, crossings) for span in spans]
 
 
 def _strip(region: Region) -> Iterator[str]:
-    [name], (low, high) = region.box, region.window()
+    [name], window = region.box, Interval(*region.window())
     intervals, crossings = region.intervals, region.crossings()
-    edges = [low + (high - low) * fmpq(i, _COLUMNS) for i in range(_COLUMNS + 1)]
-    spans = [Interval(start, end, True, end == high) for start, end in pairwise(edges)]
-    yield "  " + "".join(_column(span, intervals, crossings) for span in spans)
-    yield "  " + _axis(name, low, high)
+    yield "  " + "".join(columns(region, spans(window, _COLUMNS)))
+    yield "  " + axis(name, window)
     yield ""
     for interval, verdict in intervals:
         note = ""
@@ -78,7 +92,7 @@ def _strip(region: Region) -> Iterator[str]:
             note = "  (undefined at a point inside)"
         elif interval in crossings:
             note = "  (a crossing)"
-        yield f"  {_mark(verdict)} {verdict:<8} {interval.describe(name)}{note}"
+        yield f"  {mark(verdict)} {word_for(verdict):<8} {interval.describe(name)}{note}"
 
 
 def _map(region: Region) -> Iterator[str]:
@@ -97,13 +111,13 @@ def _map(region: Region) -> Iterator[str]:
     labels = {0: bottom, _ROWS // 2: y_name, _ROWS - 1: top}
     margin = max(map(len, labels.values())) + 2
     for row in reversed(range(_ROWS)):
-        yield f"{labels.get(row, ''):>{margin}} {''.join(map(_mark, grid[row]))}"
-    yield " " * (margin + 1) + _axis(x_name, xs.at(fmpq(0)), xs.at(fmpq(1)))
+        yield f"{labels.get(row, ''):>{margin}} {''.join(map(mark, grid[row]))}"
+    yield " " * (margin + 1) + axis(x_name, xs)
     yield ""
     for verdict in _MARKS:
         if share := region.share(verdict):
-            yield f"  {_mark(verdict)} {verdict:<8} {percent(share)}"
-    decided = region.share(Verdict.PROVED, Verdict.REFUTED) or fmpq(0)
+            yield f"  {mark(verdict)} {word_for(verdict):<8} {percent(share)}"
+    decided = region.share(Verdict.PROVED, Verdict.REFUTED, Verdict.SKIPPED) or fmpq(0)
     yield f"  {percent(decided)} of the area is decided"
 
 
@@ -111,7 +125,8 @@ def region_lines(region: Region) -> Iterator[str]:
     yield style(text.one_line(region.finding.name), bold=True)
     yield from (f"  {text.one_line(claim.text)}" for claim in region.finding.claims)
     held = f", with {assignments(region.held)}" if region.held else ""
-    yield text.one_line(f"  over {describe_box(region.box)}{held}")
+    where = "".join(f", where {each.text}" for each in region.conditions)
+    yield text.one_line(f"  over {describe_box(region.box)}{where}{held}")
     yield ""
     yield from _strip(region) if len(region.box) == 1 else _map(region)
     if region.problem:
@@ -128,23 +143,28 @@ def _interval(interval: Interval) -> json_format.Json:
     return {**ends, "from_closed": interval.low_closed, "to_closed": interval.high_closed}
 
 
+def intervals_json(region: Region) -> list[json_format.Json]:
+    return [{**_interval(each), "verdict": word_for(found)} for each, found in region.intervals]
+
+
 def region_json(region: Region) -> json_format.Json:
     errors = [json_format.problem(region.problem)] if region.problem else []
     document: json_format.Json = {"parameters": list(region.box), "errors": errors}
     if len(region.box) == 1:
-        intervals = [{**_interval(each), "verdict": str(found)} for each, found in region.intervals]
-        return {**document, "intervals": intervals}
+        intervals, finding = intervals_json(region), region.finding
+        entry = {"file": finding.place.span().file, "name": finding.name, "intervals": intervals}
+        return {**document, "intervals": intervals, "findings": [entry]}
     cells = [
         {
             "box": {n: _interval(each) for n, each in cell.box.items()},
-            "verdict": str(verdict_of(cell)),
+            "verdict": word_for(verdict_of(cell)),
         }
         for cell in region.cells
     ]
-    shares = {str(verdict): float(region.share(verdict) or 0) for verdict in _MARKS}
+    shares = {word_for(verdict): float(region.share(verdict) or 0) for verdict in _MARKS}
     return {
         **document,
-        "decided": shares["proved"] + shares["refuted"],
+        "decided": shares["proved"] + shares["refuted"] + shares["excluded"],
         "shares": shares,
         "cells": cells,
     }

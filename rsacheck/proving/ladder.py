@@ -121,7 +121,10 @@ def _is_full(engine: Engine) -> bool:
 class Ladder:
     """A file's scenes, with what each arithmetic has computed about them so far."""
 
-    def __init__(self, scenes: Mapping[str, Scene], claims: Claims | None = None) -> None:
+    def __init__(
+        self, scenes: Mapping[str, Scene], claims: Claims | None = None, checks_weights: bool = True
+    ) -> None:
+        self.checks_weights = checks_weights
         self.scenes, self.claims = scenes, claims or Claims(scenes)
         self.scope = self.claims.scope
         self.engines: dict[Rung, Engine] = {}
@@ -163,7 +166,9 @@ class Ladder:
         engine = self.engines.get(rung)
         # A result that rests on a measurement must not be reused by a claim that reads none.
         if engine is None or engine.measured or _is_full(engine):
-            engine = self.engines[rung] = Engine(self.scenes, _ARITHMETICS[rung]())
+            engine = self.engines[rung] = Engine(
+                self.scenes, _ARITHMETICS[rung](), checks_weights=self.checks_weights
+            )
             scenes = self.scenes.values()
             if rung is Rung.TABLES and all(s.has_own_tables and not s.spec.neural for s in scenes):
                 engine.arrays = ArrayShortcut(engine)

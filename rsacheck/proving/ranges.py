@@ -1,8 +1,4 @@
-"""Claims about every real value in a box.
-
-The box is cut into cells, each a product of points and open intervals. The claim is evaluated once
-on a cell, in an arithmetic that answers only what holds on all of it. Failing that, it is cut.
-"""
+"""Claims about every real value in a range, or about some. A cell that is not decided is cut."""
 
 from __future__ import annotations
 
@@ -10,46 +6,29 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from flint import fmpq
 
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.model import Engine
-from rsacheck.intervals import Box, Interval, describe_box
+from rsacheck.intervals import Box
 from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
-from rsacheck.numbers.precision import precision
-from rsacheck.numbers.varying.enclosures import Steps
-from rsacheck.numbers.varying.functions import Functions, Pole, open_part
-from rsacheck.proving.ladder import Decision, Ladder, merge_folds, read_claim
+from rsacheck.numbers.varying.functions import open_part
+from rsacheck.proving import points
+from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
+from rsacheck.proving.patches import Cell, Patch
+from rsacheck.proving.points import Point
+from rsacheck.proving.survey import Survey
+from rsacheck.resolution import dependencies
 from rsacheck.syntax.tree import Node
-from rsacheck.values import RATIONAL, UNKNOWN, Truth, as_member
+from rsacheck.values import RATIONAL, UNKNOWN
 
-_PRECISIONS = (192, 2048)
-EFFORT = 150
-_STEPS_PER_CELL = 400
 _NARROWEST = fmpq(1, 10**30)
 _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
-_MEASURED = "a neural model cannot be measured over a range"
-
-
-@dataclass
-class Cell:
-    box: Box
-    truth: Truth = field(default_factory=lambda: UNKNOWN)
-    error: InputError | None = None  # the claim is undefined somewhere in the box
-    defined: bool = False
-    cuts: list[tuple[str, fmpq]] | None = None  # None if cutting cannot help
-    reason: str | None = None
-    folds: dict[Node, bool] = field(default_factory=dict)
-    uniform: bool = True  # evaluation takes the same course at every point
-
-    @property
-    def is_settled(self) -> bool:
-        return self.truth is not UNKNOWN or self.error is not None
+_MOST_RULED_OUT = 150
 
 
 def checked_box(
@@ -58,7 +37,8 @@ def checked_box(
     settings: Settings,
     hint: str = "write a finding for each value, using with",
 ) -> Box:
-    for each in ranges:
+    """It holds the ranges, and is larger where an end is no plain number."""
+    for place, each in enumerate(ranges):
         name = each.parameter
         ladder.scope.require_outside_trials(name, each.written)
         if name in settings:
@@ -69,88 +49,21 @@ def checked_box(
             default = scene.spec.defaults.get(name, 0)
             if type(default) is bool or not isinstance(default, RATIONAL):
                 raise InputError(f"{name} is not a number, so it cannot range", each.written)
+        for end, later in itertools.product(each.formulas, ranges[place:]):
+            if dependencies.depends_on([ladder.resolve(end)], later.parameter):
+                message = f"this end depends on {later.parameter}, whose range is not before it"
+                raise InputError(message, end, "reorder the ranges, or state it under assume")
     return {each.parameter: each.interval for each in ranges}
-
-
-def cells_of(box: Box, cuts: Sequence[tuple[str, fmpq]] = ()) -> list[Box]:
-    """Cells that together are exactly the box."""
-    axes = [each.pieces(cut for n, cut in cuts if n == name) for name, each in box.items()]
-    return [dict(zip(box, pieces, strict=True)) for pieces in itertools.product(*axes)]
-
-
-class Survey:
-    """Decides one claim on cells, within one budget of steps."""
-
-    def __init__(self, ladder: Ladder, claim: Node, settings: Settings, box: Box) -> None:
-        self.ladder, self.claim, self.settings, self.box = ladder, claim, settings, box
-        self.compiled = ladder.compile(claim)
-        self.steps = Steps(limits.range_steps)
-        self.folds: dict[Node, bool] = {}
-
-    def settings_at(self, box: Box) -> Settings:
-        return self.settings | values_at(box)
-
-    def decide(self, box: Box, effort: int = EFFORT) -> Cell:
-        self.steps.take(_STEPS_PER_CELL)
-        if not open_part(box):
-            return self.decide_point(box)
-        for bits in _PRECISIONS:
-            cell = self._decide_open(box, bits, effort)
-            if cell.is_settled or cell.cuts is not None:
-                break
-        return cell
-
-    def decide_point(self, box: Box) -> Cell:
-        try:
-            decision = self.ladder.decide(self.claim, self.settings_at(box))
-        except InputError as error:
-            error.message = f"at {describe_box(box)}: {error.message}"
-            return Cell(box, error=error.at(self.claim))
-        if decision.observed:
-            return Cell(box, reason=_MEASURED)
-        merge_folds(self.folds, decision.folds)
-        defined = decision.truth is not UNKNOWN
-        return Cell(
-            box, decision.truth, defined=defined, reason=decision.reason, folds=decision.folds
-        )
-
-    def _decide_open(self, box: Box, bits: int, effort: int) -> Cell:
-        cell = Cell(box)
-        with precision(bits):
-            numbers = Functions(bits, open_part(box), self.steps, effort)
-            engine = Engine(self.ladder.scenes, numbers)
-            settings = self.settings_at(box) | {
-                name: numbers.parameter(name) for name in numbers.box
-            }
-            try:
-                model = engine.model(self.ladder.scope.home, settings)
-                truth = read_claim(self.compiled, self.claim, model)
-                if engine.measured:
-                    raise Undecided(_MEASURED)
-                cell.truth, cell.defined, cell.folds = truth, True, engine.folds
-                merge_folds(self.folds, engine.folds)
-            except Pole as pole:
-                pole.message = f"at a point in {describe_box(box)}: {pole.message}"
-                cell.error, cell.uniform = pole.at(self.claim), False
-            except InputError:  # a point of the cell can confirm it, and say why
-                cell.error = self.decide_point(simplest_point(box)).error
-            except Undecided as undecided:
-                cell.reason = str(undecided)
-        if numbers.failed:
-            cell.uniform = False
-            cell.cuts = [(name, cut) for name, cut in numbers.cuts if cut in box[name]]
-        self.steps.left -= engine.stack.size // 2 + numbers.algebra.size // 2
-        return cell
 
 
 def explore(
     box: Box,
-    decide: Callable[[Box], Cell],
+    decide: Callable[[Patch], Cell],
     narrowest: fmpq,
     worth_cutting: Callable[[Cell], bool],
 ) -> Iterator[Cell]:
     """Cells that together are exactly the box, the largest first."""
-    pending = deque(cells_of(box))
+    pending = deque(Patch(box).parts())
     try:
         while pending:
             cell = decide(pending[0])
@@ -161,13 +74,14 @@ def explore(
             if not parts:
                 yield cell
     except LimitReached as limit:
-        yield from (Cell(part, reason=str(limit)) for part in pending)
+        yield from (Cell(part, reason=str(limit), admitted=UNKNOWN) for part in pending)
 
 
-def _parts(cell: Cell, whole: Box, narrowest: fmpq) -> list[Box]:
+def _parts(cell: Cell, box: Box, narrowest: fmpq) -> list[Patch]:
     """A finer partition of an unsettled cell, or nothing if it is as fine as it may get."""
+    whole = cell.patch.within(box)
     shares = {
-        name: _share(each, whole[name])
+        name: each.share_of(whole[name])
         for name, each in open_part(cell.box).items()
         if (each.width is None and abs(each.simplest()) < _FARTHEST)
         or (each.width or 0) > narrowest
@@ -175,18 +89,7 @@ def _parts(cell: Cell, whole: Box, narrowest: fmpq) -> list[Box]:
     if cell.cuts is None or not shares:
         return []
     name = max(shares, key=lambda each: shares[each])
-    return cells_of(cell.box, cell.cuts or [(name, cell.box[name].middle())])
-
-
-def _share(part: Interval, whole: Interval) -> fmpq:
-    """How long a side is, for choosing which to cut. Far out, an unbounded side counts as short."""
-    if part.width is None:
-        return 1 / (1 + abs(part.simplest()) / 16)
-    return part.width / (whole.width or 1 + abs(part.at(fmpq(1, 2))) + part.width)
-
-
-def simplest_point(box: Box) -> Box:
-    return {name: Interval.point(interval.simplest()) for name, interval in box.items()}
+    return cell.patch.parts(cell.cuts or [(name, cell.box[name].middle())])
 
 
 def own_values(ladder: Ladder) -> dict[str, fmpq]:
@@ -194,99 +97,153 @@ def own_values(ladder: Ladder) -> dict[str, fmpq]:
     return {n: fmpq(v) for n, v in ladder.defaults().items() if isinstance(v, RATIONAL)}
 
 
-def typical_point(ladder: Ladder, box: Box) -> Box:
+def typical_point(ladder: Ladder, box: Box) -> dict[str, fmpq]:
     """The scene's own values, where they lie in the range."""
-    values = own_values(ladder)
-    own = {n: Interval.point(values[n]) for n in box if n in values and values[n] in box[n]}
-    return {**simplest_point(box), **own}
-
-
-def values_at(box: Box) -> Settings:
-    return {name: as_member(each.simplest()) for name, each in box.items() if each.is_point}
+    own = own_values(ladder)
+    return {
+        n: own[n] if n in own and own[n] in side else side.simplest() for n, side in box.items()
+    }
 
 
 @dataclass
 class RangeDecision:
     decision: Decision
-    counterexample: Settings | None = None
+    found: Point | None = None  # a counterexample, or a witness
+    example: Point | None = None  # some point that is admitted, if there is none of those
     cells: list[Cell] = field(default_factory=list)
 
 
 def decide_range(
     ladder: Ladder,
-    claim: Node,
+    claims: Sequence[Node],
     settings: Settings,
     box: Box,
+    conditions: Sequence[Node] = (),
+    is_existential: bool = False,
 ) -> RangeDecision:
-    survey = Survey(ladder, claim, settings, box)
-    cells: list[Cell] = []
-    witness = _first_refuting(survey, [typical_point(ladder, box)])
-    if witness is not None:
-        survey.steps.left //= 3
+    """Whether the claims hold together at every point that meets the conditions, or at some."""
+    return _Search(Survey(ladder, claims, settings, box, conditions, is_existential)).decide()
 
-    def worth_cutting(cell: Cell) -> bool:
-        """Once it is refuted, all that matters is whether the claim is undefined somewhere."""
-        return witness is None or not cell.defined
 
-    for cell in explore(box, survey.decide, _NARROWEST, worth_cutting):
-        if cell.error:
+def admitted_point(
+    ladder: Ladder, settings: Settings, box: Box, conditions: Sequence[Node]
+) -> Point:
+    """The typical one, if none is found."""
+    found = decide_range(ladder, (), settings, box, conditions, is_existential=True).found
+    return found or typical_point(ladder, box)
+
+
+class _Search:
+    """For a point with the truth that is sought. Only a whole partition shows there is none."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.claims, self.is_existential = survey, survey.claims, bool(survey.sought)
+        self.found: Point | None = None
+        self.example: Point | None = None
+        self.error: InputError | None = None  # of the claims; a witness elsewhere makes up for it
+
+    def decide(self) -> RangeDecision:
+        survey = self.survey
+        self._probe(points.patch_at(typical_point(survey.ladder, survey.box)))
+        if survey.is_large and not self.found:  # a few points cost less than one cell
+            with suppress(LimitReached):
+                self._simplify(())
+        cells = [*explore(survey.box, self._cell, _NARROWEST, self._is_worth_cutting)]
+        survey.claims, truth = self.claims, not self.is_existential
+        is_settled = all(cell.is_settled for cell in cells)
+        with suppress(LimitReached):
+            if self.found or not is_settled or self.error or not self._has_plain_example:
+                self._simplify(cells)
+        if self.found:
+            method = "witness" if self.is_existential else "counterexample"
+            folds = survey.folds if is_settled and not self.is_existential else {}
+            return RangeDecision(Decision(not truth, method, folds), self.found, None, cells)
+        if self.error:
+            raise self.error
+        if all(cell.admitted is False for cell in cells):
+            raise self._impossible(cells)
+        if self.example and all(c.truth is truth or c.admitted is False for c in cells):
+            return RangeDecision(Decision(truth, "range", survey.folds), None, self.example, cells)
+        reason = next((cell.reason for cell in cells if cell.reason and not cell.is_settled), None)
+        if is_settled and not self.example:
+            reason = "no point was found at which the conditions hold"
+        undecided = Decision(UNKNOWN, "", {}, reason=reason or "part of the range is undecided")
+        return RangeDecision(undecided, cells=cells)
+
+    @property
+    def _has_plain_example(self) -> bool:
+        return bool(self.example and points.rational(self.example))
+
+    def _impossible(self, cells: Sequence[Cell]) -> InputError:
+        falsified = {cell.condition for cell in cells}
+        last = next(each for each in reversed(self.survey.conditions) if each in falsified)
+        return InputError("this holds at no point of the range, so the claim is vacuous", last)
+
+    def _is_worth_cutting(self, cell: Cell) -> bool:
+        return self.found is None or not cell.defined
+
+    def _cell(self, patch: Patch) -> Cell:
+        cell = self._checked(self.survey.decide(patch))
+        is_sought = cell.truth is self.survey.sought and cell.admitted is True
+        if not self.found and (is_sought or cell.suspect):
+            self._probe(cell.suspect or patch)
+            if is_sought and not self.found:  # its one point was undecided, or vacuous
+                return replace(cell, truth=UNKNOWN)
+        elif cell.admitted is True and not self.example:
+            with suppress(Undecided):
+                self.example = points.point_of(patch)
+        return cell
+
+    def _checked(self, cell: Cell) -> Cell:
+        if cell.error and (cell.condition or not self.is_existential):
             raise cell.error
-        if cell.truth is False and witness is None:
-            witness = _first_refuting(survey, [simplest_point(cell.box)])
-            survey.steps.left = min(survey.steps.left, limits.range_steps // 3)
-        cells.append(cell)
-    if witness is None and all(cell.truth is True for cell in cells):
-        return RangeDecision(Decision(True, "range", survey.folds), None, cells)
-    witness = _simpler_witness(survey, witness)
-    if witness is not None:
-        folds = survey.folds if all(cell.is_settled for cell in cells) else {}
-        return RangeDecision(Decision(False, "counterexample", folds), values_at(witness), cells)
-    reason = next((cell.reason for cell in cells if cell.reason), None)
-    return RangeDecision(
-        Decision(UNKNOWN, "", {}, reason=reason or "part of the range is undecided"), None, cells
-    )
+        self.error = self.error or cell.error
+        return replace(cell, error=None) if cell.error else cell
 
+    def _probe(self, patch: Patch) -> Cell:
+        survey = self.survey
+        cell = self._checked(survey.decide_point(patch))
+        if cell.admitted is not True:
+            return cell
+        point = points.point_of(patch)
+        if not self._has_plain_example:
+            self.example = point
+        if cell.truth is not survey.sought:
+            return cell
+        if self.is_existential:
+            try:
+                refuse_vacuous(Decision(True, "", cell.folds))
+            except InputError as error:
+                self.error = self.error or error
+                return replace(cell, truth=UNKNOWN)
+            survey.claims = ()  # all that is left to show is that the conditions are defined
+        self.found, survey.is_answered = point, True
+        survey.steps.left = min(survey.steps.left, limits.range_steps // 3)
+        return cell
 
-def _simpler_witness(survey: Survey, witness: Box | None) -> Box | None:
-    """The first simple point that refutes the claim, if that is simpler than the witness."""
+    def _simplify(self, cells: Sequence[Cell]) -> None:
+        """Puts the first simple point that will do in place of the one that was found."""
+        survey, found = self.survey, self.found
+        listed = points.simple_points(survey.box, found)
+        admitted = 0
+        for point in listed[:_MOST_RULED_OUT]:
+            cell = self._try(point)
+            admitted += cell.admitted is not False
+            if cell.truth is survey.sought or admitted == _SIMPLER_POINTS_TRIED:
+                break
+        if found and self.found is found:
+            others = (
+                [] if points.rational(found) else [c for c in cells if c.truth is survey.sought]
+            )
+            near: list[Point] = [found]
+            with suppress(Undecided):
+                near += (points.point_of(cell.patch) for cell in others[:_SIMPLER_POINTS_TRIED])
+            for centre in near:
+                own = [] if centre is found else filter(None, [points.rational(centre)])
+                for point in itertools.chain(points.roundings(centre, survey.box), own):
+                    if self._try(point).truth is survey.sought:
+                        return
 
-    def intricacy(box: Box) -> tuple[int, fmpq]:
-        values = [each.simplest() for each in box.values()]
-        return sum(len(str(v.q - 1)) if v.q > 1 else 0 for v in values), sum(
-            map(abs, values), fmpq(0)
-        )
-
-    axes = [itertools.islice(each.simple_members(), 12) for each in survey.box.values()]
-    points = itertools.islice(itertools.product(*axes), 2000)
-    boxes = [dict(zip(survey.box, map(Interval.point, point), strict=True)) for point in points]
-    simpler = [box for box in boxes if witness is None or intricacy(box) < intricacy(witness)]
-    candidates: list[Box] = [*sorted(simpler, key=intricacy)[:_SIMPLER_POINTS_TRIED]]
-    candidates += _roundings(witness, survey.box) if witness else []
-    with suppress(LimitReached):
-        return _first_refuting(survey, candidates) or witness
-    return witness
-
-
-def _first_refuting(survey: Survey, points: Sequence[Box]) -> Box | None:
-    for point in points:
-        cell = survey.decide_point(point)
-        if cell.error:
-            raise cell.error
-        if cell.truth is False:
-            return point
-    return None
-
-
-def _roundings(point: Box, box: Box) -> Iterator[Box]:
-    """The point's neighbours in the box that have fewer decimal places, the coarsest first."""
-    values = [each.simplest() for each in point.values()]
-    for scale in (10**places for places in range(13)):
-        if all((value * scale).q == 1 for value in values):
-            return
-        axes = [
-            sorted({fmpq((v * scale).floor(), scale), fmpq((v * scale).ceil(), scale)})
-            for v in values
-        ]
-        for near in itertools.islice(itertools.product(*axes), 4):
-            if all(value in interval for value, interval in zip(near, box.values(), strict=True)):
-                yield dict(zip(box, map(Interval.point, near), strict=True))
+    def _try(self, point: dict[str, fmpq]) -> Cell:
+        self.survey.claims = self.claims
+        return self._probe(points.patch_at(point))

@@ -171,15 +171,17 @@ class SceneSearch:
         assert finding.bounds is not None
         self.template, self.finding, self.claim, self.settings = template, finding, claim, settings
         self.assume = finding.bounds.assume
-        self.nodes = list(tree.walk(claim))
-        written = [claim, *filter(None, [self.assume])]
+        self.nodes = [part for each in (claim, *finding.conditions) for part in tree.walk(each)]
+        written = [claim, *filter(None, [self.assume]), *finding.conditions]
         for node in written:
             template.first.compile(node)
         resolved = template.terms(written)
         for each in finding.ranges if self.assume else ():
             if dependencies.depends_on([template.first.resolve(written[1])], each.parameter):
                 message = f"this assumption depends on {each.parameter}, which ranges"
-                raise InputError(message, self.assume, "put it in the claim: not (…) or (…)")
+                raise InputError(
+                    message, self.assume, "write that part beside for_all, under assume"
+                )
         self._watched = [*map(self.nodes.index, watched_folds(resolved[0]))]
         # The folds that had items in an earlier batch, by whether every renaming was tried.
         self._with_items: dict[bool, set[int]] = {False: set(), True: set()}
@@ -197,11 +199,16 @@ class SceneSearch:
     def _conclusion(self, ladder: Ladder) -> tuple[Decision, Settings]:
         if not self.finding.ranges:
             return ladder.decide(self.claim, self.settings), {}
-        from rsacheck.proving import ranges
+        from rsacheck.proving import points, ranges
 
         box = ranges.checked_box(ladder, self.finding.ranges, self.settings)
-        found = ranges.decide_range(ladder, self.claim, self.settings, box)
-        return found.decision, found.counterexample or {}
+        result = ranges.decide_range(
+            ladder, [self.claim], self.settings, box, self.finding.conditions
+        )
+        point = points.settings_at(result.found or {})
+        if point is None:  # no scene can be saved with it
+            return Decision(UNKNOWN, "", {}, reason="it fails only at irrational values"), {}
+        return result.decision, point
 
     def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
         try:

@@ -7,17 +7,17 @@ from collections.abc import Collection
 from dataclasses import field
 from pathlib import Path
 
-from rsacheck.caching import by_identity
+from rsacheck.caching import by_identity, cached_property
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.model.findings import FINDING_KEYS, MOST_STARTS, Finding
 from rsacheck.model.scenes import MAIN, SCENE_KEYS, SceneSpec
 from rsacheck.reading import shapes
 from rsacheck.reading.files import files_asked_for, read_source
-from rsacheck.reading.quantifiers import read_for_all
+from rsacheck.reading.quantifiers import read_quantifier
 from rsacheck.reading.scene_bounds import read_for_scenes
 from rsacheck.reading.scenes import read_scene
 from rsacheck.syntax.source import Scalar
-from rsacheck.syntax.tree import Constant, Node, walk
+from rsacheck.syntax.tree import Comparison, Constant, Node, walk
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
@@ -40,6 +40,11 @@ class FindingsFile:
     scenes: dict[str, SceneSpec | InputError] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)  # the files that its scenes name
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        specs = (each for each in self.scenes.values() if isinstance(each, SceneSpec))
+        return {"alpha", *(name for spec in specs for name in spec.settable)}
 
 
 def is_findings(root: YamlNode) -> bool:
@@ -72,15 +77,30 @@ def read_findings_file(
             except InputError as error:
                 file.scenes[key] = error.with_traceback(None)  # or it keeps the chain's frames
     for name, node in shapes.mapping(keys.get("findings"), "findings"):
-        file.findings.append(_finding(shapes.scalar(name, "a finding's name"), node, siblings))
-    _refuse_stray_keys(file.findings)
+        title = shapes.scalar(name, "a finding's name")
+        file.findings.append(_finding(title, node, siblings, file.parameters))
+    _refuse_stray_keys(file.findings, file.parameters)
     if not file.findings and not may_be_empty:
         hint = "under findings, write name: claim"
         raise NoFindings("this file has no findings", keys.get("findings", root), hint)
     return file
 
 
-def _refuse_stray_keys(findings: list[Finding]) -> None:
+def _could_be_the_key(
+    key: str, finding: Finding, owner: Finding | None, parameters: Collection[str]
+) -> bool:
+    """These three are likely names for a finding too."""
+    if key == "starts":
+        return all(isinstance(each, Constant) for each in finding.claims)
+    if key == "assume":
+        return bool(owner and (owner.ranges or owner.bounds))
+    return key != "exists" or all(
+        isinstance(each, Comparison) and any(end.text in parameters for end in each.operands)
+        for each in finding.claims
+    )
+
+
+def _refuse_stray_keys(findings: list[Finding], parameters: Collection[str]) -> None:
     """A key that lost its indent spoils the finding above it too, which now says something else."""
     # A stray `scene` fails by itself, since a scene's name is no claim.
     keys = {key.replace("_", ""): key for key in FINDING_KEYS if key != "scene"}
@@ -89,9 +109,7 @@ def _refuse_stray_keys(findings: list[Finding]) -> None:
     owner = None
     for finding in findings:
         key = keys.get(re.sub("[-_ ]", "", finding.name.lower()))
-        if key == "starts" and not all(isinstance(each, Constant) for each in finding.claims):
-            key = None  # the key holds a number, and a claim never is one
-        if key is None:
+        if key is None or not _could_be_the_key(key, finding, owner, parameters):
             owner = finding
             continue
         message = f'a finding cannot be called "{finding.name}", since {key} is a key of a finding'
@@ -101,7 +119,9 @@ def _refuse_stray_keys(findings: list[Finding]) -> None:
             owner.error = finding.error
 
 
-def _finding(name: Scalar, node: YamlNode, scenes: Collection[str]) -> Finding:
+def _finding(
+    name: Scalar, node: YamlNode, scenes: Collection[str], parameters: Collection[str]
+) -> Finding:
     finding = Finding(name.text, name, ())
     try:
         keys: dict[str, YamlNode] = (
@@ -135,8 +155,7 @@ def _finding(name: Scalar, node: YamlNode, scenes: Collection[str]) -> Finding:
         if expect not in ("holds", "refuted"):
             raise InputError("expect must be holds or refuted", keys["expect"])
         finding.expect_refuted = expect == "refuted"
-        if "for_all" in keys:
-            finding.ranges = read_for_all(keys["for_all"])
+        _quantify(finding, keys, parameters)
         if "for_scenes" in keys:
             finding.bounds = read_for_scenes(keys["for_scenes"])
         if "scene" in keys:
@@ -146,6 +165,26 @@ def _finding(name: Scalar, node: YamlNode, scenes: Collection[str]) -> Finding:
     return finding
 
 
+def _quantify(finding: Finding, keys: dict[str, YamlNode], parameters: Collection[str]) -> None:
+    finding.is_existential = "exists" in keys
+    for other in ("for_all", "for_scenes") if finding.is_existential else ():
+        if other in keys:
+            hint = "write a finding for each, or set a value under with"
+            raise InputError(f"exists cannot stand beside {other}", keys["exists"], hint)
+    key = "exists" if finding.is_existential else "for_all"
+    if key in keys:
+        finding.ranges = read_quantifier(keys[key], key, parameters, finding.settings)
+    if "assume" in keys:
+        if not finding.ranges:
+            hint = "write it inside for_scenes" if "for_scenes" in keys else "add for_all or exists"
+            raise InputError("assume needs a range to narrow", keys["assume"], hint)
+        if isinstance(keys["assume"], YamlList) and not shapes.unquoted_comprehension(
+            keys["assume"]
+        ):
+            raise InputError("assume takes one expression", keys["assume"], "join them with and")
+        finding.assume = shapes.expression(keys["assume"])
+
+
 def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> None:
     """Each node is told, so that any part of a claim means alone what it means in place."""
     name = shapes.scalar(node, "a finding's scene").text
@@ -153,8 +192,7 @@ def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> 
         hint = did_you_mean(name, scenes) or "a finding's scene is one of the names under scenes"
         raise InputError(f'there is no scene called "{name}"', node, hint)
     finding.scene = name
-    assume = finding.bounds.assume if finding.bounds else None
-    for root in (*finding.claims, *([assume] if assume else [])):
+    for root in finding.expressions:
         for part in walk(root):
             part.home = name
 

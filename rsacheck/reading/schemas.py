@@ -136,6 +136,8 @@ def _finding() -> Schema:
         "starts": (_COUNT, "Trust a search from this many points, in place of a proof."),
         "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
         "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),
+        "exists": (_some(_TEXT), "Ranges, as for for_all, in which some point makes it true."),
+        "assume": (_TEXT, "Only the points of the ranges at which this holds."),
         "for_scenes": (bounds, "Make the claim about every small scene."),
     }
     return _either(_some(_TEXT), _keys(("claim",), keys))

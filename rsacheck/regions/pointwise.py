@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rsacheck.errors import InputError
@@ -9,7 +10,8 @@ from rsacheck.intervals import Box, describe_box
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
-from rsacheck.proving.ranges import EFFORT, Cell, Survey
+from rsacheck.proving.patches import Cell, Patch
+from rsacheck.proving.survey import EFFORT, Survey
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
@@ -19,41 +21,50 @@ from rsacheck.values import UNKNOWN
 class Pointwise:
     """In its cells, an error holds at every point, as a truth value does."""
 
-    def __init__(self, ladder: Ladder, finding: Finding, settings: Settings, box: Box) -> None:
-        self.surveys = [Survey(ladder, claim, settings, box) for claim in finding.claims]
+    def __init__(
+        self,
+        ladder: Ladder,
+        finding: Finding,
+        settings: Settings,
+        box: Box,
+        conditions: Sequence[Node],
+    ) -> None:
+        self.surveys = [
+            Survey(ladder, [claim], settings, box, conditions) for claim in finding.claims
+        ]
         self.expect_refuted = finding.expect_refuted
         self.repeated = {
             node for claim in finding.claims for node in _in_loops(ladder.resolve(claim))
         }
         self.flawed: list[Cell] = []  # with an error at some point, but perhaps not at every one
 
-    def decide(self, box: Box, effort: int = EFFORT) -> Cell:
+    def decide(self, patch: Patch, effort: int = EFFORT) -> Cell:
         """A false claim guards no other, so all are evaluated."""
         cells = []
         for survey in self.surveys:
-            cells.append(self._at_every_point(survey.decide(box, effort)))
-            if cells[-1].error:
+            cells.append(self._at_every_point(survey.decide(patch, effort)))
+            if cells[-1].error or cells[-1].admitted is False:
                 return cells[-1]
         undecided = [cell for cell in cells if cell.truth is UNKNOWN]
         if not undecided:
-            return Cell(box, all(cell.truth for cell in cells))
+            return Cell(patch, all(cell.truth for cell in cells))
         # As in `conclude`, a refutation stands beside an undecided claim only with a surprise.
         refuted = any(cell.truth is False for cell in cells)
         surprising = any(cell.truth is self.expect_refuted for cell in cells)
-        is_point = all(each.is_point for each in box.values())
+        is_point = all(each.is_point for each in patch.box.values())
         if refuted and surprising and (is_point or all(cell.defined for cell in undecided)):
-            return Cell(box, False)
+            return Cell(patch, False)
         return max(undecided, key=lambda cell: (cell.cuts is not None, bool(cell.cuts)))
 
     def _at_every_point(self, cell: Cell) -> Cell:
         if not cell.uniform and (cell.error or self._may_be_vacuous(cell)):
             self.flawed += [cell] if cell.error else []
-            return Cell(cell.box, cuts=cell.cuts)
+            return Cell(cell.patch, cuts=cell.cuts)
         try:
             refuse_vacuous(Decision(cell.truth, "", cell.folds))
         except InputError as error:
             error.message = f"at {describe_box(cell.box)}: {error.message}"
-            return Cell(cell.box, error=error)
+            return Cell(cell.patch, error=error)
         return cell if all(cell.folds.values()) else replace(cell, defined=False)
 
     def _may_be_vacuous(self, cell: Cell) -> bool:

@@ -17,15 +17,20 @@ from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Finding, Range
 from rsacheck.model.scenes import Settings
+from rsacheck.numbers.varying.functions import open_part
 from rsacheck.proving.ladder import Ladder
-from rsacheck.proving.ranges import Cell, cells_of, checked_box, explore
+from rsacheck.proving.patches import Cell, Patch
+from rsacheck.proving.points import patch_at
+from rsacheck.proving.ranges import checked_box, explore, typical_point
 from rsacheck.regions.pointwise import Pointwise
 from rsacheck.resolution import terms
+from rsacheck.resolution.dependencies import depends_on
 from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.terms import Term
 from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
 from rsacheck.showing.viewpoint import Viewpoint
+from rsacheck.syntax.tree import Node
 from rsacheck.values import source_text
 
 _CROSSING_WIDTH = fmpq(1, 10**10)
@@ -41,6 +46,7 @@ class Region:
     ladder: Ladder
     settings: Settings
     box: Box
+    conditions: Sequence[Node]
     cells: list[Cell] = field(default_factory=list)
     flawed: list[Cell] = field(default_factory=list)  # unknown, with an error at some point
 
@@ -149,17 +155,22 @@ def survey_region(
     if finding.is_fitted or any(reads_best(ladder.resolve(claim)) for claim in finding.claims):
         hint = "state it of the scene that rsacheck fit --save writes"
         raise InputError(f"{finding.name} reads a fit, so it has no region", finding.place, hint)
+    ladder.start_afresh()
     given = checked_settings(ladder, finding.settings, finding.setting_places)
     settings = {n: v for n, v in given.items() if all(each.parameter != n for each in ranges)}
     box = checked_box(ladder, ranges, settings)
-    pointwise = Pointwise(ladder, finding, settings, box)
-    region = Region(finding, ladder, settings, box)
+    conditions = _conditions(ladder, finding, over)
+    pointwise = Pointwise(ladder, finding, settings, box, conditions)
+    for survey in pointwise.surveys:  # which tells it how large the model is
+        survey.decide_point(patch_at(typical_point(ladder, box)))
+    region = Region(finding, ladder, settings, box, conditions)
     if len(ranges) == 1:
         cells = explore(box, pointwise.decide, _CROSSING_WIDTH, lambda cell: True)
     else:
         for each in ranges:
             if not each.interval.width:
-                raise InputError("a map needs ranges with two different ends", each.written)
+                hint = 'give them as numbers, as in --over "0 < p < 1"'
+                raise InputError("a map needs ranges with two different ends", each.written, hint)
         for survey in pointwise.surveys:
             survey.steps.left = 4 * limits.range_steps * max(1, resolution // 64)
         cells = _map(pointwise, box, resolution)
@@ -173,6 +184,24 @@ def survey_region(
     return region
 
 
+def _conditions(ladder: Ladder, finding: Finding, over: Sequence[Range]) -> Sequence[Node]:
+    """A range in `over` replaces the finding's, unless that ties two of them together."""
+    if not over:
+        return finding.conditions
+    names = [each.parameter for each in over]
+    ties = [
+        each.written
+        for each in finding.ranges
+        if each.parameter in names
+        and any(depends_on(map(ladder.resolve, each.formulas), name) for name in names)
+    ]
+    return [
+        *(each.written for each in over if each.formulas),
+        *ties,
+        *filter(None, [finding.assume]),
+    ]
+
+
 def _map(pointwise: Pointwise, whole: Box, resolution: int) -> Iterator[Cell]:
     """Open rectangles, quartered until decided. The lines between them have no area."""
     pending: deque[tuple[Box, int]] = deque(
@@ -181,16 +210,12 @@ def _map(pointwise: Pointwise, whole: Box, resolution: int) -> Iterator[Cell]:
     try:
         while pending:
             box, parts = pending[0]
-            cell = pointwise.decide(box, _MAP_EFFORT)
+            cell = pointwise.decide(Patch(box), _MAP_EFFORT)
             pending.popleft()
             if cell.is_settled or cell.cuts is None or parts >= resolution:
                 yield cell
             else:
-                quarters = cells_of(
-                    box, [(name, each.at(fmpq(1, 2))) for name, each in box.items()]
-                )
-                pending += [
-                    (q, 2 * parts) for q in quarters if all(each.width for each in q.values())
-                ]
+                quarters = Patch(box).parts([(n, each.at(fmpq(1, 2))) for n, each in box.items()])
+                pending += [(q.box, 2 * parts) for q in quarters if len(open_part(q.box)) == 2]
     except LimitReached as limit:
-        yield from (Cell(box, reason=str(limit)) for box, _ in pending)
+        yield from (Cell(Patch(box), reason=str(limit)) for box, _ in pending)

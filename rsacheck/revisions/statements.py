@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 
 from flint import fmpq
 
 from rsacheck.caching import cached_property
+from rsacheck.errors import InputError, LimitReached
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.intervals import Interval
+from rsacheck.limits import clock
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, MAIN, SceneSpec
+from rsacheck.proving.ladder import Ladder, checked_scene
 from rsacheck.reading.findings import FindingsFile
+from rsacheck.resolution.program import resolved
 from rsacheck.revisions.definitions import Definitions, Reference
 from rsacheck.revisions.experiments import FIT_NAMES, Reads
 from rsacheck.syntax import tree
@@ -79,6 +84,21 @@ class Statement:
         agreed = len(numbers) == len(values) and len(set(numbers)) == 1
         return Interval.point(numbers[0]) if agreed else None
 
+    def implies(self, condition: Node) -> bool:
+        """Whether it is proved to hold throughout the finding's ranges."""
+        from rsacheck.proving.ranges import checked_box, decide_range
+
+        finding = self.finding
+        settings = {name: each.value for name, each in finding.settings.items()}
+        with suppress(InputError, LimitReached), clock.running():
+            ladder = Ladder({k: checked_scene(resolved(each)) for k, each in self.scenes.items()})
+            if not finding.ranges:
+                return ladder.decide(condition, settings).truth is True
+            box, ends = checked_box(ladder, finding.ranges, settings), replace(finding, assume=None)
+            found = decide_range(ladder, [condition], settings, box, ends.conditions)
+            return found.decision.truth is True
+        return False
+
 
 def weakenings(old: Statement, new: Statement) -> list[str]:
     """Each way in which the new statement may say less. No claim is taken to imply another."""
@@ -92,6 +112,7 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
         *(["its scene changed"] if before.scene != after.scene else []),
         *_settings(before, after),
         *_search(before, after),
+        *_quantifier(before, after, not kept <= old.claims),
         *_ranges(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),
         *(() if lost else dict.fromkeys(_what_it_reads(old, new))),
@@ -116,31 +137,47 @@ def _search(before: Finding, after: Finding) -> Iterator[str]:
         yield "its starts changed" if before.starts else "it now trusts a search, by starts"
 
 
+def _quantifier(before: Finding, after: Finding, has_more_claims: bool) -> Iterator[str]:
+    if form(before.assume) != form(after.assume):
+        yield "its assumption changed"
+    both_range = before.ranges and after.ranges
+    is_stronger = before.is_existential and not before.expect_refuted
+    if both_range and before.is_existential != after.is_existential and not is_stronger:
+        yield "exists replaces for_all" if after.is_existential else "for_all replaces exists"
+    is_weakened_by_a_list = after.is_existential and after.expect_refuted and after.claims[1:]
+    if is_weakened_by_a_list and (has_more_claims or not before.is_existential):
+        yield "under exists, it is refuted as soon as its claims never hold together"
+
+
 def _ranges(old: Statement, new: Statement) -> Iterator[str]:
-    """To be refuted somewhere in a wider range is to say less."""
-    refuted = old.finding.expect_refuted
-    before, after = ({r.parameter: r.interval for r in s.finding.ranges} for s in (old, new))
+    """To hold somewhere in a wider range, or to be refuted somewhere in one, is to say less."""
+    finding = old.finding if old.finding.ranges else new.finding
+    is_about_a_point = finding.is_existential != finding.expect_refuted
+    inner, outer = (new, old) if is_about_a_point else (old, new)
+    before, after = ({r.parameter: r for r in s.finding.ranges} for s in (old, new))
     for name in {**before, **after}:
-        was, now = before.get(name) or old.default(name), after.get(name) or new.default(name)
-        covered = was and now and (_includes(was, now) if refuted else _includes(now, was))
-        if name not in after and not (refuted and covered):
+        covered = _covers(outer, inner, name)
+        if name not in after and not (is_about_a_point and covered):
             yield f"the range of {name} is gone"
         elif not covered:
+            effect = "satisfy" if finding.is_existential else "refute"
             yield (
-                f"{name} takes values that it did not, and any of them may refute the claim"
-                if refuted
+                f"{name} takes values that it did not, and any of them may {effect} the claim"
+                if is_about_a_point
                 else f"{name} no longer takes every value that it did"
             )
 
 
-def _includes(outer: Interval, inner: Interval) -> bool:
-    def reaches_as_low(outer: Interval, inner: Interval) -> bool:
-        if outer.low is None or inner.low is None:
-            return outer.low is None
-        same_end = outer.low == inner.low and outer.low_closed >= inner.low_closed
-        return same_end or outer.low < inner.low
-
-    return reaches_as_low(outer, inner) and reaches_as_low(outer.negated(), inner.negated())
+def _covers(outer: Statement, inner: Statement, name: str) -> bool:
+    wide, narrow = (
+        next((each for each in side.finding.ranges if each.parameter == name), None)
+        for side in (outer, inner)
+    )
+    if wide and (wide.formulas or (narrow and narrow.formulas)):
+        is_same = narrow is not None and form(wide.written) == form(narrow.written)
+        return is_same or inner.implies(wide.written)
+    one, other = (r.interval if r else s.default(name) for r, s in ((wide, outer), (narrow, inner)))
+    return bool(one and other and one.includes(other))
 
 
 def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> Iterator[str]:
@@ -163,8 +200,7 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
 
 def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     """The old claims are read on both sides, so that a further claim changes nothing."""
-    assume = old.finding.bounds and old.finding.bounds.assume
-    claims = [*old.finding.claims, *([assume] if assume else [])]
+    claims = old.finding.expressions
     specs = [*old.scenes.values(), *new.scenes.values()]
     before, after = (
         Reads(Definitions(side.scenes, specs), claims, old.finding.is_fitted) for side in (old, new)
@@ -177,7 +213,13 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     named = [each for claim in claims for each, _ in before.definitions.mentions(claim, MAIN)]
     references = before.definitions.outside_the_model([*named, *before.implied])
     untold = (each for each in references if each.name not in told)
-    yield from _definitions(old, new, before.definitions, after.definitions, untold)
+    ends = [end for each in old.finding.ranges for end in each.formulas]
+    mentioned = (
+        before.definitions.mentions(each, MAIN)
+        for each in (*ends, *filter(None, [old.finding.assume]))
+    )
+    limiting = [*before.definitions.outside_the_model([r for each in mentioned for r, _ in each])]
+    yield from _definitions(old, new, before.definitions, after.definitions, untold, limiting)
 
 
 def _experiments(before: Reads, after: Reads, whole: bool) -> Iterator[tuple[str, str]]:
@@ -200,6 +242,7 @@ def _definitions(
     before: Definitions,
     after: Definitions,
     references: Iterable[Reference],
+    limiting: Collection[Reference],
 ) -> Iterator[str]:
     for reference in references:
         name = reference.name
@@ -210,7 +253,7 @@ def _definitions(
         if was == now or not (now or new.whole):  # a scene's error is reported instead
             continue
         read, still_read = (set(map(form, s.predictions(reference))) for s in (before, after))
-        if before.states_a_claim(reference) or not read <= still_read:
+        if reference in limiting or before.states_a_claim(reference) or not read <= still_read:
             yield f"the definition of {name}, which states part of it, changed"
         elif not was and old.whole and (name in BUILT_INS or name in FIT_NAMES):
             yield f"a definition now hides the built-in {name}"

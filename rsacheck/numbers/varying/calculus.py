@@ -8,7 +8,8 @@ from flint import fmpq
 
 from rsacheck.errors import Undecided
 from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.numbers.rebuilding import rebuilt
+from rsacheck.numbers.terms import Atom, Form, Kind, atoms_within
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.values import Number
 
@@ -21,43 +22,11 @@ def _varying_atoms(numbers: BoxForms, form: Form) -> list[Atom]:
 
 def substituted(numbers: BoxForms, form: Form, name: str, value: fmpq) -> Number:
     """The form with a parameter set. Where this returns, the form is continuous at that value."""
-    values: dict[Atom, Number] = {}
-
-    def of_monomial(monomial: Monomial) -> Number:
-        factors = [
-            numbers.power(values[atom], exponent)
-            if atom.varies
-            else numbers.algebra.from_powers({atom: exponent})
-            for atom, exponent in monomial.powers.items()
-        ]
-        return numbers.product(factors)
-
-    def of_form(inner: Form) -> Number:
-        return numbers.multiply(inner.coefficient, of_monomial(inner.monomial))
-
-    result: Number
-    for atom in _varying_atoms(numbers, form):
-        match atom.kind:
-            case Kind.PARAMETER:
-                result = value if atom.argument == name else numbers.parameter(atom.argument)
-            case Kind.SUM:
-                result = numbers.add(map(of_form, atom.argument))
-            case Kind.EXP:
-                result = numbers.exp(of_monomial(atom.argument))
-            case Kind.LOG:
-                result = numbers.log(values[atom.argument])
-            case Kind.ABS:
-                result = numbers.absolute(of_form(atom.argument))
-            case Kind.NORMAL_CDF:
-                result = numbers.normal_cdf(of_form(atom.argument))
-            case Kind.RADIX | Kind.LONG | Kind.PI:
-                raise AssertionError("a constant does not vary")
-            case _:
-                assert_never(atom.kind)
-        if type(result) is float:
-            raise Undecided("the form is not continuous there")
-        values[atom] = numbers.multiply(atom.orientation, result)
-    return of_form(form)
+    atoms = _varying_atoms(numbers, form)
+    names = [atom.argument for atom in atoms if atom.kind is Kind.PARAMETER]
+    values = {each: value if each == name else numbers.parameter(each) for each in names}
+    result: Number = rebuilt(form, numbers, values, numbers.algebra)
+    return result
 
 
 def derivative(numbers: BoxForms, form: Form, name: str) -> Number:

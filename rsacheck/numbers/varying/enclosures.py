@@ -167,7 +167,7 @@ class Enclosure:
         if not all(self._at(corner) > 0 for corner in corners):
             return False
         pending: list[tuple[_Cell, int]] = [(whole, 0)]
-        for _ in range(most_cells * len(whole) ** 3):
+        for _ in range(most_cells * min(2, len(whole)) ** 3):
             cell, depth = pending.pop()
             jet = self._on(cell)
             if jet.centre < 0:

@@ -9,6 +9,7 @@ from typing import assert_never
 
 from flint import fmpq
 
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
@@ -18,10 +19,12 @@ from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
+from rsacheck.numbers.varying.tails import Tails
 from rsacheck.values import Number, Value
 
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
+_SMALL_ENOUGH_FOR_SLOPES = 30
 _MOST_POWER = 16
 _SLIVER = fmpq(1, 10**10)
 
@@ -41,7 +44,8 @@ class Functions(BoxForms):
         self.crossing_zero: set[Atom] = set()  # seen to be both positive and negative
         self.cuts: list[tuple[str, fmpq]] = []
         self.failed = False  # some sign varied, or could not be shown not to
-        self.derivative_depth = 0
+        self.doubtful: list[Atom] = []  # whose signs were asked for in vain, and not by a proof
+        self.proof_depth = self.derivative_depth = 0
 
     def _require_nonzero(self, divisor: Value) -> None:
         try:
@@ -60,9 +64,16 @@ class Functions(BoxForms):
             return signs
         if atom not in self.known:
             self.known[atom] = signs
-            self.known[atom] = signs & self._prove(atom)
+            self.proof_depth += 1
+            try:
+                self.known[atom] = signs & self._prove(atom)
+            finally:
+                self.proof_depth -= 1
             atom.positive = self.known[atom] == POSITIVE
-        self.failed |= not decides(self.known[atom], wanted)
+        if not decides(self.known[atom], wanted):
+            self.failed = True
+            if not self.proof_depth and atom not in self.doubtful:
+                self.doubtful.append(atom)
         return self.known[atom]
 
     def _prove(self, atom: Atom) -> int:
@@ -88,14 +99,14 @@ class Functions(BoxForms):
     def _prove_sum(self, atom: Atom, may_expand: bool) -> int:
         """The sum is positive at the sample point, if anything is known: does it stay so?"""
         rough = self.bounds.signs(atom)
-        if rough == POSITIVE:
-            return POSITIVE
+        if rough == POSITIVE or not self.effort:
+            return rough
         enclosure = Enclosure(atom, self.box, self.sample, self.steps)
         negative_at = enclosure.negative_point()
         if negative_at is not None and atom.ball > 0:
             self.crossing_zero.add(atom)
         small = negative_at is not None  # the expansion is then only for its exact roots
-        numerator = self._numerator(atom, small) if may_expand else None
+        numerator = self.numerator(atom, small) if may_expand else None
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
             return signs
         if negative_at is not None:
@@ -105,17 +116,31 @@ class Functions(BoxForms):
             return POSITIVE
         if self._simpler_claim_holds(atom):
             return POSITIVE
+        if may_expand and (tails := self._tails) and (tail := tails.start(atom)):
+            if tail == (tails.near_end, 1):
+                return POSITIVE
+            if tail[0] > tails.near_end and not self.derivative_depth:
+                self.cuts = [(tails.x.argument, tail[0] * tails.x.orientation)]
+                if enclosure.size > _SMALL_ENOUGH_FOR_SLOPES:
+                    return rough
         if enclosure.is_positive(self.effort) or self._rises_from_a_face(atom):
             return POSITIVE
         if enclosure.refutation is not None:
             self.cuts = enclosure.crossing(enclosure.refutation)
         return rough
 
+    @cached_property
+    def _tails(self) -> Tails | None:
+        [name, *others] = self.box
+        if others or self.box[name].width is not None or fmpq(0) in self.box[name]:
+            return None
+        return Tails(self, *self.parameter(name).monomial.powers)
+
     def _terms(self, atom: Atom) -> list[Form]:
         form = self.algebra.form
         return [form(term.coefficient * atom.orientation, term.monomial) for term in atom.argument]
 
-    def _numerator(self, atom: Atom, small: bool) -> Polynomial | None:
+    def numerator(self, atom: Atom, small: bool) -> Polynomial | None:
         """The atom times something positive, with its varying sums multiplied out."""
         budget = self.expansion_budget // (10 if small else 1)
         expansion = Expansion(self.algebra, budget)
