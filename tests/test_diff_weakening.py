@@ -299,3 +299,43 @@ def test_a_finding_may_not_move_to_another_scene(cli):
     save_in("two")
     result = cli("diff", "HEAD", "f.yaml")
     assert (result.exit_code, "its scene changed" in result.output) == (1, True)
+
+
+def some(ranges, claim="k^2 >= 0", **keys):
+    return {"claim": claim, "exists": ranges, **keys}
+
+
+def nowhere(ranges, claim="k < 0"):
+    return some(ranges, claim, expect="refuted")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (over("k > 0"), over("k > 0", assume="k > 1"), 1),
+        (over("k > 0", assume="k > 1"), over("k > 0", assume="k > 2"), 1),
+        (over("k > 0", assume="k > 1"), over("k > 0", assume="(k>1)"), 0),
+        (over("k < log(3)"), over("k < log(2)"), 1),
+        (over("k < log(3)"), over("k < 1"), 1),
+        (over("k < log(2)"), over("k < 1"), 0),
+        (over("k <= 1"), over("k < log(3)"), 0),
+        (over(["alpha > 0", "k >= alpha"]), over(["alpha > 0", "k > alpha"]), 1),
+        (over(["alpha > 0", "k > alpha"]), over(["alpha > 0", "k >= alpha / 2"]), 0),
+        (over(["alpha > 0", "k > 0"]), over(["alpha > 0", "k > alpha"]), 1),
+        (over("k > 0"), some("k > 0"), 1),
+        (some("k > 0"), over("k > 0"), 0),
+        ("k^2 >= 0", some("k > 0"), 1),
+        (some("k > 1"), some("k > 0"), 1),
+        (some("k > 0"), some("k > 1"), 0),
+        (nowhere("k > 0"), nowhere("k > 1"), 1),
+        (nowhere("k > 1"), nowhere("k > 0"), 0),
+        (nowhere("k > 0"), nowhere("k > 0", ["k < 0", "k > 1"]), 1),
+    ],
+)
+def test_side_conditions(edited, old, new, status):
+    assert edited(old, new)[0] == status
+
+
+def test_a_definition_that_ends_a_range(edited):
+    scenes = [{**SCENE, "define": {"limit": value}} for value in ("log(3)", "log(2)")]
+    assert edited(over("k < limit"), over("k < limit"), scenes=scenes)[0] == 1

@@ -48,6 +48,7 @@ class Frontier:
         self.needs_sound = needs_sound  # so a box has no bound until it is defined throughout
         self.tape, self.whole, self.boxes = tape, (high - low)[:, None], 0
         self.low, self.high = np.empty((2, len(low), 0))
+        self.unsound = self.low  # the centres of the newest boxes that have no bound for that
         self.uppers, self.cuts = np.empty(0), np.empty(0, np.intp)
         self.stuck = -math.inf  # the highest bound of a box that is not worth cutting
         self.void: list[Array] = []  # the centre of the first box that is dropped as undefined
@@ -77,6 +78,7 @@ class Frontier:
         found = enclose(self.tape, low, high)
         if self.needs_sound:
             sound = found.is_sound
+            self.unsound = (low / 2 + high / 2)[:, ~sound]
             found = found._replace(
                 upper=np.where(sound, found.upper, math.inf), blame=found.blame * sound
             )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from rsacheck.boxes.enclosing import enclose
 from rsacheck.boxes.frontier import Frontier
 from rsacheck.boxes.margins import margin
 from rsacheck.boxes.outline import Outline
@@ -129,16 +130,20 @@ class BoxProver:
         return self._pieces[key]
 
     def _best_piece(self, patch: Patch, goal: bool | None, sound_at: Settings) -> Piece | None:
-        """One tape serves for all that lies inside the whole range, unless a comparison flips."""
+        """One tape serves for the whole range, but for some ends and where a comparison flips."""
         whole, own = patch.within(self.box), tuple(patch.box.values())
-        around = tuple(
-            wide if wide.width and Interval(wide.low, wide.high).includes(side) else side
-            for side, wide in zip(own, whole.values(), strict=True)
-        )
+        pairs = zip(own, whole.values(), strict=True)
+        around = tuple(wide if wide.width else side for side, wide in pairs)
         if max(abs(end) for side in around for end in ends_of(side)) > _LARGEST_END:
             return None
         piece = self._piece(patch, around, goal, sound_at)
-        return self._piece(patch, own, goal, sound_at) if piece and piece.cuts else piece
+        if (
+            piece
+            and not piece.cuts
+            and all(map(Interval.includes, piece.inside(_closed(around)), own))
+        ):
+            return piece
+        return piece and self._piece(patch, own, goal, sound_at)
 
     def search(self, patch: Patch, goal: bool | None, most_steps: int, sample: Patch) -> Cell:
         """Tries to show that the claims are defined and, if there is a goal, have that truth.
@@ -172,7 +177,8 @@ class BoxProver:
             most = _EDGES_PER_STEP * (self.steps.left - fewest_steps) // tape.edges
             boxes = frontier.advance(most, _JUST_BELOW_ZERO)
             self.steps.take(_STEPS_PER_ROUND + boxes * tape.edges // _EDGES_PER_STEP)
-            if suspect := _suspect(patch, frontier.hint, tape.values(frontier.hint)):
+            centres = np.hstack([frontier.hint, frontier.unsound])
+            if suspect := _suspect(patch, centres, tape.values(centres)):
                 return Cell(patch, cuts=[], suspect=suspect)
         if frontier.stuck < 0 and frontier.top < 0:
             return None
@@ -187,11 +193,17 @@ class BoxProver:
         margins = tape.values(at)
         self.steps.take(_STEPS_PER_ROUND + len(margins) * tape.edges // (4 * _EDGES_PER_STEP))
         if (margins < -_TIE).all():
-            return None
+            point = at[:, -1:]
+            there = enclose(tape, point, point)  # no smaller box could do better
+            return None if there.is_sound[0] and there.upper[0] < 0 else Cell(patch)
         suspect = _suspect(patch, at, margins)
         if suspect is None:
             return Cell(patch, cuts=_beside_ties(patch, tape, low, high) or None)
         return Cell(patch, cuts=_crossing(patch, tape, at, margins), suspect=suspect)
+
+
+def _closed(sides: Sides) -> Sides:
+    return tuple(Interval(side.low, side.high, True, True) for side in sides)
 
 
 def _suspect(patch: Patch, at: Array, margins: Array) -> Patch | None:

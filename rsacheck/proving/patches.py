@@ -95,9 +95,9 @@ def solved_cut(patch: Patch, numbers: Functions) -> Cut | None:
     """
     for atom in islice(numbers.doubtful, _MOST_SOLVED * (len(patch.slants) < _MOST_SLANTS)):
         for name, side in reversed([*numbers.box.items()]):
-            end = solving.root(numbers, atom, name)
-            if end is not None and _is_inside(numbers, end, side):
-                return name, end
+            for end in solving.roots(numbers, atom, name):
+                if _is_inside(numbers, end, side):
+                    return name, end
     return None
 
 

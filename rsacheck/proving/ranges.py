@@ -29,6 +29,7 @@ _NARROWEST = fmpq(1, 10**30)
 _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
 _MOST_RULED_OUT = 150
+_CELLS_DEARER_THAN_POINTS = 500
 
 
 def checked_box(
@@ -145,7 +146,7 @@ class _Search:
     def decide(self) -> RangeDecision:
         survey = self.survey
         self._probe(points.patch_at(typical_point(survey.ladder, survey.box)))
-        if survey.is_large and not self.found:  # a few points cost less than one cell
+        if survey.size > _CELLS_DEARER_THAN_POINTS and not self.found:
             with suppress(LimitReached):
                 self._simplify(())
         cells = [*explore(survey.box, self._cell, _NARROWEST, self._is_worth_cutting)]

@@ -18,6 +18,8 @@ from rsacheck.evaluation.model import Engine
 from rsacheck.functions.logic import settle
 from rsacheck.intervals import Box, describe_box
 from rsacheck.limits import limits
+from rsacheck.lowering.shortcut import LEAST_WORK
+from rsacheck.lowering.work import Work
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.precision import precision
 from rsacheck.numbers.varying.enclosures import Steps
@@ -25,6 +27,7 @@ from rsacheck.numbers.varying.functions import Functions, Pole, open_part
 from rsacheck.proving import points
 from rsacheck.proving.ladder import RUNGS, Decision, Ladder, Rung, merge_folds, read_claim
 from rsacheck.proving.patches import Cell, Cut, Patch, is_bounded, is_within, solved_cut
+from rsacheck.resolution import terms
 from rsacheck.syntax.tree import Node
 from rsacheck.values import UNKNOWN, Truth, as_member
 
@@ -35,7 +38,6 @@ _PRECISIONS = (192, 2048)
 EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
-_LARGE_MODEL = 1_000  # values, at one point
 _THIN, _FAR = fmpq(1, 100), fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
 
@@ -62,10 +64,21 @@ class Survey:
             ladder.compile(each)
         self.steps, self.spent = Steps(limits.range_steps), 0
         self.folds: dict[Node, bool] = {}
-        self.is_large = False
         self._tried_whole: set[bool | None] = set()
         self._all_but_ends: Cell | None = None  # what one search of the whole box has shown
         self.is_answered = False  # so all that matters is whether something is undefined
+
+    @cached_property
+    def size(self) -> float:
+        """About how many cells lie under the claims at one point."""
+        model = self.ladder.engine(Rung.TABLES).unchecked_model(
+            self.ladder.scope.home, self.settings
+        )
+        return sum(map(Work(model).of_term, map(self.ladder.resolve, self.claims)))
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= LEAST_WORK
 
     @cached_property
     def _lenient(self) -> Ladder:
@@ -122,9 +135,6 @@ class Survey:
             return replace(cell, error=error.at(place))
         if any(each.observed for each in decisions):
             return replace(cell, reason=_MEASURED)
-        if not self.spent:
-            self.is_large |= self.ladder.used_tables
-            self.is_large |= self.ladder.size_of(Rung.TABLES) > _LARGE_MODEL
         for each in decisions:
             merge_folds(cell.folds, each.folds)
         merge_folds(self.folds, cell.folds)
@@ -208,8 +218,10 @@ class Survey:
     def _judge_all_the_same(self, cell: Cell, numbers: Functions, settings: Settings) -> None:
         """Where the conditions are in doubt, the claims may make them no matter."""
         cell.reason = "could not tell where the conditions hold"
-        cell.cuts = self._cuts(cell, numbers) if numbers.failed and self.claims else None
-        if self.sought is None or cell.cuts:
+        if self.sought is None:
+            return
+        if self.claims and (cut := solved_cut(cell.patch, numbers)):
+            cell.cuts = [cut]
             return
         with suppress(InputError):  # perhaps only at points that are ruled out
             self._judge(cell, numbers, settings)
@@ -231,8 +243,17 @@ class Survey:
 
     def _suits_boxes(self, patch: Patch) -> bool:
         """Symbols are quicker on a small model with one or two parameters, if they succeed."""
-        is_hard = len(open_part(self.box)) > 2 or self.is_large or self.spent > _STEPS_BEFORE_BOXES
-        return is_hard and bool(self.claims and open_part(patch.box))
+        if not self.claims or not open_part(patch.box):
+            return False
+        is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
+        return self.is_large or (is_hard and not self._equates_truths)
+
+    @cached_property
+    def _equates_truths(self) -> bool:
+        """No box that holds a point at which both flip has a margin."""
+        parts = terms.walk(*map(self.ladder.resolve, self.claims))
+        sides = (side for p in parts if isinstance(p, terms.Comparison) for side in p.operands)
+        return any(isinstance(side, terms.Comparison | terms.Logic) for side in sides)
 
     def _by_boxes(self, cell: Cell, effort: int) -> bool:
         """Whether that is enough, or shows that the cell is better cut than tried in symbols."""

@@ -20,8 +20,7 @@ from rsacheck.model.scenes import Settings
 from rsacheck.numbers.varying.functions import open_part
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.patches import Cell, Patch
-from rsacheck.proving.points import patch_at
-from rsacheck.proving.ranges import checked_box, explore, typical_point
+from rsacheck.proving.ranges import checked_box, explore
 from rsacheck.regions.pointwise import Pointwise
 from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import depends_on
@@ -161,8 +160,6 @@ def survey_region(
     box = checked_box(ladder, ranges, settings)
     conditions = _conditions(ladder, finding, over)
     pointwise = Pointwise(ladder, finding, settings, box, conditions)
-    for survey in pointwise.surveys:  # which tells it how large the model is
-        survey.decide_point(patch_at(typical_point(ladder, box)))
     region = Region(finding, ladder, settings, box, conditions)
     if len(ranges) == 1:
         cells = explore(box, pointwise.decide, _CROSSING_WIDTH, lambda cell: True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
@@ -47,26 +47,52 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
     return signs, cuts
 
 
-def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | None:
-    """A small polynomial divided by its square factors, such as (x - y)^2, if it has any."""
+def _in_ring(polynomial: Polynomial) -> tuple[list[Atom], fmpq_mpoly] | None:
+    """A small one, with each atom as a variable."""
     atoms = sorted({atom for m in polynomial for atom in m.powers}, key=lambda atom: atom.serial)
     degrees = [tuple(monomial.powers.get(atom, 0) for atom in atoms) for monomial in polynomial]
     small = all(isinstance(d, int) and 0 <= d <= 20 for powers in degrees for d in powers)
     if not small or not 0 < len(atoms) <= 6 or len(polynomial) > 200:
         return None
-    ring = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
     terms = {
         tuple(map(int, powers)): c for powers, c in zip(degrees, polynomial.values(), strict=True)
     }
-    scale, factors = ring.from_dict(terms).factor_squarefree()
-    if all(times == 1 for _, times in factors):
-        return None
-    rest = math.prod((factor for factor, times in factors if times % 2), start=ring.constant(scale))
+    return atoms, fmpq_mpoly_ctx.get(("x", len(atoms)), "lex").from_dict(terms)
+
+
+def _from_ring(numbers: BoxForms, atoms: list[Atom], polynomial: fmpq_mpoly) -> Polynomial:
     forms = (
         numbers.algebra.from_powers(dict(zip(atoms, map(int, powers), strict=True)), coefficient)
-        for powers, coefficient in rest.terms()
+        for powers, coefficient in polynomial.terms()
     )
     return {form.monomial: form.coefficient for form in numbers.algebra.collect(forms)}
+
+
+def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | None:
+    """A small polynomial divided by its square factors, such as (x - y)^2, if it has any."""
+    found = _in_ring(polynomial)
+    if found is None:
+        return None
+    atoms, whole = found
+    scale, factors = whole.factor_squarefree()
+    if all(times == 1 for _, times in factors):
+        return None
+    odd = (factor for factor, times in factors if times % 2)
+    return _from_ring(numbers, atoms, math.prod(odd, start=whole.context().constant(scale)))
+
+
+def factors_of(numbers: BoxForms, polynomial: Polynomial) -> list[Polynomial]:
+    """Between them they have its zeros."""
+    atoms = {atom for monomial in polynomial for atom in monomial.powers if atom.positive}
+    lowest = {atom: min(each.powers.get(atom, 0) for each in polynomial) for atom in atoms}
+    divisor = numbers.algebra.from_powers({atom: -e for atom, e in lowest.items()})
+    terms = (
+        numbers.algebra.multiply(numbers.algebra.form(c, m), divisor) for m, c in polynomial.items()
+    )
+    found = _in_ring({term.monomial: term.coefficient for term in terms})
+    if found is None:
+        return [polynomial]
+    return [_from_ring(numbers, found[0], factor) for factor, _ in found[1].factor()[1]]
 
 
 def _may_hold(interval: Interval, ball: arb) -> bool:
