@@ -112,7 +112,7 @@ def test_a_scene_need_not_be_defined_outside_the_conditions(check):
 
 def test_three_parameters_on_a_simplex(check):
     # S1(up | mid) is at most 1, so L1(high | up) is at least L0(high | up).
-    ranges = ["0.1 <= p <= 0.5", "0.1 <= q <= 0.9 - p", "0 <= price <= 1", "1/2 <= alpha <= 3"]
+    ranges = ["0.1 <= p <= 0.5", "0.1 <= q <= 0.9 - p", "0 <= price <= 1"]
     assert check("L1(high | up) > L0(high | up)", SIMPLEX, for_all=ranges).verdict == "proved"
 
 
