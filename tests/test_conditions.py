@@ -110,6 +110,24 @@ def test_a_scene_need_not_be_defined_outside_the_conditions(check):
     assert check(claim, SIMPLEX, for_all=square, assume="p + q < 1.01").verdict == "error"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        f"({UP}) == (prior(low) > prior(high))",
+        "(S1(up | mid) >= S1(down | mid)) == (2 * p + q >= 1)",
+    ],
+)
+def test_if_and_only_if_at_every_prior_and_alpha(check, claim):
+    ranges = ["alpha > 0", "0 < p < 1", "0 < q < 1 - p"]
+    assert check(claim, SIMPLEX, for_all=ranges).verdict == "proved"
+
+
+def test_a_threshold_that_depends_on_other_parameters(check):
+    claim = f"({UP}) == (price < log((p + q) / (1 - p)))"
+    ranges = ["alpha > 0", "0 < p < 1", "0 < q < 1 - p", "price >= 0"]
+    assert check(claim, SIMPLEX, for_all=ranges).verdict == "proved"
+
+
 def test_three_parameters_on_a_simplex(check):
     # S1(up | mid) is at most 1, so L1(high | up) is at least L0(high | up).
     ranges = ["0.1 <= p <= 0.5", "0.1 <= q <= 0.9 - p", "0 <= price <= 1"]

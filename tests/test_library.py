@@ -33,7 +33,7 @@ def test_findings_are_decided_as_expected(cli, path):
     assert result.exit_code == 0, result.output  # an unknown exits 3
 
 
-@pytest.mark.parametrize("folder", ["textbook", "studies", "generation"])
+@pytest.mark.parametrize("folder", ["textbook", "studies", "theorems", "generation"])
 def test_index_lists_every_file(folder):
     files = {path.resolve() for path in FILES if path.parent.name == folder}
     assert files

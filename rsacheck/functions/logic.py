@@ -140,7 +140,7 @@ def equal(context: Context, left: Value, right: Value) -> Truth:
     if kind is type(right) and (kind in OWN_KEYS or kind is bool):
         return left == right
     if left is UNKNOWN or right is UNKNOWN:
-        raise Undecided("an undecided truth value is compared")
+        raise Undecided("could not decide a comparison whose truth is compared")
     if isinstance(left, Distribution) and isinstance(right, Distribution):
         return equal(context, left.probabilities, _aligned(context, left, right))
     if isinstance(left, Record) and isinstance(right, Record):

@@ -7,17 +7,18 @@ inside the side of x. The parts below, on and above it are boxes again, and toge
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice, product
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
-from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE
+from rsacheck.numbers.arithmetic import POSITIVE
 from rsacheck.numbers.rebuilding import Operations, rebuilt
-from rsacheck.numbers.terms import Form
+from rsacheck.numbers.terms import Atom, Form
 from rsacheck.numbers.varying import solving
 from rsacheck.numbers.varying.functions import Functions
 from rsacheck.syntax.tree import Node
@@ -25,8 +26,9 @@ from rsacheck.values import UNKNOWN, Truth
 
 Cut: TypeAlias = tuple[str, fmpq | Form]
 
-_MOST_SLANTS = 8
+_MOST_SLANTS = 24
 _MOST_SOLVED = 8
+_MOST_TURNS = 3
 
 
 class Slant(NamedTuple):
@@ -93,20 +95,30 @@ def solved_cut(patch: Patch, numbers: Functions) -> Cut | None:
 
     Where those leave the box, the doubt whether they are inside it is solved in its turn.
     """
-    for atom in islice(numbers.doubtful, _MOST_SOLVED * (len(patch.slants) < _MOST_SLANTS)):
+    atoms = numbers.doubtful[:_MOST_SOLVED] if len(patch.slants) < _MOST_SLANTS else []
+    return _cut_for(atoms, numbers, _MOST_TURNS)
+
+
+def _cut_for(atoms: Sequence[Atom], numbers: Functions, turns: int) -> Cut | None:
+    doubts: list[Atom] = []
+    for atom in (each for each in atoms if each.ball > 0):
         for name, side in reversed([*numbers.box.items()]):
             for end in solving.roots(numbers, atom, name):
-                if _is_inside(numbers, end, side):
-                    return name, end
-    return None
-
-
-def _is_inside(numbers: Functions, end: fmpq | Form, side: Interval) -> bool:
-    bounds = (side.low, POSITIVE), (side.high, NEGATIVE)
-    try:
-        return all(x is None or numbers.compare(end, x, sign) is True for x, sign in bounds)
-    except Undecided:
-        return False
+                with suppress(Undecided):
+                    gaps = [numbers.subtract(end, side.low)] if side.low is not None else []
+                    gaps += [numbers.subtract(side.high, end)] if side.high is not None else []
+                    signs = [numbers.signs(gap, POSITIVE) for gap in gaps]
+                    if all(each == POSITIVE for each in signs):
+                        return name, end
+                    if all(each & POSITIVE for each in signs):
+                        powers = (numbers.lift(gap).monomial.powers for gap in gaps)
+                        doubts += (
+                            a for each in powers for a in each if a.varies and not a.positive
+                        )
+    found = (
+        _cut_for([each], numbers, turns - 1) for each in doubts[: _MOST_SOLVED // 2 * bool(turns)]
+    )
+    return next(filter(None, found), None)
 
 
 def is_bounded(box: Box) -> bool:

@@ -21,7 +21,7 @@ from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.proving.patches import Cell, Patch
 from rsacheck.proving.points import Point
 from rsacheck.proving.survey import Survey
-from rsacheck.resolution import dependencies
+from rsacheck.resolution import dependencies, terms
 from rsacheck.syntax.tree import Node
 from rsacheck.values import RATIONAL, UNKNOWN
 
@@ -98,9 +98,13 @@ def own_values(ladder: Ladder) -> dict[str, fmpq]:
     return {n: fmpq(v) for n, v in ladder.defaults().items() if isinstance(v, RATIONAL)}
 
 
-def typical_point(ladder: Ladder, box: Box) -> dict[str, fmpq]:
-    """The scene's own values, where they lie in the range."""
+def typical_point(ladder: Ladder, box: Box, claims: Sequence[Node] = ()) -> dict[str, fmpq]:
+    """The own values of the scenes, or of those that the claims read, where they are in range."""
     own = own_values(ladder)
+    for term in dependencies.reach(map(ladder.resolve, claims if len(ladder.scenes) > 1 else ())):
+        if isinstance(term, terms.Parameter):
+            value = term.scene.spec.defaults.get(term.name)
+            own |= {term.name: fmpq(value)} if isinstance(value, RATIONAL) else {}
     return {
         n: own[n] if n in own and own[n] in side else side.simplest() for n, side in box.items()
     }
@@ -145,7 +149,7 @@ class _Search:
 
     def decide(self) -> RangeDecision:
         survey = self.survey
-        self._probe(points.patch_at(typical_point(survey.ladder, survey.box)))
+        self._probe(points.patch_at(typical_point(survey.ladder, survey.box, self.claims)))
         if survey.size > _CELLS_DEARER_THAN_POINTS and not self.found:
             with suppress(LimitReached):
                 self._simplify(())
@@ -165,7 +169,7 @@ class _Search:
             raise self._impossible(cells)
         if self.example and all(c.truth is truth or c.admitted is False for c in cells):
             return RangeDecision(Decision(truth, "range", survey.folds), None, self.example, cells)
-        reason = next((cell.reason for cell in cells if cell.reason and not cell.is_settled), None)
+        reason = next((c.reason for c in reversed(cells) if c.reason and not c.is_settled), None)
         if is_settled and not self.example:
             reason = "no point was found at which the conditions hold"
         undecided = Decision(UNKNOWN, "", {}, reason=reason or "part of the range is undecided")

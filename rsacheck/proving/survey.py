@@ -23,6 +23,7 @@ from rsacheck.lowering.work import Work
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.precision import precision
 from rsacheck.numbers.varying.enclosures import Steps
+from rsacheck.numbers.varying.fractions import Fractions
 from rsacheck.numbers.varying.functions import Functions, Pole, open_part
 from rsacheck.proving import points
 from rsacheck.proving.ladder import RUNGS, Decision, Ladder, Rung, merge_folds, read_claim
@@ -155,6 +156,7 @@ class Survey:
     def _at_precision(self, patch: Patch, bits: int, effort: int) -> Cell:
         with precision(bits):
             numbers = Functions(bits, open_part(patch.box), self.steps, effort)
+            numbers.fractions = Fractions(numbers) if patch.slants and numbers.box else None
             cell = self._in_symbols(patch, numbers)
         self.steps.left -= numbers.algebra.size // 2
         return cell

@@ -80,6 +80,12 @@ class Evidence:
 
     def _comparison(self, term: terms.Comparison, view: Viewpoint) -> str:
         operators = [link.operator for link in term.links]
+        if all(isinstance(each, terms.Comparison | terms.Logic) for each in term.operands):
+            parts = (f"({self._summarise(each, view)})" for each in term.operands)
+            if set(operators) == {"=="}:
+                margin, text = self.margin, " = ".join(parts)
+                self.margin = margin  # a side may be false, and the claim hold
+                return text
         if "~=" in operators:
             printed = term.operands[operators.index("~=") + 1].node.text
             digits = len(re.sub("[^0-9]", "", printed.lower().partition("e")[0]).lstrip("0")) + 1

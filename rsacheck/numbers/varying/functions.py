@@ -14,11 +14,12 @@ from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
-from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
+from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial, atoms_within
 from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
+from rsacheck.numbers.varying.fractions import Fractions
 from rsacheck.numbers.varying.tails import Tails
 from rsacheck.values import Number, Value
 
@@ -45,7 +46,12 @@ class Functions(BoxForms):
         self.cuts: list[tuple[str, fmpq]] = []
         self.failed = False  # some sign varied, or could not be shown not to
         self.doubtful: list[Atom] = []  # whose signs were asked for in vain, and not by a proof
+        self.fractions: Fractions | None = None  # worth having after a change of coordinates
         self.proof_depth = self.derivative_depth = 0
+
+    def _sum(self, terms: list[Form]) -> Number:
+        found = self.fractions.factorised(terms) if self.fractions else None
+        return super()._sum(terms) if found is None else found
 
     def _require_nonzero(self, divisor: Value) -> None:
         try:
@@ -100,6 +106,10 @@ class Functions(BoxForms):
         """The sum is positive at the sample point, if anything is known: does it stay so?"""
         rough = self.bounds.signs(atom)
         if rough == POSITIVE or not self.effort:
+            return rough
+        if atom.ball.contains(0) and self._is_zero(atom, may_expand):
+            return ZERO
+        if atom.ball.contains(0) and self.proof_depth > 1:
             return rough
         enclosure = Enclosure(atom, self.box, self.sample, self.steps)
         negative_at = enclosure.negative_point()
@@ -180,6 +190,33 @@ class Functions(BoxForms):
                 inner.positive = self.known[inner] == POSITIVE
         return total.coefficient > 0 and all(inner.positive for inner in total.monomial.powers)
 
+    def _is_zero(self, atom: Atom, may_expand: bool) -> bool:
+        """Equal numbers in two forms hide a tie until the powers or logarithms around them go."""
+        cuts, failed = self.cuts, self.failed
+        try:
+            simpler = self._with_a_level_off(self._terms(atom))
+            if simpler is not None and self.signs(simpler, ZERO) == ZERO:
+                return True
+            numerator = self.numerator(atom, small=False) if may_expand else None
+            return numerator is not None and self._has_a_zero_factor(numerator)
+        except Undecided:
+            return False
+        finally:
+            self.cuts, self.failed = cuts, failed
+
+    def _has_a_zero_factor(self, numerator: Polynomial) -> bool:
+        for factor in polynomials.factors_of(self, numerator) if numerator else ():
+            terms = [self.algebra.form(c, m) for m, c in factor.items()]
+            simpler = self._between_logarithms(terms)
+            if simpler is not None and self.signs(simpler, ZERO) == ZERO:
+                return True
+        return not numerator
+
+    def _with_a_level_off(self, terms: list[Form]) -> Number | None:
+        """A number with the sign of their sum."""
+        gap = self._between_logarithms(terms)
+        return self._between_exponentials(terms) if gap is None else gap
+
     def _simpler_claim_holds(self, atom: Atom) -> bool:
         """Whether each term is positive, or else the same holds with a level taken off.
 
@@ -189,7 +226,7 @@ class Functions(BoxForms):
         try:
             if all(term.coefficient > 0 for term in terms):
                 return all(self.signs(self.lower(term), POSITIVE) == POSITIVE for term in terms)
-            gap = self._between_logarithms(terms) or self._between_exponentials(terms)
+            gap = self._with_a_level_off(terms)
             return gap is not None and self.signs(gap, POSITIVE) == POSITIVE
         except Undecided:
             return False
@@ -197,11 +234,10 @@ class Functions(BoxForms):
             self.cuts = cuts
 
     def _between_logarithms(self, terms: list[Form]) -> Number | None:
-        """For A - B, where both are exponentials: log A - log B."""
+        """For A - B, where both are positive and hold an exponential: log A - log B."""
         atoms = [atom for term in terms for atom in term.monomial.powers]
-        if len(terms) != 2 or not all(
-            atom.kind is Kind.EXP if atom.varies else atom.positive for atom in atoms
-        ):
+        has_exponential = any(atom.kind is Kind.EXP and atom.varies for atom in atoms)
+        if len(terms) != 2 or not has_exponential or not all(atom.positive for atom in atoms):
             return None
         negative, positive = sorted(terms, key=lambda term: term.coefficient)
         if not negative.coefficient < 0 < positive.coefficient:
@@ -210,11 +246,30 @@ class Functions(BoxForms):
 
     def _between_exponentials(self, terms: list[Form]) -> Number | None:
         """For a sum s of logarithms: exp(k s) - 1, with a k > 0 that leaves whole powers."""
-        logs = [
-            term
-            for term in terms
-            if any(atom.kind is Kind.LOG and atom.varies for atom in term.monomial.powers)
-        ]
+
+        def logs_in(terms: list[Form]) -> list[Form]:
+            return [
+                t for t in terms if any(a.kind is Kind.LOG and a.varies for a in t.monomial.powers)
+            ]
+
+        if not any(
+            a.kind is Kind.LOG and a.varies for t in terms for a in atoms_within(t.monomial.powers)
+        ):
+            return None
+        expansion = Expansion(self.algebra, _SMALL_NUMERATOR)
+        try:
+            parts = [each for term in terms for each in expansion.distributed(term).items()]
+        except TooManyTerms:
+            return None
+        terms = self.algebra.collect(self.algebra.form(c, m) for m, c in parts)
+        if not terms:
+            return 0
+        first = logs_in(terms)[0].monomial.powers if logs_in(terms) else {}
+        scale = {
+            a: -e for a, e in first.items() if a.positive and not (a.kind is Kind.LOG and a.varies)
+        }
+        terms = [self.algebra.multiply(term, self.algebra.from_powers(scale)) for term in terms]
+        logs = logs_in(terms)
         if not logs or any(list(term.monomial.powers.values()) != [1] for term in logs):
             return None
         unit = reduce(fmpq.gcd, (abs(term.coefficient) for term in logs))
