@@ -6,9 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from rsacheck.caching import cached_property
+from rsacheck.errors import InputError
 from rsacheck.identity import Members, spelt_alike
 from rsacheck.limits import clock
-from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, atoms_in, join, tokens
+from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, atoms_in, describe, join, tokens
 
 
 class Domain(Members):
@@ -141,3 +142,22 @@ class Prefixes(Domain):
         if node is None:
             return Members(self.root.branches).find(value, words)
         return value if type(value) is str is type(node.prefix) else node.prefix
+
+
+class OpenPrefixes(Domain):
+    """Where a speaker chooses among a model's tokens, any text may have been said so far."""
+
+    def __init__(self) -> None:
+        self.name = "prefixes"
+
+    @property
+    def members(self) -> tuple[Value, ...]:  # type: ignore[override]
+        raise InputError("a scene without utterances has no list of prefixes")
+
+    def lists(self, value: Value) -> bool:
+        return type(value) is str
+
+    def find(self, value: Value, words: Container[str] | None = None) -> Value | None:
+        if not isinstance(value, TEXT):
+            raise InputError(f"a prefix is text, and not {describe(value)}")
+        return value

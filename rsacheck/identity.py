@@ -21,6 +21,7 @@ from rsacheck.values import (
     RATIONAL,
     TEXT,
     Distribution,
+    Prose,
     Record,
     Symbolic,
     Text,
@@ -188,6 +189,8 @@ def cache_key(value: Value) -> Hashable:
                 items = map(cache_key, value.fields.values())
                 value.cached_key = frozenset(enumerate(zip(value.fields, items, strict=True)))
             return value.cached_key
+        case Prose():
+            return Prose, value.spelling, value.stops
         case Word():
             return Word, value.spelling, value.rivalled
         case str() | int() | fmpq() | float():

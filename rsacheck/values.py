@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -82,6 +82,16 @@ class Spelled(str):
 
 class Quoted(Spelled):
     """Text quoted in an expression. If it is compared, it must be made of the scene's names."""
+
+
+class TokenText(Spelled):
+    """Tokens of a neural model. Their spelling has just their own spaces, at its start too."""
+
+
+class Prose(Spelled):
+    """Text from a table or the command line, in which STOP is a word."""
+
+    stops = False  # the real STOP has been put after it
 
 
 class Unknown:
@@ -203,13 +213,55 @@ def read_text(text: str) -> Text:
 
 def read_quoted(text: str) -> Text:
     value = read_text(text)
-    return quoted(value, text) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return quoted(value, text)
+    return (
+        numeral(fmpq(value), text.rstrip()) if text[0] == " " and type(value) is not bool else value
+    )
 
 
 def spelled(text: str, spelling: str) -> Spelled:
     result = Spelled(text)
     result.spelling = spelling
     return result
+
+
+def token_text(text: str, spelling: str) -> TokenText:
+    result = TokenText(text)
+    result.spelling = spelling
+    return result
+
+
+def prose(text: str, spelling: str, stops: bool = False) -> Prose:
+    result = Prose(text)
+    result.spelling, result.stops = spelling, stops
+    return result
+
+
+def as_prose(text: Text, parts: Sequence[Text]) -> Text:
+    """Text that was put together, marked if some of its parts are."""
+    if Prose not in map(type, parts):
+        return text
+    return prose(text_of(text), spelling_of(text), before_stop(parts[-1])[1])
+
+
+def before_stop(text: Value) -> tuple[str, bool]:
+    """Its spelling less any final STOP, and whether it had one."""
+    written = spelling_of(text)
+    if STOP not in written or (type(text) is Prose and not text.stops):
+        return written, False
+    *others, last = written.split()
+    if STOP in others and type(text) is not Prose:
+        raise past_stop()
+    return (
+        (written.rstrip()[: -len(STOP)].removesuffix(" "), True)
+        if last == STOP
+        else (written, False)
+    )
+
+
+def past_stop() -> InputError:
+    return InputError("STOP ends a text, so nothing can follow it")
 
 
 def quoted(text: str, spelling: str) -> Quoted:
@@ -259,12 +311,17 @@ def tokens(text: Value) -> tuple[Text, ...]:
         return _words(text)
     if isinstance(text, Verbatim):
         return tuple(map(verbatim, text.split()))
-    return _words(spelling_of(text))
+    return _words(text if isinstance(text, TokenText) else spelling_of(text))
 
 
 @lru_cache(maxsize=4096)
 def _words(spelling: str) -> tuple[Text, ...]:
     return tuple(as_word(read_word(word)) for word in spelling.split())
+
+
+def _has_its_own_space(text: Text) -> bool:
+    is_number = isinstance(text, Numeral | Word)
+    return isinstance(text, TokenText) or (is_number and spelling_of(text).startswith(" "))
 
 
 def join(texts: Iterable[Text]) -> Text:
@@ -274,7 +331,13 @@ def join(texts: Iterable[Text]) -> Text:
         return " ".join(map(str, parts))
     if len(parts) == 1:
         return as_word(parts[0])
-    text, spelling = " ".join(map(text_of, parts)), " ".join(map(spelling_of, parts))
+    text, is_token = " ".join(map(text_of, parts)), [*map(_has_its_own_space, parts)]
+    spaces = ("" if own else " " for own in (True, *is_token[1:]))
+    spelling = "".join(map(str.__add__, spaces, map(spelling_of, parts)))
+    if all(is_token):
+        return token_text(text, spelling)
+    if Prose in kinds:
+        return as_prose(spelled(text, spelling), parts)
     if Verbatim in kinds:
         return verbatim(spelling)
     return text if text == spelling else spelled(text, spelling)

@@ -54,6 +54,7 @@ def test_a_theorem_with_side_conditions(check, claim, keys):
         ("exp(x) < 2", {"for_all": "x <= log(2)"}, {"x": "log(2)"}),
         ("(x^2 > 2) == (x >= sqrt(2))", {"for_all": "x > 0"}, {"x": "2^(1/2)"}),
         ("(x^2 >= y^2) == (x > y)", {"for_all": ["x > 0", "y > 0"]}, {"x": "1", "y": "1"}),
+        ("x != normal_cdf(1)", {"for_all": "x > 0"}, {"x": "normal_cdf(1)"}),
         ("x != 7", {"for_all": "x > 0", "assume": "x > 5"}, {"x": "7"}),
     ],
 )
@@ -77,6 +78,7 @@ def test_the_boundary_counts(check, claim, keys, point):
         ({"for_all": ["x > -1", "y < sqrt(x)"]}, "negative"),
         ({"for_all": "x > 0", "assume": "x"}, "true or false"),
         ({"for_all": "x > 0", "assume": "all(k > 0 for k in [1] if x < 0)"}, "vacuous"),
+        ({"exists": "x > 0", "assume": "all(k > 0 for k in [1] if x < 0)"}, "vacuous"),
         ({"assume": "x > 0"}, "needs a range"),
         ({"for_all": "x > 0", "assume": ["x > 1", "x > 2"]}, "one expression"),
         ({"for_all": "x > y"}, "y has no range before"),
@@ -89,6 +91,16 @@ def test_bad_conditions_prove_nothing(check, keys, message):
     result = check("x^2 + y^2 >= 0", PLAIN, **keys)
     assert result.verdict == "error"
     assert message in result.message
+
+
+def test_a_vacuous_claim_is_not_refuted_under_an_assumption(check):
+    result = check("any(x > 5 for k in [1] if x > 3)", PLAIN, for_all="0 < x < 2", assume="x < 1")
+    assert "vacuous" in result.message
+
+
+def test_an_assumption_checks_the_settings_that_it_enters(check):
+    scene = {**PLAIN, "lexicon": {"it": ["a"], "unread": "y"}}
+    assert "negative" in check("x > 0", scene, for_all="x > 0", assume="at(x, y=-1) > 0").message
 
 
 def test_an_end_may_not_read_a_later_parameter_through_a_definition(check):
@@ -168,6 +180,7 @@ def test_exists_is_refuted_only_where_all_is_defined(check, claim, verdict):
         ("exp(x) + exp(y) + exp(z) >= 3", "proved"),
         ("exp(x * y) > 1.2 * z or z > 0.8 * exp(x * y * z / 9)", "proved"),
         ("log(x + y + z - 0.001) < 5", "error"),
+        ("at(exp(x), alpha=log(x + y + z - 1/10)) > 0.5", "error"),
         ("exp(x) / (x + y * z) > 0.1", "error"),
     ],
 )

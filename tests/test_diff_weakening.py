@@ -339,3 +339,20 @@ def test_side_conditions(edited, old, new, status):
 def test_a_definition_that_ends_a_range(edited):
     scenes = [{**SCENE, "define": {"limit": value}} for value in ("log(3)", "log(2)")]
     assert edited(over("k < limit"), over("k < limit"), scenes=scenes)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (over("0 < k < 1"), over("0 < k < limit")),
+        (over("0 < k < limit"), over("0 < k < limit")),
+        (over("k > 0", assume="k < limit"), over("k > 0", assume="k < limit")),
+        (over("k > 0", assume="k < alpha"), over("k > 0", assume="k < alpha")),
+    ],
+)
+def test_a_limit_that_the_model_reads_too(edited, old, new):
+    scenes = [
+        {**SCENE, "parameters": {"alpha": x, "k": 2}, "cost": "limit", "define": {"limit": x}}
+        for x in (2, "1/100")
+    ]
+    assert edited(old, new, scenes=scenes)[0] == 1

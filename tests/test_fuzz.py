@@ -10,14 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from flint import arb
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.language_models.earley import Earley
+from rsacheck.language_models.pcfg import Pcfg
 from rsacheck.limits import clock, raised
+from rsacheck.numbers.balls import Balls
 from rsacheck.output.values import FORMATS
 from rsacheck.reading.grammars import read_grammar
 from rsacheck.reading.tables.entry import read_table
@@ -220,7 +222,7 @@ GRAMMARS = st.lists(RULES, min_size=1, max_size=3, unique_by=lambda rule: rule[0
 @given(GRAMMARS | mutations(GRAMMARS | st.sampled_from(shipped("*.pcfg", 10_000))))
 def test_grammars(text):
     with result_or_refusal():
-        model = Earley(read_grammar(standalone(text)))
+        model = Pcfg(read_grammar(standalone(text)))
         for context in ("", *list(model.words)[:2]):
-            following = model.next_tokens(context)
-            assert following is None or sum(p for _, p in following) == 1
+            following = model.next_tokens(Balls(53, 1 << 16), context)
+            assert following is None or (arb(1) - sum(following)).contains(0)

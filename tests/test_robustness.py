@@ -1,4 +1,4 @@
-"""`region` on a file or a folder. With L0(total | some) = 1/2, S1(all | total) is 2^a / (2^a + 1)."""
+"""`region` on a file or a folder. By hand, S1(all | total) is 2^a / (2^a + 1)."""
 
 import json
 

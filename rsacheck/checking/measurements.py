@@ -12,6 +12,7 @@ from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult
+from rsacheck.values import Value
 
 if TYPE_CHECKING:
     from rsacheck.language_models.neural import NeuralModel
@@ -62,6 +63,7 @@ def expect_texts(claims: Sequence[Term]) -> None:
             case terms.LanguageModelRead(
                 text=terms.Literal() as text, context=terms.Literal() as after
             ):
+                context: Value | None
                 scene, name, context = term.scene, term.name, after.value
             case terms.BuiltInCall(
                 arguments=(
@@ -69,7 +71,7 @@ def expect_texts(claims: Sequence[Term]) -> None:
                     terms.Literal() as text,
                 )
             ):
-                scene, name, context = named.scene, named.name, ""
+                scene, name, context = named.scene, named.name, None
             case _:
                 continue
         model = scene.spec.language_models[name]

@@ -2,68 +2,113 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from rsacheck.cli.common import command, format_option, print_lines, progress_bar
+from rsacheck.cli.common import Command, command, format_option, print_lines, progress_bar
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.limits import clock
 
 if TYPE_CHECKING:
-    from rsacheck.language_models.neural import NeuralModel
+    from rsacheck.language_models.settings import Provenance
     from rsacheck.model.scenes import LanguageModel
 
-no_bos_option = click.option(
-    "--no-bos", is_flag=True, help="Put no beginning-of-text token before the text."
+_MODEL_OPTIONS = (
+    click.option(
+        "--model", "name", metavar="NAME", help="A hub name, a folder, or a scene's model."
+    ),
+    click.option(
+        "--scene", metavar="FILE", help="Take the model from this scene or findings file."
+    ),
+    click.option("--no-bos", is_flag=True, help="Put no beginning-of-text token before the text."),
+    click.option("--revision", help="A branch, tag or commit of a model on the hub."),
+    click.option("--device", help="Such as cpu (the default), cuda or mps."),
 )
-revision_option = click.option("--revision", help="A branch, tag or commit of a model on the hub.")
-device_option = click.option("--device", help="Such as cpu (the default), cuda or mps.")
+
+
+def _with_a_model(function: Command) -> Command:
+    return reduce(lambda inner, option: option(inner), reversed(_MODEL_OPTIONS), function)
 
 
 @command("surprisal")
-@click.argument("text")
-@click.option("--model", "name", metavar="NAME", help="A hub name, a folder, or a scene's model.")
-@click.option("--scene", metavar="FILE", help="Take the model from this scene or findings file.")
-@no_bos_option
+@click.argument("text", required=False)
+@_with_a_model
 @click.option("--word-boundary", is_flag=True, help="Apply the trailing-space correction.")
-@revision_option
-@device_option
-@format_option("json")
+@click.option(
+    "--stride", type=click.IntRange(1), help="Score a long text in windows this far apart."
+)
+@click.option(
+    "--table", type=click.Path(path_type=Path), help="Add a column of bits to this table."
+)
+@click.option("--word", metavar="COLUMN", help="The table has a word in each row.")
+@click.option("--group", multiple=True, metavar="COLUMN", help="Rows alike in these are one text.")
+@click.option("--text", "text_column", metavar="COLUMN", help="The table has a text in each row.")
+@click.option("--column", metavar="NAME", help="The new column's name, in place of bits.")
+@format_option("json", "csv")
 def surprisal(
-    text: str,
-    name: str | None,
-    scene: str | None,
-    no_bos: bool,
-    word_boundary: bool,
-    revision: str | None,
-    device: str | None,
+    text: str | None,
+    table: Path | None,
+    word: str | None,
+    group: tuple[str, ...],
+    text_column: str | None,
+    column: str | None,
+    output_format: str,
+    **choice: Any,
+) -> None:
+    """Print the bits of each word and token of a text, or of each row of a table."""
+    if (text is None) == (table is None):
+        raise InputError("give either a text or a --table")
+    if text is not None:
+        if word or group or text_column or column or output_format == "csv":
+            raise InputError("--word, --group, --text, --column and --format csv are for a --table")
+        _print_profile(text, _model(**choice), output_format)
+    elif table is not None:
+        source = word or text_column
+        if not source or (text_column and (word or group)):
+            hint = "for a word in each row, --word COLUMN and any --group; else --text COLUMN"
+            raise InputError("say in one way where the table's text is", hint=hint)
+        groups = group if word else None
+        _print_table(table, source, groups, column or "bits", _model(**choice), output_format)
+
+
+def _print_table(
+    path: Path,
+    source: str,
+    groups: Sequence[str] | None,
+    name: str,
+    model: LanguageModel,
     output_format: str,
 ) -> None:
-    """Print the bits of each word and token of a text."""
+    from rsacheck.explaining.table_bits import bits_of_rows
+    from rsacheck.output import json_format, table_bits
+    from rsacheck.reading.tables.as_written import read_as_written
+
+    table = read_as_written(path, [source])
+    if name in table.names:
+        hint = "name the new one with --column"
+        raise InputError(f'this table already has a column "{name}"', Span(table.file), hint)
+    with progress_bar() as progress:
+        bits = bits_of_rows(table, source, groups, model, progress)
+    if output_format == "json":
+        click.echo(json_format.dumps(table_bits.table_json(table, name, bits, _described(model))))
+    elif output_format == "csv":
+        for line in table_bits.csv_lines(table, name, bits):
+            click.echo(line, color=True)  # or click would strip what looks like a colour
+    else:
+        print_lines(table_bits.text_lines(table, name, bits, _described(model)))
+
+
+def _print_profile(text: str, model: LanguageModel, output_format: str) -> None:
     import unicodedata
 
     from rsacheck.explaining.profiles import profile
-    from rsacheck.language_models.neural import NeuralModel
     from rsacheck.output import json_format, profiles
 
-    model: LanguageModel
-    if scene:
-        if revision or device:
-            raise InputError("with --scene, the revision and the device are the scene's own")
-        model = _of_scene(scene, name)
-    elif name:
-        model = _neural(name, revision, device)
-    else:
-        hint = "add --model openai-community/gpt2, or --scene FILE"
-        raise InputError("no model is named", hint=hint)
-    if isinstance(model, NeuralModel):
-        model.bos &= not no_bos
-        model.word_boundary |= word_boundary
-    elif no_bos or word_boundary:
-        raise InputError("--no-bos and --word-boundary are for neural models, and this is exact")
     with clock.running():
         found = profile(model, unicodedata.normalize("NFC", text))
     if output_format == "json":
@@ -74,22 +119,11 @@ def surprisal(
 
 @command("syntaxgym")
 @click.argument("files", nargs=-1, required=True, metavar="SUITE.json...")
-@click.option("--model", "name", required=True, metavar="NAME", help="A hub name or a folder.")
-@no_bos_option
+@_with_a_model
 @click.option("--failures", is_flag=True, help="Show each failing item's sentences and bits.")
-@revision_option
-@device_option
 @format_option("json")
-def syntaxgym(
-    files: tuple[str, ...],
-    name: str,
-    no_bos: bool,
-    failures: bool,
-    revision: str | None,
-    device: str | None,
-    output_format: str,
-) -> int:
-    """Print a neural model's accuracy on SyntaxGym suites.
+def syntaxgym(files: tuple[str, ...], failures: bool, output_format: str, **choice: Any) -> int:
+    """Print a language model's accuracy on SyntaxGym suites.
 
     Exits 0 whatever the accuracy, and 2 if a suite or the model cannot be used.
     """
@@ -99,15 +133,14 @@ def syntaxgym(
     from rsacheck.syntaxgym.scoring import run_suite
     from rsacheck.syntaxgym.suites import read_suite
 
-    model = _neural(name, revision, device)
-    model.bos = not no_bos
+    model = _model(**choice)
     suites, results, problems = [], [], []
     for file in files:
         try:
             suites.append(read_suite(Path(file)))
         except InputError as error:
             problems.append(Problem.of(error))
-    provenance = model.provenance() if suites else None
+    provenance = _described(model) if suites else None
     with progress_bar() as progress:
         for suite in suites:
             try:
@@ -123,11 +156,46 @@ def syntaxgym(
     return 2 if problems else 0
 
 
-def _neural(name: str, revision: str | None, device: str | None) -> NeuralModel:
+def _model(
+    name: str | None,
+    scene: str | None,
+    no_bos: bool,
+    revision: str | None,
+    device: str | None,
+    word_boundary: bool = False,
+    stride: int | None = None,
+) -> LanguageModel:
     from rsacheck.language_models.neural import NeuralModel
     from rsacheck.language_models.settings import find_checkpoint
 
-    return NeuralModel(find_checkpoint(name, Path(name), revision, device))
+    if scene:
+        if revision or device:
+            raise InputError("with --scene, the revision and the device are the scene's own")
+        model = _of_scene(scene, name)
+    elif name:
+        model = NeuralModel(find_checkpoint(name, Path(name), revision, device))
+    else:
+        hint = "add --model openai-community/gpt2, or --scene FILE"
+        raise InputError("no model is named", hint=hint)
+    if not isinstance(model, NeuralModel):
+        if no_bos or word_boundary or stride:
+            options = "--no-bos, --stride and --word-boundary"
+            raise InputError(f"{options} are for neural models, and this is exact")
+        return model
+    own = model.reading
+    changed = replace(
+        own,
+        bos=not no_bos and own.bos,
+        stride=stride or own.stride,
+        word_boundary=word_boundary or own.word_boundary,
+    )
+    return NeuralModel(model.checkpoint, changed, model.place)
+
+
+def _described(model: LanguageModel) -> Provenance | str:
+    from rsacheck.language_models.neural import NeuralModel
+
+    return model.provenance() if isinstance(model, NeuralModel) else str(model)
 
 
 def _of_scene(file: str, name: str | None) -> LanguageModel:

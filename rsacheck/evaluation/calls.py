@@ -103,9 +103,9 @@ def best(coder: Coder, term: terms.Best) -> Code:
         if model.engine.maxima is None:
             raise Undecided("a best value is found only at one setting of the other parameters")
         found = model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
-        if isinstance(found, arb) and model.numbers.real_type is not arb:
+        if isinstance(found, arb) and not model.numbers.takes_balls:
             raise Undecided("a best value is known only by its bounds")
-        return found
+        return model.numbers.enclosed(found) if isinstance(found, arb) else found
 
     return located(term.node, run)
 

@@ -9,6 +9,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import trials_of
 from rsacheck.functions.logic import may_mean_truth
 from rsacheck.resolution import terms
+from rsacheck.resolution.dependencies import measures, reach, reads_neural_model
 from rsacheck.resolution.vocabulary import check_own_names
 from rsacheck.values import STOP, TEXT, Value, Word, brief, names_in, spelling_of, tokens
 
@@ -23,10 +24,19 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
         trials = trials_of(model)
         is_table = any(trials is table.rows for table in spec.data.values())
         names |= set() if is_table else names_in(trials)
-    for name in spec.domains:
+
+    def is_known_now(sources: Sequence[terms.Term]) -> bool:
+        """A neural model is not loaded until a claim needs it."""
+        return (
+            not spec.neural or measures(sources) or not any(map(reads_neural_model, reach(sources)))
+        )
+
+    for name in (
+        each for each in spec.domains if is_known_now(model.scene.program.domain_sources(each))
+    ):
         domain = model.domain(name)
         names |= names_in(domain.words if domain.is_plain_text else domain.atoms)
-    for term in model.scene.program.head_terms:
+    for term in (each for each in model.scene.program.head_terms if is_known_now([each])):
         if not isinstance(term, terms.DomainRead):
             names |= names_in(model.domain(term).atoms)
         elif term.name not in _OF_UTTERANCES:

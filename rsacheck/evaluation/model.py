@@ -45,7 +45,7 @@ class Engine(Workspace):
         checks_weights: bool = True,
     ) -> None:
         super().__init__(scenes, numbers, skips_zeros)
-        self.checks_weights = checks_weights  # beforehand, and not only those that are read
+        self.checks_weights = checks_weights  # those that nothing reads, as `at` does in any case
         self.models: dict[Hashable, Model] = {}
 
     def unchecked_model(self, scene: str, overrides: Settings) -> Model:
@@ -55,11 +55,11 @@ class Engine(Workspace):
             model = self.models[key] = Model(self, scene, overrides)
         return model
 
-    def model(self, scene: str, overrides: Settings) -> Model:
+    def model(self, scene: str, overrides: Settings, must_check: bool = False) -> Model:
         model = self.unchecked_model(scene, overrides)
-        if not model.valid and self.checks_weights:
+        if not model.valid and (self.checks_weights or must_check):
             if (trial := model.scene.spec.trial) and model.pool is not EVERY_TRIAL:
-                self.model(scene, {**overrides, trial: EVERY_TRIAL})
+                self.model(scene, {**overrides, trial: EVERY_TRIAL}, True)
             else:
                 validate(model, model.semantics)
             model.valid = True
@@ -81,13 +81,13 @@ class Model(Setting):
         self.peers = _OnDemand(self._peer)
 
     def changed(self, settings: Settings) -> Model:
-        return self.engine.model(self.key, {**self.overrides, **settings})
+        return self.engine.model(self.key, {**self.overrides, **settings}, True)
 
     def agent(self, name: str) -> Agent | None:
         return None if self.language_model(name) else self.agents[name]
 
     def _peer(self, owner: Owner) -> Model:
-        return self.engine.model(self.engine.key_of(owner), self.overrides)
+        return self.engine.model(self.engine.key_of(owner), self.overrides, self.valid)
 
     def _function(self, name: str) -> Callable[[Arguments], Value]:
         function, compiled = self.scene.program.function(name), self.scene.library.function(name)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Self
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain, Prefixes, listed_domain
+from rsacheck.domains import Domain, OpenPrefixes, Prefixes, listed_domain
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Shape
@@ -24,6 +24,7 @@ from rsacheck.values import (
     Numeral,
     Quoted,
     Record,
+    TokenText,
     Value,
     Word,
     as_member,
@@ -106,6 +107,8 @@ class Setting:
             return self._domain_from(name, self.scene.program.body(content).term)
         if name == "words":
             return Domain(name, (*self.domain("utterances").words, STOP))
+        if name == "prefixes" and "utterances" not in spec.domains and self._lists_a_vocabulary:
+            return OpenPrefixes()
         if name == "prefixes":
             return Prefixes(self.domain("utterances").trie)
         if name == "utterances" and (entries := [*spec.lexicon, *self.attribute_words()]):
@@ -113,14 +116,18 @@ class Setting:
         needed = "worlds" if name == "worlds" else "lexicon or utterances"
         raise InputError(f"this scene has no {name}", hint=f"give it {needed}")
 
+    @property
+    def _lists_a_vocabulary(self) -> bool:
+        return any(
+            map(dependencies.is_vocabulary, dependencies.reach(self.scene.program.domain_terms))
+        )
+
     def _domain_from(self, name: str, term: Term) -> Domain:
         if self.pool is not None and self.scene.varies(term):
             source = term if term in self.scene.program.head_terms else name
             return Domain(name, pooled_members(self, self.pool, source))
         try:
-            if self.scene.spec.neural and any(
-                map(dependencies.reads_neural_model, dependencies.reach([term]))
-            ):
+            if self.scene.spec.neural and dependencies.measures([term]):
                 raise InputError(f"{name} must be exact, so it cannot depend on a neural model")
             members = as_list(self.scene.library.code(term).run(self, ()))
             if self.engine.stack.empty_row:
@@ -129,7 +136,7 @@ class Setting:
             kinds = set(map(type, domain.atoms))
             if not all(issubclass(kind, TEXT) for kind in kinds):
                 raise Undecided(f"the members of {name} must be exact: text or rationals")
-            if not kinds <= {str, int, Numeral}:
+            if not kinds <= {str, int, Numeral, TokenText}:
                 members = tuple(told_apart([*map(_plain_member, members)]))
             if (members := _as_words(name, members)) is not domain.members:
                 domain = Domain(name, members)

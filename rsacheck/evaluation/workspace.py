@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.memo import CallStack
 from rsacheck.evaluation.scene import Scene
+from rsacheck.functions.context import Batching
 from rsacheck.identity import are_two_words, marked, spellings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.resolution.terms import Best, Term, Variable
@@ -51,6 +52,7 @@ class Workspace:
         self.gives_hints = True  # finding one is slow, and of no use if no error is shown
         self.built_domains = False
         self.measured = False  # a neural model was read
+        self.batcher: Batching | None = None
         self.inexact = False  # the claim compared something that is not rational
         self.folds: dict[Node, bool] = {}  # whether a claim's all, any or sum ever had an item
         self.awaited: tuple[Node, ...] = ()  # folds whose first items end a trial run

@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from flint import fmpq
-
 from rsacheck.errors import InputError
 from rsacheck.language_models import stretches
 from rsacheck.language_models.neural import NeuralModel
+from rsacheck.language_models.scoring import bits_of, exact_probabilities
 from rsacheck.language_models.settings import Provenance
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.results import Shown
 from rsacheck.showing.display import show
-from rsacheck.values import RATIONAL, STOP, read_quoted
+from rsacheck.values import prose
 
 
 @dataclass(frozen=True)
@@ -58,28 +57,22 @@ class Profile:
 
 
 def profile(model: LanguageModel, text: str) -> Profile:
-    parts = stretches.words(text)
+    parts = stretches.words(
+        prose(text, text), isinstance(model, NeuralModel) and model.reading.is_verbatim
+    )
     if not parts:
         raise InputError("this text has no words")
-    names = [(STOP, 0) if part is None else (part.strip(), len(part)) for part in parts]
+    names = [(part.strip(), len(part)) for part in filter(None, parts)]
     if not isinstance(model, NeuralModel):
         words = [
-            Word(*name, _bits(fmpq(p)), probability=show(p))
-            if isinstance(p, RATIONAL)
-            else Word(*name, None)
-            for name, p in zip(names, model.word_probabilities(read_quoted(text)), strict=True)
+            Word(*name, None) if p is None else Word(*name, bits_of(p), probability=show(p))
+            for name, p in zip(names, exact_probabilities(model, text), strict=True)
         ]
         return Profile(words, str(model))
-    if len(parts) == 1 and not model.bos:
+    if len(parts) == 1 and not model.reading.bos:
         raise InputError("with no beginning-of-text token, a text's only word has no score")
     words = [
-        Word(*name, score.bits if place or model.bos else None, score.tokens)
+        Word(*name, score.bits if place or model.reading.bos else None, score.tokens)
         for place, (name, score) in enumerate(zip(names, model.score([parts])[0], strict=True))
     ]
     return Profile(words, model.provenance())
-
-
-def _bits(probability: fmpq) -> float:
-    if not probability:
-        return math.inf
-    return math.log2(int(probability.q)) - math.log2(int(probability.p))

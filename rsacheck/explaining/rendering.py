@@ -113,7 +113,7 @@ class Renderer:
 
     def argument(self, model: Model, value: Value) -> str:
         """A number may be a word there, whose spelling counts."""
-        spelling = value.spelling if isinstance(value, Numeral | Word) else None
+        spelling = (value.spelling or "").strip() if isinstance(value, Numeral | Word) else None
         return spelling or self.value(model, value).text
 
     def render(self, term: Term, context: Context, numeric: bool) -> Written:

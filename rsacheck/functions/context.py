@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from rsacheck.domains import Domain
 from rsacheck.model.scenes import Definition, LanguageModel
@@ -11,11 +11,19 @@ from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import Number, Record, Text, Value
 
 
+class Batching(Protocol):
+    def stand_ins(
+        self, source: Any, text: Value | None, context: Value | None
+    ) -> Sequence[Number] | None:
+        """Told of each read of a neural model. No text asks for a row; no context, for words."""
+
+
 class Context(Protocol):
     """What holds for all the scenes of a file."""
 
     numbers: Arithmetic
     measured: bool  # a neural model was read
+    batcher: Batching | None  # None where one cannot be
 
     @property
     def words(self) -> Container[str]:

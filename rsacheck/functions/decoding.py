@@ -2,18 +2,36 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Callable, Mapping
 from functools import cmp_to_key
+from operator import attrgetter, itemgetter
+from typing import TypeVar
 
 from rsacheck.caching import by_identity
+from rsacheck.domains import OpenPrefixes
 from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_integer
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import Order, built_in
 from rsacheck.functions.distributions import best_positions
 from rsacheck.limits import clock
-from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
-from rsacheck.values import STOP, Number, Text, Value, as_text, join, text_of
+from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic
+from rsacheck.values import (
+    STOP,
+    Number,
+    Text,
+    TokenText,
+    Value,
+    as_text,
+    join,
+    spelling_of,
+    text_of,
+    tokens,
+)
+
+_Item = TypeVar("_Item")
+_MOST_OPEN_WORDS = 50
 
 
 def _next_words(
@@ -31,11 +49,32 @@ def _next_words(
         hint = f"pass each of its givens but the prefix: it is {agent.definition.head.text}"
         raise InputError(f"this call does not fit {name}", hint=hint)
     place = domains.index("prefixes")
-    return lambda prefix: agent.row((*givens[:place], prefix, *givens[place:]))
+
+    def row_after(prefix: Text) -> Mapping[Value, Number]:
+        if _is_open(model) and len(tokens(prefix)) > _MOST_OPEN_WORDS:
+            hint = "make its score 0 for every other word once the prefix is long enough"
+            raise InputError(
+                f"{name} has not chosen STOP after {_MOST_OPEN_WORDS} words", hint=hint
+            )
+        return agent.row((*givens[:place], prefix, *givens[place:]))
+
+    return row_after
+
+
+def _is_open(model: SceneView) -> bool:
+    return isinstance(model.domain("prefixes"), OpenPrefixes)
+
+
+def _as_read(model: SceneView, text: Text) -> Text:
+    """Tokens become the text that they spell."""
+    is_tokens = _is_open(model) and isinstance(text, TokenText)
+    return spelling_of(text).strip() if is_tokens else text
 
 
 def _rank(model: SceneView, text: Text, finished: bool) -> tuple[int, str]:
     """Domain order. An unfinished text stands where its first completion does."""
+    if _is_open(model):
+        return 0, text_of(text)
     utterances = model.domain("utterances")
     node = None if finished else utterances.trie.find(text)
     first = utterances.find(node.completions[0] if node else text)
@@ -56,7 +95,27 @@ def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
                 finished.append(prefix)
             else:
                 pending.append(join((prefix, words[place])))
-    return tuple(sorted(finished, key=lambda text: _rank(model, text, True)))
+    finished.sort(key=lambda text: _rank(model, text, True))
+    return tuple(_as_read(model, text) for text in finished)
+
+
+def _contenders(
+    numbers: Arithmetic, items: list[_Item], width: int, probability: Callable[[_Item], Value]
+) -> list[_Item]:
+    """Less those that surely lose to as many as the beam holds, and so need not be put in order."""
+    if len(items) <= width:
+        return items
+    best = heapq.nlargest(width, map(probability, items), lambda p: numbers.enclosure(p).mid())
+    if not all(
+        each is best[-1] or numbers.compare(each, best[-1], NEGATIVE) is False for each in best
+    ):
+        return items
+    return [
+        each
+        for each in items
+        if (p := probability(each)) is best[-1]
+        or numbers.compare(p, best[-1], NEGATIVE) is not True
+    ]
 
 
 @by_identity
@@ -84,11 +143,16 @@ def beam(model: SceneView, agent: str, first: Value, *others: Value) -> tuple[Va
         clock.check()
         candidates = [each for each in kept if each.finished]
         for each in kept:
-            for word, probability in () if each.finished else row_after(each.text).items():
+            for word, probability in (
+                ()
+                if each.finished
+                else _contenders(numbers, [*row_after(each.text).items()], width, itemgetter(1))
+            ):
                 if numbers.sign(probability, "whether a word is possible") == POSITIVE:
                     text = each.text if word == STOP else join((each.text, as_text(word)))
                     total = numbers.multiply(each.probability, probability)
                     candidates.append(_Hypothesis(text, total, word == STOP))
+        candidates = _contenders(numbers, candidates, width, attrgetter("probability"))
         candidates.sort(key=lambda each: _rank(model, each.text, each.finished))
         kept = sorted(candidates, key=cmp_to_key(order))[:width]
-    return tuple(each.text for each in kept)
+    return tuple(_as_read(model, each.text) for each in kept)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Undecided
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import built_in
 from rsacheck.functions.numeric import surprisal
@@ -20,35 +20,54 @@ def _language_model(model: SceneView, name: str) -> LanguageModel:
     if found is None:
         raise InputError(f"{name} is not a language model")
     if found.neural:
-        model.engine.measured = True
         clock.ignore_memory()  # its weights are as large as the user chose
     return found
 
 
-def _number(model: SceneView, probability: Number | None, row: str) -> Number:
-    if probability is None:
-        model.engine.read_empty(row)
-        return 0
-    return model.numbers.measured(probability) if isinstance(probability, arb) else probability
+def _stand_ins(
+    model: SceneView, source: LanguageModel, text: Value | None, context: Value | None
+) -> Sequence[Number] | None:
+    """For its probabilities, while a claim is only rehearsed."""
+    if not source.neural:
+        return None
+    model.engine.measured = True
+    if model.engine.batcher is None:
+        raise Undecided("a neural model cannot be measured over a range")
+    return model.engine.batcher.stand_ins(source, text, context)
+
+
+def _zero_for_an_empty_row(model: SceneView, name: str, context: str) -> Number:
+    model.engine.read_empty(f"{name}(* | {context})")
+    return 0
 
 
 def continuation(model: SceneView, name: str, text: Value, context: Value) -> Value:
     source = _language_model(model, name)
-    return _number(model, source.probability(text, context), f"{name}(* | {brief(context)})")
+    if guesses := _stand_ins(model, source, text, context):
+        return guesses[0]
+    found = source.probability(model.numbers, text, context)
+    return _zero_for_an_empty_row(model, name, brief(context)) if found is None else found
 
 
 def next_token(model: SceneView, name: str, context: Value) -> Distribution:
-    source, row = _language_model(model, name), f"{name}(* | {brief(context)})"
-    pairs: Sequence[tuple[Value, Number | None]] = source.next_tokens(context) or [
-        (word, None) for word in source.vocabulary
-    ]
-    outcomes = tuple(outcome for outcome, _ in pairs)
-    return Distribution(outcomes, tuple(_number(model, p, row) for _, p in pairs))
+    source = _language_model(model, name)
+    _stand_ins(model, source, None, context)
+    row, outcomes = source.next_tokens(model.numbers, context), source.outcomes
+    row = row or [_zero_for_an_empty_row(model, name, brief(context))] * len(outcomes)
+    return Distribution(outcomes, tuple(row))
 
 
 def _word_probabilities(model: SceneView, name: str, text: Value) -> list[Value]:
-    source, row = _language_model(model, name), f"{name}(* | the start of {brief(text)})"
-    return [_number(model, each, row) for each in source.word_probabilities(text)]
+    source = _language_model(model, name)
+    found = _stand_ins(model, source, text, None) or source.word_probabilities(model.numbers, text)
+    if any(each is None for each in found):
+        _zero_for_an_empty_row(model, name, f"the start of {brief(text)}")
+    return [0 if each is None else each for each in found]
+
+
+@built_in(reads=("language_models",), takes_agent=True)
+def vocabulary(model: SceneView, lm: str) -> tuple[Value, ...]:
+    return _language_model(model, lm).outcomes
 
 
 @built_in(reads=("language_models",), takes_agent=True)

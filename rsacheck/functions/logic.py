@@ -78,12 +78,15 @@ def negation(answer: Truth) -> Truth:
 def settle(numbers: Arithmetic, values: Iterable[Value], stop_at: bool) -> Truth:
     """`any` (which stops at true) or `all` (which stops at false)."""
     result: Truth = not stop_at
+    guesses = numbers.guesses
     try:
         for value in values:
             answer = value if type(value) is bool else truth(numbers, value)
             if answer is stop_at:
-                return stop_at
-            if answer is UNKNOWN:
+                if numbers.guesses == guesses:
+                    return stop_at
+                result = stop_at
+            elif answer is UNKNOWN:
                 result = UNKNOWN
     except InputError:
         if result is UNKNOWN:  # the undecided part may have been a guard
@@ -210,11 +213,16 @@ def contains(context: Context, item: Value, items: Value) -> Truth:
 
 
 def agrees(context: Context, value: Value, decimal: Rational, half_unit: Rational) -> Truth:
-    """`value ~= decimal`."""
+    """`value ~= decimal`. A measurement must round so itself, and fails only with its margin."""
     numbers = context.numbers
-    above = numbers.compare(value, decimal - half_unit, POSITIVE | ZERO)
-    below = numbers.compare(value, decimal + half_unit, NEGATIVE | ZERO)
-    answer = settle(numbers, (above, below), False)
-    if answer is UNKNOWN and context.measured and numbers.enclosure(value).is_finite():
-        return True  # a measurement's margin widens the tolerance, and caps the verdict
-    return answer
+
+    def rounds(number: Value) -> Truth:
+        above = numbers.compare(number, decimal - half_unit, POSITIVE | ZERO)
+        below = numbers.compare(number, decimal + half_unit, NEGATIVE | ZERO)
+        return settle(numbers, (above, below), False)
+
+    centre = numbers.as_measured(value)
+    answer = rounds(centre)
+    if centre is value or answer is True:
+        return answer
+    return False if rounds(value) is False else UNKNOWN

@@ -16,10 +16,12 @@ from rsacheck.limits import check_length, clock
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import (
     RATIONAL,
+    Prose,
     Quoted,
     Text,
     Value,
     Verbatim,
+    as_prose,
     as_text,
     as_word,
     is_exact,
@@ -37,7 +39,7 @@ def _requoted(text: Text) -> Text:
     """Text made from quoted text is checked like it, once it is compared."""
     return (
         quoted(text, spelling_of(text))
-        if isinstance(text, str) and not isinstance(text, Verbatim)
+        if isinstance(text, str) and not isinstance(text, Verbatim | Prose)
         else text
     )
 
@@ -72,7 +74,7 @@ def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
     texts, between = [_exact_text(model, each) for each in as_list(items)], spelling_of(separator)
     spellings = [*map(spelling_of, texts)]
     check_length(sum(map(len, spellings)) + len(between) * len(texts), "this text")
-    return _made_from(model, texts)(between.join(spellings))
+    return as_prose(_made_from(model, texts)(between.join(spellings)), texts)
 
 
 @built_in(lean="length")

@@ -1,25 +1,27 @@
-"""Exact prefix probabilities of a grammar, by Stolcke's (1995) probabilistic Earley parser.
+"""Prefix probabilities of a grammar with no empty rule, by Stolcke's (1995) Earley parser.
 
 Left recursion and unit cycles allow infinitely many derivations. Their sums are the inverses of two
-matrices, which fractions give exactly.
+matrices. Weights are fractions or balls; nothing is subtracted later, and a 0 is always exact.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from flint import fmpq
+from flint import arb_mat, fmpq, fmpq_mat
 
 from rsacheck.caching import by_identity, cached_property
-from rsacheck.language_models.exact import ExactModel, Words
-from rsacheck.language_models.grammars import Grammar, Rule, Symbol, Weights, identity_minus
+from rsacheck.errors import Undecided
+from rsacheck.language_models.exact import Words
+from rsacheck.language_models.grammars import Rule, Symbol, Weight, identity_minus, reachable
 from rsacheck.limits import clock
+from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.values import STOP
 
-_ZERO = fmpq(0)
+_ZERO: Any = fmpq(0)
 
 
 class _State(NamedTuple):
@@ -28,8 +30,8 @@ class _State(NamedTuple):
     rule: Rule
     dot: int
     origin: _Column
-    forward: fmpq
-    inner: fmpq
+    forward: Weight
+    inner: Weight
 
 
 @by_identity
@@ -37,10 +39,10 @@ class _Column:
     """What is known after a prefix."""
 
     position: int
-    prefix: fmpq
-    sentence: fmpq = _ZERO  # the probability that the prefix is a whole sentence
+    prefix: Weight
+    sentence: Weight = _ZERO  # the probability that the prefix is a whole sentence
     waiting: dict[Symbol, list[_State]] = field(default_factory=dict)
-    predicted: dict[int, fmpq] = field(default_factory=dict)  # each category's forward weight
+    predicted: dict[int, Weight] = field(default_factory=dict)  # each category's forward weight
     following: dict[str, _Column] = field(default_factory=dict)
 
 
@@ -48,53 +50,62 @@ def _is_unit(rule: Rule) -> bool:
     return len(rule.right) == 1 and isinstance(rule.right[0], int)
 
 
-def _closure(size: int, steps: Weights) -> list[list[tuple[int, fmpq]]]:
-    """For each category, where any number of steps can lead, and with what total weight."""
-    rows = identity_minus(size, steps).inv().table()
-    return [[(column, weight) for column, weight in enumerate(row) if weight] for row in rows]
-
-
-class Earley(ExactModel):
-    def __init__(self, grammar: Grammar) -> None:
-        super().__init__([s for rule in grammar.rules for s in rule.right if isinstance(s, str)])
-        self.grammar = grammar
+class Earley:
+    def __init__(
+        self, rules: Sequence[Rule], size: int, empty: Weight | int, is_exact: bool
+    ) -> None:
+        """The rules give the sentences that are not empty."""
+        self.rules, self.size, self.empty, self.is_exact = rules, size, empty, is_exact
         self.starting_with: dict[Symbol, list[Rule]] = defaultdict(list)
-        for rule in grammar.rules:
+        for rule in rules:
             if not _is_unit(rule):
                 self.starting_with[rule.right[0]].append(rule)
 
-    def __str__(self) -> str:
-        return f"PCFG of {len(self.grammar.rules):,} rules"
+    def _closure(self, steps: Sequence[tuple[int, int, Weight]]) -> list[list[tuple[int, Weight]]]:
+        """For each category, where any number of steps can lead, and with what total weight."""
+        try:
+            inverse = identity_minus(self.size, steps, fmpq_mat if self.is_exact else arb_mat).inv()
+        except ZeroDivisionError:
+            raise Undecided("the grammar's recursion is too nearly endless for balls") from None
+        graph: list[list[Rule]] = [[] for _ in range(self.size)]
+        for row, column in {step[:2] for step in steps}:
+            graph[row].append(Rule(row, (column,), 1))
+        return [
+            [(to, inverse[row, to]) for to in sorted(reachable(row, graph))]
+            for row in range(self.size)
+        ]
 
     @cached_property
-    def left_corners(self) -> list[list[tuple[int, fmpq]]]:
-        firsts = ((rule.left, rule.right[0], rule.probability) for rule in self.grammar.rules)
+    def left_corners(self) -> list[list[tuple[int, Weight]]]:
+        firsts = ((rule.left, rule.right[0], rule.probability) for rule in self.rules)
         steps = [(left, first, weight) for left, first, weight in firsts if isinstance(first, int)]
-        return _closure(len(self.grammar.categories), steps)
+        return self._closure(steps)
 
     @cached_property
-    def unit_parents(self) -> list[list[tuple[int, fmpq]]]:
-        units = filter(_is_unit, self.grammar.rules)
+    def unit_parents(self) -> list[list[tuple[int, Weight]]]:
+        units = filter(_is_unit, self.rules)
         steps = [(int(rule.right[0]), rule.left, rule.probability) for rule in units]
-        return _closure(len(self.grammar.categories), steps)
+        return self._closure(steps)
+
+    @property
+    def _first(self) -> dict[int, Weight]:
+        return _spread({0: fmpq(1) - self.empty}, self.left_corners) if self.rules else {}
 
     @cached_property
     def start(self) -> _Column:
-        return _Column(0, fmpq(1), predicted=dict(self.left_corners[0]))
+        return _Column(0, fmpq(1), _ZERO + self.empty, predicted=self._first)
 
-    def conditional(self, word: str, context: Words) -> fmpq | None:
+    def conditional(self, word: str, context: Words) -> Weight | None:
         column = self.start
         for earlier in context:
             if earlier not in column.following:
                 column.following[earlier] = self._advance(column, earlier)
             column = column.following[earlier]
-        if not column.prefix:
+        if is_zero(column.prefix):
             return None
-        if word == STOP:
-            return column.sentence / column.prefix
-        return (
-            sum((state.forward for state in self._expecting(column, word)), _ZERO) / column.prefix
-        )
+        forwards = (state.forward for state in self._expecting(column, word))
+        total = column.sentence if word == STOP else sum(forwards, _ZERO)
+        return _ZERO if is_zero(total) else total / column.prefix
 
     def _expecting(self, column: _Column, symbol: Symbol) -> Iterator[_State]:
         yield from column.waiting.get(symbol, ())
@@ -106,10 +117,10 @@ class Earley(ExactModel):
     def _advance(self, before: _Column, word: str) -> _Column:
         scanned = list(self._expecting(before, word))
         column = _Column(before.position + 1, sum((state.forward for state in scanned), _ZERO))
-        partial: dict[tuple[Rule, int, _Column], tuple[fmpq, fmpq]] = {}
-        finished: dict[_Column, dict[int, fmpq]] = {}
+        partial: dict[tuple[Rule, int, _Column], tuple[Weight, Weight]] = {}
+        finished: dict[_Column, dict[int, Weight]] = {}
 
-        def move_dot(state: _State, weight: fmpq) -> None:
+        def move_dot(state: _State, weight: Weight) -> None:
             if state.dot + 1 == len(state.rule.right):
                 inners = finished.setdefault(state.origin, {})
                 inners[state.rule.left] = inners.get(state.rule.left, _ZERO) + state.inner * weight
@@ -125,12 +136,12 @@ class Earley(ExactModel):
             origin = max(finished, key=lambda each: each.position)
             inners = _spread(finished.pop(origin), self.unit_parents)
             if origin is self.start:
-                column.sentence = inners.get(0, _ZERO)
+                column.sentence = inners[0] * (1 - self.empty) if 0 in inners else _ZERO
             for category, inner in inners.items():
                 clock.check()
                 for state in self._expecting(origin, category):
                     move_dot(state, inner)
-        wanted: dict[int, fmpq] = {}
+        wanted: dict[int, Weight] = {}
         for (rule, dot, origin), (forward, inner) in partial.items():
             symbol = rule.right[dot]
             column.waiting.setdefault(symbol, []).append(_State(rule, dot, origin, forward, inner))
@@ -140,8 +151,10 @@ class Earley(ExactModel):
         return column
 
 
-def _spread(weights: dict[int, fmpq], closure: list[list[tuple[int, fmpq]]]) -> dict[int, fmpq]:
-    spread: dict[int, fmpq] = {}
+def _spread(
+    weights: dict[int, Weight], closure: list[list[tuple[int, Weight]]]
+) -> dict[int, Weight]:
+    spread: dict[int, Weight] = {}
     for category, weight in weights.items():
         for other, share in closure[category]:
             spread[other] = spread.get(other, _ZERO) + weight * share

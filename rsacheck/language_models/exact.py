@@ -5,11 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 
-from flint import fmpq
-
+from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.limits import clock
-from rsacheck.values import STOP, Number, Value, spelling_of, verbatim
+from rsacheck.numbers.arithmetic import Arithmetic
+from rsacheck.values import STOP, Number, Value, before_stop, past_stop, verbatim
 
 Words = tuple[str, ...]
 
@@ -19,44 +19,48 @@ class ExactModel(ABC):
 
     neural = False
 
-    def __init__(self, words: Collection[str]) -> None:
-        self.words = dict.fromkeys(words)
+    def __init__(self, words: Collection[str], unknown: str | None = None) -> None:
+        self.words, self.unknown = dict.fromkeys(words), unknown
         self.vocabulary: Collection[Value] = self.words
 
     @abstractmethod
-    def conditional(self, word: str, context: Words) -> fmpq | None:
+    def conditional(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
         """Of a word or STOP. None if nothing can follow the context."""
 
+    @cached_property
+    def outcomes(self) -> tuple[Value, ...]:
+        return *map(verbatim, self.words), STOP
+
     def _split(self, text: Value, may_stop: bool) -> Words:
-        words = tuple(spelling_of(text).split())
-        for place, word in enumerate(words, 1):
-            if word == STOP and not (may_stop and place == len(words)):
-                raise InputError("STOP ends a text, so nothing can follow it")
-            if word != STOP and word not in self.words:
-                hint = did_you_mean(word, self.words)
-                if word.rstrip(".,;:!?") in self.words:
-                    hint = "words are split at spaces only, so put one before the punctuation"
-                raise InputError(f'the language model does not know the word "{word}"', hint=hint)
-        return words
+        written, stops = before_stop(text)
+        if stops and not may_stop:
+            raise past_stop()
+        return *map(self._known, written.split()), *[STOP] * stops
 
-    def probability(self, text: Value, context: Value) -> fmpq | None:
+    def _known(self, word: str) -> str:
+        if word in self.words or self.unknown:
+            return word if word in self.words else str(self.unknown)
+        hint = did_you_mean(word, self.words) or "name the word that stands for it under unknown"
+        if word.rstrip(".,;:!?") in self.words:
+            hint = "words are split at spaces only, so put one before the punctuation"
+        raise InputError(f'the language model does not know the word "{word}"', hint=hint)
+
+    def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number | None:
         before, words = self._split(context, False), self._split(text, True)
-        if self.conditional(STOP, before) is None:
+        if self.conditional(numbers, STOP, before) is None:
             return None
-        total = fmpq(1)
-        for place, word in enumerate(words):
-            clock.check()
-            total *= self.conditional(word, before + words[:place]) or 0
-            if not total:
-                break
-        return total
+        factors = (self._timed(numbers, w, before + words[:place]) for place, w in enumerate(words))
+        return numbers.product(0 if each is None else each for each in factors)
 
-    def next_tokens(self, context: Value) -> list[tuple[Value, Number | None]] | None:
+    def _timed(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
+        clock.check()
+        return self.conditional(numbers, word, context)
+
+    def next_tokens(self, numbers: Arithmetic, context: Value) -> list[Number] | None:
         before = self._split(context, False)
-        if self.conditional(STOP, before) is None:
-            return None
-        return [(verbatim(word), self.conditional(word, before)) for word in (*self.words, STOP)]
+        row = [self._timed(numbers, word, before) for word in (*self.words, STOP)]
+        return [each for each in row if each is not None] or None
 
-    def word_probabilities(self, text: Value) -> list[Number | None]:
+    def word_probabilities(self, numbers: Arithmetic, text: Value) -> list[Number | None]:
         words = self._split(text, True)
-        return [self.conditional(word, words[:place]) for place, word in enumerate(words)]
+        return [self._timed(numbers, word, words[:place]) for place, word in enumerate(words)]

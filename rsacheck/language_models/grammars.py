@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
 from rsacheck.limits import check_length, clock, limits, past_limit
 
 Symbol: TypeAlias = int | str  # a category by its number, or a word
-Weights: TypeAlias = Iterable[tuple[int, int, fmpq]]  # row, column, and what to add there
+Weight: TypeAlias = Any  # a fraction as it is read, and perhaps a ball in a parser
+Weights: TypeAlias = Iterable[tuple[int, int, Weight]]  # row, column, and what to add there
+
+_MOST_OPTIONAL = 10
 
 
 @by_identity
 class Rule:
     left: int
     right: tuple[Symbol, ...]
-    probability: fmpq
+    probability: Weight
 
 
 @dataclass(frozen=True)
 class Grammar:
-    """Category 0 starts. Each is reachable, its rules sum to 1, and none is empty or impossible."""
+    """Category 0 starts. Each is reachable, its rules sum to 1, and none is impossible."""
 
     categories: Sequence[tuple[str, Place]]
     rules: Sequence[Rule]
 
 
-def identity_minus(size: int, weights: Weights) -> fmpq_mat:
-    matrix = fmpq_mat(size, size)
+def identity_minus(size: int, weights: Weights, kind: Any = fmpq_mat) -> Any:
+    matrix = kind(size, size)
     for place in range(size):
         matrix[place, place] = 1
     for row, column, weight in weights:
@@ -50,6 +53,25 @@ def reachable(start: int, rules_of: Sequence[Sequence[Rule]]) -> set[int]:
     return seen
 
 
+def _closed_under(grammar: Grammar, fits: Callable[[Rule, set[int]], bool]) -> set[int]:
+    """The categories that have a rule which fits, given those that have been found so far."""
+    found: set[int] = set()
+    while new := {r.left for r in grammar.rules if r.left not in found and fits(r, found)}:
+        clock.check()
+        found |= new
+    return found
+
+
+def may_be_empty(grammar: Grammar) -> set[int]:
+    return _closed_under(grammar, lambda rule, found: found.issuperset(rule.right))
+
+
+def may_have_words(grammar: Grammar) -> set[int]:
+    return _closed_under(
+        grammar, lambda r, found: any(isinstance(s, str) or s in found for s in r.right)
+    )
+
+
 def check_consistent(grammar: Grammar) -> None:
     """Derivations end with probability 1 just if every category can end, and no group of mutually
     recursive ones is expected to grow (Etessami and Yannakakis 2009)."""
@@ -59,15 +81,17 @@ def check_consistent(grammar: Grammar) -> None:
     phrasal = {r.left for r in grammar.rules if any(isinstance(s, int) for s in r.right)}
     if len(phrasal) > limits.categories:
         raise past_limit("the number of categories that rewrite as others", "categories")
-    ending: set[int] = set()
-    while (
-        new := {
-            r.left for r in grammar.rules if all(isinstance(s, str) or s in ending for s in r.right)
-        }
-        - ending
-    ):
-        clock.check()
-        ending |= new
+    ending = _closed_under(
+        grammar, lambda r, found: all(isinstance(s, str) or s in found for s in r.right)
+    )
+    optional = may_be_empty(grammar)
+    for rule in grammar.rules:
+        if sum(symbol in optional for symbol in rule.right) > _MOST_OPTIONAL:
+            name, place = grammar.categories[rule.left]
+            message = (
+                f"a rule of {name} is past the limit of {_MOST_OPTIONAL} parts that may be empty"
+            )
+            raise InputError(message, place, "give some of them a category of their own")
     for category in range(size):
         if category not in ending:
             raise _inconsistent(grammar, category, "can never be rewritten as words alone")

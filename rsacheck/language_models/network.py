@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import torch
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
-from rsacheck.language_models import packing
-from rsacheck.language_models.settings import MARGIN_BITS
+from rsacheck.language_models import packing, sensitivity
 from rsacheck.language_models.tokenization import Tokenizer, Tokens
 from rsacheck.limits import clock
 
@@ -28,6 +29,9 @@ TREE_READERS = frozenset(
 _PASS_TOKENS = 384  # enough to keep a processor busy, and too few for attention to matter
 _SLAB_ROWS = 8  # distributions are worked on a few at a time, which then stay in the cache
 _KEPT_ROWS = 128
+_KEPT_ROWS_OF_BITS = 16
+_KEPT_WINDOWS = 1_000
+_LEAST_SHARE = 1e-6  # that float32 can tell from nothing, beside 1
 _BITS_PER_NAT = 1 / math.log(2)
 
 
@@ -41,13 +45,25 @@ class Step:
     following: dict[int, Step] = field(default_factory=dict)
 
 
+class Request(NamedTuple):
+    tokens: Tokens
+    after: Tokens = ()  # a token to score as well, which is no part of the text
+    stride: int | None = None
+
+
 class Network:
     def __init__(self, module: Any, tokenizer: Tokenizer, revision: str) -> None:
         self.module, self.tokenizer, self.revision = module, tokenizer, revision
         self.tokens_fed = self.passes = 0
+        self._longest_batched = min(tokenizer.window or math.inf, _short_context(module.config))
+        self.forget()
+
+    def forget(self) -> None:
         self._root = Step(-1)
         # Whole distributions after recent contexts, since a speaker weighs many words after one.
         self._rows: dict[Tokens, tuple[torch.Tensor, float]] = {}
+        self.next_bits = lru_cache(_KEPT_ROWS_OF_BITS)(self._next_bits)
+        self._window = lru_cache(_KEPT_WINDOWS)(self._new_window)
 
     def steps(self, tokens: Tokens) -> list[Step]:
         """As far as they have been measured. A first token has nothing to be measured by."""
@@ -60,20 +76,73 @@ class Network:
             steps.append(steps[-1].following[token])
         return steps
 
-    def measure(self, sequences: Iterable[Tokens], progress: Tracker | None = None) -> None:
+    def awaits_a_batch(self, request: Request) -> bool:
+        tokens = request.tokens + request.after
+        is_short = len(request.tokens) <= self._longest_batched
+        return is_short and len(self.steps(tokens)) < len(tokens)
+
+    def measure(
+        self, requests: Sequence[Request], progress: Tracker | None = None
+    ) -> list[list[Step]]:
         """A sequence's last token is only predicted, so it is not fed."""
         lasts: dict[Tokens, list[int]] = defaultdict(list)
-        for tokens in sequences:
-            if len(self.steps(tokens)) < len(tokens):
-                lasts[tokens[:-1]].append(tokens[-1])
+        for request in filter(self.awaits_a_batch, requests):
+            *before, last = request.tokens + request.after
+            lasts[tuple(before)].append(last)
         for context in lasts.keys() & self._rows.keys():
             self._finish(context, lasts.pop(context))
         self._feed(lasts, progress)
+        return [
+            self.steps(each.tokens + each.after)
+            if len(each.tokens) <= self._longest_batched
+            else self._in_windows(each, progress)
+            for each in requests
+        ]
 
-    def next_bits(self, context: Tokens) -> list[float]:
+    def _windows(self, length: int, stride: int | None) -> list[int]:
+        """Where they start. Without a stride there is one."""
+        window = self.tokenizer.window
+        return [*range(0, max(length - window, 0) + stride, stride)] if window and stride else [0]
+
+    def _in_windows(self, request: Request, progress: Tracker | None) -> list[Step]:
+        """Each token is scored in the first window that holds it."""
+        text, tokens = request.tokens, request.tokens + request.after
+        starts = self._windows(len(tokens), request.stride)
+        size = (request.stride and self.tokenizer.window) or len(tokens)
+        steps = [Step(tokens[0])]
+        for done, start in enumerate(starts):
+            clock.check()
+            if progress:
+                progress(done, len(starts))
+            end = start + size
+            steps += self._window(text[start:end], len(steps) - start, tokens[len(steps) : end])
+        return steps
+
+    def _new_window(self, fed: Tokens, first: int, scored: Tokens) -> list[Step]:
+        logs = self._alone(fed, len(fed) - first + 1)[: len(scored)]
+        own = logs[range(len(scored)), scored].tolist()
+        return [*map(Step, scored, map(_bits, own), self._boundary_bits(logs))]
+
+    def _alone(self, tokens: Tokens, last_rows: int) -> torch.Tensor:
+        [rows] = packing.chains([tokens], len(tokens))
+        return self.log_probabilities(rows, last_rows)[0, -last_rows:]
+
+    def _next_bits(self, context: Tokens, stride: int | None) -> list[float]:
+        start = self._windows(len(context) + 1, stride)[-1]
+        if start or len(context) > self._longest_batched:
+            return list(map(_bits, self._alone(context[start:], 1)[0].tolist()))
         if context not in self._rows:
             self._feed({context: []})
         return list(map(_bits, self._rows[context][0].tolist()))
+
+    def bits_of_an_unmarked_start(self, first: int) -> float:
+        """That a text starts with no space, as a first word does, or is empty."""
+        end = self.tokenizer.end
+        [steps] = self.measure(
+            [Request((first,), (self.tokenizer.a_boundary() if end is None else end,))]
+        )
+        rest = 1 - 2 ** -steps[1].boundary_bits + (0 if end is None else 2 ** -steps[1].bits)
+        return -math.log2(max(rest, _LEAST_SHARE))
 
     def _feed(self, lasts: dict[Tokens, list[int]], progress: Tracker | None = None) -> None:
         passes = list(packing.chains(lasts, _PASS_TOKENS))
@@ -87,17 +156,20 @@ class Network:
             for row, logs in zip(rows, self.log_probabilities(rows), strict=True):
                 self._record(row, logs, lasts)
 
-    def _record(self, row: packing.Row, logs: torch.Tensor, lasts: dict[Tokens, list[int]]) -> None:
+    def _boundary_bits(self, logs: torch.Tensor) -> list[float]:
         shares = [slab.exp() @ self._boundary_mask for slab in torch.split(logs, _SLAB_ROWS)]
-        boundaries = torch.cat(shares).log().tolist()
+        return torch.cat(shares).log2().neg().tolist()
+
+    def _record(self, row: packing.Row, logs: torch.Tensor, lasts: dict[Tokens, list[int]]) -> None:
+        boundaries = self._boundary_bits(logs)
         for context, path in row.paths.items():
             step = self.steps(context[:1])[0]
             for place, token in zip(path, context[1:], strict=False):
                 if token not in step.following:
                     bits = _bits(logs[place, token].item())
-                    step.following[token] = Step(token, bits, -boundaries[place] * _BITS_PER_NAT)
+                    step.following[token] = Step(token, bits, boundaries[place])
                 step = step.following[token]
-            self._rows[context] = logs[path[-1]].clone(), -boundaries[path[-1]] * _BITS_PER_NAT
+            self._rows[context] = logs[path[-1]].clone(), boundaries[path[-1]]
             self._finish(context, lasts[context])
             if len(self._rows) > _KEPT_ROWS:
                 del self._rows[next(iter(self._rows))]
@@ -114,7 +186,7 @@ class Network:
         mask[list(self.tokenizer.boundaries)] = 1
         return mask
 
-    def log_probabilities(self, rows: Sequence[packing.Row]) -> torch.Tensor:
+    def log_probabilities(self, rows: Sequence[packing.Row], last_rows: int = 0) -> torch.Tensor:
         """One pass. Padding goes on the right, where no earlier token can see it."""
         width = max(len(row.tokens) for row in rows)
         padded = [row.tokens + row.tokens[-1:] * (width - len(row.tokens)) for row in rows]
@@ -128,12 +200,26 @@ class Network:
         try:
             with torch.inference_mode():
                 placed = {name: each.to(self.module.device) for name, each in inputs.items()}
-                logits = self.module(**placed, use_cache=False).logits.contiguous()
+                may_skip = "logits_to_keep" in inspect.signature(self.module.forward).parameters
+                options = {"logits_to_keep": last_rows} if may_skip else {}
+                logits = self.module(**placed, **options, use_cache=False).logits.contiguous()
                 for slab in logits.view(-1, logits.shape[-1]).split(_SLAB_ROWS):
                     slab.copy_(torch.log_softmax(slab, -1))
                 return logits.cpu()  # type: ignore[no-any-return]
         except torch.OutOfMemoryError:
             raise InputError(f"the device has too little memory for {width:,} tokens") from None
+
+    @cached_property
+    def margin(self) -> float:
+        """In bits, of each token."""
+        tokens = [*filter(None, [self.tokenizer.end]), *self.tokenizer.plain(sensitivity.PROBE)]
+        fed = tuple(
+            each % self.tokenizer.size for each in tokens[: int(min(64, self._longest_batched))]
+        )
+        return sensitivity.margin_of(self.module, lambda: self._alone(fed, len(fed)))
+
+    def _agree(self, left: torch.Tensor, right: torch.Tensor) -> bool:
+        return torch.allclose(left, right, 0, self.margin / _BITS_PER_NAT, equal_nan=True)
 
     def _probe(self) -> tuple[Tokens, Tokens]:
         """Two sequences that part after their second token."""
@@ -147,7 +233,7 @@ class Network:
     @property
     def is_causal(self) -> bool:
         """Transformers will run a masked model as a causal one, and let it see the answer."""
-        return _agree(self._probed[0, :2], self._probed[1, :2])
+        return self._agree(self._probed[0, :2], self._probed[1, :2])
 
     @cached_property
     def reads_trees(self) -> bool:
@@ -156,7 +242,7 @@ class Network:
             with suppress(RuntimeError, ValueError, TypeError, IndexError):
                 [row] = next(packing.trees(self._probe(), _PASS_TOKENS))
                 logs = self.log_probabilities([row])[0]
-                return _agree(logs[torch.tensor(list(row.paths.values()))], self._probed)
+                return self._agree(logs[torch.tensor(list(row.paths.values()))], self._probed)
         return False
 
 
@@ -170,8 +256,16 @@ def _mask(row: packing.Row) -> torch.Tensor:
     return torch.full((size, size), hidden).masked_fill(related.tril(), 0)[None, None]
 
 
-def _agree(left: torch.Tensor, right: torch.Tensor) -> bool:
-    return torch.allclose(left, right, 0, MARGIN_BITS / _BITS_PER_NAT, equal_nan=True)
+def _short_context(config: Any) -> float:
+    """Past this length a model may change how it marks positions, and so in a whole batch."""
+    config = config.get_text_config()
+    rotary = getattr(config, "rope_parameters", None) or getattr(config, "rope_scaling", None) or {}
+    kinds = [rotary, *(each for each in rotary.values() if isinstance(each, dict))]
+    key, lengths = "original_max_position_embeddings", [math.inf]
+    for each in kinds:
+        if each.get("rope_type", each.get("type")) in ("longrope", "su") or "long_mscale" in each:
+            lengths.append(each.get(key) or getattr(config, key, None) or 0)
+    return min(lengths)
 
 
 def _bits(log: float) -> float:

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-from flint import arb
+from typing import TYPE_CHECKING, TypeAlias
 
 from rsacheck.errors import InputError, MissingExtra, Place
-from rsacheck.language_models.settings import MARGIN_BITS, Checkpoint, Provenance
+from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, in_context, words
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import Number, Value, abridged
 
 if TYPE_CHECKING:
-    from rsacheck.language_models.network import Network, Tracker
-    from rsacheck.language_models.tokenization import Encoding, Tokens
+    from rsacheck.language_models.network import Network, Request, Step, Tracker
+    from rsacheck.language_models.tokenization import Encoding
+
+Asked: TypeAlias = tuple[Value, Value | None]  # a text and its context, or None for word by word
 
 _INSTALL = 'in rsacheck\'s folder, run: pip install ".[lm]"'
 
@@ -29,6 +30,7 @@ class Score:
 
     tokens: tuple[tuple[str, float | None], ...]  # None where nothing precedes the token
     corrections: tuple[float, ...] = ()
+    margin_of_each: float = 0
 
     @property
     def bits(self) -> float:
@@ -37,11 +39,7 @@ class Score:
     @property
     def margin(self) -> float:
         measured = sum(bits is not None for _, bits in self.tokens) + len(self.corrections)
-        return MARGIN_BITS * measured
-
-
-def _ball(bits: float, margin: float) -> arb:
-    return (arb(2) ** (-arb(bits) - margin)).union(arb(2) ** (-arb(bits) + margin))
+        return self.margin_of_each * measured
 
 
 def _import_fault() -> str | None:
@@ -62,17 +60,12 @@ class NeuralModel:
     vocabulary: Collection[Value] = ()
 
     def __init__(
-        self,
-        checkpoint: Checkpoint,
-        bos: bool = True,
-        word_boundary: bool = False,
-        place: Place | None = None,
+        self, checkpoint: Checkpoint, reading: Reading | None = None, place: Place | None = None
     ) -> None:
-        self.checkpoint, self.bos, self.word_boundary = checkpoint, bos, word_boundary
-        self.place = place
+        self.checkpoint, self.reading, self.place = checkpoint, reading or Reading(), place
         self.was_read = self.withheld = False
-        # Texts with their contexts, which join the next batch since they will probably be read.
-        self.expected: list[tuple[Value, Value]] = []
+        self.expected: list[Asked] = []  # these join the next batch, since they may well be read
+        self._network: Network | None = None
 
     def __str__(self) -> str:
         return f"the neural model {self.checkpoint.name}"
@@ -81,6 +74,11 @@ class NeuralModel:
     def network(self) -> Network:
         if self.withheld:
             raise InputError(f"{self.checkpoint.name} was not needed, so it is not measured")
+        self._network = self._network or self._loaded()
+        self.was_read = True
+        return self._network
+
+    def _loaded(self) -> Network:
         if (fault := _import_fault()) is not None:
             name = self.checkpoint.name
             if not fault:
@@ -91,85 +89,128 @@ class NeuralModel:
 
         try:
             network = load(self.checkpoint)
+            network.tokenizer.check(self.reading)
         except InputError as error:
             raise InputError(error.message, self.place, error.hint) from None
-        self.was_read = True
         return network
 
     def provenance(self) -> Provenance:
-        name, device = self.checkpoint.name, self.checkpoint.device
-        return Provenance(name, self.network.revision, device, self.bos, self.word_boundary)
+        network, reading = self.network, self.reading
+        first = network.tokenizer.first(reading)
+        return Provenance(
+            *(self.checkpoint.name, network.revision, self.checkpoint.device),
+            bos=first is not None,
+            word_boundary=reading.word_boundary,
+            first_token=None if first is None else network.tokenizer.pieces[first],
+            stride=reading.stride,
+            join="verbatim" if reading.is_verbatim else "spaced",
+            margin=network.margin,
+        )
 
-    def probability(self, text: Value, context: Value) -> Number:
-        before, *stretches = in_context(text, context)
-        if stretches and not before and not self.bos:
-            raise _no_context()
-        scores = self.score([[before, *stretches]])[0][1:]
-        return math.prod(map(_probability, scores, stretches))
+    @property
+    def outcomes(self) -> tuple[Value, ...]:
+        return self.network.tokenizer.outcomes
 
-    def word_probabilities(self, text: Value) -> list[Number]:
-        stretches, first = words(text), 0 if self.bos else 1
-        return list(map(_probability, self.score([stretches])[0][first:], stretches[first:]))
+    def is_token(self, text: Value) -> bool:
+        """Whether it is one of the outcomes itself, and not just text that is spelt like one."""
+        return self.network.tokenizer.token_of(text) is not None
 
-    def next_tokens(self, context: Value) -> list[tuple[Value, Number]]:
-        """Of single tokens, so the trailing-space correction, which is of words, has no part."""
+    def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number:
         network = self.network
-        tokens = network.tokenizer.encode(in_context("", context), self.bos).tokens
+        if (token := network.tokenizer.token_of(text)) is not None:
+            return numbers.measured(self._row(context)[token], network.margin)
+        before, *stretches = whole = self._stretches(text, context)
+        if stretches and not before and not self.reading.bos:
+            raise _no_context()
+        scores = self.score([whole])[0][1:]
+        return numbers.product(_probabilities(numbers, scores, stretches))
+
+    def word_probabilities(self, numbers: Arithmetic, text: Value) -> list[Number]:
+        stretches, first = self._stretches(text, None), 0 if self.reading.bos else 1
+        return _probabilities(numbers, self.score([stretches])[0][first:], stretches[first:])
+
+    def next_tokens(self, numbers: Arithmetic, context: Value) -> list[Number]:
+        margin = self.network.margin
+        return [numbers.measured(bits, margin) for bits in self._row(context)]
+
+    def _row(self, context: Value) -> Sequence[float]:
+        """Of single tokens, so the trailing-space correction, which is of words, has no part."""
+        tokens = self.network.tokenizer.context(context, self.reading)
         if not tokens:
             raise _no_context()
-        row, spread = network.next_bits(tokens), _ball(0, MARGIN_BITS)
-        # Forming the power in float64 is quicker, and errs by far less than the margin.
-        return [
-            (outcome, spread * 2.0**-bits if bits < 1000 else _ball(bits, MARGIN_BITS))
-            for outcome, bits in zip(network.tokenizer.outcomes, row, strict=True)
-        ]
+        return self.network.next_bits(tokens, self.reading.stride)
+
+    def _stretches(self, text: Value, context: Value | None) -> list[Stretch]:
+        is_verbatim = self.reading.is_verbatim
+        return (
+            words(text, is_verbatim) if context is None else in_context(text, context, is_verbatim)
+        )
+
+    def encode(self, stretches: Sequence[Stretch]) -> Encoding:
+        return self.network.tokenizer.encode(tuple(stretches), self.reading)
+
+    def expect(self, text: Value, context: Value | None) -> int:
+        """How many probabilities it has, if it is now to join the next batch; or else 0."""
+        stretches = self._stretches(text, context)
+        if not self.network.awaits_a_batch(self._request(self.encode(stretches))):
+            return 0
+        self.expected.append((text, context))
+        return len(stretches) - (not self.reading.bos) if context is None else 1
 
     def score(
         self, texts: Sequence[Sequence[Stretch]], progress: Tracker | None = None
     ) -> list[list[Score]]:
         """Score each stretch of each text, all in one batch."""
-        network = self.network
-        encodings = [network.tokenizer.encode(text, self.bos) for text in texts]
-        wanted = list(map(self._wanted, encodings))
-        expected, self.expected = self.expected, []
-        for text, context in expected:
-            with suppress(InputError):  # it is reported where it is read, if it ever is
-                encoding = network.tokenizer.encode(in_context(text, context), self.bos)
-                wanted.append(self._wanted(encoding))
-        network.measure(wanted, progress)
-        return [self._scores(network, encoding) for encoding in encodings]
+        encodings = [*map(self.encode, texts)]
+        requests = [*map(self._request, encodings)]
+        if any(map(self.network.awaits_a_batch, requests)):
+            expected, self.expected = self.expected, []
+            for each in expected:
+                with suppress(InputError):  # it is reported where it is read, if it ever is
+                    request = self._request(self.encode(self._stretches(*each)))
+                    requests += [request] * self.network.awaits_a_batch(request)
+        steps = self.network.measure(requests, progress)
+        return [*map(self._scores, encodings, steps)]
 
-    def _wanted(self, encoding: Encoding) -> Tokens:
+    def _request(self, encoding: Encoding) -> Request:
         """The correction also needs what the model expects after the last token."""
-        if self.word_boundary and encoding.tokens and not encoding.stops:
-            return (*encoding.tokens, self.network.tokenizer.a_boundary())
-        return encoding.tokens
+        from rsacheck.language_models.network import Request
 
-    def _scores(self, network: Network, encoding: Encoding) -> list[Score]:
-        steps, tokenizer = network.steps(self._wanted(encoding)), network.tokenizer
-        scores = []
+        is_open = self.reading.word_boundary and encoding.tokens and not encoding.stops
+        after = (self.network.tokenizer.a_boundary(),) if is_open else ()
+        return Request(encoding.tokens, after, self.reading.stride)
+
+    def _scores(self, encoding: Encoding, steps: Sequence[Step]) -> list[Score]:
+        network, scores = self.network, []
         for places in encoding.stretches:
-            tokens = [encoding.tokens[place] for place in places]
-            bits = [steps[place].bits if place else None for place in places]
-            corrections = []
-            if self.word_boundary and places:
-                # The boundary after a word is paid for by that word, and not by the next.
-                if places[0] and tokens[0] in tokenizer.boundaries:
-                    corrections.append(-steps[places[0]].boundary_bits)
-                after = places[-1] + 1
-                if after < len(steps) and steps[after].token in tokenizer.boundaries:
-                    corrections.append(steps[after].boundary_bits)
-            labels = map(tokenizer.label, tokens)
-            scores.append(Score(tuple(zip(labels, bits, strict=True)), tuple(corrections)))
+            labels = (network.tokenizer.label(encoding.tokens[place]) for place in places)
+            bits = (steps[place].bits if place else None for place in places)
+            is_corrected = self.reading.word_boundary and places
+            corrections = tuple(self._corrections(steps, places)) if is_corrected else ()
+            scores.append(Score(tuple(zip(labels, bits, strict=True)), corrections, network.margin))
         return scores
 
+    def _corrections(self, steps: Sequence[Step], places: range) -> Iterator[float]:
+        """The boundary after a word is paid for by that word, and not by the next."""
+        network, first, after = self.network, places[0], places[-1] + 1
+        boundaries = network.tokenizer.boundaries
+        if first and steps[first].token in boundaries:
+            yield -steps[first].boundary_bits
+        elif first == 1 and self.reading.bos:
+            yield -network.bits_of_an_unmarked_start(steps[0].token)
+        if after < len(steps) and steps[after].token in boundaries:
+            yield steps[after].boundary_bits
 
-def _probability(score: Score, stretch: Stretch) -> arb:
-    if not score.tokens:
-        raise InputError(f'"{abridged(str(stretch).strip())}" has no token to score')
-    if score.tokens[0][1] is None:
-        raise _no_context()
-    return _ball(score.bits, score.margin)
+
+def _probabilities(
+    numbers: Arithmetic, scores: Sequence[Score], stretches: Sequence[Stretch]
+) -> list[Number]:
+    for score, stretch in zip(scores, stretches, strict=True):
+        if not score.tokens:
+            raise InputError(f'"{abridged(str(stretch).strip())}" has no token to score')
+        if score.tokens[0][1] is None:
+            raise _no_context()
+    return [numbers.measured(score.bits, score.margin) for score in scores]
 
 
 def _no_context() -> InputError:

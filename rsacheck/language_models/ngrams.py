@@ -11,14 +11,18 @@ from flint import fmpq
 from rsacheck.caching import cached_property
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.limits import clock
+from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import STOP, rational_text
 
 _PADDING = ""  # no word is empty
 
 
 class Ngrams(ExactModel):
-    def __init__(self, sentences: Sequence[Sequence[str]], order: int, add: fmpq) -> None:
-        super().__init__(dict.fromkeys(chain.from_iterable(sentences)))
+    def __init__(
+        self, sentences: Sequence[Sequence[str]], order: int, add: fmpq, unknown: str | None = None
+    ) -> None:
+        smoothed = [unknown] if unknown and add else []
+        super().__init__(dict.fromkeys(chain(chain.from_iterable(sentences), smoothed)), unknown)
         self.sentences, self.order, self.add = sentences, order, add
 
     def __str__(self) -> str:
@@ -39,7 +43,7 @@ class Ngrams(ExactModel):
             histories[gram[:-1]] += count
         return grams, histories
 
-    def conditional(self, word: str, context: Words) -> fmpq | None:
+    def conditional(self, numbers: Arithmetic, word: str, context: Words) -> fmpq | None:
         grams, histories = self.counts
         padded = (_PADDING,) * (self.order - 1) + context
         history = padded[len(context) :]

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from rsacheck.errors import InputError
 
-MARGIN_BITS = 0.001  # of each token: some ten times what float32 varies between batches
-
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -33,6 +31,16 @@ def find_checkpoint(name: str, path: Path, revision: str | None, device: str | N
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How a text is put to a model."""
+
+    bos: bool | str = True  # or the name of the token to put first
+    word_boundary: bool = False
+    is_verbatim: bool = False
+    stride: int | None = None
+
+
+@dataclass(frozen=True)
 class Provenance:
     """What a reader needs in order to repeat a measurement."""
 
@@ -41,9 +49,16 @@ class Provenance:
     device: str
     bos: bool
     word_boundary: bool
+    first_token: str | None
+    stride: int | None
+    join: str
+    margin: float  # in bits, of each token
     dtype: str = "float32"
 
     def __str__(self) -> str:
-        revision = self.revision[: self.revision.find(":") + 13]
-        switches = f"bos: {self.bos}, word_boundary: {self.word_boundary}".lower()
-        return f"{self.model} at {revision} ({self.dtype}, {self.device}, {switches})"
+        revision = self.revision[:19] if ":" in self.revision else self.revision
+        parts = [self.dtype, self.device, f"bos: {self.first_token or 'false'}"]
+        parts += [f"word_boundary: {self.word_boundary}".lower()]
+        parts += [f"stride: {self.stride}"] if self.stride else []
+        parts += ["join: verbatim"] * (self.join == "verbatim")
+        return f"{self.model} at {revision} ({', '.join(parts)}, ±{self.margin:g} bits a token)"

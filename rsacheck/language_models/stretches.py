@@ -1,44 +1,60 @@
-"""A text cut into the stretches that a neural model scores, spelled as they were written."""
+"""A text cut into the stretches that a neural model scores, and how a text joins its context."""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from typing import TypeAlias
 
-from rsacheck.errors import InputError
-from rsacheck.values import STOP, Value, spelling_of
+from rsacheck.values import TokenText, Value, before_stop, past_stop
 
 Stretch: TypeAlias = str | None  # text with the space that comes before it, or None for STOP
 
-_PUNCTUATION = tuple(".,;:!?")
+_CLOSING = ".,;:!?…”»、。，；：！？"
+_CLITIC = re.compile(r"(?:['’](?:s|re|ve|ll|d|m)|n['’]t)\b|['’](?!\S)", re.IGNORECASE)
+_SPACELESS = (
+    *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "FULLWIDTH"),
+    *("BOPOMOFO", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"),
+)
 
 
-def spaced(text: str) -> str:
-    """Text as it follows a context."""
-    return text if text.startswith(_PUNCTUATION) else f" {text}"
+def _is_spaceless(character: str) -> bool:
+    """Whether it is of a script that puts no spaces between words."""
+    return "\u3001" <= character <= "\u303f" or unicodedata.name(character, "").startswith(
+        _SPACELESS
+    )
 
 
-def words(text: Value) -> list[Stretch]:
-    written, stops = _before_stop(text)
-    return [*re.findall(r"\s*\S+", written), *[None] * stops]
+def following(context: str, text: str) -> str:
+    """The text, with the space that it needs after the context."""
+    if not context or not text:
+        return text
+    last, first = context[-1], text[0]
+    is_attached = (
+        first.isspace()
+        or first in _CLOSING
+        or unicodedata.category(first) == "Pe"
+        or unicodedata.category(last) == "Ps"
+        or _CLITIC.match(text)
+        or (_is_spaceless(last) and _is_spaceless(first))
+    )
+    return text if is_attached else f" {text}"
 
 
-def in_context(text: Value, context: Value) -> list[Stretch]:
+def words(text: Value, is_verbatim: bool = False) -> list[Stretch]:
+    written, stops = before_stop(text)
+    found = re.findall(r"\s*+\S+", written.rstrip())
+    if is_verbatim and found:
+        found[-1] += written[len(written.rstrip()) :]
+    return [*found, *[None] * stops]
+
+
+def in_context(text: Value, context: Value, is_verbatim: bool = False) -> list[Stretch]:
     """The context, even an empty one; then the text and STOP, if there are any."""
-    (before, stopped), (written, stops) = _before_stop(context), _before_stop(text)
+    (before, stopped), (written, stops) = before_stop(context), before_stop(text)
     if stopped:
-        raise _past_stop()
-    continuation = [spaced(written) if before else written] if written else []
-    return [before, *continuation, *[None] * stops]
-
-
-def _before_stop(text: Value) -> tuple[str, bool]:
-    written = spelling_of(text).strip()
-    *others, last = written.split() or [""]
-    if STOP in others:
-        raise _past_stop()
-    return (written.removesuffix(STOP).rstrip(), True) if last == STOP else (written, False)
-
-
-def _past_stop() -> InputError:
-    return InputError("STOP ends a text, so nothing can follow it")
+        raise past_stop()
+    if not is_verbatim:
+        before = before if isinstance(context, TokenText) else before.strip()
+        written = following(before, written.rstrip())
+    return [before, *filter(None, [written]), *[None] * stops]

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeAlias
 
+from flint import fmpq
+
 from rsacheck.caching import cached_property
-from rsacheck.errors import InputError
-from rsacheck.language_models.stretches import Stretch, spaced
+from rsacheck.errors import InputError, did_you_mean
+from rsacheck.identity import cache_key
+from rsacheck.language_models.settings import Reading
+from rsacheck.language_models.stretches import Stretch, following, in_context
 from rsacheck.limits import clock
-from rsacheck.values import STOP, Value, abridged, read_word, text_of
+from rsacheck.values import STOP, Value, abridged, numeral, read_word, text_of, token_text
 
 Tokens: TypeAlias = tuple[int, ...]
 
 # Stand-ins for earlier text. Encoded alone, a stretch might get the space of a first word.
 _ANCHORS = ("a", "\n", "0")
+_CHARACTERS_LOOKED_BACK = 64
+_CONTEXTS_KEPT = 1_000
 _SPACE_MARKS = ("Ġ", "▁", " ")  # byte-level, SentencePiece, and plain
 _NAMED_TOKEN = re.compile(r"(?<!\S)\s*(⟨\S+⟩)|\s+(⟨\S+⟩)")
 
@@ -38,10 +45,34 @@ class Tokenizer:
     def __init__(self, backend: Any, size: int, window: int | None) -> None:
         self.backend, self.size, self.window = backend, size, window
         self.end: int | None = backend.eos_token_id
-        # A model with no token for the beginning saw its texts begin where another had ended.
-        self.beginning = self.end if backend.bos_token_id is None else backend.bos_token_id
-        self.plain = lru_cache(maxsize=4096)(self._plain)
+        self.plain, self.encode = lru_cache(4096)(self._plain), lru_cache(4096)(self._encode)
         self.label = lru_cache(maxsize=None)(self._label)
+        self._contexts: dict[Hashable, Tokens] = {}
+        self._outcomes_by_id: dict[int, int] = {}
+
+    @cached_property
+    def _beginning(self) -> int | None:
+        """A model with no token for it saw its texts begin where another had ended."""
+        bare, dressed = self.plain(_ANCHORS[0]), self.backend.encode(_ANCHORS[0])
+        if dressed[:1] != [*bare[:1]] and dressed[0] < self.size:
+            return int(dressed[0])
+        return self.end if self.backend.bos_token_id is None else int(self.backend.bos_token_id)
+
+    def first(self, reading: Reading) -> int | None:
+        if isinstance(reading.bos, str):
+            return self._tokens[reading.bos]
+        return self._beginning if reading.bos else None
+
+    def check(self, reading: Reading) -> None:
+        if isinstance(reading.bos, str) and reading.bos not in self._tokens:
+            hint = did_you_mean(reading.bos, ["true", "false", *self.backend.all_special_tokens])
+            hint = hint or "bos is true, false or a token, as the vocabulary spells it"
+            raise InputError(f'the model has no token "{reading.bos}"', hint=hint)
+        if reading.bos and self.first(reading) is None:
+            raise InputError("this model has no token to begin a text", hint="set bos: false")
+        if reading.stride and self.window and reading.stride >= self.window:
+            message = f"the stride must be less than the model's window, {self.window:,}"
+            raise InputError(message, hint=f"{self.window // 2} is usual")
 
     def _plain(self, text: str) -> Tokens:
         try:
@@ -50,31 +81,42 @@ class Tokenizer:
             raise InputError("this text is not valid Unicode") from None
         return tuple(self.backend.encode(text, add_special_tokens=False, verbose=False))
 
-    def encode(self, stretches: Sequence[Stretch], bos: bool) -> Encoding:
+    def _encode(self, stretches: tuple[Stretch, ...], reading: Reading) -> Encoding:
         whole = "".join(filter(None, stretches))
-        if "⟨" not in whole:  # refuse early, since a long text is slow to cut
-            self._check_length(len(self.plain(whole)), whole)
+        if "⟨" not in whole and not reading.stride and len(whole) > (self.window or 0):
+            self._check_length(len(self.plain(whole)), whole)  # early, as it is slow to cut
         tokens: list[int] = []
-        ends, before = [0], ""
+        ends, before = [0], deque[str]()
         for stretch in stretches:
             clock.check()
             for part in [self._end()] if stretch is None else self._parts(stretch):
                 if isinstance(part, int):
                     tokens.append(part)
-                    before = _ANCHORS[0]
+                    before = deque(_ANCHORS[:1])
                 elif part:
-                    tokens += self._following(before, part)
-                    before += part
+                    tokens += self._following("".join(before), part)
+                    before.append(part)
+                    while sum(map(len, before)) - len(before[0]) > _CHARACTERS_LOOKED_BACK:
+                        before.popleft()
             ends.append(len(tokens))
-        if bos:
-            if self.beginning is None:
-                raise InputError("this model has no token to begin a text", hint="set bos: false")
-            if tokens[:1] != [self.beginning] or not whole:  # unless the text wrote it itself
-                tokens, ends = [self.beginning, *tokens], [end + 1 for end in ends]
+        if (first := self.first(reading)) is not None:
+            if tokens[:1] != [first] or not whole:  # unless the text wrote it itself
+                tokens, ends = [first, *tokens], [end + 1 for end in ends]
             ends = [max(end, 1) for end in ends]
-        self._check_length(len(tokens), whole)
+        if not reading.stride:
+            self._check_length(len(tokens), whole)
         places = [range(start, end) for start, end in pairwise(ends)]
         return Encoding(tuple(tokens), places, None in stretches)
+
+    def context(self, text: Value, reading: Reading) -> Tokens:
+        """Kept apart from `encode`, since a speaker asks once for each token of the vocabulary."""
+        key = cache_key(text), reading
+        if key not in self._contexts:
+            if len(self._contexts) > _CONTEXTS_KEPT:
+                self._contexts.clear()
+            stretches = in_context("", text, reading.is_verbatim)
+            self._contexts[key] = self.encode(tuple(stretches), reading).tokens
+        return self._contexts[key]
 
     def _end(self) -> int:
         if self.end is None:
@@ -84,7 +126,7 @@ class Tokenizer:
     def _check_length(self, length: int, text: str) -> None:
         if self.window and length > self.window:
             message = f'"{abridged(text, 50)}" is too long: it has {length:,} tokens'
-            hint = "shorten it, or score it in parts"
+            hint = f"to score it in overlapping windows, set a stride, such as {self.window // 2}"
             raise InputError(f"{message}, and the model's window is {self.window:,}", hint=hint)
 
     def _parts(self, stretch: str) -> list[str | int]:
@@ -113,8 +155,12 @@ class Tokenizer:
         return tokens
 
     @cached_property
-    def _pieces(self) -> dict[int, str]:
+    def pieces(self) -> dict[int, str]:
         return {i: piece for piece, i in self.backend.get_vocab().items() if i < self.size}
+
+    @cached_property
+    def _tokens(self) -> dict[str, int]:
+        return {piece: token for token, piece in self.pieces.items()}
 
     @cached_property
     def boundaries(self) -> frozenset[int]:
@@ -122,7 +168,7 @@ class Tokenizer:
         start = "".join(self.backend.tokenize("a a")).removesuffix("a")[-1:]
         if start not in _SPACE_MARKS:
             return frozenset()
-        marked = {token for token, piece in self._pieces.items() if piece.startswith(start)}
+        marked = {token for token, piece in self.pieces.items() if piece.startswith(start)}
         return frozenset(marked if self.end is None else marked | {self.end})
 
     def a_boundary(self) -> int:
@@ -140,7 +186,7 @@ class Tokenizer:
         return text if text and text.isprintable() and "\ufffd" not in text else self._name(token)
 
     def _name(self, token: int) -> str:
-        piece = self._pieces.get(token, "")
+        piece = self.pieces.get(token, "")
         writable = _is_word(piece) and not re.fullmatch("#[0-9]+", piece)
         return f"⟨{piece}⟩" if writable else f"⟨#{token}⟩"
 
@@ -149,28 +195,32 @@ class Tokenizer:
         return {self._name(token): token for token in range(self.size)}
 
     @cached_property
-    def outcomes(self) -> list[Value]:
-        """A value for each token, each different, which scores as that token after a context.
+    def outcomes(self) -> tuple[Value, ...]:
+        """A value for each token, each different, which scores as that token after any context.
 
         It is a word if that word is read as the token. Otherwise it is the token's ⟨name⟩.
         """
-        tokens = list(self._pieces)
+        tokens, anchor = list(self.pieces), self.plain(_ANCHORS[0])
         texts = [text.strip() for text in self.backend.batch_decode([[each] for each in tokens])]
-        anchor = self.plain(_ANCHORS[0])
-        read = self.backend(
-            [_ANCHORS[0] + spaced(text) for text in texts], add_special_tokens=False
-        )["input_ids"]
-        outcomes: list[Value] = list(self._named)
-        for token, text, read_as in zip(tokens, texts, read, strict=True):
+        spellings = [following(_ANCHORS[0], text) for text in texts]
+        read = self.backend([_ANCHORS[0] + each for each in spellings], add_special_tokens=False)
+        outcomes: list[Value] = [token_text(name, f" {name}") for name in self._named]
+        for token, spelling, read_as in zip(tokens, spellings, read["input_ids"], strict=True):
+            text = spelling.strip()
             if read_as == [*anchor, token] and _is_word(text) and text != STOP and "⟨" not in text:
                 with suppress(InputError):
                     word = read_word(text)
-                    # As values, 01 and true are both 1.
-                    if not isinstance(word, bool) and text_of(word) == text:
-                        outcomes[token] = word
+                    if isinstance(word, str):
+                        outcomes[token] = token_text(word, spelling)
+                    elif not isinstance(word, bool) and text_of(word) == text:  # 01 would be 1
+                        outcomes[token] = numeral(fmpq(word), spelling)
         if self.end is not None:
-            outcomes[self.end] = STOP
-        return outcomes
+            outcomes[self.end] = token_text(STOP, f" {STOP}")
+        self._outcomes_by_id = {id(each): token for token, each in enumerate(outcomes)}
+        return tuple(outcomes)
+
+    def token_of(self, outcome: Value) -> int | None:
+        return self._outcomes_by_id.get(id(outcome))
 
 
 def _is_word(text: str) -> bool:

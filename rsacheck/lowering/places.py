@@ -76,6 +76,7 @@ class Lowering:
         self.runner = Bounded()
         self.kept: dict[Hashable, Any] = {}
         self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
+        self.set_to: dict[Node, None] = {}  # by `at`, which evaluates them though nothing read them
         self.calls_left = _MOST_CALLS
         self._calls: Memo[Callable[[], Any], Any] = Memo(
             CallStack(), lambda make: make(), str, _HEIGHT

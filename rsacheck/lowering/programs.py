@@ -42,9 +42,10 @@ def checked_totals(model: Model, place: Place) -> list[Node]:
 
 
 def all_checked_totals(home: Place) -> list[Node]:
-    """Those of every scene and setting that has been entered so far, too."""
+    """Those of every scene and setting that has been entered so far too, and those settings."""
     places = [home, *home.lowering.entered.values()]
-    return [*dict.fromkeys(t for each in places for t in checked_totals(each.model, each))]
+    totals = (total for each in places for total in checked_totals(each.model, each))
+    return [*dict.fromkeys(totals), *(weights.grand_total(home, e) for e in home.lowering.set_to)]
 
 
 def program(

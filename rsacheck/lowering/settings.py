@@ -22,6 +22,7 @@ def at(term: terms.At, place: Place) -> Lowered:
         not place.reserved.issuperset(each.axes) for each in varying.values()
     ):
         raise Declined
+    place.lowering.set_to.update(dict.fromkeys(varying.values()))
     columns = {name: place.column(each) for name, each in settings.items() if name not in varying}
     trial = next((s.spec.trial for s in scenes if s.spec.trial in columns), None)
     if trial and place.trials:

@@ -96,7 +96,7 @@ class Free:
 
 
 class LanguageModel(Protocol):
-    """Probabilities are rationals, or balls if the model is `neural`.
+    """Probabilities come in the arithmetic that asks for them.
 
     None stands for an empty row: a context that nothing can follow. `str` of a model describes it.
     """
@@ -104,11 +104,15 @@ class LanguageModel(Protocol):
     neural: bool
     vocabulary: Collection[Value]  # the words that become names of the scene
 
-    def probability(self, text: Value, context: Value) -> Number | None: ...
+    @property
+    def outcomes(self) -> tuple[Value, ...]: ...
 
-    def next_tokens(self, context: Value) -> Sequence[tuple[Value, Number | None]] | None: ...
+    def probability(self, numbers: Any, text: Value, context: Value) -> Number | None: ...
 
-    def word_probabilities(self, text: Value) -> Sequence[Number | None]: ...
+    def next_tokens(self, numbers: Any, context: Value) -> Sequence[Number] | None:
+        """Of each of the outcomes."""
+
+    def word_probabilities(self, numbers: Any, text: Value) -> Sequence[Number | None]: ...
 
 
 Settings: TypeAlias = dict[str, Value]

@@ -20,6 +20,8 @@ from rsacheck.model.scenes import LanguageModel, Settings
 from rsacheck.mutation.experiments import OBSERVED, Group, groups, in_trial, roots_of, spread
 from rsacheck.mutation.probes import Probe
 from rsacheck.numbers.arithmetic import ZERO, Arithmetic, is_zero
+from rsacheck.numbers.balls import Balls
+from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung
 from rsacheck.proving.points import settings_near
 from rsacheck.proving.ranges import decide_range
@@ -37,6 +39,7 @@ THOROUGH = (Rung.BALLS, Rung.FORMS, Rung.FINE_BALLS)
 _BEFORE, _AFTER = "before", "after"
 _UNTOLD = "two probabilities could be neither told apart nor shown equal"
 _SHARE_OF_STEPS = 1 / 20  # cutting a range seldom proves a tie, so the search is kept short
+_BALLS = Balls(192, 1 << 16)
 _WALKS, _LONGEST_WALK = 100, 30
 _FEW_TRIALS = 24
 
@@ -269,19 +272,22 @@ def _same_observation(model: Model) -> Node:
     return tree.placed(tree.Comparison(tuple(sides), ("==",)), standalone("observe"))
 
 
+def _possible_words(model: LanguageModel, context: Value) -> dict[Value, Value]:
+    with precision(_BALLS.precision):
+        row = model.next_tokens(_BALLS, context) or ()
+    return {word: p for word, p in zip(model.outcomes, row, strict=False) if not is_zero(p)}
+
+
 def language_model_difference(name: str, before: LanguageModel, after: LanguageModel) -> str:
     """Two exact models are compared along some sentences, which cannot show that they are alike."""
     chance = random.Random(0)
     for _ in range(_WALKS):
         context: Value = ""
         for _ in range(_LONGEST_WALK):
-            old, new = (
-                {word: p for word, p in each.next_tokens(context) or () if p}
-                for each in (before, after)
-            )
+            old, new = (_possible_words(each, context) for each in (before, after))
             for word in old | new:
                 pair = old.get(word, 0), new.get(word, 0)
-                if pair[0] != pair[1]:
+                if _BALLS.compare(*pair, ZERO) is False:
                     return f"{name}({brief(word)} | {brief(context)}) {_from_to(None, *pair)}"
             word = chance.choice([*old] or [STOP])
             if word == STOP:

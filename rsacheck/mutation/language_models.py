@@ -18,8 +18,8 @@ from rsacheck.syntax.yaml_nodes import YamlMap
 from rsacheck.values import abridged, rational_text, read_number
 
 _GRAMMAR_PART = re.compile(
-    r"""(?P<comment>\#.*)|"[^"\n]*"|'[^'\n]*'|(?P<bar>\|)|\[(?P<weight>[^\]\n]*)\]"""
-    r"|^[^\S\n]*(?P<head>[^\s#]+?)[^\S\n]*(?:->|→)",
+    r"""^[^\S\n]*(?P<head>\#|[^\s#]\S*?)[^\S\n]*(?:->|→)|(?:^|(?<=\]))[^\S\n]*\#.*"""
+    r"""|\|<\S*>|"[^"\n]*"|'[^'\n]*'|(?P<bar>\|)|\[(?P<weight>[^\]\n]*)\]""",
     re.MULTILINE,
 )
 

@@ -81,6 +81,9 @@ class ArithmeticOf(ABC, Generic[Real]):
     real_type: type[Real]
     lost_precision = False  # it needs more bits, rather than more algebra
 
+    takes_balls = False
+    guesses = 0  # how many of its comparisons may be wrong, in a rehearsal
+
     def __init__(self, precision: int, rational_bits: int) -> None:
         self.precision = precision
         self.rational_bits = rational_bits
@@ -134,8 +137,17 @@ class ArithmeticOf(ABC, Generic[Real]):
     def _gamma(self, number: Rational | Real) -> Number:
         raise Undecided("the gamma function is known only by its digits, except at halves")
 
-    def measured(self, ball: arb) -> Number:
-        raise Undecided("a neural model's values are measured, so nothing is proved over a range")
+    def measured(self, bits: float, margin: float) -> Number:
+        """The probability that has these bits."""
+        raise Undecided("this arithmetic takes no measurements")
+
+    def as_measured(self, number: Value) -> Value:
+        """With no margin."""
+        return number
+
+    def enclosed(self, ball: arb) -> Number:
+        """Some number in the ball, if this arithmetic `takes_balls`."""
+        raise Undecided("this number is known only by its digits")
 
     def number(self, value: Value) -> Number:
         """The value, if it is a number. A truth value stays one, but a `Word` does not."""

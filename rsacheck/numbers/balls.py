@@ -17,6 +17,7 @@ def normal_cdf(ball: arb) -> arb:
 class Balls(ArithmeticOf[arb]):
     method = "enclosure"
     real_type = arb
+    takes_balls = True
 
     def _real(self, number: Rational) -> arb:
         return +arb(number)
@@ -64,5 +65,5 @@ class Balls(ArithmeticOf[arb]):
     def _enclosure(self, number: Rational | arb) -> arb:
         return arb(number)
 
-    def measured(self, ball: arb) -> arb:
+    def enclosed(self, ball: arb) -> arb:
         return ball

@@ -121,7 +121,7 @@ class _Writing:
         return _Text(f"abs({_text(number).text})")
 
     def normal_cdf(self, number: Any) -> _Text:
-        return _Text(f"normal_cdf({_text(number).text}, 0, 1)")
+        return _Text(f"normal_cdf({_text(number).text})")
 
     def pi(self) -> _Text:
         return _Text("pi")

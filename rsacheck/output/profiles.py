@@ -9,6 +9,7 @@ from dataclasses import asdict
 from click import style
 
 from rsacheck.explaining.profiles import Profile, Word
+from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format
 from rsacheck.output.text import one_line, table
 from rsacheck.results import Shown
@@ -31,8 +32,16 @@ def profile_lines(profile: Profile) -> Iterator[str]:
     rates += [f"{_decimal(profile.bits_per_character)} a character"]
     perplexity = _decimal(profile.perplexity, ".4g" if profile.perplexity > 1e9 else ".1f")
     yield f"{_decimal(profile.bits)} bits: {', '.join(rates)}; perplexity {perplexity} a word"
-    source = "computed exactly with" if exact else "measured with"
-    yield style(one_line(f"{source} {profile.model}"), dim=True)
+    yield source_line(profile.model)
+
+
+def source_line(model: Provenance | str) -> str:
+    source = "computed exactly with" if isinstance(model, str) else "measured with"
+    return style(one_line(f"{source} {model}"), dim=True)
+
+
+def model_json(model: Provenance | str) -> json_format.Json:
+    return {"description": model} if isinstance(model, str) else asdict(model)
 
 
 def _decimal(number: float | None, form: str = ".2f") -> str:
@@ -51,28 +60,27 @@ def _parts(word: Word) -> str:
 
 
 def profile_json(profile: Profile) -> json_format.Json:
-    model = profile.model
     return {
         "version": 1,
-        "model": {"description": model} if isinstance(model, str) else asdict(model),
+        "model": model_json(profile.model),
         "words": [
             {
                 "word": word.text,
-                "bits": _number(word.bits),
+                "bits": bits_json(word.bits),
                 "probability": json_format.number(word.probability) if word.probability else None,
-                "tokens": [{"token": text, "bits": _number(bits)} for text, bits in word.tokens],
+                "tokens": [{"token": text, "bits": bits_json(bits)} for text, bits in word.tokens],
             }
             for word in profile.words
         ],
-        "bits": _number(profile.bits),
-        "bits_per_word": _number(profile.bits_per_word),
-        "bits_per_token": _number(profile.bits_per_token),
-        "bits_per_character": _number(profile.bits_per_character),
-        "perplexity": _number(profile.perplexity),
+        "bits": bits_json(profile.bits),
+        "bits_per_word": bits_json(profile.bits_per_word),
+        "bits_per_token": bits_json(profile.bits_per_token),
+        "bits_per_character": bits_json(profile.bits_per_character),
+        "perplexity": bits_json(profile.perplexity),
     }
 
 
-def _number(value: float | None) -> json_format.Json | None:
+def bits_json(value: float | None) -> json_format.Json | None:
     if value is None:
         return None
     return json_format.number(Shown("infinity", None, value if math.isfinite(value) else None))

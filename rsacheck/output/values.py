@@ -120,8 +120,8 @@ def _approximation(number: Rational | arb | float) -> str:
 def _field_cell(value: Value) -> str:
     """Text and decimals as they were written, so that a table's names come through unchanged."""
     if not display.is_number(value):
-        return spelling_of(value) if isinstance(value, TEXT) else source_text(value)
-    if isinstance(value, RATIONAL) and "/" not in (written := spelling_of(value)):
+        return spelling_of(value).strip() if isinstance(value, TEXT) else source_text(value)
+    if isinstance(value, RATIONAL) and "/" not in (written := spelling_of(value).strip()):
         return written.removeprefix("+")
     return _approximation(value)
 

@@ -129,6 +129,7 @@ class Ladder:
         self.scope = self.claims.scope
         self.engines: dict[Rung, Engine] = {}
         self.maxima: Maxima | None = None
+        self._measuring: Engine | None = None
 
     def resolve(self, node: Node) -> Term:
         return self.claims.resolve(node).term
@@ -141,7 +142,7 @@ class Ladder:
 
         A ball is the same whoever asked for it first, but normal forms depend on their history.
         """
-        engines = self.engines
+        engines, self._measuring = self.engines, None
         if any(engine.built_domains for rung, engine in engines.items() if rung is not RUNGS[0]):
             engines.clear()  # a weaker arithmetic would find there what it cannot work out
             for scene in self.scenes.values():
@@ -199,14 +200,35 @@ class Ladder:
                     return task(engine.model(self.scope.home, settings))
             except Undecided as undecided:
                 if engine.measured:
-                    raise Undecided(
-                        "the comparison lies inside the margin of measurement"
-                    ) from None
+                    return self._measure(task, settings)
                 reason, needs_bits = str(undecided), engine.numbers.lost_precision
             except (OutOfMemory, MemoryError) as shortage:
                 self.engines.clear()
                 raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
         raise Undecided(reason)
+
+    def _measure(self, task: Callable[[Model], _Result], settings: Settings) -> _Result:
+        """Once the task has asked for a neural model. No stronger arithmetic narrows a margin."""
+        from rsacheck.evaluation.batching import Batcher, Rehearsal
+        from rsacheck.numbers.measurements import Measurements
+
+        def rehearse(numbers: Rehearsal) -> None:
+            stage = Engine(self.scenes, numbers, checks_weights=False)
+            stage.batcher, stage.gives_hints = numbers, False
+            task(stage.model(self.scope.home, settings))
+
+        engine = self._measuring
+        if engine is None or _is_full(engine):
+            engine = Engine(
+                self.scenes, Measurements(192, 2_048), checks_weights=self.checks_weights
+            )
+        self._measuring, engine.batcher = engine, Batcher(rehearse)
+        engine.measured, engine.folds, engine.maxima = True, {}, self.maxima
+        try:
+            with precision(engine.numbers.precision):
+                return task(engine.model(self.scope.home, settings))
+        except Undecided:
+            raise Undecided("the comparison lies inside the margin of measurement") from None
 
     def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
         compiled = self.compile(claim)

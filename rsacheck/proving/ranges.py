@@ -22,12 +22,13 @@ from rsacheck.proving.patches import Cell, Patch
 from rsacheck.proving.points import Point
 from rsacheck.proving.survey import Survey
 from rsacheck.resolution import dependencies, terms
-from rsacheck.syntax.tree import Node
+from rsacheck.syntax.tree import Node, walk
 from rsacheck.values import RATIONAL, UNKNOWN
 
 _NARROWEST = fmpq(1, 10**30)
 _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
+_MAY_BE_VACUOUS = "an all, any or sum in it may be empty throughout"
 _MOST_RULED_OUT = 150
 _CELLS_DEARER_THAN_POINTS = 500
 
@@ -161,7 +162,9 @@ class _Search:
                 self._simplify(cells)
         if self.found:
             method = "witness" if self.is_existential else "counterexample"
-            folds = survey.folds if is_settled and not self.is_existential else {}
+            folds = dict.fromkeys(self._empty_folds(), False)
+            if folds and not is_settled:
+                return RangeDecision(Decision(UNKNOWN, "", {}, reason=_MAY_BE_VACUOUS), cells=cells)
             return RangeDecision(Decision(not truth, method, folds), self.found, None, cells)
         if self.error:
             raise self.error
@@ -185,10 +188,18 @@ class _Search:
         return InputError("this holds at no point of the range, so the claim is vacuous", last)
 
     def _is_worth_cutting(self, cell: Cell) -> bool:
-        return self.found is None or not cell.defined
+        return not self.survey.is_answered or not cell.defined
+
+    def _empty_folds(self) -> list[Node]:
+        """So far. Those that a witness needs are checked at the witness."""
+        survey = self.survey
+        of_conditions = {part for each in survey.conditions for part in walk(each)}
+        empty = (fold for fold, had_items in survey.folds.items() if not had_items)
+        return [fold for fold in empty if fold in of_conditions or not self.is_existential]
 
     def _cell(self, patch: Patch) -> Cell:
         cell = self._checked(self.survey.decide(patch))
+        self.survey.is_answered = bool(self.found) and not self._empty_folds()
         is_sought = cell.truth is self.survey.sought and cell.admitted is True
         if not self.found and (is_sought or cell.suspect):
             self._probe(cell.suspect or patch)
@@ -222,7 +233,7 @@ class _Search:
                 self.error = self.error or error
                 return replace(cell, truth=UNKNOWN)
             survey.claims = ()  # all that is left to show is that the conditions are defined
-        self.found, survey.is_answered = point, True
+        self.found, survey.is_answered = point, not self._empty_folds()
         survey.steps.left = min(survey.steps.left, limits.range_steps // 3)
         return cell
 

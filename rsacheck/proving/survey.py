@@ -203,8 +203,6 @@ class Survey:
             raise error.at(node) from None
         finally:
             self.steps.left -= (engine.stack.size - before) // 2
-        if engine.measured:
-            raise Undecided(_MEASURED)
         return truth
 
     def _admit(self, cell: Cell, numbers: Functions, settings: Settings) -> None:

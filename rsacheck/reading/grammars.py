@@ -20,15 +20,18 @@ _SYNTAX = r"""
 start: _BREAK? (_line _BREAK)* _line?
 _line: rule | first
 first: "%start" CATEGORY
-rule: CATEGORY _ARROW choice ("|" choice)*
+rule: (CATEGORY | WORD) _ARROW choice ("|" choice)*
 choice: (CATEGORY | WORD)* WEIGHT
-CATEGORY: /[\w\/](?:[\w\/^<>$]|-(?!>)|[\u0300-\u036f\u0900-\u0dff])*/
+CATEGORY: /(?:\|?<\S*?>(?![^\s^+\[])|(?!->)[^\s'"\[\]#|→\\%])+|#(?=[^\S\n])/
 WORD: /"[^"\n]*"|'[^'\n]*'/
 WEIGHT: /\[[^\]\n]*\]/
 _ARROW: "->" | "→"
-_BREAK: /(?:(?:#[^\n]*)?\n[^\S\n]*)+/
+_BREAK.2: /(?:(?:#(?![^\S\n]*->)[^\n]*)?\n[^\S\n]*)+/
 %ignore /[^\S\n]+|\\[^\S\n]*\n/
 """
+# As NLTK prints a grammar. What replaces it is as long, so that errors keep their places.
+_NLTK_TITLE = re.compile(r"Grammar with [0-9]+ productions \(start state = (\S+)\)")
+_CLOSING_QUOTE = "''"  # a treebank's tag if it has rules, and otherwise no word at all
 _HINT = "write one symbol's rules on a line, each with its weight: NP -> DT NN [0.9] | 'it' [1/10]"
 
 
@@ -48,7 +51,7 @@ class _At:
 
 def _check_size(text: Scalar) -> None:
     """From the heads of the lines, before the slow work of parsing them."""
-    heads = set(re.findall(r"(?m)^[^\S\n]*([\w/]\S*?)[^\S\n]*(?:->|→)", text.text))
+    heads = set(re.findall(r"(?m)^[^\S\n]*([^\s#]\S*?)[^\S\n]*(?:->|→)", text.text))
     try:
         check_length(len(heads) ** 2, "this grammar's table of categories")
     except InputError as error:
@@ -57,8 +60,11 @@ def _check_size(text: Scalar) -> None:
 
 def read_grammar(text: Scalar) -> Grammar:
     _check_size(text)
+    plain = _NLTK_TITLE.sub(
+        lambda m: "%start".rjust(m.start(1) - m.start() - 1) + f" {m[1]} ", text.text
+    )
     try:
-        lines = _parser().parse(text.text + "\n").children
+        lines = _parser().parse(plain + "\n").children
     except UnexpectedInput as error:
         start = min(max(error.pos_in_stream or 0, 0), max(len(text.text.rstrip()) - 1, 0))
         raise InputError(
@@ -70,6 +76,8 @@ def read_grammar(text: Scalar) -> Grammar:
         raise InputError("this grammar has no rules", text, _HINT)
     heads: dict[str, Token] = {}
     for line in written:
+        if _tokens(line)[0].type == "WORD" and _tokens(line)[0] != _CLOSING_QUOTE:
+            raise InputError("a word cannot have rules", _At(text, _tokens(line)[0]), _HINT)
         heads.setdefault(str(line.children[0]), _tokens(line)[0])
     starts = [_tokens(line)[0] for line in trees if line.data == "first"]
     numbers = {name: number for number, name in enumerate(heads)}
@@ -118,7 +126,7 @@ def _category(token: Token, numbers: dict[str, int], text: Scalar) -> int:
 
 
 def _symbols(token: Token, numbers: dict[str, int], text: Scalar) -> Iterator[Symbol]:
-    if token.type == "CATEGORY":
+    if token.type == "CATEGORY" or token in numbers:
         yield _category(token, numbers, text)
         return
     words = token[1:-1].split()
@@ -134,10 +142,6 @@ def _rule(left: int, parts: list[Token], numbers: dict[str, int], text: Scalar) 
         probability = read_number(weight[1:-1].replace(" ", ""))
         if probability is None or probability < 0:
             raise InputError("a weight must be a number that is not negative, such as 0.5 or 1/3")
-        if not right:
-            raise InputError(
-                "this rule is empty", hint="write the rules with and without that part"
-            )
     except InputError as error:
         raise error.at(_At(text, weight)) from None
     return Rule(left, right, fmpq(probability))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import re
-import sys
-
 from flint import fmpq
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.language_models.earley import Earley
+from rsacheck.functions.logic import may_mean_truth
+from rsacheck.language_models.back_off import BEGINNING, END
+from rsacheck.language_models.exact import ExactModel
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.ngrams import Ngrams
-from rsacheck.language_models.settings import find_checkpoint
+from rsacheck.language_models.pcfg import Pcfg
+from rsacheck.language_models.settings import Reading, find_checkpoint
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.reading import shapes
+from rsacheck.reading.corpora import read_arpa, read_corpus
 from rsacheck.reading.files import path_named, read_source
 from rsacheck.reading.grammars import read_grammar
 from rsacheck.syntax.source import Scalar
@@ -21,9 +22,19 @@ from rsacheck.syntax.yaml_nodes import YamlNode
 from rsacheck.values import RATIONAL, STOP
 
 KEYS_OF_KIND = {
-    "pcfg": ("kind", "file", "text"),
-    "ngram": ("kind", "file", "text", "order", "add"),
-    "transformers": ("kind", "model", "revision", "device", "bos", "word_boundary"),
+    "pcfg": ("kind", "file", "text", "unknown"),
+    "ngram": ("kind", "file", "text", "order", "add", "unknown"),
+    "arpa": ("kind", "file", "text", "unknown"),
+    "transformers": (
+        "kind",
+        "model",
+        "revision",
+        "device",
+        "bos",
+        "word_boundary",
+        "join",
+        "stride",
+    ),
 }
 _HIGHEST_ORDER = 20
 
@@ -39,7 +50,21 @@ def read_language_model(node: YamlNode) -> LanguageModel:
     if kind == "transformers":
         return _neural(keys, node)
     text = _text(keys, node)
-    return Earley(read_grammar(text)) if kind == "pcfg" else _ngrams(keys, node, text)
+    unknown = shapes.scalar(keys["unknown"], "unknown").text.strip() if "unknown" in keys else None
+    if unknown is not None and (len(unknown.split()) != 1 or unknown in (STOP, BEGINNING, END)):
+        raise InputError(
+            "unknown must be one ordinary word", keys["unknown"], "write unknown: <unk>"
+        )
+    model: ExactModel
+    if kind == "ngram":
+        model = _ngrams(keys, node, text, unknown)
+    else:
+        model = read_arpa(text, unknown) if kind == "arpa" else Pcfg(read_grammar(text), unknown)
+    if unknown and unknown not in model.words:
+        hint = did_you_mean(unknown, model.words)
+        hint = hint or ("put it in the corpus, or set add" if kind == "ngram" else None)
+        raise InputError(f'the model has no word "{unknown}"', keys["unknown"], hint)
+    return model
 
 
 def _text(keys: dict[str, YamlNode], node: YamlNode) -> Scalar:
@@ -55,7 +80,8 @@ def _text(keys: dict[str, YamlNode], node: YamlNode) -> Scalar:
     return text
 
 
-def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar) -> Ngrams:
+def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar, unknown: str | None) -> Ngrams:
+    sentences = read_corpus(text)
     if "order" not in keys:
         raise InputError("an n-gram model needs its order", node, "write order: 2 for bigrams")
     order = shapes.whole_number(keys["order"], "order")
@@ -64,14 +90,7 @@ def _ngrams(keys: dict[str, YamlNode], node: YamlNode, text: Scalar) -> Ngrams:
     add = shapes.literal(keys["add"]) if "add" in keys else 0
     if type(add) is bool or not isinstance(add, RATIONAL) or add < 0:
         raise InputError("add must be a number that is not negative", keys["add"])
-    if stop := re.search(rf"(?<!\S){STOP}(?!\S)", text.text):
-        hint = "write this word another way"
-        raise InputError("STOP ends every line by itself", text.span_within(*stop.span()), hint)
-    lines = map(str.split, text.text.split("\n"))
-    sentences = [list(map(sys.intern, words)) for words in lines if words]
-    if not sentences:
-        raise InputError("this corpus has no sentences", text)
-    return Ngrams(sentences, order, fmpq(add))
+    return Ngrams(sentences, order, fmpq(add), unknown)
 
 
 def _neural(keys: dict[str, YamlNode], node: YamlNode) -> LanguageModel:
@@ -84,7 +103,18 @@ def _neural(keys: dict[str, YamlNode], node: YamlNode) -> LanguageModel:
         checkpoint = find_checkpoint(name.text.strip(), path_named(name), revision, device)
     except InputError as error:
         raise error.at(name) from None
-    switches = {
-        key: shapes.truth_value(keys[key], key) for key in ("bos", "word_boundary") if key in keys
-    }
-    return NeuralModel(checkpoint, place=name, **switches)
+    return NeuralModel(checkpoint, _reading(keys), name)
+
+
+def _reading(keys: dict[str, YamlNode]) -> Reading:
+    join = shapes.free_text(keys, "join") if "join" in keys else "spaced"
+    if join not in ("spaced", "verbatim"):
+        raise InputError("join must be spaced or verbatim", keys["join"])
+    bos = shapes.scalar(keys["bos"], "bos").text.strip() if "bos" in keys else "true"
+    is_switch = "bos" in keys and (not bos or may_mean_truth(bos))
+    return Reading(
+        shapes.truth_value(keys["bos"], "bos") if is_switch else bos if "bos" in keys else True,
+        "word_boundary" in keys and shapes.truth_value(keys["word_boundary"], "word_boundary"),
+        join == "verbatim",
+        shapes.whole_number(keys["stride"], "stride") if "stride" in keys else None,
+    )

@@ -47,7 +47,10 @@ def _language_model() -> Schema:
         "model": (_TEXT, "A hub name or a folder."),
         "revision": (_TEXT, "A branch, tag or commit of the model."),
         "device": (_TEXT, "Where the model runs, such as cpu."),
-        "bos": (_FLAG, "Whether a beginning-of-text token comes first."),
+        "bos": (_either(_FLAG, _TEXT), "Whether a token comes before the text, or which."),
+        "join": ({"enum": ["spaced", "verbatim"]}, "Whether a space is put after a context."),
+        "stride": (_COUNT, "How many tokens a window advances by, in a long text."),
+        "unknown": (_TEXT, "The word that stands for any that the model lacks."),
         "word_boundary": (_FLAG, "Whether to apply the trailing-space correction."),
     }
     return _either(

@@ -110,6 +110,8 @@ def _bar(checker: FileChecker, finding: Finding, over: Range) -> Bar | None:
     values = [finding.settings[name].value] if name in finding.settings else values
     numbers = {fmpq(each) if isinstance(each, RATIONAL) else None for each in values}
     region = survey_region(checker, replace(finding, claims=claims), [over])
+    if all(cell.admitted is False for cell in region.cells):
+        return None
     return Bar(region, numbers.pop() if len(numbers) == 1 else None)
 
 

@@ -84,6 +84,17 @@ def reads_neural_model(term: Term) -> bool:
     return found is not None and found[0].spec.language_models[found[1]].neural
 
 
+def is_vocabulary(term: Term) -> bool:
+    return bool(terms.arguments_of(term, "vocabulary"))
+
+
+def measures(roots: Iterable[Term]) -> bool:
+    """Whether they may read a neural model for more than its vocabulary."""
+    found = [*reach(roots)]
+    listed = {each for call in filter(is_vocabulary, found) for each in terms.children(call)}
+    return any(reads_neural_model(each) for each in found if each not in listed)
+
+
 def reads_agent(term: Term) -> bool:
     return isinstance(term, terms.AgentRead | terms.AgentName)
 

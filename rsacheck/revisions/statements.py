@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 
@@ -213,13 +213,34 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     named = [each for claim in claims for each, _ in before.definitions.mentions(claim, MAIN)]
     references = before.definitions.outside_the_model([*named, *before.implied])
     untold = (each for each in references if each.name not in told)
-    ends = [end for each in old.finding.ranges for end in each.formulas]
-    mentioned = (
-        before.definitions.mentions(each, MAIN)
-        for each in (*ends, *filter(None, [old.finding.assume]))
-    )
-    limiting = [*before.definitions.outside_the_model([r for each in mentioned for r, _ in each])]
-    yield from _definitions(old, new, before.definitions, after.definitions, untold, limiting)
+    yield from _definitions(old, new, before.definitions, after.definitions, untold)
+    yield from _limits(old, new, before.definitions, after.definitions)
+
+
+def _limits(
+    old: Statement, new: Statement, before: Definitions, after: Definitions
+) -> Iterator[str]:
+    """What an end or an assumption reads is part of the statement, whatever else reads it."""
+    sides = (old.finding, before), (new.finding, after)
+    read = {
+        reference
+        for finding, side in sides
+        for condition in finding.conditions
+        for reference in side.reach(each for each, _ in side.mentions(condition, MAIN))
+    }
+    stated = {*new.finding.settings, *(each.parameter for each in new.finding.ranges)}
+    for reference in sorted(read) if old.whole and new.whole else ():
+        was, now = (
+            {
+                (e.variables, form(e.body))
+                for e in side.called(reference).values()
+                if not e.outcome_count
+            }
+            | {form(s.parameters.get(reference.name)) for s in side.scenes.values()} - {form(None)}
+            for side in (before, after)
+        )
+        if was and was != now and reference.name not in stated:
+            yield f"{reference.name}, which limits its range, changed"
 
 
 def _experiments(before: Reads, after: Reads, whole: bool) -> Iterator[tuple[str, str]]:
@@ -242,7 +263,6 @@ def _definitions(
     before: Definitions,
     after: Definitions,
     references: Iterable[Reference],
-    limiting: Collection[Reference],
 ) -> Iterator[str]:
     for reference in references:
         name = reference.name
@@ -253,7 +273,7 @@ def _definitions(
         if was == now or not (now or new.whole):  # a scene's error is reported instead
             continue
         read, still_read = (set(map(form, s.predictions(reference))) for s in (before, after))
-        if reference in limiting or before.states_a_claim(reference) or not read <= still_read:
+        if before.states_a_claim(reference) or not read <= still_read:
             yield f"the definition of {name}, which states part of it, changed"
         elif not was and old.whole and (name in BUILT_INS or name in FIT_NAMES):
             yield f"a definition now hides the built-in {name}"

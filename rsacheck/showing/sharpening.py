@@ -126,9 +126,10 @@ def settled(model: Model, value: Value) -> Value:
 def _settled(model: Model, number: Number) -> Number:
     if not isinstance(number, arb | Symbolic):
         return number
+    number = model.numbers.number(model.numbers.as_measured(number))
     ball = model.numbers.enclosure(number)
-    if model.engine.measured and ball.is_finite() and not ball.is_exact():
-        return ball.mid()
+    if model.engine.measured:
+        return ball.mid() if ball.is_finite() else ball
     guess = _simple_fraction(ball) if isinstance(number, Symbolic) or ball.is_exact() else None
     if guess is not None and model.numbers.compare(number, guess, ZERO) is True:
         return guess

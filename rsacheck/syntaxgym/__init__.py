@@ -1,1 +1,1 @@
-"""SyntaxGym test suites: reading them, and scoring a neural model on them."""
+"""SyntaxGym test suites: reading them, and scoring a language model on them."""

@@ -110,6 +110,7 @@ def decide(formula: Formula, read: Reader) -> tuple[bool, bool]:
     if formula.operators[0] in "<>=":
         (left, left_margin), (right, right_margin) = (_amount(x, read) for x in formula.operands)
         gap = left - right if formula.operators[0] == ">" else right - left
+        gap = round(gap, 9)  # or the order of a sum would break an exact model's tie
         if formula.operators[0] == "=":
             gap = 1e-3 + 1e-5 * abs(right) - abs(gap)
         holds = gap >= 0 if formula.operators[0] == "=" else gap > 0

@@ -1,4 +1,4 @@
-"""A neural model's accuracy on a suite."""
+"""A language model's accuracy on a suite."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError
-from rsacheck.language_models.neural import NeuralModel, Score
+from rsacheck.language_models.neural import Score
+from rsacheck.language_models.scoring import scores_of
+from rsacheck.model.scenes import LanguageModel
 from rsacheck.syntaxgym.formulas import Region, decide, regions_in
 from rsacheck.syntaxgym.suites import METRICS, Item, Sentence, Suite
 
@@ -36,15 +38,10 @@ class SuiteResult:
         return sum(item.correct for item in self.items)
 
 
-def run_suite(suite: Suite, model: NeuralModel, progress: Tracker | None = None) -> SuiteResult:
+def run_suite(suite: Suite, model: LanguageModel, progress: Tracker | None = None) -> SuiteResult:
     sentences = [each for item in suite.items for each in item.conditions.values()]
-    tokenizer = model.network.tokenizer
-    for sentence in sentences:  # one at a time first, so that an error has its place
-        try:
-            tokenizer.encode(sentence.stretches, model.bos)
-        except InputError as error:
-            raise error.at(sentence.place) from None
-    scored = model.score([sentence.stretches for sentence in sentences], progress)
+    texts, places = [each.stretches for each in sentences], [each.place for each in sentences]
+    scored = scores_of(model, texts, places, progress)
     scores = {
         sentence: dict(zip(sentence.regions, regions, strict=True))
         for sentence, regions in zip(sentences, scored, strict=True)

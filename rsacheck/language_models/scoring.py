@@ -1,0 +1,69 @@
+"""The bits of texts under any kind of model, as floats. No verdict rests on them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from flint import arb
+
+from rsacheck.errors import InputError, Place
+from rsacheck.language_models.neural import NeuralModel, Score
+from rsacheck.model.scenes import LanguageModel
+from rsacheck.numbers.arithmetic import is_zero
+from rsacheck.numbers.balls import Balls
+from rsacheck.numbers.precision import precision
+from rsacheck.values import Number, prose
+
+if TYPE_CHECKING:
+    from rsacheck.language_models.network import Tracker
+
+_BITS = 192
+
+
+def exact_probabilities(model: LanguageModel, text: str) -> Sequence[Number | None]:
+    """Of each word. None once the text has become impossible."""
+    with precision(_BITS):
+        return model.word_probabilities(Balls(_BITS, 1 << 16), prose(text, text))
+
+
+def bits_of(probability: Number) -> float:
+    if is_zero(probability):
+        return math.inf
+    with precision(_BITS):
+        return 0.0 - float(Balls(_BITS, 1 << 16).enclosure(probability).log() / arb(2).log())
+
+
+def _exact_scores(model: LanguageModel, text: Sequence[str]) -> list[Score]:
+    found = (
+        math.inf if p is None else bits_of(p) for p in exact_probabilities(model, " ".join(text))
+    )
+    return [
+        Score(tuple(zip(words, islice(found, len(words)), strict=True)))
+        for words in map(str.split, text)
+    ]
+
+
+def scores_of(
+    model: LanguageModel,
+    texts: Sequence[Sequence[str]],
+    places: Sequence[Place],
+    progress: Tracker | None = None,
+) -> list[list[Score]]:
+    """Of each stretch of each text. An error names its text's place."""
+    if isinstance(model, NeuralModel):
+        model.network  # noqa: B018  # its errors are those of no text
+    found = []
+    for done, (text, place) in enumerate(zip(texts, places, strict=True)):
+        try:
+            if isinstance(model, NeuralModel):
+                model.encode(text)
+            else:
+                found.append(_exact_scores(model, text))
+        except InputError as error:
+            raise error.at(place) from None
+        if progress and found:
+            progress(done, len(texts))
+    return model.score(texts, progress) if isinstance(model, NeuralModel) else found
