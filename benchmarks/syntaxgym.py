@@ -15,7 +15,7 @@ from minicons.scorer import IncrementalLMScorer
 
 from rsacheck.checking.workers import core_count
 from rsacheck.language_models.neural import NeuralModel
-from rsacheck.language_models.settings import Checkpoint
+from rsacheck.language_models.settings import Checkpoint, Reading
 from rsacheck.syntaxgym.scoring import run_suite
 from rsacheck.syntaxgym.suites import read_suite
 
@@ -25,7 +25,10 @@ TARGET = 1.5
 
 
 def main(paths: list[Path]) -> int:
-    ours, theirs = NeuralModel(Checkpoint(MODEL), bos=False), IncrementalLMScorer(MODEL, "cpu")
+    ours, theirs = (
+        NeuralModel(Checkpoint(MODEL), Reading(bos=False)),
+        IncrementalLMScorer(MODEL, "cpu"),
+    )
     ours.score([["Warming up"]])
     theirs.token_score(["Warming up"])
 

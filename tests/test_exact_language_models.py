@@ -24,7 +24,7 @@ def finite_grammars(draw):
     grammar = {}
     for category in range(3):
         symbols = st.sampled_from(["a", "b", *range(category + 1, 3)])
-        rights = draw(st.lists(st.lists(symbols, min_size=1, max_size=2), min_size=1, max_size=3))
+        rights = draw(st.lists(st.lists(symbols, max_size=2), min_size=1, max_size=3))
         weights = [draw(st.integers(1, 4)) for _ in rights]
         grammar[category] = [(r, F(w, sum(weights))) for r, w in zip(rights, weights, strict=True)]
     return grammar
@@ -92,7 +92,7 @@ def test_nltk_syntax_with_comments_start_and_rounded_weights():
         ("S -> 'a' [1/2] | T [1/2]\nT -> T [1]", "inconsistent"),
         ("S -> T T T [1/2] | 'a' [1/2]\nT -> S [1]", "inconsistent"),
         ("S -> 'a' [0.5] | 'b' [0.4]", "sum to 0.9"),
-        ("S -> 'a' [1/2] | [1/2]", "empty"),
+        ("S -> A A A A A A A A A A A [1]\nA -> 'a' [1/2] | [1/2]", "10 parts that may be empty"),
         ("S -> a [1]", "quote it"),
         ("S -> 'a'", "weight"),
         ("S -> 'a' [-1] | 'b' [2]", "negative"),
@@ -171,3 +171,106 @@ def test_a_literal_matches_the_word_that_is_spelt_like_it():
 
 def test_perplexity_is_exact_where_it_is_rational():
     assert ngram("a b\nb a\na a\nb b", 3).eval('perplexity(g, "a b")') == 2
+
+
+def holds(check, claim, **model):
+    return check(claim, {"language_models": {"g": model}}).verdict == "proved"
+
+
+def test_recursion_through_empty_rules():
+    scene = pcfg("S -> 'a' S [1/3] | B S [1/6] | [1/2]\nB -> [1]")
+    assert scene.eval('g(STOP | "")') == F(3, 5)
+    assert scene.eval('g("a a STOP" | "")') == F(2, 5) ** 2 * F(3, 5)
+
+
+def test_a_chance_of_being_empty_that_is_irrational(check):
+    text = "S -> S S [1/4] | [1/2] | 'a' [1/4]"  # e = e^2 / 4 + 1/2, and p(a) = e p(a) / 2 + 1/4
+    gaps = ['g(STOP | "") - (2 - sqrt(2))', 'g("a STOP" | "") - sqrt(2) / 4']
+    assert holds(check, [f"abs({gap}) < 1e-30" for gap in gaps], kind="pcfg", text=text)
+
+
+def test_a_treebanks_symbols_as_nltk_prints_them():
+    scene = pcfg(
+        """Grammar with 8 productions (start state = S)
+        `` -> '``' [1.0]
+        S -> `` NP|<-LRB--#--RRB-> '' [0.5] | # [0.5] # a comment
+        # NP -> 'gone' [1.0]
+        NP|<-LRB--#--RRB-> -> -LRB- # PRP$ [1.0]
+        -LRB- -> '(' [1.0]
+        # -> '#' [1.0]
+        PRP$ -> "her" [1.0]
+        '' -> "''" [1.0]"""
+    )
+    assert scene.eval("""g("`` ( # her '' STOP" | "")""") == F(1, 2)
+
+
+def test_a_large_grammar_is_enclosed_first_and_exact_at_need(check):
+    words = " | ".join(f"'w{i}' [1/400]" for i in range(300))
+    scene = {"language_models": {"g": {"kind": "pcfg", "text": f"S -> S S [1/4] | {words}"}}}
+    claim = 'g("w1 w2 w3 STOP" | "") {} 2 / 4^2 / 400^3'
+    assert check(claim.format("< 1.001 *"), scene).method == "enclosure"
+    assert check(claim.format("=="), scene).verdict == "proved"
+    assert check('g(STOP | "") == 0', scene).method == "exact"
+
+
+@pytest.mark.parametrize(
+    "text", ["<s> a b </s>\n<s> a </s>", "<s> a b </s> <s> a </s>", "<s> <s> a\nb </s>\na </s>"]
+)
+def test_marks_are_the_ends_of_sentences(text):
+    assert ngram(text).eval("g(* | a)") == {"a": 0, "b": F(1, 2), "STOP": F(1, 2)}
+
+
+def test_an_unknown_word(check):
+    model = {"kind": "ngram", "order": 1, "text": "a a b", "unknown": "<unk>"}
+    assert holds(check, 'g("zebra" | "yak") == 1/8', **model, add=1)
+    assert "set add" in check("true", {"language_models": {"g": model}}).message
+
+
+ARPA = """\\data\\
+ngram 1=4
+ngram 2=2
+ngram 3=1
+
+\\1-grams:
+-99 <s> -0.5
+-1 </s>
+-0.5 a -0.25
+-inf b
+
+\\2-grams:
+-0.1 <s> a -2
+-0.3 a a
+
+\\3-grams:
+-0.7 <s> a a
+
+\\end\\
+"""
+
+
+def test_a_back_off_model(check, tmp_path):
+    (tmp_path / "m.arpa").write_bytes(ARPA.replace("\n", "\r\n").encode("utf-8-sig"))
+    claims = ['g("a a" | "") == 10^-0.8', 'g(a | "a a") == 10^-0.3', "g(STOP | a) == 10^-3.25"]
+    assert holds(check, [*claims, "g(b | a) == 0"], kind="arpa", file="m.arpa")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message", "line"),
+    [
+        ("2=2", "2=3", "counts 3 of these", 12),
+        ("-0.3 a a", "-0.3 a c", "not among the 1-grams", 14),
+        ("-0.3 a a", "0.3 a a", "cannot be positive", 14),
+        ("-0.3 a a", "-0,3 a a", "not an entry", 14),
+        ("-0.3 a a", "-0.3 <s> a", "listed twice", 14),
+        ("\\end\\", "", "cut short", 17),
+    ],
+)
+def test_a_bad_back_off_model(check, write, old, new, message, line):
+    write(ARPA.replace(old, new), "m.arpa")
+    problem = check("true", {"language_models": {"g": {"kind": "arpa", "file": "m.arpa"}}}).problem
+    assert (message in problem.message, problem.span.line) == (True, line)
+
+
+def test_a_back_off_model_is_no_corpus():
+    with pytest.raises(InputError, match="kind: arpa"):
+        ngram(ARPA)

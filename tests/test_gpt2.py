@@ -8,7 +8,7 @@ import pytest
 from neural_support import GPT2, plain_bits, plain_rows, reference
 
 import rsacheck
-from rsacheck.language_models.network import Network
+from rsacheck.language_models.network import Network, Request
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
 
@@ -18,6 +18,7 @@ SCENE = {
     "language_models": {
         "lm": ENTRY,
         "no_bos": {**ENTRY, "bos": False},
+        "verbatim": {**ENTRY, "join": "verbatim"},
         "corrected": {**ENTRY, "word_boundary": True},
     }
 }
@@ -64,7 +65,7 @@ def test_a_text_scores_the_same_alone_and_in_any_batch(network):
     expected = {each: plain_bits(GPT2, each) for each in sequences}
     for batch in (sequences, sequences[:1], sequences[4:0:-1]):
         fresh = Network(network.module, network.tokenizer, "")
-        fresh.measure(batch)
+        fresh.measure([*map(Request, batch)])
         for each in batch:
             assert [step.bits for step in fresh.steps(each)[1:]] == within_margin(expected[each])
 
@@ -95,6 +96,16 @@ def test_a_findings_literal_calls_take_one_pass(check, network):
         ('lm("more. STOP" | "It costs")', "It costs", " more.<|endoftext|>"),
         ('lm("costs" | "<|endoftext|>It")', "It", " costs"),
         ('lm("<|endoftext|>It" | "")', "", "It"),
+        ('lm("n\'t go" | "They did")', "They did", "n't go"),
+        ('lm("\'sorry\'" | "He said")', "He said", " 'sorry'"),
+        ('lm("see" | "Cats (")', "Cats (", "see"),
+        ('lm(")" | "Cats (see")', "Cats (see", ")"),
+        ('lm(" .5" | "It costs")', "It costs", " .5"),
+        ('lm(" Cats" | "")', "", " Cats"),
+        ('lm("喝茶" | "他今天")', "他今天", "喝茶"),
+        ('lm("tea" | "他今天")', "他今天", " tea"),
+        ('verbatim("s" | "A cat")', "A cat", "s"),
+        ('verbatim("cat " | "A ")', "A ", "cat "),
         ('lm("⟨ly⟩ more" | "It cost")', "It cost", "ly more"),
     ],
 )
@@ -123,6 +134,15 @@ def test_the_correction_moves_the_space_to_the_word_before():
     assert bits('corrected("mat" | "He was a")') == within_margin(-math.log2(expected))
 
 
+def test_the_correction_of_a_first_word():
+    sequence = [END, *tokens("Dogs")]
+    rows = plain_rows(GPT2, sequence)
+    spaced = [i for piece, i in reference(GPT2)[1].get_vocab().items() if piece[0] == "Ġ"]
+    correction = rows[-1, [END, *spaced]].sum() / (1 - rows[0, spaced].sum())
+    expected = sum(plain_bits(GPT2, sequence)) - math.log2(correction)
+    assert bits('corrected("Dogs" | "")') == within_margin(expected)
+
+
 def test_next_tokens_are_distinct_and_score_as_themselves():
     scene = rsacheck.load_scene(SCENE)
     row = scene.eval('lm(* | "Once upon a")')
@@ -143,7 +163,9 @@ def test_next_tokens_are_distinct_and_score_as_themselves():
         (f"{JELLY} < 1.736", "refuted"),
         (f"{JELLY} < 1.739", "unknown"),
         (f"{JELLY} == {JELLY}", "unknown"),
-        (f"{JELLY} ~= 1.739", "observed"),
+        (f"{JELLY} ~= 1.738", "observed"),
+        (f"{JELLY} ~= 1.739", "unknown"),
+        (f"100 * {JELLY} ~= 173.9", "unknown"),
         (f"{JELLY} ~= 1.742", "refuted"),
         (f"(1 if {JELLY} < 5 else 2) == 1", "observed"),
         (f"{JELLY} > 5 or true", "observed"),
@@ -187,8 +209,9 @@ def test_the_report_names_the_revision_and_settings(cli, write):
     revision = model.pop("revision")
     assert len(revision) == 40 and int(revision, 16)
     settings = {"device": "cpu", "dtype": "float32", "bos": False, "word_boundary": False}
+    settings |= {"first_token": None, "stride": None, "join": "spaced", "margin": 0.001}
     assert model == {"model": GPT2, **settings}
-    assert f"{GPT2} at {revision[:12]} (float32, cpu, bos: false" in cli("verify", path).stdout
+    assert f"{GPT2} at {revision} (float32, cpu, bos: false" in cli("verify", path).stdout
 
 
 def test_the_surprisal_command_gives_the_published_table(cli):

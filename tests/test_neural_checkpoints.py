@@ -101,7 +101,9 @@ def test_a_folder_is_relative_to_its_file_and_loads_once(tmp_path, llama, check)
         ({"device": "abacus"}, 'the device "abacus" cannot be used'),
         ({"device": "meta"}, 'the device "meta" cannot be used'),
         ({"revision": "main"}, "only a model on the hub has revisions"),
-        ({"bos": "maybe"}, "bos must be true or false"),
+        ({"bos": "maybe"}, 'no token "maybe"'),
+        ({"stride": 5000}, "less than the model's window"),
+        ({"join": "tight"}, "spaced or verbatim"),
     ],
 )
 def test_bad_entries(llama, check, keys, message):

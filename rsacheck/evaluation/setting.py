@@ -107,7 +107,7 @@ class Setting:
             return self._domain_from(name, self.scene.program.body(content).term)
         if name == "words":
             return Domain(name, (*self.domain("utterances").words, STOP))
-        if name == "prefixes" and "utterances" not in spec.domains and self._lists_a_vocabulary:
+        if name == "prefixes" and "utterances" not in spec.domains and spec.lists_a_vocabulary:
             return OpenPrefixes()
         if name == "prefixes":
             return Prefixes(self.domain("utterances").trie)
@@ -115,12 +115,6 @@ class Setting:
             return Domain(name, tuple(dict.fromkeys(entries)))
         needed = "worlds" if name == "worlds" else "lexicon or utterances"
         raise InputError(f"this scene has no {name}", hint=f"give it {needed}")
-
-    @property
-    def _lists_a_vocabulary(self) -> bool:
-        return any(
-            map(dependencies.is_vocabulary, dependencies.reach(self.scene.program.domain_terms))
-        )
 
     def _domain_from(self, name: str, term: Term) -> Domain:
         if self.pool is not None and self.scene.varies(term):

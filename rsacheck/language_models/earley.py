@@ -7,9 +7,9 @@ matrices. Weights are fractions or balls; nothing is subtracted later, and a 0 i
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import field
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
@@ -24,14 +24,13 @@ from rsacheck.values import STOP
 _ZERO: Any = fmpq(0)
 
 
-class _State(NamedTuple):
-    """A rule of which `dot` symbols span the words since `origin`."""
+@by_identity
+class _Dot:
+    """A place in the right sides of all the rules that begin alike."""
 
-    rule: Rule
-    dot: int
-    origin: _Column
-    forward: Weight
-    inner: Weight
+    following: dict[Symbol, _Dot] = field(default_factory=dict)
+    passing: dict[int, Weight] = field(default_factory=dict)  # those rules, summed by left side
+    ending: dict[int, Weight] = field(default_factory=dict)
 
 
 @by_identity
@@ -41,9 +40,19 @@ class _Column:
     position: int
     prefix: Weight
     sentence: Weight = _ZERO  # the probability that the prefix is a whole sentence
-    waiting: dict[Symbol, list[_State]] = field(default_factory=dict)
+    # For each symbol, the dots after it; each with the inner weight so far, by where it began.
+    waiting: dict[Symbol, list[tuple[_Dot, dict[_Column, Weight]]]] = field(default_factory=dict)
+    wanted: dict[Symbol, Weight] = field(default_factory=dict)  # by those, as forward weights
     predicted: dict[int, Weight] = field(default_factory=dict)  # each category's forward weight
     following: dict[str, _Column] = field(default_factory=dict)
+
+
+def _add(totals: dict[Any, Weight], key: object, weight: Weight) -> None:
+    totals[key] = totals[key] + weight if key in totals else weight
+
+
+def _dot_product(one: dict[int, Weight], other: dict[int, Weight]) -> Weight:
+    return sum((weight * other[key] for key, weight in one.items() if key in other), _ZERO)
 
 
 def _is_unit(rule: Rule) -> bool:
@@ -56,10 +65,13 @@ class Earley:
     ) -> None:
         """The rules give the sentences that are not empty."""
         self.rules, self.size, self.empty, self.is_exact = rules, size, empty, is_exact
-        self.starting_with: dict[Symbol, list[Rule]] = defaultdict(list)
-        for rule in rules:
-            if not _is_unit(rule):
-                self.starting_with[rule.right[0]].append(rule)
+        self.root = _Dot()
+        for rule in (each for each in rules if not _is_unit(each)):
+            dot = self.root
+            for symbol in rule.right:
+                dot = dot.following.get(symbol) or dot.following.setdefault(symbol, _Dot())
+                _add(dot.passing, rule.left, rule.probability)
+            _add(dot.ending, rule.left, rule.probability)
 
     def _closure(self, steps: Sequence[tuple[int, int, Weight]]) -> list[list[tuple[int, Weight]]]:
         """For each category, where any number of steps can lead, and with what total weight."""
@@ -103,52 +115,62 @@ class Earley:
             column = column.following[earlier]
         if is_zero(column.prefix):
             return None
-        forwards = (state.forward for state in self._expecting(column, word))
-        total = column.sentence if word == STOP else sum(forwards, _ZERO)
+        total = column.sentence if word == STOP else self._prefix_with(column, word)
         return _ZERO if is_zero(total) else total / column.prefix
 
-    def _expecting(self, column: _Column, symbol: Symbol) -> Iterator[_State]:
-        yield from column.waiting.get(symbol, ())
-        for rule in self.starting_with.get(symbol, ()):
-            if rule.left in column.predicted:
-                forward = column.predicted[rule.left] * rule.probability
-                yield _State(rule, 0, column, forward, rule.probability)
+    def _prefix_with(self, column: _Column, word: str) -> Weight:
+        first = self.root.following.get(word, _Dot())
+        return column.wanted.get(word, _ZERO) + _dot_product(first.passing, column.predicted)
 
     def _advance(self, before: _Column, word: str) -> _Column:
-        scanned = list(self._expecting(before, word))
-        column = _Column(before.position + 1, sum((state.forward for state in scanned), _ZERO))
-        partial: dict[tuple[Rule, int, _Column], tuple[Weight, Weight]] = {}
-        finished: dict[_Column, dict[int, Weight]] = {}
+        column = _Column(before.position + 1, self._prefix_with(before, word))
+        reached: dict[_Dot, dict[_Column, Weight]] = defaultdict(dict)
+        ended: dict[_Column, list[_Dot]] = defaultdict(list)
 
-        def move_dot(state: _State, weight: Weight) -> None:
-            if state.dot + 1 == len(state.rule.right):
-                inners = finished.setdefault(state.origin, {})
-                inners[state.rule.left] = inners.get(state.rule.left, _ZERO) + state.inner * weight
-            else:
-                key = state.rule, state.dot + 1, state.origin
-                forward, inner = partial.get(key, (_ZERO, _ZERO))
-                partial[key] = forward + state.forward * weight, inner + state.inner * weight
+        def move_past(symbol: Symbol, start: _Column, weight: Weight) -> None:
+            first = self.root.following.get(symbol)
+            is_predicted = first and not start.predicted.keys().isdisjoint(first.passing)
+            begun = [(first, {start: fmpq(1)})] if first and is_predicted else []
+            for dot, earlier in (*begun, *start.waiting.get(symbol, ())):
+                inners = reached[dot]
+                for origin, inner in earlier.items():
+                    if origin in inners:
+                        inners[origin] += inner * weight
+                    else:
+                        inners[origin] = inner * weight
+                        if dot.ending:
+                            ended[origin].append(dot)
 
-        for state in scanned:
-            move_dot(state, fmpq(1))
-        while finished:
+        move_past(word, before, fmpq(1))
+        while ended:
             # Shortest span first: with no empty or unit rule, one adds only to longer ones.
-            origin = max(finished, key=lambda each: each.position)
-            inners = _spread(finished.pop(origin), self.unit_parents)
-            if origin is self.start:
-                column.sentence = inners[0] * (1 - self.empty) if 0 in inners else _ZERO
-            for category, inner in inners.items():
+            origin, whole = max(ended, key=lambda each: each.position), dict[int, Weight]()
+            for dot in ended.pop(origin):
+                for left, weight in dot.ending.items():
+                    _add(whole, left, weight * reached[dot][origin])
+            for category, inner in _spread(whole, self.unit_parents).items():
                 clock.check()
-                for state in self._expecting(origin, category):
-                    move_dot(state, inner)
-        wanted: dict[int, Weight] = {}
-        for (rule, dot, origin), (forward, inner) in partial.items():
-            symbol = rule.right[dot]
-            column.waiting.setdefault(symbol, []).append(_State(rule, dot, origin, forward, inner))
-            if isinstance(symbol, int):
-                wanted[symbol] = wanted.get(symbol, _ZERO) + forward
-        column.predicted = _spread(wanted, self.left_corners)
+                if origin is self.start and category == 0:
+                    column.sentence = inner * (1 - self.empty)
+                if category in origin.predicted:
+                    move_past(category, origin, inner)
+        self._predict(column, reached)
         return column
+
+    def _predict(self, column: _Column, reached: dict[_Dot, dict[_Column, Weight]]) -> None:
+        for dot, inners in reached.items():
+            forwards: dict[int, Weight] = {}
+            for left in dot.passing if dot.following else ():
+                if parts := [
+                    w * o.predicted[left] for o, w in inners.items() if left in o.predicted
+                ]:
+                    forwards[left] = sum(parts[1:], parts[0])
+            for symbol, after in dot.following.items():
+                if not forwards.keys().isdisjoint(after.passing):
+                    column.waiting.setdefault(symbol, []).append((after, inners))
+                    _add(column.wanted, symbol, _dot_product(after.passing, forwards))
+        categories = {s: weight for s, weight in column.wanted.items() if isinstance(s, int)}
+        column.predicted = _spread(categories, self.left_corners)
 
 
 def _spread(
@@ -157,5 +179,5 @@ def _spread(
     spread: dict[int, Weight] = {}
     for category, weight in weights.items():
         for other, share in closure[category]:
-            spread[other] = spread.get(other, _ZERO) + weight * share
+            _add(spread, other, weight * share)
     return spread

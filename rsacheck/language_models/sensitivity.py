@@ -16,7 +16,7 @@ PROBE = (
 )
 _LAST_BIT = 2.0**-23
 _LEAST_MARGIN = 0.001
-_SAFETY = 2
+_SAFETY = 3
 
 
 def margin_of(module: Any, log_probabilities: Callable[[], torch.Tensor]) -> float:

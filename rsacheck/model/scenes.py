@@ -11,7 +11,7 @@ from rsacheck.caching import by_identity, cached_property, numerous
 from rsacheck.cells import Locator
 from rsacheck.errors import Place
 from rsacheck.intervals import Interval
-from rsacheck.syntax.tree import Constant, Node
+from rsacheck.syntax.tree import Call, Constant, Node, walk
 from rsacheck.values import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
@@ -140,6 +140,16 @@ class SceneSpec:
     observe: Node | None = None
     weight: Node | None = None
     fit: tuple[Free, ...] | None = None
+
+    @cached_property
+    def lists_a_vocabulary(self) -> bool:
+        if not self.language_models or "vocabulary" in self.definitions:
+            return False
+        roots = [node for each in self.domains.values() for node in each.expressions()]
+        roots += (node for each in self.definitions.values() for node in (each.body, *each.domains))
+        return any(
+            isinstance(n, Call) and n.name == "vocabulary" for root in roots for n in walk(root)
+        )
 
     @cached_property
     def trial(self) -> str | None:

@@ -272,7 +272,7 @@ def _same_observation(model: Model) -> Node:
     return tree.placed(tree.Comparison(tuple(sides), ("==",)), standalone("observe"))
 
 
-def _possible_words(model: LanguageModel, context: Value) -> dict[Value, Value]:
+def _possible_words(model: LanguageModel, context: Value) -> dict[Value, Number]:
     with precision(_BALLS.precision):
         row = model.next_tokens(_BALLS, context) or ()
     return {word: p for word, p in zip(model.outcomes, row, strict=False) if not is_zero(p)}

@@ -218,7 +218,7 @@ class Ladder:
             task(stage.model(self.scope.home, settings))
 
         engine = self._measuring
-        if engine is None or _is_full(engine):
+        if engine is None or engine.stack.size > limits.values // 2:
             engine = Engine(
                 self.scenes, Measurements(192, 2_048), checks_weights=self.checks_weights
             )

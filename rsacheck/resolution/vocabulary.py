@@ -74,8 +74,9 @@ def check_mentions(
 def _unknown_names(
     found: Iterable[Mention], names: Collection[str], specs: Mapping[str, SceneSpec]
 ) -> Iterator[InputError]:
+    may_be_token = any(spec.neural and spec.lists_a_vocabulary for spec in specs.values())
     for node, text in found:
-        for word in tokens(text):
+        for word in () if may_be_token and isinstance(node, tree.Constant) else tokens(text):
             if isinstance(word, str) and word not in names:
                 yield _unknown_name(word, node, names, specs)
 
