@@ -3,7 +3,7 @@
 python benchmarks/minimal_pairs.py PAIRS.jsonl    (BLiMP's format; needs the lm extra, and minicons)
 
 Both models are loaded and warm before the clock starts. The time for rsacheck is that of `verify`,
-with reading the files. minicons gets the sentences sorted by length, and its best batch size counts.
+with reading the files. minicons gets the sentences sorted by length, at its best batch size.
 """
 
 import json
@@ -58,9 +58,8 @@ def main(table: Path) -> None:
     mine = min(times.pop(None))
     best = min(times, key=lambda size: min(times[size]))
     print(f"{count} of {len(pairs)} pairs; rsacheck {mine:.2f} s")
-    print(
-        f"minicons {min(times[best]):.2f} s in batches of {best}; ratio {mine / min(times[best]):.2f}"
-    )
+    peer = min(times[best])
+    print(f"minicons {peer:.2f} s in batches of {best}; ratio {mine / peer:.2f}")
 
 
 if __name__ == "__main__":

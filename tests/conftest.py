@@ -12,6 +12,8 @@ import rsacheck
 from rsacheck.cli.main import program
 
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the program does, for torch
+if "PYTEST_XDIST_WORKER" in os.environ:  # the other workers have the other cores
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

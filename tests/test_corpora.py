@@ -209,3 +209,37 @@ def test_syntaxgym_under_an_exact_model(cli, write):
         "syntaxgym", write(json.dumps(suite), "s.json"), "--scene", write(json.dumps(model))
     )
     assert result.stdout.splitlines()[1].split()[:5] == ["s", "0/3", "0.0%", "2/3", "0/3"]
+
+
+def test_a_token_that_starts_a_text_is_that_token(llama):
+    loaded = rsacheck.load_scene(scene(llama))
+    found = loaded.eval('[0 if t == STOP else lm("man" | t) for t in vocabulary(lm)]')
+    expected = [plain_rows(llama, [1, t])[-1, ids("▁man")].item() for t in (1, 3, 4, 6, 8)]
+    assert [found[t] for t in (1, 3, 4, 6, 8)] == pytest.approx(expected, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "printed"),
+    [
+        ("t.jsonl", '{"w": "a", "n": 1.50}\n', "w,n,bits\na,1.50,1.00000\n"),
+        ("t.csv", '"","w","n"\n"1",a, e\u0301 \n', ",w,n,bits\n1,a, e\u0301 ,1.00000\n"),
+        ("t.csv", "w\na\n,\nb\n", ""),
+    ],
+)
+def test_no_cell_is_changed_and_no_row_is_lost(cli, write, name, content, printed):
+    model = write(
+        json.dumps({"language_models": {"g": {"kind": "ngram", "order": 1, "text": "a a b"}}})
+    )
+    options = "--scene", model, "--word", "w", "--format", "csv"
+    assert cli("surprisal", "--table", write(content, name), *options).stdout == printed
+
+
+def test_other_commands_on_an_open_speaker_and_an_enclosed_grammar(cli, write):
+    grammar = {"kind": "pcfg", "text": "S -> S S [1/4] | [1/2] | 'a' [1/4]"}
+    agents = {"T(t in vocabulary(g) | prefix)": "g(t | prefix)^alpha"}
+    model = {"language_models": {"g": grammar}, "agents": agents}
+    path = write(json.dumps({"scene": model, "findings": {"f": 'T(a | "") > 0'}}))
+    assert "a row for every text" in cli("show", path).stdout
+    result = cli("mutate", path)
+    assert (result.exception is None or result.exit_code == 3) and "gives half" in result.stdout
+    assert "move no probability" not in result.stdout

@@ -193,12 +193,13 @@ def test_a_treebanks_symbols_as_nltk_prints_them():
     scene = pcfg(
         """Grammar with 8 productions (start state = S)
         `` -> '``' [1.0]
-        S -> `` NP|<-LRB--#--RRB-> '' [0.5] | # [0.5] # a comment
+        S -> `` NP|<-LRB--#--RRB-> '' [0.5] | # [0.5] # -> a comment
         # NP -> 'gone' [1.0]
         NP|<-LRB--#--RRB-> -> -LRB- # PRP$ [1.0]
         -LRB- -> '(' [1.0]
         # -> '#' [1.0]
-        PRP$ -> "her" [1.0]
+        PRP$ -> ADVP|PRT [1.0]
+        ADVP|PRT -> "her" [1.0]
         '' -> "''" [1.0]"""
     )
     assert scene.eval("""g("`` ( # her '' STOP" | "")""") == F(1, 2)
@@ -222,6 +223,7 @@ def test_marks_are_the_ends_of_sentences(text):
 
 def test_an_unknown_word(check):
     model = {"kind": "ngram", "order": 1, "text": "a a b", "unknown": "<unk>"}
+    assert holds(check, 'g("<s> a </s>" | "") == 3/8 * 2/8', **model, add=1)
     assert holds(check, 'g("zebra" | "yak") == 1/8', **model, add=1)
     assert "set add" in check("true", {"language_models": {"g": model}}).message
 
@@ -251,6 +253,7 @@ ngram 3=1
 def test_a_back_off_model(check, tmp_path):
     (tmp_path / "m.arpa").write_bytes(ARPA.replace("\n", "\r\n").encode("utf-8-sig"))
     claims = ['g("a a" | "") == 10^-0.8', 'g(a | "a a") == 10^-0.3', "g(STOP | a) == 10^-3.25"]
+    claims += ['g(a | "<s>") == 10^-0.1', 'g("<s> a </s>" | "") == 10^-3.35']
     assert holds(check, [*claims, "g(b | a) == 0"], kind="arpa", file="m.arpa")
 
 

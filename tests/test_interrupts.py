@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -59,10 +60,16 @@ def busy_workers(process):
 
 
 @pytest.fixture
-def start(write, tmp_path):
+def scratch():
+    """Not under `tmp_path`, since a fork server's socket needs a short path."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield folder
+
+
+@pytest.fixture
+def start(write, tmp_path, scratch):
     """Start the program in a process group of its own, as a shell would."""
     write(ENDLESS)
-    (tmp_path / "scratch").mkdir()
     started = []
 
     def start(*arguments, stdout=subprocess.DEVNULL, method=None):
@@ -70,7 +77,7 @@ def start(write, tmp_path):
         process = subprocess.Popen(
             [sys.executable, *program, *arguments],
             cwd=tmp_path,
-            env={**os.environ, "TMPDIR": str(tmp_path / "scratch")},
+            env={**os.environ, "TMPDIR": scratch},
             stdout=stdout,
             stderr=subprocess.PIPE,
             text=True,
@@ -88,12 +95,12 @@ def start(write, tmp_path):
 
 
 @pytest.fixture
-def ending(tmp_path):
+def ending(scratch):
     def ending(process):
         _, errors = process.communicate(timeout=60)
         wait_until(lambda: not living(process.pid))
         assert "Traceback" not in errors
-        assert not list((tmp_path / "scratch").iterdir())
+        assert not os.listdir(scratch)
         return process.returncode, errors.strip()
 
     return ending

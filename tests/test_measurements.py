@@ -1,4 +1,4 @@
-"""Margins through arithmetic. The expected values are from NumPy, at random points in the margin."""
+"""Margins through arithmetic. Expected values are from NumPy, at random points in the margin."""
 
 import numpy as np
 import pytest

@@ -95,9 +95,7 @@ def test_the_dip_of_an_entropy_term_is_found(check, claim):
     assert check(claim, PLAIN, for_all="0 < x < 1").verdict == "refuted"
 
 
-@pytest.mark.parametrize(
-    "claim", ["exp(alpha) != alpha + 2", "1 / (alpha^4 - 4 * alpha^2 + 4) > 0"]
-)
+@pytest.mark.parametrize("claim", ["exp(alpha) != alpha + 2", "abs(exp(alpha) - alpha - 2) > 0"])
 def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
     result = check(claim, PLAIN, for_all="1 <= alpha <= 2")
     assert result.verdict == "unknown"
@@ -111,6 +109,7 @@ def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
         ("(3 * x - 1) / (3 * x - 1) == 1", "x > 0", "at x = 1/3: division by zero"),
         ("1 / (2^x - 8)^2 > 0", "x > 0", "at x = 3: division by zero"),
         ("1 / (x - 5) > 0", "x > 0", "at x = 5: division by zero"),  # though false at x = 1
+        ("1 / (x^4 - 4 * x^2 + 4) > 0", "1 <= x <= 2", "at x = 2^(1/2): division by zero"),
         ("sqrt(x) >= 0", "x >= -1", "negative"),
         ("log(x) < x", "x >= -1", "no logarithm"),
         ("all(k > 0 for k in [1] if x > 5)", "0 < x < 2", "vacuous"),

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain, Prefixes, Trie
+from rsacheck.domains import Domain, OpenPrefixes, Prefixes, Trie
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.model import Model
@@ -281,7 +281,9 @@ class Overview:
 
     def _firsts(self, agent: Function) -> tuple[Value, ...]:
         domains = map(self._domain, agent.domains)
-        return tuple("" if isinstance(each, Prefixes) else each.members[0] for each in domains)
+        return tuple(
+            "" if isinstance(each, Prefixes | OpenPrefixes) else each.members[0] for each in domains
+        )
 
     def equations(self) -> list[tuple[str, str, str]]:
         """Head, sign and body of each entry in force, the scene's own and those that it uses."""
@@ -320,6 +322,9 @@ class Overview:
         if lacking := self._lacking([agent.term]):
             options = " ".join(f"--with {each}=…" for each in lacking)
             table.note = f"it needs a value for {', '.join(lacking)}: rsacheck show takes {options}"
+            return table
+        if any(isinstance(self._domain(term), OpenPrefixes) for term in agent.domains):
+            table.note = "it has a row for every text: read them with rsacheck eval"
             return table
         domains = [self._domain(term).members for term in agent.domains]
         columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Final
 
-from rsacheck.language_models.exact import ExactModel, Words
+from rsacheck.language_models.exact import BEGINNING, END, ExactModel, Words
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import INFINITY, STOP, Number, read_number
-
-BEGINNING: Final = "<s>"
-END: Final = "</s>"
 
 
 class BackOff(ExactModel):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from itertools import dropwhile
+from typing import Final
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
@@ -12,6 +14,10 @@ from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values import STOP, Number, Value, before_stop, past_stop, verbatim
 
 Words = tuple[str, ...]
+
+BEGINNING: Final = "<s>"
+END: Final = "</s>"
+STOP_AS_A_WORD: Final = f"⟨{STOP}⟩"
 
 
 class ExactModel(ABC):
@@ -33,11 +39,16 @@ class ExactModel(ABC):
 
     def _split(self, text: Value, may_stop: bool) -> Words:
         written, stops = before_stop(text)
-        if stops and not may_stop:
+        words = (*map(self._known, written.split()), *[STOP] * stops)
+        if STOP in (words[:-1] if may_stop else words):
             raise past_stop()
-        return *map(self._known, written.split()), *[STOP] * stops
+        return words
 
     def _known(self, word: str) -> str:
+        if word in (BEGINNING, END) and word not in self.words:
+            return STOP if word == END else word
+        if word == STOP and STOP_AS_A_WORD in self.words:
+            return STOP_AS_A_WORD
         if word in self.words or self.unknown:
             return word if word in self.words else str(self.unknown)
         hint = did_you_mean(word, self.words) or "name the word that stands for it under unknown"
@@ -47,20 +58,28 @@ class ExactModel(ABC):
 
     def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number | None:
         before, words = self._split(context, False), self._split(text, True)
-        if self.conditional(numbers, STOP, before) is None:
+        if self._next(numbers, STOP, before) is None:
             return None
-        factors = (self._timed(numbers, w, before + words[:place]) for place, w in enumerate(words))
+        factors = (self._next(numbers, w, before + words[:place]) for place, w in enumerate(words))
         return numbers.product(0 if each is None else each for each in factors)
 
-    def _timed(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
+    def _next(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
         clock.check()
+        if BEGINNING not in self.words and BEGINNING in (word, *context):
+            context = tuple(dropwhile(BEGINNING.__eq__, context))
+            if BEGINNING in context or (word == BEGINNING and context):
+                raise InputError(
+                    f"{BEGINNING} marks the start of a text, so nothing can precede it"
+                )
+            if word == BEGINNING:
+                return 1
         return self.conditional(numbers, word, context)
 
     def next_tokens(self, numbers: Arithmetic, context: Value) -> list[Number] | None:
         before = self._split(context, False)
-        row = [self._timed(numbers, word, before) for word in (*self.words, STOP)]
+        row = [self._next(numbers, word, before) for word in (*self.words, STOP)]
         return [each for each in row if each is not None] or None
 
     def word_probabilities(self, numbers: Arithmetic, text: Value) -> list[Number | None]:
         words = self._split(text, True)
-        return [self._timed(numbers, word, words[:place]) for place, word in enumerate(words)]
+        return [self._next(numbers, word, words[:place]) for place, word in enumerate(words)]

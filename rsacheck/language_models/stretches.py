@@ -10,6 +10,9 @@ from rsacheck.values import TokenText, Value, before_stop, past_stop
 
 Stretch: TypeAlias = str | None  # text with the space that comes before it, or None for STOP
 
+# Starts a stretch of tokens that were chosen as such, to which a tokenizer must add nothing.
+CHOSEN = "\ufdd0"
+
 _CLOSING = ".,;:!?…”»、。，；：！？"
 _CLITIC = re.compile(r"(?:['’](?:s|re|ve|ll|d|m)|n['’]t)\b|['’](?!\S)", re.IGNORECASE)
 _SPACELESS = (
@@ -44,6 +47,8 @@ def following(context: str, text: str) -> str:
 def words(text: Value, is_verbatim: bool = False) -> list[Stretch]:
     written, stops = before_stop(text)
     found = re.findall(r"\s*+\S+", written.rstrip())
+    if found and isinstance(text, TokenText):
+        found[0] = CHOSEN + found[0]
     if is_verbatim and found:
         found[-1] += written[len(written.rstrip()) :]
     return [*found, *[None] * stops]
@@ -56,5 +61,7 @@ def in_context(text: Value, context: Value, is_verbatim: bool = False) -> list[S
         raise past_stop()
     if not is_verbatim:
         before = before if isinstance(context, TokenText) else before.strip()
-        written = following(before, written.rstrip())
+        written = written if isinstance(text, TokenText) else following(before, written.rstrip())
+    before = CHOSEN + before if before and isinstance(context, TokenText) else before
+    written = CHOSEN + written if written and isinstance(text, TokenText) else written
     return [before, *filter(None, [written]), *[None] * stops]

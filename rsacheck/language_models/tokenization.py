@@ -18,7 +18,7 @@ from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.identity import cache_key
 from rsacheck.language_models.settings import Reading
-from rsacheck.language_models.stretches import Stretch, following, in_context
+from rsacheck.language_models.stretches import CHOSEN, Stretch, following, in_context
 from rsacheck.limits import clock
 from rsacheck.values import STOP, Value, abridged, numeral, read_word, text_of, token_text
 
@@ -89,6 +89,8 @@ class Tokenizer:
         ends, before = [0], deque[str]()
         for stretch in stretches:
             clock.check()
+            if stretch and stretch[0] == CHOSEN:
+                stretch, before = stretch[1:], before or deque(_ANCHORS[:1])
             for part in [self._end()] if stretch is None else self._parts(stretch):
                 if isinstance(part, int):
                     tokens.append(part)
@@ -100,7 +102,10 @@ class Tokenizer:
                         before.popleft()
             ends.append(len(tokens))
         if (first := self.first(reading)) is not None:
-            if tokens[:1] != [first] or not whole:  # unless the text wrote it itself
+            is_written = (
+                tokens[:1] == [first] and whole and not whole.lstrip().startswith((CHOSEN, "⟨"))
+            )
+            if not is_written:
                 tokens, ends = [first, *tokens], [end + 1 for end in ends]
             ends = [max(end, 1) for end in ends]
         if not reading.stride:

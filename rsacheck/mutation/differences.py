@@ -9,6 +9,7 @@ from functools import partial
 
 from flint import fmpq
 
+from rsacheck.domains import OpenPrefixes
 from rsacheck.errors import InputError, MissingExtra, Undecided
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
@@ -138,6 +139,8 @@ class Pair:
 
 
 def _givens(agent: Agent) -> Iterator[Arguments]:
+    if any(isinstance(domain, OpenPrefixes) for domain in agent.given_domains):
+        raise Undecided(f"{agent.name} has a row for every text, so they cannot all be compared")
     return itertools.product(*(domain.members for domain in agent.given_domains))
 
 
@@ -225,14 +228,13 @@ def _difference(name: str, successor: str, model: Model) -> str | None:
     return None
 
 
-def _from_to(numbers: Arithmetic | None, before: Number, after: Number) -> str:
+def _from_to(numbers: Arithmetic, before: Number, after: Number) -> str:
     def shown(number: Number, digits: int) -> str:
         if isinstance(number, float):
             return brief(number)
         if isinstance(number, RATIONAL):
             exact = fmpq(number)
             return str(exact) if exact.q < 1000 else decimal(exact, digits)
-        assert numbers is not None
         return decimal(numbers.enclosure(number), digits)
 
     for digits in (3, 6, 12):
@@ -288,7 +290,7 @@ def language_model_difference(name: str, before: LanguageModel, after: LanguageM
             for word in old | new:
                 pair = old.get(word, 0), new.get(word, 0)
                 if _BALLS.compare(*pair, ZERO) is False:
-                    return f"{name}({brief(word)} | {brief(context)}) {_from_to(None, *pair)}"
+                    return f"{name}({brief(word)} | {brief(context)}) {_from_to(_BALLS, *pair)}"
             word = chance.choice([*old] or [STOP])
             if word == STOP:
                 break

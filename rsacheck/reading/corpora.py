@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 
 from rsacheck.errors import InputError, Span
-from rsacheck.language_models.back_off import BEGINNING, END, BackOff
-from rsacheck.language_models.exact import Words
+from rsacheck.language_models.back_off import BackOff
+from rsacheck.language_models.exact import BEGINNING, END, STOP_AS_A_WORD, Words
 from rsacheck.limits import clock
 from rsacheck.syntax.source import Scalar
 from rsacheck.values import STOP
@@ -101,7 +101,8 @@ class _Arpa:
     def _entry(self, size: int) -> None:
         clock.check()
         log, *rest = re.split("[ \t]+", self.line)
-        gram, penalty = tuple(map(sys.intern, rest[:size])), rest[size:]
+        words = (STOP_AS_A_WORD if word == STOP else sys.intern(word) for word in rest[:size])
+        gram, penalty = tuple(words), rest[size:]
         if len(gram) < size or penalty[1:] or not all(map(_LOGARITHM.fullmatch, (log, *penalty))):
             hint = (
                 f"write a log probability, {size} word{'s' * (size > 1)}, and any back-off weight"
@@ -124,7 +125,6 @@ def read_arpa(text: Scalar, unknown: str | None) -> BackOff:
     if header is None:
         hint = "for a corpus of sentences, write kind: ngram"
         raise InputError("this is no ARPA model: it has no line \\data\\", text, hint)
-    _refuse_stop(text)
     arpa = _Arpa(text, header.end())
     order = arpa.read()
     for mark in (BEGINNING, END):

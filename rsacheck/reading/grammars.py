@@ -22,11 +22,11 @@ _line: rule | first
 first: "%start" CATEGORY
 rule: (CATEGORY | WORD) _ARROW choice ("|" choice)*
 choice: (CATEGORY | WORD)* WEIGHT
-CATEGORY: /(?:\|?<\S*?>(?![^\s^+\[])|(?!->)[^\s'"\[\]#|→\\%])+|#(?=[^\S\n])/
+CATEGORY: /(?:\|?<\S*?>(?![^\s^+\[])|(?!->)[^\s'"\[\]#|→\\%]|(?<=\w)\|(?=\w))+|#(?=[^\S\n])/
 WORD: /"[^"\n]*"|'[^'\n]*'/
 WEIGHT: /\[[^\]\n]*\]/
 _ARROW: "->" | "→"
-_BREAK.2: /(?:(?:#(?![^\S\n]*->)[^\n]*)?\n[^\S\n]*)+/
+_BREAK.2: /(?:(?:#(?![^\S\n]*->[^\S\n]*['"][^\n]*\])[^\n]*)?\n[^\S\n]*)+/
 %ignore /[^\S\n]+|\\[^\S\n]*\n/
 """
 # As NLTK prints a grammar. What replaces it is as long, so that errors keep their places.

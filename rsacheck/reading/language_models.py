@@ -6,8 +6,7 @@ from flint import fmpq
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.logic import may_mean_truth
-from rsacheck.language_models.back_off import BEGINNING, END
-from rsacheck.language_models.exact import ExactModel
+from rsacheck.language_models.exact import BEGINNING, END, ExactModel
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.ngrams import Ngrams
 from rsacheck.language_models.pcfg import Pcfg
@@ -72,6 +71,8 @@ def _text(keys: dict[str, YamlNode], node: YamlNode) -> Scalar:
         raise InputError("this model needs either a file or a text", node)
     if "file" in keys:
         name = shapes.scalar(keys["file"], "file")
+        if path_named(name).suffix.lower() in (".gz", ".bz2", ".xz", ".zip"):
+            raise InputError(f"{name.text} is compressed", name, "unpack it")
         source = read_source(path_named(name), name)
         return Scalar(source.text, source)
     text = shapes.scalar(keys["text"], "text")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
 from typing import assert_never
 
 from flint import fmpq
@@ -14,19 +13,19 @@ from rsacheck.errors import InputError, Undecided
 from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
-from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial, atoms_within
+from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
 from rsacheck.numbers.varying import calculus, polynomials
 from rsacheck.numbers.varying.bounds import Bounds
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import Enclosure, Steps
 from rsacheck.numbers.varying.fractions import Fractions
+from rsacheck.numbers.varying.levels import between_logarithms, with_a_level_off
 from rsacheck.numbers.varying.tails import Tails
 from rsacheck.values import Number, Value
 
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
 _SMALL_ENOUGH_FOR_SLOPES = 30
-_MOST_POWER = 16
 _SLIVER = fmpq(1, 10**10)
 
 
@@ -194,7 +193,7 @@ class Functions(BoxForms):
         """Equal numbers in two forms hide a tie until the powers or logarithms around them go."""
         cuts, failed = self.cuts, self.failed
         try:
-            simpler = self._with_a_level_off(self._terms(atom))
+            simpler = with_a_level_off(self, self._terms(atom))
             if simpler is not None and self.signs(simpler, ZERO) == ZERO:
                 return True
             numerator = self.numerator(atom, small=False) if may_expand else None
@@ -207,76 +206,23 @@ class Functions(BoxForms):
     def _has_a_zero_factor(self, numerator: Polynomial) -> bool:
         for factor in polynomials.factors_of(self, numerator) if numerator else ():
             terms = [self.algebra.form(c, m) for m, c in factor.items()]
-            simpler = self._between_logarithms(terms)
+            simpler = between_logarithms(self, terms)
             if simpler is not None and self.signs(simpler, ZERO) == ZERO:
                 return True
         return not numerator
 
-    def _with_a_level_off(self, terms: list[Form]) -> Number | None:
-        """A number with the sign of their sum."""
-        gap = self._between_logarithms(terms)
-        return self._between_exponentials(terms) if gap is None else gap
-
     def _simpler_claim_holds(self, atom: Atom) -> bool:
-        """Whether each term is positive, or else the same holds with a level taken off.
-
-        exp and log keep order, so p^alpha > q^alpha comes down to p > q.
-        """
+        """Whether each term is positive, or else the same holds with a level taken off."""
         terms, cuts = self._terms(atom), self.cuts
         try:
             if all(term.coefficient > 0 for term in terms):
                 return all(self.signs(self.lower(term), POSITIVE) == POSITIVE for term in terms)
-            gap = self._with_a_level_off(terms)
+            gap = with_a_level_off(self, terms)
             return gap is not None and self.signs(gap, POSITIVE) == POSITIVE
         except Undecided:
             return False
         finally:
             self.cuts = cuts
-
-    def _between_logarithms(self, terms: list[Form]) -> Number | None:
-        """For A - B, where both are positive and hold an exponential: log A - log B."""
-        atoms = [atom for term in terms for atom in term.monomial.powers]
-        has_exponential = any(atom.kind is Kind.EXP and atom.varies for atom in atoms)
-        if len(terms) != 2 or not has_exponential or not all(atom.positive for atom in atoms):
-            return None
-        negative, positive = sorted(terms, key=lambda term: term.coefficient)
-        if not negative.coefficient < 0 < positive.coefficient:
-            return None
-        return self.log(self.divide(self.lower(positive), self.negate(self.lower(negative))))
-
-    def _between_exponentials(self, terms: list[Form]) -> Number | None:
-        """For a sum s of logarithms: exp(k s) - 1, with a k > 0 that leaves whole powers."""
-
-        def logs_in(terms: list[Form]) -> list[Form]:
-            return [
-                t for t in terms if any(a.kind is Kind.LOG and a.varies for a in t.monomial.powers)
-            ]
-
-        if not any(
-            a.kind is Kind.LOG and a.varies for t in terms for a in atoms_within(t.monomial.powers)
-        ):
-            return None
-        expansion = Expansion(self.algebra, _SMALL_NUMERATOR)
-        try:
-            parts = [each for term in terms for each in expansion.distributed(term).items()]
-        except TooManyTerms:
-            return None
-        terms = self.algebra.collect(self.algebra.form(c, m) for m, c in parts)
-        if not terms:
-            return 0
-        first = logs_in(terms)[0].monomial.powers if logs_in(terms) else {}
-        scale = {
-            a: -e for a, e in first.items() if a.positive and not (a.kind is Kind.LOG and a.varies)
-        }
-        terms = [self.algebra.multiply(term, self.algebra.from_powers(scale)) for term in terms]
-        logs = logs_in(terms)
-        if not logs or any(list(term.monomial.powers.values()) != [1] for term in logs):
-            return None
-        unit = reduce(fmpq.gcd, (abs(term.coefficient) for term in logs))
-        if any(abs(term.coefficient) > _MOST_POWER * unit for term in terms):
-            return None
-        factors = [self.exp(self.divide(self.lower(term), unit)) for term in terms]
-        return self.subtract(self.product(factors), 1)
 
     def _faces(self) -> Iterator[tuple[str, fmpq, int]]:
         for name, interval in self.box.items():
