@@ -30,7 +30,6 @@ _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
 _MAY_BE_VACUOUS = "an all, any or sum in it may be empty throughout"
 _MOST_RULED_OUT = 150
-_CELLS_DEARER_THAN_POINTS = 500
 
 
 def checked_box(
@@ -151,7 +150,7 @@ class _Search:
     def decide(self) -> RangeDecision:
         survey = self.survey
         self._probe(points.patch_at(typical_point(survey.ladder, survey.box, self.claims)))
-        if survey.size > _CELLS_DEARER_THAN_POINTS and not self.found:
+        if survey.is_dear and not self.found:
             with suppress(LimitReached):
                 self._simplify(())
         cells = [*explore(survey.box, self._cell, _NARROWEST, self._is_worth_cutting)]

@@ -39,6 +39,7 @@ _PRECISIONS = (192, 2048)
 EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
+_CELLS_OF_A_SMALL_MODEL = 500
 _THIN, _FAR = fmpq(1, 100), fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
 
@@ -76,6 +77,11 @@ class Survey:
             self.ladder.scope.home, self.settings
         )
         return sum(map(Work(model).of_term, map(self.ladder.resolve, self.claims)))
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether one cell in symbols takes longer than a few points do."""
+        return self.size > _CELLS_OF_A_SMALL_MODEL
 
     @property
     def is_large(self) -> bool:
@@ -246,6 +252,7 @@ class Survey:
         if not self.claims or not open_part(patch.box):
             return False
         is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
+        is_hard |= self.is_answered and self.is_dear
         return self.is_large or (is_hard and not self._equates_truths)
 
     @cached_property
