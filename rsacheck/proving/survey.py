@@ -39,7 +39,7 @@ _PRECISIONS = (192, 2048)
 EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
-_CELLS_OF_A_SMALL_MODEL = 500
+_CELLS_OF_A_SMALL_MODEL = 800
 _THIN, _FAR = fmpq(1, 100), fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
 
@@ -253,7 +253,7 @@ class Survey:
             return False
         is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
         is_hard |= self.is_answered and self.is_dear
-        return self.is_large or (is_hard and not self._equates_truths)
+        return self.is_large or (is_hard and is_bounded(patch.box) and not self._equates_truths)
 
     @cached_property
     def _equates_truths(self) -> bool:
