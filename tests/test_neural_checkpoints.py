@@ -8,7 +8,8 @@ import pytest
 from neural_support import PIECES, ids, plain_bits, plain_rows, tiny_model, torch
 
 import rsacheck
-from rsacheck.language_models.network import TREE_READERS
+from rsacheck.errors import OutOfMemory
+from rsacheck.language_models.network import TREE_READERS, Network
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
 
@@ -142,3 +143,14 @@ def test_weights_without_a_tokenizer(tmp_path, check):
     for path in folder.glob("tokenizer*"):
         path.unlink()
     assert "tokenizer" in check('lm("a" | "a") > 0', scene(folder)).message
+
+
+def test_running_out_of_memory_in_a_measurement_is_a_limit(llama, monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    loaded = rsacheck.load_scene(scene(llama))
+    loaded.eval('surprisal(lm("man" | "the old"))')
+    monkeypatch.setattr(Network, "log_probabilities", exhausted)
+    with pytest.raises(OutOfMemory, match="ran out of memory"):
+        loaded.eval('surprisal(lm("boat" | "a"))')

@@ -188,6 +188,16 @@ class Ladder:
         rungs: Sequence[Rung] = RUNGS,
     ) -> _Result:
         """The first result of a task that raises `Undecided` where an arithmetic is too weak."""
+        try:
+            return self._climb(task, settings, rungs)
+        except (OutOfMemory, MemoryError) as shortage:
+            self.engines.clear()
+            self._measuring = None
+            raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
+
+    def _climb(
+        self, task: Callable[[Model], _Result], settings: Settings, rungs: Sequence[Rung]
+    ) -> _Result:
         needs_bits = False
         for rung in rungs:
             if rung is Rung.FORMS and needs_bits and Rung.FINE_FORMS in rungs:
@@ -202,9 +212,6 @@ class Ladder:
                 if engine.measured:
                     return self._measure(task, settings)
                 reason, needs_bits = str(undecided), engine.numbers.lost_precision
-            except (OutOfMemory, MemoryError) as shortage:
-                self.engines.clear()
-                raise OutOfMemory(str(shortage) or "this machine ran out of memory") from None
         raise Undecided(reason)
 
     def _measure(self, task: Callable[[Model], _Result], settings: Settings) -> _Result:
