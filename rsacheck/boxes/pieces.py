@@ -21,6 +21,7 @@ from rsacheck.intervals import Interval
 
 Sides: TypeAlias = tuple[Interval, ...]  # one for each input
 
+LARGEST_END = 10**15
 _MOST_RIVALS = 64
 
 

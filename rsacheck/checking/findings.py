@@ -225,7 +225,8 @@ class FileChecker:
         if finding.is_fitted:
             from rsacheck.checking.fits import at_fitted_values
 
-            return [at_fitted_values(each, self.fitted(finding)[1]) for each in found]
+            _, fitted = self.fitted(finding)
+            return [at_fitted_values(each, fitted) for each in found]
         return found
 
 

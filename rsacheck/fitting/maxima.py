@@ -83,10 +83,6 @@ class Maximum:
                 errors.append(error)
         raise errors[0]
 
-    @property
-    def boxes(self) -> int:
-        return sum(part.frontier.boxes for part in self._parts or ())
-
     def after(self, rounds: int) -> Bounds:
         """The same whatever has been asked before."""
         while len(self.rounds) <= rounds and not self.rounds[-1].is_final:

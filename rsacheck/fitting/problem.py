@@ -11,7 +11,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from rsacheck.boxes.outline import ONE, Outline
-from rsacheck.boxes.pieces import Piece, Sides, ends_of
+from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
@@ -34,7 +34,6 @@ from rsacheck.resolution.terms import Best, Variable
 from rsacheck.values import NUMBER, RATIONAL, Number, Value, as_member, brief, describe, is_exact
 
 MOST_CASES = 2_000
-_LARGEST_END = 10**15
 _BITS = 192
 _DECLINED = Undecided, InputError, RecursionError
 _SHARP_ENOUGH = 2.0**-24
@@ -67,7 +66,7 @@ class Problem:
             if isinstance(each.values, Interval)
         ]
         for each in ranges:
-            if max(map(abs, ends_of(each.interval))) > _LARGEST_END:
+            if max(map(abs, ends_of(each.interval))) > LARGEST_END:
                 raise InputError("the end of a fit's range is past the limit of 1e15", each.written)
         checked_box(Ladder({self.key: self.scene}), ranges, {}, "give it a list of values")
         self.names = tuple(each.parameter for each in ranges)

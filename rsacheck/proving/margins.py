@@ -16,7 +16,7 @@ from rsacheck.boxes.enclosing import enclose
 from rsacheck.boxes.frontier import Frontier
 from rsacheck.boxes.margins import margin
 from rsacheck.boxes.outline import Outline
-from rsacheck.boxes.pieces import Piece, Sides, ends_of, in_floats
+from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of, in_floats
 from rsacheck.boxes.tape import Tape
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.vacuity import has_steady_folds, watched_folds
@@ -43,7 +43,6 @@ from rsacheck.values import RATIONAL, UNKNOWN
 _DECLINED = Undecided, InputError, RecursionError
 _EDGES_PER_STEP = 100  # in one box
 _STEPS_PER_ROUND = 200
-_LARGEST_END = 10**15
 _JUST_BELOW_ZERO = math.nextafter(0, -1)
 _TIE = 1e-9
 _INSET = 2.0**-40  # of a side, since a tape may not hold at its ends
@@ -134,7 +133,7 @@ class BoxProver:
         whole, own = patch.within(self.box), tuple(patch.box.values())
         pairs = zip(own, whole.values(), strict=True)
         around = tuple(wide if wide.width else side for side, wide in pairs)
-        if max(abs(end) for side in around for end in ends_of(side)) > _LARGEST_END:
+        if max(abs(end) for side in around for end in ends_of(side)) > LARGEST_END:
             return None
         piece = self._piece(patch, around, goal, sound_at)
         if (

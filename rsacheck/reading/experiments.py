@@ -7,8 +7,7 @@ from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, Definition, ForEa
 from rsacheck.reading import shapes
 from rsacheck.reading.quantifiers import read_range
 from rsacheck.syntax import tree
-from rsacheck.syntax.parser import is_name, parse
-from rsacheck.syntax.source import Scalar
+from rsacheck.syntax.parser import is_name, parse, parse_with_hint
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlList, YamlNode
 
@@ -19,7 +18,7 @@ _FIT_HINT = "write [0 <= alpha <= 20, 'depth in [1, 2, 3]']"
 def add_experiment(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
     spec.written |= {f"/{key}": (key, None, keys[key]) for key in EXPERIMENT_KEYS if key in keys}
     if "for_each" in keys:
-        written = _parsed(shapes.scalar(keys["for_each"], "for_each"), _FOR_EACH_HINT)
+        written = parse_with_hint(shapes.scalar(keys["for_each"], "for_each"), _FOR_EACH_HINT)
         if (member := _membership(written)) is None:
             raise InputError("for_each needs a name and a list", written, _FOR_EACH_HINT)
         spec.for_each = ForEach(*member, written)
@@ -33,14 +32,6 @@ def add_experiment(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         spec.fit = _fit(keys["fit"])
 
 
-def _parsed(text: Scalar, hint: str) -> Node:
-    try:
-        return parse(text)
-    except InputError as error:
-        error.hint = hint
-        raise
-
-
 def _membership(written: Node) -> tuple[str, Node] | None:
     if isinstance(written, tree.Comparison) and written.operators == ("in",):
         name, items = written.operands
@@ -52,7 +43,7 @@ def _membership(written: Node) -> tuple[str, Node] | None:
 def _fit(node: YamlNode) -> tuple[Free, ...]:
     found: dict[str, Free] = {}
     for item in node.items if isinstance(node, YamlList) else [node]:
-        each = _free(_parsed(shapes.scalar(item, "an entry of fit"), _FIT_HINT))
+        each = _free(parse_with_hint(shapes.scalar(item, "an entry of fit"), _FIT_HINT))
         if each.parameter in found:
             hint = f'write one, as in "0 <= {each.parameter} <= 1"'
             raise InputError(f"{each.parameter} is fitted twice", item, hint)

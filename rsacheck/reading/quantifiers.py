@@ -11,7 +11,7 @@ from rsacheck.intervals import Interval
 from rsacheck.model.findings import Range
 from rsacheck.reading import shapes
 from rsacheck.syntax import tree
-from rsacheck.syntax.parser import parse
+from rsacheck.syntax.parser import parse_with_hint
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlList, YamlNode
 from rsacheck.values import read_number
@@ -33,11 +33,7 @@ def read_ranges(texts: Sequence[Scalar], free: Collection[str] | None = None) ->
     """Given the parameters that have no stated value, an end may be an expression."""
     ranges: dict[str, Range] = {}
     for text in texts:
-        try:
-            written = parse(text)
-        except InputError as error:
-            error.hint = _RANGE_HINT
-            raise
+        written = parse_with_hint(text, _RANGE_HINT)
         each = read_range(written, None if free is None else {*free} - {*ranges}, ranges)
         if each.parameter in ranges:
             hint = f'write one, as in "0 < {each.parameter} <= 1", or put the other under assume'

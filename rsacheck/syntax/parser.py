@@ -115,6 +115,15 @@ def parse(scalar: Scalar) -> Node:
     return _Builder(scalar).build(parsed, 0)[0]
 
 
+def parse_with_hint(scalar: Scalar, hint: str) -> Node:
+    """For text of one expected form, where an example helps more than the parser's own hint."""
+    try:
+        return parse(scalar)
+    except InputError as error:
+        error.hint = hint
+        raise
+
+
 def _syntax_error(error: UnexpectedInput, scalar: Scalar) -> InputError:
     text = scalar.text
     token = getattr(error, "token", None)
