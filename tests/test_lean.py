@@ -1,21 +1,25 @@
 """The Lean export, and Lean's check of it. The tests that run Lean are skipped without it."""
 
 import json
+import math
 import os
 import random
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from flint import fmpq
+from lean_support import accepted, edited, needs_lean, rechecked
 
 import rsacheck
 from rsacheck.errors import InputError
 from rsacheck.lean.process import Answer, read_answers
 from rsacheck.lean.recheck import DISAGREES, RECHECKED, recheck
+from rsacheck.numbers.arithmetic import ArithmeticOf
+from rsacheck.numbers.balls import Balls
 from rsacheck.results import Verdict
 
 ROOT = Path(__file__).parent.parent
@@ -27,8 +31,6 @@ SCENE = {
     "utterances": ["dress", "red dress", "red object"],
 }
 SMALLEST = {"worlds": 1, "words": 1, "utterances": 1, "length": 1}
-
-needs_lean = pytest.mark.skipif(not shutil.which("lean"), reason="Lean is not installed")
 
 
 @pytest.fixture
@@ -50,23 +52,6 @@ def export(cli, tmp_path):
 
 
 @pytest.fixture
-def accepted(tmp_path):
-    """Run Lean on a text, as a reader would, and say of each theorem whether it stands."""
-
-    def accepted(text):
-        (tmp_path / "run.lean").write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            ["lean", "--json", "run.lean"], cwd=tmp_path, capture_output=True, encoding="utf-8"
-        )
-        own_test, *answers = (each is Answer.ACCEPTED for each in read_answers(text, done.stdout))
-        assert own_test
-        assert (done.returncode == 0) == all(answers), done.stdout
-        return answers
-
-    return accepted
-
-
-@pytest.fixture
 def fake_lean(tmp_path, monkeypatch):
     def install(body):
         program = tmp_path / "bin" / "lean"
@@ -78,26 +63,17 @@ def fake_lean(tmp_path, monkeypatch):
     return install
 
 
-def edited(text, old, new):
-    assert text.count(old) == 1
-    return text.replace(old, new)
-
-
-def rechecked(*paths):
-    report = rsacheck.verify(*paths)
-    assert [(each.name, each.message) for each in report.findings if not each.ok] == []
-    recheck(report)
-    assert [(each.name, each.lean) for each in report.findings if each.lean != RECHECKED] == []
-    assert report.ok
-    return report
-
-
 @needs_lean
-def test_lean_accepts_the_dresses_and_potts(export, accepted):
-    text = export(DRESSES, POTTS)
-    assert accepted(text) == [True] * 21
+def test_an_export_stands_alone(export, tmp_path):
+    text = export(DRESSES, POTTS, ROOT / "findings/textbook/m_implicature.yaml")
+    done = subprocess.run(
+        ["lean", "--json", "out.lean"], cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stdout
+    assert read_answers(text, done.stdout) == [Answer.ACCEPTED] * (1 + 21 + 8)
     assert not re.search("sorry|native_decide|Mathlib|^import|^axiom", text, re.MULTILINE)
     assert re.search("theorem Findings.«misprinted» : .*¬ Holds", text)
+    assert "It needs Lean 4.33" in text.splitlines()[1]
 
 
 def test_the_export_holds_the_model_and_none_of_its_values(export, findings):
@@ -109,25 +85,73 @@ def test_the_export_holds_the_model_and_none_of_its_values(export, findings):
 
 
 @needs_lean
-def test_a_changed_lexicon_entry_is_rejected(export, accepted):
-    text = export(f"{DRESSES}::adj_first_for_target", f"{POTTS}::no_some_rules_out_aces")
-    text = edited(text, 'list ["R1", "R3"]', 'list ["R1", "R2", "R3"]')
-    text = edited(text, '("strong", list ["S"])', '("strong", list ["S", "A"])')
-    assert accepted(text) == [False, False]
+def test_a_changed_lexicon_entry_is_rejected(export):
+    dresses = export(f"{DRESSES}::adj_first_for_target")
+    potts = export(f"{POTTS}::no_some_rules_out_aces")
+    assert accepted(
+        dresses,
+        edited(dresses, 'list ["R1", "R3"]', 'list ["R1", "R2", "R3"]'),
+        edited(potts, '("strong", list ["S"])', '("strong", list ["S", "A"])'),
+    ) == [True, False, False]
 
 
 @needs_lean
-def test_a_changed_claim_is_rejected(export, accepted):
-    names = ["noun_after_adj", "whole_prefix", "misprinted"]
-    text = export(*(f"{DRESSES}::{name}" for name in names), f"{POTTS}::no_some_rules_out_aces")
-    text = edited(text, "(2 / 3) ==", "(3 / 4) ==")
-    text = edited(text, "0.58 0.005", "0.57 0.005")
-    text = edited(text, '"some"]) == 0', '"some"]) > 0')
-    assert accepted(text) == [False, True, False, False]
+def test_a_changed_claim_is_rejected(export):
+    text = export(DRESSES)
+    changed = edited(text, "(2 / 3) ==", "(3 / 4) =="), text.replace("0.58 0.005", "0.57 0.005")
+    assert accepted(text, *changed) == [True, False, False]
+
+
+# By hand: dress has √(1/2)·e^(-3/8), red dress e^(-3/4), red object √(1/2)·e^(-3/4).
+COSTLY = {**SCENE, "parameters": {"alpha": "1/2", "depth": 1}, "cost": "3/4"}
+CHANGES = {
+    "a lexicon entry": ('list ["R1", "R3"]', 'list ["R1"]'),
+    "a cost": ("0.75", "0.76"),
+    "alpha": ("alpha : Value := 0.5", "alpha : Value := 0.501"),
+    "the direction of a comparison": (" > 0.376", " < 0.376"),
+    "the last digit": ("0.37604 0.000005", "0.37605 0.000005"),
+    "the hint of a level": ("[(list [1],", "[(list [2],"),
+}
 
 
 @needs_lean
-def test_no_default_value_proves_or_refutes_a_claim(export, findings, accepted):
+def test_a_tampered_irrational_export_is_rejected(export, findings):
+    claims = ["S{depth}(dress | R1) > 0.376", "S1(dress | R1) ~= 0.37604"]
+    text = export(findings({"f": claims}, COSTLY)).partition("# The models -/")
+    tampered = ["".join((*text[:2], text[2].replace(*change))) for change in CHANGES.values()]
+    answers = dict(zip(["as written", *CHANGES], accepted("".join(text), *tampered), strict=True))
+    assert answers == {"as written": True, **dict.fromkeys(CHANGES, False)}
+
+
+@needs_lean
+@pytest.mark.parametrize(
+    ("owner", "method", "claim"),
+    [
+        (Balls, "_exp", "exp(1) < 2.72"),
+        (Balls, "_power", "S1(dress | R1) ~= 0.37604"),
+        (Balls, "_log", "log(3) < 1.0987"),
+        (ArithmeticOf, "divide", "L0(R1 | dress) == 1/2 and 1/2 == 0.5"),
+    ],
+)
+def test_broken_arithmetic_is_reported(cli, findings, monkeypatch, owner, method, claim):
+    path = findings({"f": {"claim": claim, "expect": "refuted"}, "g": "1 < 2"}, COSTLY)
+    right = getattr(owner, method)
+
+    def wrong(self, first, *others):
+        return right(self, first + fmpq(1, 50), *others)
+
+    monkeypatch.setattr(owner, method, wrong)
+    assert cli("verify", path).exit_code == 0
+    result = cli("verify", path, "--lean", "--format", "json")
+    assert result.exit_code == 2
+    assert [each["lean"] for each in json.loads(result.stdout)["findings"]] == [
+        DISAGREES,
+        RECHECKED,
+    ]
+
+
+@needs_lean
+def test_no_default_value_proves_or_refutes_a_claim(export, findings):
     scene = {
         "worlds": ["a", "b"],
         "lexicon": {"x": ["a"], "y": ["b"]},
@@ -143,8 +167,9 @@ def test_no_default_value_proves_or_refutes_a_claim(export, findings, accepted):
         "vacuous": "all(w == b for w in worlds if meaning(y, w) > 0)",
         "a_score_may_read_an_empty_row": "L1(b | x) == 0",
     }
-    text = edited(export(findings(claims, scene)), 'list ["b"]', "list []")
-    assert accepted(text) == [False] * 7 + [True]
+    path = findings(claims, scene)
+    texts = [edited(export(f"{path}::{name}"), 'list ["b"]', "list []") for name in claims]
+    assert accepted(*texts) == [False] * 7 + [True]
 
 
 LANGUAGE = """
@@ -233,6 +258,34 @@ findings:
   settings:
     with: {most: 3, mood: cross}
     claim: talk.L0(3 | all) == 1 and mood == cross and at(count(talk.worlds), most=4) == 5
+  irrational:
+    - exp(1) ~= 2.718282 and log(10) ~= 2.302585 and pi ~= 3.141593 and 2^0.5 ~= 1.414214
+    - floor(exp(2)) == 7 and round(-pi, 2) == -3.14 and abs(1 - pi) > 2 and pi % 1 < 0.15
+    - max(pi, exp(1)) == pi and min(exp(1) * exp(1), exp(2)) ~= 7.389056 and (-pi)^-3 < 0
+    - normal_cdf(1) ~= 0.841345 and normal_pdf(1, 2, sd=3) ~= 0.125794
+    - beta_pdf(1/2, 2, 3) == 3/2 and beta_pdf(0.3, 1/2, 3/2) ~= 0.972453 and beta_pdf(2, 1, 1) == 0
+    - beta_pdf(0.3, 1.2, 1) ~= 0.943204
+  ties:
+    - exp(1) / (exp(1) + 2 * exp(1)) == 1/3 and exp(1) + pi == pi + exp(1) and 0 * pi == 0
+    - (pi + 1) / (3 * pi + 3) == 1/3 and floor(pi / pi) == 1 and pi^2 / pi == pi
+    - 3^0.5 == exp(log(3) / 2) and surprisal(1/8) == 3 and entropy(shop.Die(*)) ~= 1.459148
+    - count(unique([pi, 3, 2 * pi / 2])) == 2
+  infinities:
+    - surprisal(0) > 100 and exp(2 * log(0)) == 0 and 0 * log(0) == 0 and 1 / log(0) == 0
+    - max(log(0), log(0), 1) == 1 and log(0)^2 > 0 > log(0)^3 and normal_cdf(log(0)) == 0
+    - kl(shop.L0(* | red), shop.L0(* | thing)) > 100
+  statistics:
+    - correlation([1, 2, 3], [1, 3, 2]) == 1/2 and spearman([1, pi, pi, 9], [4, 3, 3, 1]) == -1
+    - regression([1, 3, 2, 6], [[0, 1, 0, 1], [0, 0, 1, 1]]).coefficients == [1/2, 3, 2]
+    - regression([1, 3, 2], [[1, 2, 3]]).r2 == 1/4
+    - regression([1, 3, 2], [[1, 2, 3]]).log_likelihood ~= -3.217095
+  spelling:
+    - split(join([cup, 12, true], "_"), "_") == [cup, 12, true] and length(120) == 3
+    - split("some few") == [some, few] and join([some, few]) == "some few" and split("") == []
+    - subsets([1, 2, 3], size=2) == [[1, 2], [1, 3], [2, 3]] and unique([2, 1, 2]) == [2, 1]
+  levels:
+    - all(shop.depth{k} == k * (k + 1) / 2 for k in range(0, 3))
+    - at(at(rate - most, rate=most, most=rate), rate=3, most=5) == 2
   refuted_list:
     claim: [1 > 2, "shop.prior(cup) == 1/2"]
     expect: refuted
@@ -255,6 +308,45 @@ def test_lean_looks_rows_up_by_their_keys(write, findings):
     recheck(report)
     assert report.ok
     assert "passed as a value" in report.findings[0].lean
+
+
+EXPERIMENT = """
+scene:
+  parameters: {alpha: 3/2}
+  data: {trials: trials.csv}
+  for_each: trial in trials
+  worlds: "[record(colour=trial.target), record(colour=trial.other, size=big)]"
+  utterances: [red, blue, big]
+  cost: {big: 1}
+  observe: S1(trial.said | worlds[trial.place])
+  weight: trial.count
+findings:
+  likelihood: log_likelihood ~= -1.627652
+  one_trial: at(S1(red | worlds[0]), trial=trials[0]) == 1
+  a_word_of_another_trial: at(meaning(blue, worlds[1]), trial=trials[2]) == 0
+"""
+
+
+@needs_lean
+def test_lean_agrees_on_trials(write):
+    rows = ["red,blue,1,blue,3", "red,blue,0,blue,0", "red,red,1,big,2", "blue,red,0,blue,5"]
+    write("\n".join(["target,other,place,said,count", *rows]), "trials.csv")
+    blue, big = 1 / (1 + math.exp(-1.5)), 1 / (1 + 0.5**1.5 * math.exp(1.5))
+    expected = 3 * math.log(blue) + 2 * math.log(big)
+    rechecked(write(EXPERIMENT.replace("-1.627652", f"{expected:.6f}")))
+
+
+@needs_lean
+def test_a_sample_of_the_library_is_rechecked_on_two_cores():
+    targets = [
+        "studies/nouwen_2024.yaml::horribly_shifts_upward",
+        "studies/nouwen_2024.yaml::seq_horribly_shifts_upward",
+        "studies/qing_franke_2015.yaml::choice_blue_circle",
+        "studies/yoon_2020.yaml::flatterer_praises",
+        "textbook/lexical_uncertainty.yaml::names_are_symmetric",
+        "textbook/vague_adjective.yaml::prices_above_the_threshold_are_alike",
+    ]
+    rechecked(*(f"{ROOT}/findings/{each}" for each in targets), jobs=2)
 
 
 def random_scene(generator):
@@ -306,7 +398,7 @@ HOSTILE = [
 
 
 @needs_lean
-def test_hostile_text_stays_text(export, findings, accepted):
+def test_hostile_text_stays_text(export, findings):
     words = ["-/", "/-", "--", "»", '"', "\\", '\\"', "#eval", "a,", "\u200b", "ñ"]
     scene = {
         "parameters": {"fun": 1, "θ": 2},
@@ -318,7 +410,8 @@ def test_hostile_text_stays_text(export, findings, accepted):
     claims = {name: {"claim": "Value(1, 2) == 5 and not yes", "says": name} for name in HOSTILE}
     claims["words"] = 'Findings(end | "-/") == list(1)[0] and S1("#eval" | end) == 2/23'
     text = export(findings(claims, scene, "-» #exit.yaml"))
-    assert accepted(text) == [True] * len(claims)
+    assert accepted(text) == [True]
+    assert text.count("theorem Findings.") == len(claims)
     assert not re.search("^#(eval|exit)|[\r\u2028\u202e]", text, re.MULTILINE)
 
 
@@ -370,19 +463,19 @@ def test_verify_reports_on_each_finding(cli, findings):
 @pytest.mark.parametrize(
     ("finding", "reason"),
     [
-        ("exp(1) > 2", "irrational: it needs exp(1)"),
-        ("log(2) > 0", "irrational: it needs a logarithm outside exp"),
-        ("entropy(L0(* | dress)) == 1", "irrational: it uses entropy"),
-        ({"claim": "S1(dress | R1) > 0", "with": {"alpha": "1/2"}}, "0.5 to the power 0.5"),
+        ("exp(1) * exp(1) == exp(2)", "a tie"),
+        ("1 + exp(-500) > 1", "a tie"),
+        ("exp(-10^6) > 0", "too large"),
+        ("count(greedy(S1_word, R1)) > 0", "no translation: greedy"),
         ({"claim": "alpha > 0", "for_all": "alpha > 1"}, "about a range of parameters"),
         (
             {"claim": "true", "for_scenes": SMALLEST},
             "about all scenes",
         ),
         ('lm(dress | "") > 0', "it reads a language model"),
-        ("sum(range(1, 50000)) > 0", "too large"),
-        ("count([x for x in range(1, 300) for y in range(1, 300)]) > 0", "too large"),
-        ("length(1.50) == 4", "the length of a number"),
+        ("sum(range(1, 250000)) > 0", "too large"),
+        ("count([x for x in range(1, 900) for y in range(1, 900)]) > 0", "too large"),
+        ("length(1.50) == 4", "length of a number such as 1.50"),
         ("down(3) == 0", "down recurs through an agent or another entry"),
     ],
 )
@@ -423,22 +516,35 @@ def test_without_lean_only_the_check_is_lost(cli, export, monkeypatch, tmp_path)
     assert "theorem Findings." in export(DRESSES)
 
 
-def test_a_lean_that_does_not_work_is_an_error(cli, fake_lean):
-    fake_lean("print('no toolchain')")
+@pytest.mark.parametrize(
+    ("says", "expected"),
+    [
+        ("error: no default toolchain configured", "elan default leanprover/lean4:v4.33.0"),
+        ("Lean (version 4.9.0, x86_64, Release)", "needs Lean 4.33, but found 4.9.0"),
+        ("Lean (version 3.51.1, commit cce7990)", "needs Lean 4.33, but found 3.51.1"),
+        ("Lean (version 5.0.0-rc1, Release)", "cannot check rsacheck's definitions"),
+        ("usage: lean [cloud]", "does not answer as Lean does"),
+    ],
+)
+def test_an_unsuitable_lean_is_an_error_that_says_what_to_do(cli, fake_lean, says, expected):
+    fake_lean(f"print({says!r})")
     result = cli("verify", DRESSES, "--lean")
     assert result.exit_code == 2
-    assert "no toolchain" in result.output
+    assert expected in result.output
+    assert "v4.33.0" in result.output
 
 
 STALLS = """
-import json, os, time
-open({pid_file!r}, "w").write(str(os.getpid()))
+import json, os, sys, time
+if "--version" in sys.argv:
+    sys.exit(print("Lean (version 4.33.0, Release)"))
 lines = open("Model.lean", encoding="utf-8").read().split("\\n")
+if lines[0].startswith("import"):
+    open({pid_file!r}, "w").write(str(os.getpid()))
+    time.sleep(60)
 line = lines.index("#print axioms no_default_values")
 data = "'x' does not depend on any axioms"
-answer = dict(pos=dict(line=line + 1), severity="information", data=data)
-print(json.dumps(answer))
-time.sleep(60)
+print(json.dumps(dict(pos=dict(line=line + 1), severity="information", data=data)))
 """
 
 
@@ -456,7 +562,7 @@ def test_a_stalled_lean_is_ended(findings, fake_lean, tmp_path, interrupt):
         with pytest.raises(KeyboardInterrupt):
             recheck(report, press_control_c)
     else:
-        recheck(report, seconds=0.2)
-        assert report.findings[0].lean == "not re-checked: too large: Lean took over 0.2 s"
+        recheck(report, seconds=1)
+        assert report.findings[0].lean == "not re-checked: too large: Lean took over 1 s"
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid_file.read_text()), 0)

@@ -32,40 +32,47 @@ from rsacheck.errors import InputError
 def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: float | None) -> int:
     """Write models and their findings as Lean 4 definitions and theorems.
 
-    Each point claim with rational values becomes a theorem. The others are listed, with the
+    A claim at a point becomes a theorem. Those that are left out are listed, with the
     reason. This does not need Lean; to run it too, use verify --lean.
     """
     from rsacheck.checking.runs import select
-    from rsacheck.lean.document import document
+    from rsacheck.lean.document import export
     from rsacheck.lean.source import LeftOut, Names
-    from rsacheck.lean.theorems import FileTheorems, require_point_claim
+    from rsacheck.lean.theorems import Group, require_point_claim, translate
     from rsacheck.output.text import one_line, problem_lines
     from rsacheck.results import Verdict
 
     _require_replaceable(output)
     selections, problems = select(paths, keyword)
-    namespaces, theorems, notes = Names(), [], []
+    namespaces, groups, notes = Names(), list[Group](), []
     with progress_bar() as progress:
         for done, selection in enumerate(selections):
-            checker = selection.checker
-            translator = FileTheorems(checker, namespaces)
+            checker, decided, left_out = selection.checker, [], {}
             for finding in selection.findings:
                 progress(finding.name, done, len(selections))
                 try:
                     require_point_claim(finding)
-                    result = checker.check(finding, timeout)
-                    if result.verdict == Verdict.ERROR and result.problem:
-                        problems.append(result.problem)
-                    theorems.append(translator.theorem(finding, result))
                 except LeftOut as reason:
-                    notes.append(f"left out {checker.file.path}::{finding.name}: {reason}")
+                    left_out[finding.name] = str(reason)
+                    continue
+                result = checker.check(finding, timeout)
+                if result.verdict == Verdict.ERROR and result.problem:
+                    problems.append(result.problem)
+                decided.append((finding, result))
+            path = checker.file.path
+            translation = translate(checker, decided, namespaces.of(checker, path.name))
+            groups += translation.groups
+            left_out |= translation.left_out
+            names = (each.name for each in selection.findings if each.name in left_out)
+            notes += [f"left out {path}::{name}: {left_out[name]}" for name in names]
+    count = sum(len(group.theorems) for group in groups)
     for problem in dict.fromkeys(problems):
         click.echo("\n".join(problem_lines(problem)), err=True)
     print_lines(map(one_line, notes))
-    if not theorems:
+    if not count:
         raise InputError(f"no finding could be translated, so {output} was not written")
-    write_file(output, document(theorems, notes).encode(), replace=True)
-    written = f"{len(theorems)} theorem{'s' * (len(theorems) > 1)}"
+    write_file(output, export(groups, notes).encode(), replace=True)
+    written = f"{count} theorem{'s' * (count > 1)}"
     click.echo(one_line(f"wrote {written} to {output}" + f"; {len(notes)} left out" * bool(notes)))
     return 2 if problems else 0
 

@@ -83,7 +83,7 @@ def verify(
         if lean:
             from rsacheck.lean.recheck import recheck
 
-            recheck(run, progress)
+            recheck(run, progress, jobs or 1)
     click.echo(_formatter(output_format)(run))
     return run.exit_status
 

@@ -63,7 +63,6 @@ class BuiltIn:
     lists_members: bool = False  # so a `true` in its result is a word or an outcome
     elementwise: bool = False  # it only calculates, and asks nothing about its numbers
     lean: str | None = None  # its name in Lean's prelude
-    irrational: bool = False  # why it has no such name
 
     @property
     def of_scene(self) -> bool:

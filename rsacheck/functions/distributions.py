@@ -45,14 +45,14 @@ def probability(numbers: Arithmetic, total: Value, mass: Value | None = None) ->
     return expected(numbers, total, mass)
 
 
-@built_in(order=Order.IGNORED, irrational=True)
+@built_in(order=Order.IGNORED, lean="entropy")
 def entropy(numbers: Arithmetic, d: Value) -> Value:
     probabilities = _distribution(d).probabilities
     nats = numbers.add(numbers.multiply(p, numbers.log(p)) for p in probabilities)
     return numbers.divide(numbers.negate(nats), numbers.log(2))
 
 
-@built_in(reads=(NAMES,), order=Order.IGNORED, irrational=True)
+@built_in(reads=(NAMES,), order=Order.IGNORED, lean="kl")
 def kl(model: SceneView, d: Value, e: Value) -> Value:
     numbers, first = model.numbers, _distribution(d)
     others = logic.matched(model.engine, first, _distribution(e))

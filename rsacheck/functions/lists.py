@@ -80,7 +80,7 @@ def subsets(numbers: Arithmetic, items: Value, size: Value | None = None) -> tup
     return within_limits(tuple(itertools.chain.from_iterable(by_size)))
 
 
-@built_in(reads=(NAMES,), declares=Declares.LISTED)
+@built_in(reads=(NAMES,), declares=Declares.LISTED, lean="unique")
 def unique(model: SceneView, items: Value) -> tuple[Value, ...]:
     """`true` and `1` both stay, as they may in a domain."""
     listed, firsts = as_list(items), []

@@ -38,17 +38,17 @@ def log(numbers: Arithmetic, x: Value) -> Value:
     return numbers.log(x)
 
 
-@built_in(order=Order.KEPT, elementwise=True, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, lean="log2")
 def log2(numbers: Arithmetic, x: Value) -> Value:
     return numbers.log2(x)
 
 
-@built_in(order=Order.KEPT, elementwise=True, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, lean="surprisal")
 def surprisal(numbers: Arithmetic, p: Value) -> Value:
     return numbers.negate(numbers.log2(p))
 
 
-@built_in(order=Order.KEPT, elementwise=True, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, lean="normalCdf")
 def normal_cdf(numbers: Arithmetic, x: Value) -> Value:
     return numbers.normal_cdf(x)
 

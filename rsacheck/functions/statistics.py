@@ -22,10 +22,12 @@ def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
 
 
 # No name in the language calls it.
-TRIAL_WEIGHT = BuiltIn("a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True)
+TRIAL_WEIGHT = BuiltIn(
+    "a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True, lean="weight"
+)
 
 
-@built_in(order=Order.KEPT, elementwise=True, irrational=True)
+@built_in(order=Order.KEPT, elementwise=True, lean="normalPdf")
 def normal_pdf(numbers: Arithmetic, x: Value, mean: Value = 0, sd: Value = 1) -> Value:
     width = numbers.positive(sd, "the sd of normal_pdf")
     square = numbers.power(numbers.divide(numbers.subtract(x, mean), width), 2)
@@ -34,7 +36,7 @@ def normal_pdf(numbers: Arithmetic, x: Value, mean: Value = 0, sd: Value = 1) ->
     return numbers.divide(height, numbers.multiply(width, root))
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, lean="betaPdf")
 def beta_pdf(numbers: Arithmetic, x: Value, a: Value, b: Value) -> Value:
     shapes = [numbers.positive(each, "a shape of beta_pdf") for each in (a, b)]
     sides = numbers.number(x), numbers.subtract(1, x)
@@ -62,7 +64,7 @@ def _centred(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]
     return tuple(numbers.subtract(item, centre) for item in items)
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, lean="correlation")
 def correlation(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
     lists = _of_one_length("correlation", (xs, ys))
     products = tuple(map(numbers.multiply, *(_centred(numbers, each) for each in lists)))
@@ -92,13 +94,13 @@ def _ranks(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]:
     return tuple(ranks[place] for place in range(len(values)))
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, lean="spearman")
 def spearman(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
     lists = _of_one_length("spearman", (xs, ys))
     return correlation(numbers, *(_ranks(numbers, each) for each in lists))
 
 
-@built_in(order=Order.KEPT, irrational=True)
+@built_in(order=Order.KEPT, lean="regression")
 def regression(numbers: Arithmetic, ys: Value, predictors: Value) -> Value:
     """By elimination in the centred sums of products, which leaves the residual one last."""
     if not all(isinstance(each, tuple) for each in as_list(predictors)):

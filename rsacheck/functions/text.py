@@ -59,7 +59,7 @@ def _made_from(model: SceneView, sources: Sequence[Text]) -> Callable[[str], Tex
     return lambda spelling: as_word((read_quoted if doubtful else read_text)(spelling))
 
 
-@built_in(reads=(NAMES,), lists_members=True)
+@built_in(reads=(NAMES,), lists_members=True, lean="split")
 def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, ...]:
     whole, between = _exact_text(model, text), spelling_of(separator)
     if not between:
@@ -69,7 +69,7 @@ def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, 
     return tuple(map(_made_from(model, [whole]), pieces))
 
 
-@built_in(reads=(NAMES,))
+@built_in(reads=(NAMES,), lean="join")
 def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
     texts, between = [_exact_text(model, each) for each in as_list(items)], spelling_of(separator)
     spellings = [*map(spelling_of, texts)]

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Protocol, assert_never
+from typing import Protocol, TypeAlias, assert_never
 
 from rsacheck.cells import KeyedRows
 from rsacheck.lean.source import (
-    SETTINGS,
     LeftOut,
     Names,
     Rank,
@@ -25,9 +24,13 @@ from rsacheck.lean.source import (
 )
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
+from rsacheck.values import spelling_of
 
 _SIGNS = {"<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "&&", "or": "||"}
-_OUTCOMES = {Outcome.OPEN: "leftOpen", Outcome.SUMMED: "summedOut"}
+BLANK = Source("blank")
+
+# The levels at which a term with braces is read. They are hints: at any other, it is undecided.
+Levels: TypeAlias = dict[terms.Levelled, set[tuple[int, ...]]]
 
 
 class Callee(Protocol):
@@ -38,10 +41,15 @@ class Entries(Protocol):
     """The Lean definitions of the scenes' entries."""
 
     names: Names
+    levels: Levels
 
     def variable(self, name: str) -> str: ...
 
-    def parameter(self, scene: Owner, name: str) -> Callee: ...
+    def parameter(self, scene: Owner, name: str) -> Source: ...
+
+    def at(self, settings: Mapping[str, Source], body: Callable[[], Source]) -> Source: ...
+
+    def distribution(self, scene: Owner, name: str, pattern: tuple[Outcome, ...]) -> Callee: ...
 
     def data(self, scene: Owner, name: str) -> Callee: ...
 
@@ -75,11 +83,11 @@ class Translator:
             case terms.Literal():
                 return literal(term.value)
             case terms.Pi():
-                raise LeftOut("irrational: it uses pi")
+                return Source("pi")
             case terms.Local():
                 return self.known.get(term.variable) or Source(entries.variable(term.variable.name))
             case terms.Parameter():
-                return entries.parameter(term.scene, term.name).call(reader)
+                return entries.parameter(term.scene, term.name)
             case terms.DomainRead():
                 return entries.domain(term.scene, term.name).call(reader)
             case terms.Data():
@@ -89,11 +97,12 @@ class Translator:
             case terms.DefinitionCall():
                 arguments = self._all(term.arguments)
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
+            case terms.AgentRead() if Outcome.OPEN in term.pattern:
+                callee = entries.distribution(term.scene, term.name, term.pattern)
+                return callee.call(reader, *self._all(terms.children(term)))
             case terms.AgentRead():
                 fixed = iter(self._all(term.fixed))
-                arguments = [
-                    Source(_OUTCOMES[o]) if o in _OUTCOMES else next(fixed) for o in term.pattern
-                ]
+                arguments = [next(fixed) if o is Outcome.FIXED else BLANK for o in term.pattern]
                 arguments += self._all(term.givens)
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
             case terms.LanguageModelRead() | terms.AgentName():
@@ -101,12 +110,12 @@ class Translator:
             case terms.BuiltInCall():
                 return self._built_in(term)
             case terms.Levelled():
-                raise LeftOut("it computes a level")
+                return self._levelled(term)
             case terms.Best():
                 raise LeftOut("it reads a best fit")
             case terms.At():
-                settings = apply("withSettings", SETTINGS, self._named(term.settings))
-                return binding(settings, SETTINGS, self.source(term.body))
+                settings = {name: self.source(each) for name, each in term.settings.items()}
+                return entries.at(settings, lambda: self.source(term.body))
             case terms.If():
                 test, then, otherwise = (each.text for each in self._all(terms.children(term)))
                 return Source(f"if {test} then {then} else {otherwise}", Rank.OPERATOR)
@@ -156,6 +165,11 @@ class Translator:
                 return Source("undefined")
         assert_never(term)
 
+    def _levelled(self, term: terms.Levelled) -> Source:
+        found = sorted(self.entries.levels.get(term, ()))
+        choices = table((literal(each), self.source(term.at(each))) for each in found)
+        return apply("cases", apply("list", listed(self._all(term.levels))), choices, "undecided")
+
     def _named(self, parts: Mapping[str, Term]) -> Source:
         return table((string(name), self.source(part)) for name, part in parts.items())
 
@@ -198,8 +212,7 @@ class Translator:
             )
         if function.lean is None:
             self._all(each for each in term.arguments if "language_models" in function.reads)
-            reason = "irrational: it uses {}" if function.irrational else "{} has no translation"
-            raise LeftOut(reason.format(function.name))
+            raise LeftOut(f"no translation: {function.name}")
         if function.fold:
             items = self._items(term.arguments[0])
             if function.fold.vacuous_if_empty and self.in_claim and not self.in_loop:
@@ -211,18 +224,23 @@ class Translator:
         if inspect.Parameter.VAR_POSITIONAL in kinds:
             return apply(function.lean, listed(self._all(terms.children(term))))
         given = function.signature.bind(*term.arguments, **term.keywords).arguments
-        arguments = []
-        for name, parameter in function.signature.parameters.items():
-            if parameter.default is not None:
-                is_given = name in given
-                arguments.append(
-                    self.source(given[name]) if is_given else literal(parameter.default)
-                )
-            elif name in given:
-                raise LeftOut(f"{function.name} with a {name} has no translation")
+        arguments = [
+            self._argument(parameter, given.get(name))
+            for name, parameter in function.signature.parameters.items()
+        ]
         if function.of_scene:
             return self.entries.built_in(term, self.reader, arguments)
         return apply(function.lean, *arguments)
+
+    def _argument(self, parameter: inspect.Parameter, given: Term | None) -> Source:
+        if given is not None and not isinstance(given, terms.Literal):
+            if parameter.name == "separator":
+                raise LeftOut("no translation: a separator that is computed")
+            return self.source(given)
+        value = parameter.default if given is None else given.value
+        if parameter.name == "separator":  # its spaces count, unlike those of other text
+            return string(spelling_of(value))
+        return BLANK if value is None else literal(value)
 
 
 def _keyed_rows(term: terms.Index) -> KeyedRows | None:
@@ -237,7 +255,7 @@ def _keyed_rows(term: terms.Index) -> KeyedRows | None:
         for scene in term.scenes
         for data in scene.spec.data.values()
     ):
-        raise LeftOut("it may look up a row of a table that is passed as a value")
+        raise LeftOut("no translation: a table with a key is passed as a value")
     return None
 
 

@@ -1,4 +1,4 @@
-"""Runs Lean on a file, and reads what it says of each theorem."""
+"""Runs Lean on files, and reads what it says of their theorems."""
 
 from __future__ import annotations
 
@@ -7,28 +7,29 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
+from functools import cache
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from threading import Thread
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rsacheck.errors import InputError
-from rsacheck.lean.document import axiom_lines, document
-from rsacheck.lean.theorems import Theorem
+from rsacheck.lean.document import MODULE, axiom_lines, compiled_prelude
 
-SECONDS = 120.0  # for each theorem
+VERSION = 4, 33
+SECONDS = 300.0  # for each run
 _MEGABYTES = 8_192
 _ALLOWED_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 # Anchored at the end, which comes after the theorem's name, so that no name can imitate it.
 _AXIOMS = re.compile(r"' (?:does not depend on any axioms|depends on axioms: \[([^'\[\]]*)\])\s*\Z")
+_NEEDED = "{}.{}".format(*VERSION)
+_ELAN = f"`elan default leanprover/lean4:v{_NEEDED}.0`"
 _INSTALL = (
-    "install Lean 4 and put lean on your PATH, for example with "
-    "`micromamba install -c conda-forge lean4`, or with elan"
+    f"put Lean {_NEEDED} on your PATH, with `micromamba install -c conda-forge lean4={_NEEDED}`, "
+    f"or with elan and {_ELAN}"
 )
 
 
@@ -39,37 +40,119 @@ class Answer(Enum):
     STOPPED = "stopped"  # Lean ended before it answered, as when its memory runs out
 
 
+class _Run:
+    """One Lean process, on one file in a folder of its own."""
+
+    def __init__(self, program: str, text: str, *options: str, imports: str = "") -> None:
+        self.text, self.folder = text, TemporaryDirectory(prefix="rsacheck-")
+        self.path = Path(self.folder.name)
+        (self.path / "Model.lean").write_bytes(text.encode())
+        command = [program, "--json", "-DElab.async=false", f"--memory={_MEGABYTES}", *options]
+        with (self.path / "output").open("wb") as sink:
+            self.process = subprocess.Popen(
+                [*command, "Model.lean"],
+                cwd=self.path,
+                env={**os.environ, "LEAN_PATH": imports},
+                stdin=subprocess.DEVNULL,
+                stdout=sink,
+                stderr=sink,
+            )
+        self.started = time.monotonic()
+
+    @property
+    def output(self) -> str:
+        return (self.path / "output").read_text(encoding="utf-8", errors="replace")
+
+    def answer(self, seconds: float) -> Answer | None:
+        """Of all its theorems together; or None, while it is at work."""
+        if self.process.poll() is None:
+            return Answer.TIMED_OUT if time.monotonic() - self.started > seconds else None
+        answers = read_answers(self.text, self.output)
+        if Answer.REJECTED in answers:
+            return Answer.REJECTED
+        is_whole = len(answers) == len(axiom_lines(self.text)) and not self.process.returncode
+        return Answer.ACCEPTED if is_whole else Answer.STOPPED
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
 def find_lean() -> str:
-    program = shutil.which("lean")
-    if program is None:
+    """Raises `InputError`, which says what to do, unless the PATH has a Lean that is new enough."""
+    found = shutil.which("lean")
+    if found is None:
         raise InputError("--lean needs Lean, which was not found", hint=_INSTALL)
-    return str(Path(program).absolute())
+    program = str(Path(found).absolute())
+    # Where Lean will run, since elan picks a toolchain by the folder.
+    with TemporaryDirectory(prefix="rsacheck-") as folder:
+        try:
+            done = subprocess.run(
+                [program, "--version"],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise InputError(f"Lean could not start: {error}", hint=_INSTALL) from None
+    said = " ".join((done.stdout + done.stderr).split())
+    version = re.search(r"Lean \(version (([0-9]+)\.([0-9]+)[^,)]*)", said)
+    if version is None and "toolchain" in said:
+        hint = f"choose one with {_ELAN}, or set ELAN_TOOLCHAIN"
+        raise InputError(f"elan has no toolchain to run: {said[:200]}", hint=hint)
+    if version is None:
+        raise InputError(f"{program} does not answer as Lean does: {said[:200]}", hint=_INSTALL)
+    if (int(version[2]), int(version[3])) < VERSION:
+        raise InputError(f"--lean needs Lean {_NEEDED}, but found {version[1]}", hint=_INSTALL)
+    return program
+
+
+@cache
+def _prelude(program: str) -> _Run:
+    """Its folder holds the compiled prelude, for as long as Python runs."""
+    run = _Run(program, compiled_prelude(), f"--o={MODULE}.olean")
+    try:
+        while (answer := run.answer(SECONDS)) is None:
+            time.sleep(0.02)
+    finally:
+        run.stop()
+    if answer is not Answer.ACCEPTED:
+        errors = (str(m.get("data")) for m in _messages(run.output) if m.get("severity") == "error")
+        why = next(errors, run.output.strip())[:200] or "it did not answer"
+        raise InputError(f"this Lean cannot check rsacheck's definitions: {why}", hint=_INSTALL)
+    return run
 
 
 def ask(
-    theorems: Sequence[Theorem],
-    on_answers: Callable[[int], None] = lambda count: None,
+    program: str,
+    texts: Sequence[str],
+    jobs: int = 1,
     seconds: float = SECONDS,
-) -> list[Answer]:
-    """A theorem that stops Lean is passed over, and Lean starts again with the next."""
-    answers: list[Answer] = []
-
-    def heard(count: int) -> None:
-        on_answers(len(answers) + count)
-
-    while len(answers) < len(theorems):
-        text = document(theorems[len(answers) :])
-        output, timed_out = _run(text, seconds, heard)
-        given = read_answers(text, output)
-        if given[:1] != [Answer.ACCEPTED]:
-            said = next((str(m.get("data")) for m in _messages(output)), output.strip())[:200]
-            why = "it did not answer in time" if timed_out else said or "it printed nothing"
-            hint = f"rsacheck is tested with Lean 4.33; {_INSTALL}"
-            raise InputError(f"this Lean cannot check rsacheck's definitions: {why}", hint=hint)
-        answers += given[1:]
-        if len(answers) < len(theorems):
-            answers.append(Answer.TIMED_OUT if timed_out else Answer.STOPPED)
-    return answers
+    waiting: Callable[[int], None] = lambda oldest: None,
+) -> Iterator[tuple[int, Answer]]:
+    """The place of each file, with its answer, as they come. The files import the prelude."""
+    imports = str(_prelude(program).path)
+    pending = [*enumerate(texts)][::-1]
+    running: dict[int, _Run] = {}
+    try:
+        while pending or running:
+            while pending and len(running) < jobs:
+                place, text = pending.pop()
+                running[place] = _Run(program, text, imports=imports)
+            waiting(min(running))
+            time.sleep(0.02)
+            for place, run in [*running.items()]:
+                if (answer := run.answer(seconds)) is not None:
+                    running.pop(place).stop()
+                    run.folder.cleanup()
+                    yield place, answer
+    finally:
+        for run in running.values():
+            run.stop()
+            run.folder.cleanup()
 
 
 def read_answers(text: str, output: str) -> list[Answer]:
@@ -98,53 +181,3 @@ def _messages(output: str) -> list[dict[str, Any]]:
             if isinstance(message["pos"]["line"], int):
                 messages.append(message)
     return messages
-
-
-def _run(text: str, seconds: float, on_answers: Callable[[int], None]) -> tuple[str, bool]:
-    """Lean's output, and whether it was stopped for being silent too long."""
-    # One theorem at a time, so that a silence can be blamed on the first that has no answer.
-    command = [find_lean(), "--json", "-DElab.async=false", f"--memory={_MEGABYTES}", "Model.lean"]
-    with tempfile.TemporaryDirectory(prefix="rsacheck-") as folder:
-        Path(folder, "Model.lean").write_bytes(text.encode())
-        # Lean holds its answers back unless it writes to a terminal.
-        source, sink = os.openpty() if hasattr(os, "openpty") else os.pipe()
-        lines: SimpleQueue[str | None] = SimpleQueue()
-        Thread(target=_read_lines, args=(source, lines), daemon=True).start()
-        try:
-            lean = subprocess.Popen(
-                command, cwd=folder, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink
-            )
-        except OSError as error:
-            raise InputError(f"Lean could not start: {error.strerror}", hint=_INSTALL) from None
-        finally:
-            os.close(sink)
-        try:
-            return _listen(lines, seconds, on_answers)
-        finally:
-            lean.kill()
-            lean.wait()
-
-
-def _read_lines(source: int, lines: SimpleQueue[str | None]) -> None:
-    with suppress(OSError), open(source, "rb") as stream:  # a terminal ends with an OSError
-        for line in stream:
-            lines.put(line.decode(errors="replace"))
-    lines.put(None)
-
-
-def _listen(
-    lines: SimpleQueue[str | None], seconds: float, on_answers: Callable[[int], None]
-) -> tuple[str, bool]:
-    output, answers = "", 0
-    deadline = time.monotonic() + max(seconds, SECONDS)  # the first answer waits for the prelude
-    while time.monotonic() < deadline:
-        on_answers(max(0, answers - 1))
-        with suppress(Empty):
-            line = lines.get(timeout=0.1)
-            if line is None:
-                return output, False
-            output += line
-            if messages := _messages(line):
-                answers += messages[0].get("severity") == "information"
-                deadline = time.monotonic() + seconds
-    return output, True

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from rsacheck.caching import by_identity
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
+from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, Span
+from rsacheck.lean.document import importing
 from rsacheck.lean.process import SECONDS, Answer, ask, find_lean
-from rsacheck.lean.source import LeftOut, Names
-from rsacheck.lean.theorems import FileTheorems, Theorem, verdict
+from rsacheck.lean.theorems import Group, Theorem, Translation, translate, verdict
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import FindingResult, Problem, Report, Verdict
 
@@ -20,89 +21,108 @@ RECHECKED = "re-checked by Lean"
 DISAGREES = "LEAN DISAGREES"
 
 
-def recheck(report: Report, progress: Progress = no_progress, seconds: float = SECONDS) -> None:
+def recheck(
+    report: Report, progress: Progress = no_progress, jobs: int = 1, seconds: float = SECONDS
+) -> None:
     """Fill each result's `lean`. A verdict that Lean contradicts becomes an error.
 
-    Raises `InputError` if there is no Lean that works. `seconds` is for each theorem.
+    Raises `InputError` if there is no Lean that works. `seconds` is for each run of it.
     """
-    find_lean()
-    pairs = _theorems(report.findings, progress)
+    program = find_lean()
+    groups, results = _translated(report.findings, progress, jobs)
 
-    def show(done: int) -> None:
-        progress(f"Lean: {pairs[min(done, len(pairs) - 1)][0].name}", done, len(pairs))
+    def answers(asked: Sequence[Group]) -> list[tuple[Group, Answer]]:
+        longest_first = sorted(asked, key=lambda group: -group.steps)
+        found: dict[int, Answer] = {}
 
-    answers = ask([theorem for _, theorem in pairs], show, seconds)
-    reasons = {
-        Answer.REJECTED: "Lean could not compute it",
-        Answer.TIMED_OUT: f"too large: Lean took over {seconds:g} s",
-        Answer.STOPPED: "Lean stopped early, perhaps for lack of memory",
+        def show(place: int) -> None:
+            progress(f"Lean: {longest_first[place].theorems[0].finding}", len(found), len(asked))
+
+        texts = [importing([group]) for group in longest_first]
+        for place, answer in ask(program, texts, jobs, seconds, show):
+            found[place] = answer
+        return [(group, found[place]) for place, group in enumerate(longest_first)]
+
+    final: dict[Theorem, Answer] = {}
+    alone: list[Group] = []
+    for group, answer in answers(groups):
+        if answer is Answer.ACCEPTED or len(group.theorems) == 1:
+            final |= dict.fromkeys(group.theorems, answer)
+        else:
+            alone += [Group([theorem]) for theorem in group.theorems]
+    final |= {group.theorems[0]: answer for group, answer in answers(alone)}
+    notes = {
+        Answer.ACCEPTED: RECHECKED,
+        Answer.REJECTED: _not_rechecked("Lean could not decide it"),
+        Answer.TIMED_OUT: _not_rechecked(f"too large: Lean took over {seconds:g} s"),
+        Answer.STOPPED: _not_rechecked("Lean stopped early, perhaps for lack of memory"),
     }
-    for (result, _), answer in zip(pairs, answers, strict=True):
-        result.lean = RECHECKED if answer is Answer.ACCEPTED else _not_rechecked(reasons[answer])
-    rejected = [p for p, answer in zip(pairs, answers, strict=True) if answer is Answer.REJECTED]
-    _look_for_disagreements(rejected, seconds)
+    objections: dict[Group, tuple[FindingResult, str]] = {}
+    for theorem, answer in final.items():
+        result = results[theorem]
+        result.lean = notes[answer]
+        if answer is Answer.REJECTED:
+            objections |= {group: (result, said) for group, said in _objections(theorem, result)}
+    for group, answer in answers([*objections]):
+        if answer is Answer.ACCEPTED:
+            _record_disagreement(*objections[group])
 
 
-def _not_rechecked(reason: object) -> str:
+def _not_rechecked(reason: str) -> str:
     return f"not re-checked: {reason}"
 
 
-def _theorems(
-    results: Sequence[FindingResult], progress: Progress
-) -> list[tuple[FindingResult, Theorem]]:
-    namespaces, pairs = Names(), []
+def _translated(
+    findings: Sequence[FindingResult], progress: Progress, jobs: int
+) -> tuple[list[Group], dict[Theorem, FindingResult]]:
     by_file: dict[str, list[FindingResult]] = {}
-    for result in results:
+    for result in findings:
         by_file.setdefault(result.file, []).append(result)
-    for done, (path, own) in enumerate(by_file.items()):
-        progress(f"translating {path}", done, len(by_file))
-        try:
-            file = read_findings_file(Path(path))
-        except InputError:
-            for result in own:
-                result.lean = _not_rechecked("its file could not be read again")
-            continue
-        findings = {finding.name: finding for finding in file.findings}
-        translator = FileTheorems(FileChecker(file), namespaces)
-        for result in own:
-            try:
-                finding = findings.get(result.name)
-                if finding is None or [claim.text for claim in finding.claims] != result.claims:
-                    raise LeftOut("its file changed during the run")
-                pairs.append((result, translator.theorem(finding, result)))
-            except LeftOut as reason:
-                result.lean = _not_rechecked(reason)
-    return pairs
+    files = [*by_file.values()]
+    is_spread = jobs > 1 and len(files) > 1
+    made = in_parallel(_translate, files, jobs) if is_spread else (_translate(f) for f in files)
+    groups: list[Group] = []
+    results: dict[Theorem, FindingResult] = {}
+    with closing(made):
+        for done, own in enumerate(files):
+            progress(f"translating {own[0].file}", done, len(files))
+            translation, named = next(made), {result.name: result for result in own}
+            for name, reason in translation.left_out.items():
+                named[name].lean = _not_rechecked(reason)
+            for group in translation.groups:
+                groups.append(group)
+                results |= {theorem: named[theorem.finding] for theorem in group.theorems}
+    return groups, results
 
 
-@by_identity
-class _Objection(Theorem):
-    proposition: str
+def _translate(results: Sequence[FindingResult]) -> Translation:
+    """The results of one file."""
+    try:
+        file = read_findings_file(Path(results[0].file))
+    except InputError:
+        return Translation([], {each.name: "its file could not be read again" for each in results})
+    findings = {finding.name: finding for finding in file.findings}
+    decided, changed = [], {}
+    for result in results:
+        finding = findings.get(result.name)
+        if finding is None or [claim.text for claim in finding.claims] != result.claims:
+            changed[result.name] = "its file changed during the run"
+        else:
+            decided.append((finding, result))
+    translation = translate(FileChecker(file), decided, "Model")
+    return Translation(translation.groups, translation.left_out | changed)
 
-    @property
-    def statement(self) -> str:
-        return self.proposition
+
+def _objections(theorem: Theorem, result: FindingResult) -> Iterator[tuple[Group, str]]:
+    """A failed proof may only mean that Lean's intervals overlap, so it must prove the contrary."""
+    for (claim, truth), written in zip(theorem.claims.items(), result.claims, strict=True):
+        contrary = {str(not truth).lower(): verdict(claim, not truth)}
+        for finds, statement in {**contrary, "undefined": f"Undefined {claim}"}.items():
+            said = f"rsacheck found {written} {str(truth).lower()}, but Lean finds it {finds}"
+            yield Group([replace(theorem, statement=statement)]), said
 
 
-def _look_for_disagreements(
-    rejected: Sequence[tuple[FindingResult, Theorem]], seconds: float
-) -> None:
-    """A failed proof may only mean that Lean ran out of room, so ask it to prove the contrary."""
-    objections: list[tuple[FindingResult, str, Theorem]] = []
-    for result, theorem in rejected:
-        for (claim, truth), written in zip(theorem.claims.items(), result.claims, strict=True):
-            contrary = {str(not truth).lower(): verdict(claim, not truth)}
-            for finds, proposition in {**contrary, "undefined": f"Undefined {claim}"}.items():
-                named = replace(theorem, name=f"objection{len(objections)}")
-                message = (
-                    f"rsacheck found {written} {str(truth).lower()}, but Lean finds it {finds}"
-                )
-                objections.append(
-                    (result, message, _Objection(**vars(named), proposition=proposition))
-                )
-    answers = ask([objection for _, _, objection in objections], seconds=seconds)
-    for (result, message, _), answer in zip(objections, answers, strict=True):
-        if answer is Answer.ACCEPTED:
-            result.verdict, result.ok, result.lean = Verdict.ERROR, False, DISAGREES
-            result.message = f"{message}; this is a fault in rsacheck, so please report it"
-            result.problem = Problem(result.message, Span(result.file, result.line))
+def _record_disagreement(result: FindingResult, said: str) -> None:
+    result.verdict, result.ok, result.lean = Verdict.ERROR, False, DISAGREES
+    result.message = f"{said}; this is a fault in rsacheck, so please report it"
+    result.problem = Problem(result.message, Span(result.file, result.line))

@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from rsacheck.evaluation.scene import Scene
-from rsacheck.lean.expressions import Translator
+from rsacheck.lean.expressions import BLANK, Levels, Translator
 from rsacheck.lean.source import (
     READER,
-    SETTINGS,
     LeftOut,
     Names,
     Rank,
@@ -20,17 +19,17 @@ from rsacheck.lean.source import (
     indented,
     listed,
     literal,
-    string,
     table,
 )
-from rsacheck.model.scenes import MAIN, Entry, Table
+from rsacheck.model.scenes import MAIN, Entry, Settings, Table
 from rsacheck.resolution import terms
-from rsacheck.resolution.terms import Function, Owner, Term
+from rsacheck.resolution.terms import Function, Outcome, Owner, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values import TEXT, Value, source_text, text_of
 
 CLAIM, SCORE = "aClaim", "aScore"
 _Key = tuple[str, str, Value]  # a scene, a kind of entry, and its name
+_Parameter = tuple[str, str]  # a scene, and the name of one of its parameters
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class Defined:
     name: str
     text: str
     reads_rows: bool  # so it must be told whether a claim or a score is reading
+    parameters: tuple[_Parameter, ...]  # all that it reads, which are its first arguments
     needs: tuple[_Key, ...]
 
 
@@ -47,63 +47,98 @@ class Callee:
     defined: Defined
 
     def call(self, reader: str, *arguments: Source) -> Source:
-        if not self.defined.reads_rows:
-            return apply(self.defined.name, SETTINGS, *arguments)
-        if reader == READER:
-            self.definitions.open[-1].reads_rows = True
-        return apply(self.defined.name, reader, SETTINGS, *arguments)
+        caller, defined = self.definitions.open[-1], self.defined
+        caller.parameters.update(defined.parameters)
+        caller.reads_rows |= defined.reads_rows and reader == READER
+        parameters = map(self.definitions.name_of, defined.parameters)
+        return apply(defined.name, *[reader] * defined.reads_rows, *parameters, *arguments)
 
 
 class _Draft:
-    def __init__(self, key: _Key | None, name: str) -> None:
-        self.key, self.name = key, name
+    def __init__(self, key: _Key | None, name: str, name_of: Callable[[_Parameter], str]) -> None:
+        self.key, self.name, self.name_of = key, name, name_of
         self.reads_rows = self.may_recur = self.recurs = False
+        self.parameters: set[_Parameter] = set()
+        self.passes_itself: tuple[_Parameter, ...] = ()
         self.needs: list[_Key] = []
 
-    def definition(self, variables: Sequence[str], body: Source) -> str:
-        reader = f" ({READER} : Reader)" if self.reads_rows else ""
-        return f"def {self.name}{reader} {_binders(variables)} : Value :=\n{indented(body)}"
+    def inputs(self, variables: Sequence[str]) -> list[str]:
+        return [*map(self.name_of, sorted(self.parameters)), *variables]
+
+    def definition(self, variables: Sequence[str], body: Source, part: str = "") -> str:
+        inputs = self.inputs(variables)
+        reader = f" ({READER} : Reader)" if self.reads_rows and not part else ""
+        binders = f" ({' '.join(inputs)} : Value)" if inputs else ""
+        return f"def {self.name}{part}{reader}{binders} : Value :=\n{indented(body)}"
 
 
-def _binders(variables: Sequence[str]) -> str:
-    return f"({SETTINGS} : Table)" + (f" ({' '.join(variables)} : Value)" if variables else "")
+def _label(scene: str, name: str) -> str:
+    return name if scene == MAIN else f"{scene}.{name}"
+
+
+def _needing(values: Sequence[Source], body: Source) -> Source:
+    for value in reversed(values):
+        body = Source(f"need {value.at(Rank.ATOM)} <| {body.text}", Rank.OPERATOR)
+    return body
+
+
+def _let(values: Mapping[str, Source], body: Source) -> Source:
+    start = "".join(f"let {name} : Value := {value.text}; " for name, value in values.items())
+    return Source(start + body.text, Rank.OPERATOR) if values else body
 
 
 class Definitions:
-    def __init__(self, scenes: Mapping[str, Scene]) -> None:
-        self.scenes = scenes
+    def __init__(self, scenes: Mapping[str, Scene], levels: Levels) -> None:
+        self.scenes, self.levels = scenes, levels
         self.keys: dict[Owner, str] = {scene.program: key for key, scene in scenes.items()}
         self.names = Names()
         self.defined: dict[_Key, Defined] = {}  # each stands after those that it needs
         self.open: list[_Draft] = []
 
-    def claims(self, claims: Sequence[Term]) -> tuple[list[Source], list[Defined]]:
+    def claims(self, claims: Sequence[Term], settings: Settings) -> tuple[list[Source], list[str]]:
         """The claims in Lean, and every definition that they rest on, in order."""
-        self.open = [draft := _Draft(None, "")]
-        sources = list(map(Translator(self, CLAIM, in_claim=True).source, claims))
-        needed = set(draft.needs)
+        sources, needed = [], set[_Key]()
+        for claim in claims:
+            self.open = [draft := _Draft(None, "", self.name_of)]
+            body = Translator(self, CLAIM, in_claim=True).source(claim)
+            read = sorted(draft.parameters)
+            sources.append(_let({self.name_of(p): self._value(p, settings) for p in read}, body))
+            needed.update(draft.needs)
         for key, defined in reversed(self.defined.items()):
             if key in needed:
                 needed.update(defined.needs)
-        return sources, [defined for key, defined in self.defined.items() if key in needed]
+        return sources, [defined.text for key, defined in self.defined.items() if key in needed]
+
+    def _value(self, parameter: _Parameter, settings: Settings) -> Source:
+        spec, name = self.scenes[parameter[0]].spec, parameter[1]
+        if name in settings:
+            return literal(settings[name])
+        return Source("undefined") if name in spec.unset else literal(spec.defaults[name])
 
     def variable(self, name: str) -> str:
         return self.names.of(("variable", name), name)
 
+    def name_of(self, parameter: _Parameter) -> str:
+        return self.names.of(("parameter", parameter), _label(*parameter))
+
     def _define(self, key: _Key, label: str, write: Callable[[_Draft], str]) -> Callee:
         if (caller := self.open[-1]).key == key and caller.may_recur:
             caller.recurs = caller.reads_rows = True
-            return Callee(self, Defined(caller.name, "", True, ()))
+            return Callee(self, Defined(caller.name, "", True, caller.passes_itself, ()))
         if key not in self.defined:
             if any(draft.key == key for draft in self.open):
-                raise LeftOut(f"{label} recurs through an agent or another entry: no translation")
-            draft = _Draft(
-                key, self.names.of(key, label if key[0] == MAIN else f"{key[0]}.{label}")
-            )
+                raise LeftOut(f"no translation: {label} recurs through an agent or another entry")
+            draft = _Draft(key, self.names.of(key, _label(key[0], label)), self.name_of)
             self.open.append(draft)
             text = write(draft)
+            parameters = tuple(sorted(draft.parameters))
+            if draft.recurs:  # only now is it known what it must pass to itself
+                draft.passes_itself = parameters
+                text = write(draft)
             self.open.pop()
-            self.defined[key] = Defined(draft.name, text, draft.reads_rows, tuple(draft.needs))
+            self.defined[key] = Defined(
+                draft.name, text, draft.reads_rows, parameters, tuple(draft.needs)
+            )
         self.open[-1].needs.append(key)
         return Callee(self, self.defined[key])
 
@@ -112,18 +147,30 @@ class Definitions:
         body = self.scenes[scene].program.body(node, *variables)
         return Translator(self, reader).source(body.term)
 
-    def _constant(self, owner: Owner, name: str, body: Source) -> Callee:
-        key = self.keys[owner], "value", name
-        return self._define(key, name, lambda draft: draft.definition((), body))
+    def parameter(self, scene: Owner, name: str) -> Source:
+        parameter = self.keys[scene], name
+        self.open[-1].parameters.add(parameter)
+        return Source(self.name_of(parameter))
 
-    def parameter(self, scene: Owner, name: str) -> Callee:
-        if name in scene.spec.unset:
-            raise LeftOut("it reads a trial, or a parameter that has no value of its own")
-        default = literal(scene.spec.defaults[name])
-        return self._constant(scene, name, apply("cases", string(name), SETTINGS, default))
+    def at(self, settings: Mapping[str, Source], body: Callable[[], Source]) -> Source:
+        """A setting reaches every scene that has a parameter of its name."""
+        draft = self.open[-1]
+        outer, draft.parameters = draft.parameters, set()
+        inside = body()
+        changed = sorted(each for each in draft.parameters if each[1] in settings)
+        draft.parameters = outer | draft.parameters.difference(changed)
+        values = {self.name_of(each): settings[each[1]] for each in changed}
+        if len(values) > 1:  # all at once, since one value may read another's old one
+            inside = apply(f"(fun ({' '.join(values)} : Value) => {inside.text})", *values.values())
+        else:
+            inside = _let(values, inside)
+        return _needing([*settings.values()], inside)
 
     def data(self, scene: Owner, name: str) -> Callee:
-        return self._constant(scene, name, literal(scene.spec.data[name].value))
+        def write(draft: _Draft) -> str:
+            return draft.definition((), literal(scene.spec.data[name].value))
+
+        return self._define((self.keys[scene], "data", name), name, write)
 
     def domain(self, scene: Owner, name: str) -> Callee:
         return self._domain(self.keys[scene], name)
@@ -178,12 +225,11 @@ class Definitions:
             heading = comment(f"{definition.head.text}: {written}")
             if definition.outcome_count:
                 return f"{heading}\n{self._agent(function, draft, body)}"
-            if variables:
-                body = Source(f"needs [{', '.join(variables)}] <| {body.text}")
+            body = _needing([*map(Source, variables)], body)
             if draft.recurs:
-                inputs = " ".join([READER, SETTINGS, *variables])
+                inputs = " ".join([READER, *draft.inputs(variables)])
                 step = f"(fun {draft.name} {inputs} => {body.text})"
-                body = apply("repeated", "deepest", f"(fun {inputs} => inexact)", step, inputs)
+                body = apply("repeated", "deepest", f"(fun {inputs} => undecided)", step, inputs)
             return f"{heading}\n{draft.definition(variables, body)}"
 
         return self._define((self.keys[scene], "entry", name), name, write)
@@ -193,20 +239,50 @@ class Definitions:
         variables = [self.variable(each.name) for each in agent.variables]
         domains = list(map(Translator(self, CLAIM).source, agent.domains))
         pairs = list(zip(variables, domains, strict=True))
-        outcomes, givens = listed(map(Source, variables[:count])), variables[count:]
-        row = apply("scored", outcomes, apply(f"{draft.name}.score", SETTINGS, *variables))
+        givens = variables[count:]
+        own_score = apply(f"{draft.name}.score", *draft.inputs(variables))
+        row = listed([own_score])
+        read = apply(
+            "share", READER, own_score, apply(f"{draft.name}.total", *draft.inputs(givens))
+        )
         for variable, domain in reversed(pairs[:count]):
             row = binding(apply("each", domain), variable, row)
-        own_row = apply(f"{draft.name}.row", SETTINGS, *givens)
-        read = apply("normalised", READER, own_row, listed(domains[:count]), outcomes)
+            read = binding(apply("over", domain, variable), variable, read)
         for variable, domain in reversed(pairs[count:]):
             read = binding(apply("member", domain, variable), variable, read)
         draft.reads_rows = True
-        return (
-            f"def {draft.name}.score {_binders(variables)} : Value :=\n{indented(score)}\n"
-            f"def {draft.name}.row {_binders(givens)} : List Value :=\n{indented(row)}\n"
-            f"{draft.definition(variables, read)}"
+        return "\n".join(
+            [
+                draft.definition(variables, score, ".score"),
+                draft.definition(givens, apply("rowTotal", row), ".total"),
+                draft.definition(variables, read),
+            ]
         )
+
+    def distribution(self, scene: Owner, name: str, pattern: tuple[Outcome, ...]) -> Callee:
+        """It takes the outcomes that are fixed, and then the givens."""
+        agent = scene.function(name)
+        variables = [self.variable(each.name) for each in agent.variables]
+        kinds = dict(zip(variables, pattern, strict=False))
+        opened = [each for each in kinds if kinds[each] is Outcome.OPEN]
+
+        def write(draft: _Draft) -> str:
+            asked = (BLANK if kinds.get(v) is Outcome.SUMMED else Source(v) for v in variables)
+            outcome = apply("oneList", listed(map(Source, opened)))
+            probability = self.entry(scene, name).call(READER, *asked)
+            body = listed([apply("list", listed([outcome, probability]))])
+            for variable in reversed(opened):
+                domain = Translator(self, CLAIM).source(agent.domains[variables.index(variable)])
+                body = binding(apply("each", domain), variable, body)
+            body = apply("outcomes", body)
+            if Outcome.FIXED in pattern:
+                body = apply("conditioned", READER, body)
+            inputs = [v for v in variables if kinds.get(v, Outcome.FIXED) is Outcome.FIXED]
+            return draft.definition(inputs, body)
+
+        marks = ", ".join("·" if each is Outcome.FIXED else each.value for each in pattern)
+        label = f"{name}({marks})"
+        return self._define((self.keys[scene], "distribution", label), label, write)
 
     def built_in(self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]) -> Source:
         """A call of `completions`, or of the `meaning`, `cost` or `prior` that the keys give."""
@@ -250,10 +326,19 @@ class Definitions:
             (literal(text), self._word(scene, text).call(READER, Source(w)))
             for text in self.scenes[scene].spec.lexicon
         )
-        body = apply(
-            "meaningIn", worlds, self.attributes(self.scenes[scene].program), lexicon, u, w
-        )
+        attributes = self.attributes(self.scenes[scene].program)
+        body = apply("meaningIn", self._every_world(scene), attributes, lexicon, u, w)
         return draft.definition([u, w], binding(apply("member", worlds, w), w, body))
+
+    def _every_world(self, scene: str) -> Source:
+        """In an experiment, an attribute of any trial's world is a word in all of them."""
+        for_each = self.scenes[scene].spec.for_each
+        if for_each is None or self.scenes[scene].display is None:
+            return apply("membersOf", self._members(scene, "worlds"))
+        trial = self.variable("each trial")
+        own = self.at({for_each.variable: Source(trial)}, lambda: self._members(scene, "worlds"))
+        trials = self._written(scene, for_each.items, reader=CLAIM)
+        return binding(apply("each", trials), trial, apply("membersOf", own))
 
     def _prior(self, scene: str, draft: _Draft) -> str:
         w, entry = self.variable("w"), self.scenes[scene].spec.prior

@@ -24,17 +24,20 @@ from rsacheck.values import (
     read_word,
 )
 
-SETTINGS, READER = "θ", "ρ"
+READER = "ρ"
 
 # Lean's keywords change with its version, so only names that cannot be one go without «».
 _PLAIN = re.compile(
     r"[A-Za-z]'*|[A-Z][0-9]+(_[a-z]+)?|alpha|worlds?|words?|utterances|prefixes|meaning|prior|cost"
 )
-_DECLARED = re.compile(r"(?m)^(?:def|abbrev|inductive|theorem) (\w+)|^  \| (\w+)(?: \(| --|$)")
+_DECLARED = re.compile(
+    r"(?m)^(?:noncomputable )?(?:def|abbrev|structure|inductive|theorem|namespace) (\w+)"
+)
+_PARTS = ("start", "intervals", "forms", "numbers", "language", "functions")
 _BREAK = re.compile(r'"(?:\\.|[^"\\])*"|«[^»]*»|(?P<here>(?:[,;]|=>|<\||&&|\|\|| then| else) )')
-LOOKALIKES = "words that differ only as true does from 1, or in spelling, have no translation"
+LOOKALIKES = "no translation: words that differ only as true does from 1, or in spelling"
 _WIDTH = 100
-_ALSO_RESERVED = (SETTINGS, READER, "aClaim", "aScore", "RSA", "Findings", "score", "row")
+_ALSO_RESERVED = (READER, "aClaim", "aScore", "Findings", "Together", "Model", "score", "List")
 
 
 class LeftOut(Exception):
@@ -59,8 +62,17 @@ class Source:
 
 
 @cache
+def prelude_part(name: str) -> str:
+    return resources.files(__package__).joinpath(f"prelude/{name}.lean").read_text(encoding="utf-8")
+
+
 def prelude() -> str:
-    return resources.files(__package__).joinpath("prelude.lean").read_text(encoding="utf-8")
+    return "\n".join(map(prelude_part, _PARTS))
+
+
+@cache
+def _declared() -> list[str]:
+    return _DECLARED.findall(prelude())
 
 
 def apply(function: str, *arguments: Source | str) -> Source:
@@ -143,7 +155,7 @@ class Names:
 
     def __init__(self, reserved: Iterable[str] | None = None) -> None:
         if reserved is None:
-            reserved = [*map("".join, _DECLARED.findall(prelude())), *_ALSO_RESERVED]
+            reserved = [*_declared(), *_ALSO_RESERVED]
         self.taken = set(reserved)
         self.given: dict[Hashable, str] = {}
 

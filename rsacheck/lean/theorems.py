@@ -1,98 +1,68 @@
-"""A decided finding as a theorem, with the definitions that it rests on."""
+"""Decided findings as theorems, with the definitions that they rest on."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rsacheck.caching import by_identity
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.lean.rehearsal import rehearse
-from rsacheck.lean.scenes import Defined, Definitions
-from rsacheck.lean.source import SETTINGS, LeftOut, Names, comment, indented, literal, string, table
+from rsacheck.lean.expressions import Levels
+from rsacheck.lean.numbers import MOST_STEPS, too_large
+from rsacheck.lean.rehearsal import Work, rehearse
+from rsacheck.lean.scenes import Definitions
+from rsacheck.lean.source import LeftOut, Names, comment, indented
 from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder
+from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult, Verdict
 
-_MOST_CHARACTERS = 200_000
+_MOST_CHARACTERS = 400_000
 _MOST_DEFINITIONS = 400
+_MOST_TOGETHER = 40
 
 
 @by_identity
 class Theorem:
+    finding: str
     namespace: str
     name: str
+    statement: str
     claims: dict[str, bool]  # each claim's Lean name, and the truth that rsacheck decided
     preface: str  # its comments, and the definitions of its claims
-    definitions: Sequence[Defined]
+    definitions: Sequence[str]
 
-    @property
-    def statement(self) -> str:
-        return " ∧ ".join(verdict(claim, truth) for claim, truth in self.claims.items())
+
+@by_identity
+class Group:
+    """Theorems of one file that the kernel proves in one go."""
+
+    theorems: Sequence[Theorem]
+    steps: float = 0
+
+
+@by_identity
+class Translation:
+    groups: Sequence[Group]
+    left_out: dict[str, str]  # why, by the name of the finding
+
+
+@by_identity
+class _Rehearsed:
+    finding: Finding
+    ladder: Ladder
+    claims: Sequence[Term]
+    settings: Settings
+    truths: Sequence[bool]
+    work: Work
 
 
 def verdict(claim: str, truth: bool) -> str:
     return f"Holds {claim}" if truth else f"(Defined {claim} ∧ ¬ Holds {claim})"
-
-
-class FileTheorems:
-    """Translates the findings of one file, into a namespace of its own."""
-
-    def __init__(self, checker: FileChecker, namespaces: Names) -> None:
-        self.checker = checker
-        self.namespace = namespaces.of(self, checker.file.path.name)
-        self.names = Names(reserved=("Holds", "Defined", "Undefined"))
-        self.definitions: Definitions | None = None
-
-    def theorem(self, finding: Finding, result: FindingResult) -> Theorem:
-        """Raises `LeftOut` if there can be none."""
-        require_point_claim(finding)
-        if finding.is_fitted or finding.starts:
-            raise LeftOut("it reads a best fit")
-        if result.verdict == Verdict.OBSERVED:
-            raise LeftOut("it reads a language model")
-        if result.verdict not in (Verdict.PROVED, Verdict.REFUTED):
-            raise LeftOut(f"its verdict is {result.verdict}")
-        try:
-            with clock.running():
-                return self._theorem(finding, result)
-        except RecursionError:
-            raise LeftOut("too large: its definitions nest too deeply") from None
-        except LimitReached as limit:
-            raise LeftOut(f"too large: {limit}") from None
-        except (InputError, Undecided) as error:
-            raise LeftOut(f"it could not be computed again: {error}") from None
-
-    def _theorem(self, finding: Finding, result: FindingResult) -> Theorem:
-        ladder = self.checker.ladder_for(finding)
-        settings = checked_settings(ladder, finding.settings, finding.setting_places)
-        resolved = list(map(ladder.resolve, finding.claims))
-        self.definitions = self.definitions or Definitions(ladder.scenes)
-        terms, needed = self.definitions.claims(resolved)
-        rehearse(ladder, resolved, settings)
-        size = sum(len(each.text) for each in needed) + sum(len(term.text) for term in terms)
-        if size > _MOST_CHARACTERS or len(needed) > _MOST_DEFINITIONS:
-            raise LeftOut(f"too large: it takes {len(needed)} definitions, {size:,} characters")
-
-        # Named first, since a theorem would hide a later claim of the same name.
-        own_name = self.names.of(finding.name, finding.name)
-        lines = [comment(finding.says)] if finding.says else []
-        changes = table((string(name), literal(value)) for name, value in settings.items())
-        claims = {}
-        for place, truth in enumerate(_truths(ladder, finding, result, settings)):
-            label = f"{finding.name}: claim" + (f" {place + 1}" if len(terms) > 1 else "")
-            name = self.definitions.names.of((finding.name, place), label, self.names.taken)
-            claims[name] = truth
-            lines += [
-                comment(finding.claims[place].text),
-                f"def {name} : Value :=",
-                f"  let {SETTINGS} : Table := {changes.text}",
-                indented(terms[place]),
-            ]
-        return Theorem(self.namespace, own_name, claims, "\n".join(lines), needed)
 
 
 def require_point_claim(finding: Finding) -> None:
@@ -100,6 +70,98 @@ def require_point_claim(finding: Finding) -> None:
         raise LeftOut("it is about all scenes")
     if finding.ranges:
         raise LeftOut("it is about a range of parameters")
+    if finding.is_fitted or finding.starts:
+        raise LeftOut("it reads a best fit")
+
+
+def translate(
+    checker: FileChecker, decided: Sequence[tuple[Finding, FindingResult]], namespace: str
+) -> Translation:
+    """Findings of one file, into a namespace of their own."""
+    left_out: dict[str, str] = {}
+    rehearsed = []
+    for finding, result in decided:
+        with _or_left_out(finding, left_out):
+            rehearsed.append(_rehearsed(checker, finding, result))
+    levels: Levels = {}
+    for each in rehearsed:
+        for term, found in each.work.levels.items():
+            levels.setdefault(term, set()).update(found)
+    written = []
+    if rehearsed:
+        definitions = Definitions(rehearsed[0].ladder.scenes, levels)
+        names = Names(reserved=("Holds", "Defined", "Undefined", "Undecided"))
+        for each in rehearsed:
+            with _or_left_out(each.finding, left_out):
+                written.append((_theorem(each, definitions, names, namespace), each.work))
+    return Translation([*_grouped(written)], left_out)
+
+
+@contextmanager
+def _or_left_out(finding: Finding, reasons: dict[str, str]) -> Iterator[None]:
+    try:
+        with clock.running():
+            yield
+    except LeftOut as reason:
+        reasons[finding.name] = str(reason)
+    except RecursionError:
+        reasons[finding.name] = "too large: its definitions nest too deeply"
+    except LimitReached as limit:
+        reasons[finding.name] = f"too large: {limit}"
+    except (InputError, Undecided) as error:
+        reasons[finding.name] = f"it could not be computed again: {error}"
+
+
+def _rehearsed(checker: FileChecker, finding: Finding, result: FindingResult) -> _Rehearsed:
+    require_point_claim(finding)
+    if result.verdict == Verdict.OBSERVED:
+        raise LeftOut("it reads a language model")
+    if result.verdict not in (Verdict.PROVED, Verdict.REFUTED):
+        raise LeftOut(f"its verdict is {result.verdict}")
+    ladder = checker.ladder_for(finding)
+    settings = checked_settings(ladder, finding.settings, finding.setting_places)
+    claims = list(map(ladder.resolve, finding.claims))
+    Definitions(ladder.scenes, {}).claims(claims, settings)  # what has no translation is not run
+    work = rehearse(ladder, claims, settings)
+    truths = _truths(ladder, finding, result, settings)
+    return _Rehearsed(finding, ladder, claims, settings, truths, work)
+
+
+def _theorem(each: _Rehearsed, definitions: Definitions, names: Names, namespace: str) -> Theorem:
+    finding = each.finding
+    sources, needed = definitions.claims(each.claims, each.settings)
+    size = sum(map(len, needed)) + sum(len(source.text) for source in sources)
+    if size > _MOST_CHARACTERS or len(needed) > _MOST_DEFINITIONS:
+        too_large(f"it takes {len(needed)} definitions, {size:,} characters")
+
+    # Named first, since a theorem would hide a later claim of the same name.
+    own_name = names.of(finding.name, finding.name)
+    lines = [comment(finding.says)] if finding.says else []
+    claims = {}
+    for place, (source, truth) in enumerate(zip(sources, each.truths, strict=True)):
+        label = f"{finding.name}: claim" + (f" {place + 1}" if len(sources) > 1 else "")
+        name = definitions.names.of((finding.name, place), label, names.taken)
+        claims[name] = truth
+        lines += [comment(finding.claims[place].text), f"def {name} : Value :=", indented(source)]
+    statement = " ∧ ".join(map(verdict, claims, claims.values()))
+    return Theorem(finding.name, namespace, own_name, statement, claims, "\n".join(lines), needed)
+
+
+def _grouped(written: Sequence[tuple[Theorem, Work]]) -> Iterator[Group]:
+    """The kernel forgets nothing within a proof, so a group holds no more work than a claim may."""
+    theorems: list[Theorem] = []
+    rows: set[Hashable] = set()
+    steps = 0.0
+    for theorem, work in written:
+        more = work.steps * (len(work.rows - rows) + 1) / (len(work.rows) + 1)
+        if theorems and (steps + more > MOST_STEPS or len(theorems) == _MOST_TOGETHER):
+            yield Group(theorems, steps)
+            theorems, rows, steps, more = [], set(), 0, work.steps
+        theorems.append(theorem)
+        rows |= work.rows
+        steps += more
+    if theorems:
+        yield Group(theorems, steps)
 
 
 def _truths(
