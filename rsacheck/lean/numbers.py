@@ -221,8 +221,8 @@ class LeanNumbers(ArithmeticOf[_Real]):
             return signs
         if number.terms:
             raise LeftOut(
-                "a tie: two irrational numbers agree to Lean's last digit, "
-                "and are not the same computation"
+                "a tie, or nearly: two irrational numbers that are computed differently "
+                "agree to Lean's last digit"
             )
         return ZERO
 
