@@ -13,9 +13,9 @@ from pathlib import Path
 
 from minicons.scorer import IncrementalLMScorer
 
-from rsacheck.checking.workers import core_count
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint, Reading
+from rsacheck.running.workers import core_count
 from rsacheck.syntaxgym.scoring import run_suite
 from rsacheck.syntaxgym.suites import read_suite
 

@@ -13,13 +13,10 @@ from typing import TYPE_CHECKING, Any, assert_never
 
 from flint import arb, fmpq
 
-from rsacheck.cells import refuse_bad_cells
 from rsacheck.checking import runs
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError, Span, Undecided, did_you_mean
-from rsacheck.intervals import Interval
-from rsacheck.limits import clock
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder, checked_scene
@@ -32,24 +29,20 @@ from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.program import resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import Report
+from rsacheck.running.clock import clock
 from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlMap, read_yaml
-from rsacheck.values import (
-    Distribution,
-    Record,
-    Symbolic,
-    Unknown,
-    Value,
-    is_truth_value,
-    text_of,
-)
+from rsacheck.values.cells import refuse_bad_cells
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import Distribution, Record, Symbolic, Unknown, Value, is_truth_value
+from rsacheck.values.printing import text_of
 
 if TYPE_CHECKING:
-    from rsacheck.float_functions import FloatFunction
+    from rsacheck.fitting.float_functions import FloatFunction
 
 
 class Scene:
@@ -84,7 +77,7 @@ class Scene:
 
         The other parameters have the scene's values, or those given.
         """
-        from rsacheck.float_functions import FloatFunction
+        from rsacheck.fitting.float_functions import FloatFunction
         from rsacheck.proving.ranges import checked_box
 
         with self._in_use, clock.running():

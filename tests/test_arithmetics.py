@@ -15,7 +15,7 @@ from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
-from rsacheck.values import as_word
+from rsacheck.values.texts import as_word
 
 mp = mpmath.mp.clone()
 mp.dps = 300

@@ -17,7 +17,7 @@ from rsacheck.fitting.landscape import Landscape
 from rsacheck.fitting.maxima import Maximum
 from rsacheck.fitting.problem import Point, Problem
 from rsacheck.fitting.search import Found
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 ATOMS = [
     *("x", "y", "1 - x", "x - y", "x * y", "0", "1", "-2", "1/3", "pi", "800 * x"),

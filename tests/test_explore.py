@@ -15,13 +15,14 @@ from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.checking import all_scenes
-from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.reading.scenes import read_scene
 from rsacheck.reading.writing import inherited_entries, quoted_yaml, scene_yaml
+from rsacheck.running.workers import in_parallel
 from rsacheck.syntax.source import Source
 from rsacheck.syntax.yaml_nodes import read_yaml
-from rsacheck.values import Record, spelling_of
+from rsacheck.values.kinds import Record
+from rsacheck.values.printing import spelling_of
 
 LAWS = """
     findings:

@@ -18,12 +18,13 @@ import rsacheck
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.language_models.pcfg import Pcfg
-from rsacheck.limits import clock, raised
+from rsacheck.limits import raised
 from rsacheck.numbers.balls import Balls
 from rsacheck.output.values import FORMATS
 from rsacheck.reading.grammars import read_grammar
 from rsacheck.reading.tables.entry import read_table
 from rsacheck.reading.tables.options import Options
+from rsacheck.running.clock import clock
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import Source, standalone
 

@@ -96,7 +96,7 @@ def value_in_arrays(scene, expression):
     if fast is not None:
         slow = plainly(scene, lambda model: read(compiled, node, model))
         assert not (isinstance(slow, type) and issubclass(slow, InputError))
-        if not isinstance(slow, type) and slow is not rsacheck.values.UNKNOWN:
+        if not isinstance(slow, type) and slow is not rsacheck.values.kinds.UNKNOWN:
             assert_encloses(arb(fast) if not isinstance(fast, int | float | arb) else fast, slow)
     return fast
 

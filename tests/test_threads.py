@@ -17,10 +17,11 @@ from flint import ctx
 from hypothesis import configuration
 
 import rsacheck
-from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import LimitReached
-from rsacheck.limits import clock, raised
+from rsacheck.limits import raised
 from rsacheck.numbers.precision import precision
+from rsacheck.running.clock import clock
+from rsacheck.running.workers import in_parallel
 
 PATIENCE = 30  # only a failing test waits so long
 SCENE = {"worlds": ["a", "b"], "lexicon": {"x": ["a"], "y": ["a", "b"]}}

@@ -23,8 +23,8 @@ from rsacheck.boxes.formulas import (
     infinities,
 )
 from rsacheck.graph.nodes import Declined
-from rsacheck.intervals import Interval
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
+from rsacheck.values.intervals import Interval
 
 MOST_FORMULAS = 1_000_000
 _LARGEST_COEFFICIENT = 1 << 20

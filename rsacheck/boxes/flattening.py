@@ -15,7 +15,7 @@ from rsacheck.boxes.logarithms import LogAlgebra
 from rsacheck.boxes.outline import NO_VALUE, Outline
 from rsacheck.caching import numerous
 from rsacheck.graph.nodes import Declined, Op
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 # The graph takes these of whole lists and products, where the model may stop early.
 _OF_WHAT_MAY_BE_UNREAD = Op.POSITIVE, Op.ZERO, Op.DEFINED

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from rsacheck.boxes.algebra import Algebra, floats_around
 from rsacheck.boxes.formulas import INSIDE, Formula, Kind, Terms, collected, fewest, infinities
-from rsacheck.intervals import Interval
+from rsacheck.values.intervals import Interval
 
 _LONGEST_SEARCHED = 50
 

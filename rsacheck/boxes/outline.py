@@ -24,8 +24,8 @@ from rsacheck.graph.bounds import to_number
 from rsacheck.graph.constants import UNDEFINED
 from rsacheck.graph.nodes import REDUCTIONS, Declined, Node, Op, in_order
 from rsacheck.graph.running import places
-from rsacheck.limits import clock
-from rsacheck.values import RATIONAL, Value
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import RATIONAL, Value
 
 _MOST_CELLS = 100_000_000
 _LARGEST_STEP = 1 << 24

@@ -17,7 +17,7 @@ from rsacheck.boxes.outline import Outline
 from rsacheck.boxes.tape import Tape
 from rsacheck.caching import cached_property
 from rsacheck.graph.axes import Array
-from rsacheck.intervals import Interval
+from rsacheck.values.intervals import Interval
 
 Sides: TypeAlias = tuple[Interval, ...]  # one for each input
 

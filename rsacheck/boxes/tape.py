@@ -16,7 +16,7 @@ from rsacheck.boxes.kernels import QUICK
 from rsacheck.boxes.layers import LAYERS
 from rsacheck.boxes.logarithms import LogAlgebra
 from rsacheck.graph.axes import Array
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 _EDGES_AT_ONCE = 1 << 20
 

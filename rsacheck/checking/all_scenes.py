@@ -18,7 +18,6 @@ from rsacheck.checking.outcomes import (
     independence,
     parameters_entry,
 )
-from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, MAIN, Settings
@@ -30,8 +29,10 @@ from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.reading.writing import inherited_entries
 from rsacheck.resolution import terms
+from rsacheck.running.workers import in_parallel
 from rsacheck.showing.viewpoint import Viewpoint, assignments
-from rsacheck.values import UNKNOWN, spelling_of
+from rsacheck.values.kinds import UNKNOWN
+from rsacheck.values.printing import spelling_of
 
 _SECONDS_BEFORE_WORKERS = 0.5
 _FIXED_SEED = 0

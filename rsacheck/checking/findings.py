@@ -20,7 +20,6 @@ from rsacheck.checking.outcomes import (
 )
 from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
-from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Decision, Ladder, checked_scene, refuse_vacuous
@@ -31,9 +30,10 @@ from rsacheck.resolution.names import scenes_named
 from rsacheck.resolution.program import Program, resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import FindingResult, Problem, Verdict
+from rsacheck.running.clock import clock
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN
+from rsacheck.values.kinds import UNKNOWN
 
 if TYPE_CHECKING:
     from rsacheck.checking.all_scenes import Hunt

@@ -21,7 +21,7 @@ from rsacheck.showing import display
 from rsacheck.showing.impossible import impossible_trial
 from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN
+from rsacheck.values.kinds import UNKNOWN
 
 
 def with_maxima(

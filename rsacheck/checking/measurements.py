@@ -12,7 +12,7 @@ from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 if TYPE_CHECKING:
     from rsacheck.language_models.neural import NeuralModel

@@ -18,7 +18,8 @@ from rsacheck.showing.impossible import impossible_trial
 from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import UNKNOWN, text_of
+from rsacheck.values.kinds import UNKNOWN
+from rsacheck.values.printing import text_of
 
 # A label, how much is done, and out of how much if that is known.
 Progress = Callable[[str, float, float | None], None]

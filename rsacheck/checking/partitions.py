@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
-from rsacheck.intervals import Box, Interval
 from rsacheck.proving.patches import Cell
 from rsacheck.results import Verdict
-from rsacheck.values import UNKNOWN
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import UNKNOWN
 
 _MOST_STRETCHES_SHOWN = 4
 

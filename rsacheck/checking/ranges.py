@@ -13,7 +13,7 @@ from rsacheck.proving.ladder import Ladder
 from rsacheck.results import Verdict
 from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN
+from rsacheck.values.kinds import UNKNOWN
 
 
 def over_range(

@@ -13,11 +13,11 @@ from rsacheck.caching import by_identity
 from rsacheck.checking.discovery import yaml_files
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
-from rsacheck.checking.workers import core_count, in_parallel
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.model.findings import Finding
 from rsacheck.reading.findings import NoFindings, NotFindings, read_findings_file
 from rsacheck.results import Problem, Report, Verdict
+from rsacheck.running.workers import core_count, in_parallel
 
 
 @by_identity

@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from rsacheck.errors import LimitReached
-from rsacheck.limits import clock
 from rsacheck.model.findings import SceneBounds
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
 from rsacheck.proving.scene_search import SceneSearch, Tally
+from rsacheck.running.clock import clock
 
 _HEAVIEST_WORLD = 9
 

@@ -118,7 +118,7 @@ def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
 
 
 def write_file(path: Path, content: bytes, replace: bool) -> None:
-    from rsacheck.cli.saving import write_files
+    from rsacheck.output.saving import write_files
 
     write_files({path: content}, replace)
 

@@ -50,10 +50,10 @@ def explore(
     """Hunt for a counterexample to a for_scenes claim, within its bounds and then past them."""
     from rsacheck.checking.all_scenes import Hunt
     from rsacheck.checking.runs import select_one
-    from rsacheck.checking.workers import core_count
     from rsacheck.output import json_format, text
     from rsacheck.reading.writing import scene_yaml
     from rsacheck.results import Report
+    from rsacheck.running.workers import core_count
 
     checker, finding = select_one(target)
     if finding.bounds is None:

@@ -10,7 +10,7 @@ import click
 
 from rsacheck.cli.common import command, format_option, print_lines, progress_bar, write_file
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 if TYPE_CHECKING:
     from rsacheck.checking.runs import Selection

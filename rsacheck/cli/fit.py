@@ -55,9 +55,9 @@ def fit(
     """
     from rsacheck.api import scenes_to_fit
     from rsacheck.checking.runs import split_target
-    from rsacheck.cli.saving import write_files
     from rsacheck.fitting.study import Options, fit_scenes
     from rsacheck.output import figures, fits
+    from rsacheck.output.saving import write_files
     from rsacheck.reading.files import files_asked_for
     from rsacheck.reading.writing import fitted_scene_yaml
 

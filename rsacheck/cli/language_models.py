@@ -12,7 +12,7 @@ import click
 
 from rsacheck.cli.common import Command, command, format_option, print_lines, progress_bar
 from rsacheck.errors import InputError, Span, did_you_mean
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 if TYPE_CHECKING:
     from rsacheck.language_models.settings import Provenance

@@ -32,7 +32,7 @@ def schema(kind: str) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 def init(folder: Path) -> None:
     """Start a project: a scene, findings about it, and schemas for an editor."""
-    from rsacheck.cli.saving import write_files
+    from rsacheck.output.saving import write_files
 
     starter = Path(__file__).parent.parent / "starter"
     files = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from rsacheck.cli.common import command, format_option, print_lines, with_option
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 
 @command("eval")
@@ -34,8 +34,8 @@ def evaluate(
         click.echo(FORMATS[output_format](loaded.value(expression, parameters)))
         return
     from rsacheck.explaining.closed_forms import closed_form
-    from rsacheck.intervals import describe_box
     from rsacheck.output.closed_forms import render
+    from rsacheck.values.intervals import describe_box
 
     with clock.running():
         form = closed_form(

@@ -7,17 +7,20 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
 from rsacheck.evaluation.shortcuts.narrowing import narrowed
 from rsacheck.functions.arguments import as_list
-from rsacheck.limits import check_length, clock
+from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import NEGATIVE, ZERO, Arithmetic
 from rsacheck.resolution.terms import Outcome
-from rsacheck.values import RATIONAL, Distribution, Number, Value, brief, tokens
+from rsacheck.running.clock import clock
+from rsacheck.values.domains import Domain
+from rsacheck.values.kinds import RATIONAL, Distribution, Number, Value
+from rsacheck.values.printing import brief
+from rsacheck.values.texts import tokens
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
 Row: TypeAlias = dict[Value, Number]

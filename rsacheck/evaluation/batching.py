@@ -14,7 +14,7 @@ from flint import arb
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.numbers.balls import Balls
-from rsacheck.values import Number, Value
+from rsacheck.values.kinds import Number, Value
 
 _SINGLE_TEXTS = 2
 _FIRST_BATCH = 1_024

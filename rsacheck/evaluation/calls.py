@@ -18,7 +18,7 @@ from rsacheck.resolution import terms
 from rsacheck.resolution.fits import refuse_setting
 from rsacheck.resolution.terms import Outcome
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 
 def invalid(term: terms.Invalid) -> Code:

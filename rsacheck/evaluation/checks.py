@@ -11,7 +11,9 @@ from rsacheck.functions.logic import may_mean_truth
 from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import measures, reach, reads_neural_model
 from rsacheck.resolution.vocabulary import check_own_names
-from rsacheck.values import STOP, TEXT, Value, Word, brief, names_in, spelling_of, tokens
+from rsacheck.values.kinds import STOP, TEXT, Value, Word, names_in
+from rsacheck.values.printing import brief, spelling_of
+from rsacheck.values.texts import tokens
 
 _OF_UTTERANCES = ("words", "prefixes", "utterances")
 

@@ -16,10 +16,12 @@ from rsacheck.evaluation.vacuity import watched
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list, within_limits
 from rsacheck.functions.declaration import Fold
-from rsacheck.limits import check_length, clock, limits
+from rsacheck.limits import check_length, limits
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.values import Value, brief
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import Value
+from rsacheck.values.printing import brief
 
 
 class Compiler:

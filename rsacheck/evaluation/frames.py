@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
 from rsacheck.resolution.terms import Term, Variable
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 Frame: TypeAlias = list[Any]
 Code: TypeAlias = Callable[[Frame], Value]

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rsacheck.cells import BadCell, KeyedRows
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.evaluation.rows import keyed_row
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_integer, as_list
 from rsacheck.functions.context import Context
-from rsacheck.identity import Members
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner
-from rsacheck.values import Record, Value, brief, describe, is_exact
+from rsacheck.values.cells import BadCell, KeyedRows
+from rsacheck.values.identity import Members
+from rsacheck.values.kinds import Record, Value, is_exact
+from rsacheck.values.printing import brief, describe
 
 
 def parameter(coder: Coder, term: terms.Parameter) -> Code:

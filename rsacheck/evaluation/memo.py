@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.limits import clock, how_to_raise, limits, past_limit
+from rsacheck.limits import how_to_raise, limits, past_limit
+from rsacheck.running.clock import clock
 
 _Given = TypeVar("_Given")
 _Result = TypeVar("_Result")

@@ -15,11 +15,12 @@ from rsacheck.evaluation.setting import Setting
 from rsacheck.evaluation.trials import EVERY_TRIAL
 from rsacheck.evaluation.validation import check_own_weight, validate
 from rsacheck.evaluation.workspace import Workspace
-from rsacheck.identity import OWN_KEYS, cache_key
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.resolution.terms import Owner
-from rsacheck.values import Value, brief
+from rsacheck.values.identity import OWN_KEYS, cache_key
+from rsacheck.values.kinds import Value
+from rsacheck.values.printing import brief
 
 _Key = TypeVar("_Key")
 _Item = TypeVar("_Item")

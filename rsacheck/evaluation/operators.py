@@ -14,7 +14,7 @@ from rsacheck.functions.context import Context
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.resolution import terms
-from rsacheck.values import RATIONAL, Number, Truth, Value, is_exact
+from rsacheck.values.kinds import RATIONAL, Number, Truth, Value, is_exact
 
 _Test: TypeAlias = Callable[[Context, Value, Value], Truth]
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from rsacheck.cells import Cell, KeyedRows, WrongKind, refuse_bad_cells
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.context import Context
-from rsacheck.identity import unmarked
-from rsacheck.limits import clock
 from rsacheck.resolution import dependencies, terms
-from rsacheck.values import Record, Value, Verbatim, brief, is_exact, is_truth_value, spelling_of
+from rsacheck.running.clock import clock
+from rsacheck.values.cells import Cell, KeyedRows, WrongKind, refuse_bad_cells
+from rsacheck.values.identity import unmarked
+from rsacheck.values.kinds import Record, Value, Verbatim, is_exact, is_truth_value
+from rsacheck.values.printing import brief, spelling_of
 
 
 def keyed_row(context: Context, rows: KeyedRows, position: Value) -> Record:

@@ -8,14 +8,15 @@ from collections.abc import Hashable
 from dataclasses import field
 
 from rsacheck.caching import by_identity, cached_property
-from rsacheck.domains import Domain
 from rsacheck.evaluation.library import Library
-from rsacheck.identity import Members, marked
 from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
 from rsacheck.resolution import dependencies, trials
 from rsacheck.resolution.terms import Comparison, Logic, Not, Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value, tokens
+from rsacheck.values.domains import Domain
+from rsacheck.values.identity import Members, marked
+from rsacheck.values.kinds import Value
+from rsacheck.values.texts import tokens
 
 
 @by_identity

@@ -5,29 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.agents import Row, normalised
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
-from rsacheck.identity import Members, cache_key
-from rsacheck.limits import clock
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.numbers.arithmetic import NEGATIVE, Arithmetic, is_zero
 from rsacheck.resolution import terms
+from rsacheck.running.clock import clock
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import (
-    RATIONAL,
-    STOP,
-    Number,
-    Text,
-    Value,
-    brief,
-    describe,
-    is_exact,
-    text_of,
-    tokens,
-)
+from rsacheck.values.cells import WrongKind
+from rsacheck.values.identity import Members, cache_key
+from rsacheck.values.kinds import RATIONAL, STOP, Number, Text, Value, is_exact
+from rsacheck.values.printing import brief, describe, text_of
+from rsacheck.values.texts import tokens
 
 _HEIGHT = 20  # a typical entry's, for the call stack
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Self
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain, OpenPrefixes, Prefixes, listed_domain
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.scene import Shape
@@ -14,11 +13,12 @@ from rsacheck.evaluation.trials import EVERY_TRIAL, Pool, pooled_members
 from rsacheck.evaluation.workspace import Workspace
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
-from rsacheck.identity import cache_key, marked, told_apart
 from rsacheck.model.scenes import LanguageModel, Settings, Table
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Term
-from rsacheck.values import (
+from rsacheck.values.domains import Domain, OpenPrefixes, Prefixes, listed_domain
+from rsacheck.values.identity import cache_key, marked, told_apart
+from rsacheck.values.kinds import (
     STOP,
     TEXT,
     Numeral,
@@ -28,10 +28,10 @@ from rsacheck.values import (
     Value,
     Word,
     as_member,
-    brief,
     is_exact,
-    spelled,
 )
+from rsacheck.values.printing import brief
+from rsacheck.values.texts import spelled
 
 
 class Setting:

@@ -8,12 +8,13 @@ from typing import Any, Final
 
 from rsacheck.errors import InputError, Span
 from rsacheck.functions.arguments import as_list
-from rsacheck.identity import cache_key, told_apart
-from rsacheck.limits import clock
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Record, Value, brief
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import cache_key, told_apart
+from rsacheck.values.kinds import Record, Value
+from rsacheck.values.printing import brief
 
 _serial = itertools.count()
 

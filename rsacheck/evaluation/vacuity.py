@@ -9,7 +9,7 @@ from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import depends_on
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 
 class AllSeen(Exception):

@@ -10,11 +10,12 @@ from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.semantics import Semantics, checked_weight
 from rsacheck.evaluation.setting import Setting
-from rsacheck.identity import cache_key, marked
-from rsacheck.limits import clock
 from rsacheck.model.scenes import Table
+from rsacheck.running.clock import clock
 from rsacheck.syntax.tree import Constant
-from rsacheck.values import NUMBER, RATIONAL, STOP, Value, as_text, brief
+from rsacheck.values.identity import cache_key, marked
+from rsacheck.values.kinds import NUMBER, RATIONAL, STOP, Value
+from rsacheck.values.printing import as_text, brief
 
 
 def validate(model: Setting, semantics: Semantics) -> None:

@@ -9,11 +9,12 @@ from rsacheck.errors import InputError, did_you_mean
 from rsacheck.evaluation.memo import CallStack
 from rsacheck.evaluation.scene import Scene
 from rsacheck.functions.context import Batching
-from rsacheck.identity import are_two_words, marked, spellings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.resolution.terms import Best, Term, Variable
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Number, Text, Value, is_exact, tokens
+from rsacheck.values.identity import are_two_words, marked, spellings
+from rsacheck.values.kinds import Number, Text, Value, is_exact
+from rsacheck.values.texts import tokens
 
 # Gives `best` its value, from the model, the term and the values of its variables.
 Maxima: TypeAlias = Callable[[Any, Best, Mapping[Variable, Value]], Number]

@@ -11,7 +11,6 @@ from flint import fmpq
 
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Engine
-from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
@@ -26,7 +25,8 @@ from rsacheck.resolution.fits import reads_best
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name
 from rsacheck.syntax.source import standalone
-from rsacheck.values import RATIONAL, Distribution, Rational, Value
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import RATIONAL, Distribution, Rational, Value
 
 _MOST_SYMBOLS = 5_000
 _PRECISION = 192

@@ -26,7 +26,6 @@ from rsacheck.explaining.rendering import (
     qualified,
 )
 from rsacheck.functions.arguments import as_list
-from rsacheck.identity import Members, cache_key
 from rsacheck.model.scenes import LIKELIHOOD, Entry, SceneSpec, Settings, Table
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.proving.ladder import RUNGS, Ladder, Rung
@@ -34,7 +33,10 @@ from rsacheck.resolution import fits, terms
 from rsacheck.resolution.terms import Body, Outcome, Term
 from rsacheck.showing.viewpoint import assignments
 from rsacheck.syntax.tree import Node
-from rsacheck.values import TEXT, Number, Text, Value, brief, tokens
+from rsacheck.values.identity import Members, cache_key
+from rsacheck.values.kinds import TEXT, Number, Text, Value
+from rsacheck.values.printing import brief
+from rsacheck.values.texts import tokens
 
 _SMALL_MODEL = _LONGEST_ROW = 20_000
 _MOST_TRIALS = 5

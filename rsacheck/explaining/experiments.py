@@ -5,11 +5,11 @@ from __future__ import annotations
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import trials_of
 from rsacheck.explaining.rendering import Context
-from rsacheck.limits import clock
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO
 from rsacheck.resolution import terms
-from rsacheck.values import Value
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import Value
 
 
 def weight_of(model: Model, trial: Value) -> Value | None:

@@ -9,14 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain, OpenPrefixes, Prefixes, Trie
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import in_words, place_of, trials_of
 from rsacheck.explaining.experiments import counted_trials, weight_of
 from rsacheck.functions.arguments import as_list
-from rsacheck.identity import marked
 from rsacheck.model.scenes import LIKELIHOOD, MAIN, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
 from rsacheck.resolution import dependencies, terms
@@ -25,7 +23,11 @@ from rsacheck.resolution.levels import at_level
 from rsacheck.resolution.terms import Function, Outcome, Term
 from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
-from rsacheck.values import STOP, Distribution, Record, Value, brief, tokens
+from rsacheck.values.domains import Domain, OpenPrefixes, Prefixes, Trie
+from rsacheck.values.identity import marked
+from rsacheck.values.kinds import STOP, Distribution, Record, Value
+from rsacheck.values.printing import brief
+from rsacheck.values.texts import tokens
 
 MOST_ROWS = 24
 MOST_COLUMNS = 12

@@ -13,7 +13,7 @@ from rsacheck.language_models.settings import Provenance
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.results import Shown
 from rsacheck.showing.display import show
-from rsacheck.values import prose
+from rsacheck.values.texts import prose
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ from rsacheck.resolution.expectations import first_distribution
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
 from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
-from rsacheck.values import UNKNOWN, Numeral, Record, Spelled, Value, Word, source_text
+from rsacheck.values.kinds import UNKNOWN, Numeral, Record, Spelled, Value, Word
+from rsacheck.values.printing import source_text
 
 MOST_ITEMS = 8
 

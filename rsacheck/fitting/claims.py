@@ -16,7 +16,7 @@ from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import RUNGS, Decision, Ladder
 from rsacheck.resolution.terms import Best, Variable
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Number, Value
+from rsacheck.values.kinds import UNKNOWN, Number, Value
 
 _NOT_REFUTED = "it fails at the best points found, but a search refutes nothing"
 _SHARP = 2.0**-26

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Best, Term
-from rsacheck.values import RATIONAL
+from rsacheck.values.kinds import RATIONAL
 
 
 def directions(claim: Term) -> dict[Best, int]:

@@ -29,7 +29,7 @@ class _Slowly:
     """For an expression that is too large for a tape, or that no graph can hold."""
 
     def __init__(self, problem: Problem, case: int) -> None:
-        from rsacheck.float_functions import FloatFunction
+        from rsacheck.fitting.float_functions import FloatFunction
 
         if problem.bindings:
             raise Undecided("this expression is too large to fit inside a loop")

@@ -21,9 +21,9 @@ from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.fitting.landscape import Landscape
 from rsacheck.fitting.problem import Point, Problem
 from rsacheck.fitting.search import Found, from_starts
-from rsacheck.intervals import Interval
 from rsacheck.numbers.precision import precision
-from rsacheck.values import Number
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import Number
 
 # In boxes times the edges of their tape. Counting work, not time, makes every run the same.
 _FIRST_ROUND, _LONGEST_ROUND = 200_000, 10_000_000

@@ -21,7 +21,7 @@ from rsacheck.fitting.problem import Point, Problem
 from rsacheck.fitting.search import USUAL_STARTS, starts_in
 from rsacheck.fitting.uncertainty import curvature
 from rsacheck.graph.axes import Array
-from rsacheck.values import RATIONAL, Value, is_truth_value
+from rsacheck.values.kinds import RATIONAL, Value, is_truth_value
 
 _TAILS = stats.t(5)
 _PRIOR_SHARE = 0.05

@@ -17,7 +17,6 @@ from rsacheck.evaluation.trials import trials_of
 from rsacheck.fitting.problem import Problem
 from rsacheck.graph.axes import Array
 from rsacheck.graph.floats import FloatProgram
-from rsacheck.identity import cache_key
 from rsacheck.limits import check_length
 from rsacheck.lowering.columns import Items, as_node
 from rsacheck.lowering.expressions import lower
@@ -26,7 +25,8 @@ from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder, read
 from rsacheck.resolution import dependencies, terms, trials
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Record, Value
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import Record, Value
 
 _MOST_PAIRS = 100_000  # of a display and a response
 

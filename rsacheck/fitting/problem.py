@@ -18,8 +18,6 @@ from rsacheck.evaluation.model import Model
 from rsacheck.functions.arguments import as_list
 from rsacheck.graph import building as build
 from rsacheck.graph.nodes import Op, node
-from rsacheck.identity import cache_key
-from rsacheck.intervals import Interval
 from rsacheck.lowering.columns import as_node, single
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
@@ -31,7 +29,10 @@ from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.proving.ranges import checked_box
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Best, Variable
-from rsacheck.values import NUMBER, RATIONAL, Number, Value, as_member, brief, describe, is_exact
+from rsacheck.values.identity import cache_key
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import NUMBER, RATIONAL, Number, Value, as_member, is_exact
+from rsacheck.values.printing import brief, describe
 
 MOST_CASES = 2_000
 _BITS = 192

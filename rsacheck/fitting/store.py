@@ -8,13 +8,13 @@ from rsacheck.errors import InputError
 from rsacheck.fitting.maxima import Maximum
 from rsacheck.fitting.problem import Problem
 from rsacheck.fitting.search import search
-from rsacheck.identity import cache_key
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import fits, terms
 from rsacheck.resolution.terms import Best, Term, Variable
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import Value
 
 
 class Fits:

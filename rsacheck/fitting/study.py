@@ -15,14 +15,14 @@ from rsacheck.fitting.problem import Problem
 from rsacheck.fitting.search import search
 from rsacheck.fitting.store import Fits
 from rsacheck.fitting.uncertainty import standard_errors
-from rsacheck.intervals import Interval
-from rsacheck.limits import clock
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder, read
 from rsacheck.resolution import fits
+from rsacheck.running.clock import clock
 from rsacheck.showing.impossible import impossible_trial
 from rsacheck.showing.viewpoint import Viewpoint
-from rsacheck.values import Value
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import Value
 
 if TYPE_CHECKING:
     from rsacheck.fitting.posterior import Posterior

@@ -5,19 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
-from rsacheck.cells import KeyedRows
 from rsacheck.errors import InputError, Undecided
 from rsacheck.limits import NESTING, check_length
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import (
-    RATIONAL,
-    Distribution,
-    Rational,
-    Record,
-    Value,
-    brief,
-    describe,
-)
+from rsacheck.values.cells import KeyedRows
+from rsacheck.values.kinds import RATIONAL, Distribution, Rational, Record, Value
+from rsacheck.values.printing import brief, describe
 
 
 def as_list(value: Value) -> tuple[Value, ...]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, Protocol
 
-from rsacheck.domains import Domain
 from rsacheck.model.scenes import Definition, LanguageModel
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Record, Text, Value
+from rsacheck.values.domains import Domain
+from rsacheck.values.kinds import Number, Record, Text, Value
 
 
 class Batching(Protocol):

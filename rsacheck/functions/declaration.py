@@ -9,7 +9,7 @@ from typing import Any, Final, TypeVar
 
 from rsacheck.caching import by_identity, cached_property
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 # Under `reads`: the vocabulary of the whole file, which belongs to no one scene.
 NAMES: Final = "names"

@@ -9,26 +9,17 @@ from operator import attrgetter, itemgetter
 from typing import TypeVar
 
 from rsacheck.caching import by_identity
-from rsacheck.domains import OpenPrefixes
 from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_integer
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import Order, built_in
 from rsacheck.functions.distributions import best_positions
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic
-from rsacheck.values import (
-    STOP,
-    Number,
-    Text,
-    TokenText,
-    Value,
-    as_text,
-    join,
-    spelling_of,
-    text_of,
-    tokens,
-)
+from rsacheck.running.clock import clock
+from rsacheck.values.domains import OpenPrefixes
+from rsacheck.values.kinds import STOP, Number, Text, TokenText, Value
+from rsacheck.values.printing import as_text, spelling_of, text_of
+from rsacheck.values.texts import join, tokens
 
 _Item = TypeVar("_Item")
 _MOST_OPEN_WORDS = 50

@@ -9,9 +9,10 @@ from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import built_in
-from rsacheck.identity import unmarked
-from rsacheck.limits import clock
-from rsacheck.values import Value, brief, describe, is_exact
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import unmarked
+from rsacheck.values.kinds import Value, is_exact
+from rsacheck.values.printing import brief, describe
 
 
 class _Context:

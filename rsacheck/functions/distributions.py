@@ -9,12 +9,8 @@ from rsacheck.functions import logic
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import NAMES, BuiltIn, Order, built_in
 from rsacheck.numbers.arithmetic import POSITIVE, ZERO, Arithmetic
-from rsacheck.values import (
-    INFINITY,
-    Distribution,
-    Value,
-    describe,
-)
+from rsacheck.values.kinds import INFINITY, Distribution, Value
+from rsacheck.values.printing import describe
 
 
 def _distribution(value: Value) -> Distribution:

@@ -10,9 +10,10 @@ from rsacheck.errors import InputError, Undecided
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import built_in
 from rsacheck.functions.numeric import surprisal
-from rsacheck.limits import clock
 from rsacheck.model.scenes import LanguageModel
-from rsacheck.values import Distribution, Number, Value, brief
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import Distribution, Number, Value
+from rsacheck.values.printing import brief
 
 
 def _language_model(model: SceneView, name: str) -> LanguageModel:

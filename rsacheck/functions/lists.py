@@ -18,17 +18,11 @@ from rsacheck.functions.arguments import (
 )
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import NAMES, Declares, Order, built_in
-from rsacheck.identity import marked, unmarked
-from rsacheck.limits import check_length, clock
+from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import (
-    UNKNOWN,
-    Record,
-    Value,
-    as_member,
-    is_exact,
-    is_truth_value,
-)
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import marked, unmarked
+from rsacheck.values.kinds import UNKNOWN, Record, Value, as_member, is_exact, is_truth_value
 
 
 @built_in(order=Order.KEPT, lean="range")

@@ -11,12 +11,12 @@ from typing import Final
 
 from flint import arb
 
-from rsacheck.cells import Cell, WrongKind, check_spelling
 from rsacheck.errors import InputError, Undecided
 from rsacheck.functions.context import Context
-from rsacheck.identity import OWN_KEYS, Members, spelt_alike
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic
-from rsacheck.values import (
+from rsacheck.values.cells import Cell, WrongKind, check_spelling
+from rsacheck.values.identity import OWN_KEYS, Members, spelt_alike
+from rsacheck.values.kinds import (
     RATIONAL,
     TEXT,
     UNKNOWN,
@@ -29,9 +29,8 @@ from rsacheck.values import (
     Truth,
     Value,
     Verbatim,
-    brief,
-    describe,
 )
+from rsacheck.values.printing import brief, describe
 
 ORDERS: Final = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, ">": POSITIVE, ">=": POSITIVE | ZERO}
 

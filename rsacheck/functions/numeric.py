@@ -11,11 +11,8 @@ from rsacheck.functions.arguments import as_integer
 from rsacheck.functions.declaration import Order, built_in
 from rsacheck.limits import limits, past_limit
 from rsacheck.numbers.arithmetic import NEGATIVE, Arithmetic
-from rsacheck.values import (
-    Value,
-    as_member,
-    brief,
-)
+from rsacheck.values.kinds import Value, as_member
+from rsacheck.values.printing import brief
 
 
 @built_in(order=Order.KEPT, elementwise=True, lean="abs")

@@ -12,9 +12,9 @@ from rsacheck.errors import InputError
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.declaration import BuiltIn, Order, built_in
 from rsacheck.functions.summaries import mean, variance
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
-from rsacheck.values import INFINITY, Record, Value
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import INFINITY, Record, Value
 
 
 def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:

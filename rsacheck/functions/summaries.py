@@ -9,12 +9,7 @@ from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.declaration import Fold, Order, built_in
 from rsacheck.numbers.arithmetic import NEGATIVE, POSITIVE, Arithmetic
-from rsacheck.values import (
-    UNKNOWN,
-    Distribution,
-    Truth,
-    Value,
-)
+from rsacheck.values.kinds import UNKNOWN, Distribution, Truth, Value
 
 
 @built_in(fold=Fold(vacuous_if_empty=True, ignores_zeros=True), order=Order.IGNORED, lean="sum")

@@ -11,25 +11,19 @@ from rsacheck.functions.arguments import as_list, as_rational
 from rsacheck.functions.context import SceneView
 from rsacheck.functions.declaration import NAMES, Declares, Order, built_in
 from rsacheck.functions.logic import check_quoted
-from rsacheck.identity import Members
-from rsacheck.limits import check_length, clock
+from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import (
-    RATIONAL,
-    Prose,
-    Quoted,
-    Text,
-    Value,
-    Verbatim,
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import Members
+from rsacheck.values.kinds import RATIONAL, Prose, Quoted, Text, Value, Verbatim, is_exact
+from rsacheck.values.printing import as_text, spelling_of
+from rsacheck.values.texts import (
     as_prose,
-    as_text,
     as_word,
-    is_exact,
     join,
     quoted,
     read_quoted,
     read_text,
-    spelling_of,
     tokens,
     verbatim,
 )

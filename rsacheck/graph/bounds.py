@@ -15,7 +15,7 @@ from flint import arb, fmpq
 
 from rsacheck.graph.axes import Array
 from rsacheck.graph.nodes import Declined
-from rsacheck.values import RATIONAL, Number, Value
+from rsacheck.values.kinds import RATIONAL, Number, Value
 
 ROUNDING: Final = 2.0**-52  # twice what one rounding can add, which covers second-order terms
 SLACK: Final = 1 + 2.0**-30  # for the rounding of the bounds themselves

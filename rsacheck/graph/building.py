@@ -22,7 +22,7 @@ from rsacheck.graph.axes import (
 )
 from rsacheck.graph.constants import MINUS_ONE, ONE, ZERO, constant, scalar
 from rsacheck.graph.nodes import REDUCTIONS, Node, Op, Risk, Sign, node
-from rsacheck.values import RATIONAL
+from rsacheck.values.kinds import RATIONAL
 
 # A smaller product is one step, since its factors would cost more in calls than they save in cells.
 SMALLEST_FACTORED = 200

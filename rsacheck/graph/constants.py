@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsacheck.graph.axes import Axes, Codes, at
 from rsacheck.graph.nodes import Node, Numbers, Op, node
-from rsacheck.values import RATIONAL, Value
+from rsacheck.values.kinds import RATIONAL, Value
 
 _FEW_CELLS = 2_000
 

@@ -12,8 +12,8 @@ from flint import fmpq
 from rsacheck.graph.axes import Array
 from rsacheck.graph.nodes import Declined, Node, Numbers, Op
 from rsacheck.graph.running import Runner, places
-from rsacheck.limits import clock
-from rsacheck.values import RATIONAL
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import RATIONAL
 
 _MACHINE_BITS = 62
 _MOST_BITS = 900  # so that each still converts to a float

@@ -17,7 +17,7 @@ from flint import arb, fmpq
 from rsacheck.caching import by_identity
 from rsacheck.errors import Undecided
 from rsacheck.graph.axes import Array, Axes, Axis, Codes, along, axes_after, size_of, union, without
-from rsacheck.values import RATIONAL, Value
+from rsacheck.values.kinds import RATIONAL, Value
 
 # A step with more cells is never laid out whole, and is built so as to need as few as it can.
 LARGEST_STORED = 3 << 22

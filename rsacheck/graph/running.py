@@ -15,7 +15,7 @@ import numpy as np
 
 from rsacheck.graph.axes import Array, Axis, Window, cutter, gatherer, shape_of, size_of, spreader
 from rsacheck.graph.nodes import Declined, Node, Numbers, Op, in_order
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 BLOCK = 1 << 17  # cells, so that the steps of one block stay in the processor's cache
 _LARGEST_BLOCK = 1 << 26

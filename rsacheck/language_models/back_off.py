@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 from rsacheck.language_models.exact import BEGINNING, END, ExactModel, Words
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import INFINITY, STOP, Number, read_number
+from rsacheck.values.kinds import INFINITY, STOP, Number
+from rsacheck.values.texts import read_number
 
 
 class BackOff(ExactModel):

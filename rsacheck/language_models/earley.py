@@ -17,9 +17,9 @@ from rsacheck.caching import by_identity, cached_property
 from rsacheck.errors import Undecided
 from rsacheck.language_models.exact import Words
 from rsacheck.language_models.grammars import Rule, Symbol, Weight, identity_minus, reachable
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.values import STOP
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import STOP
 
 _ZERO: Any = fmpq(0)
 

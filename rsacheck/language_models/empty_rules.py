@@ -11,7 +11,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from rsacheck.errors import Undecided
 from rsacheck.language_models.grammars import Grammar, Rule, Weight, may_be_empty, may_have_words
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 _LONGEST_FRACTION = 20_000  # bits
 _NEWTON_STEPS = 60

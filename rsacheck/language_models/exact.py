@@ -9,9 +9,10 @@ from typing import Final
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import STOP, Number, Value, before_stop, past_stop, verbatim
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import STOP, Number, Value
+from rsacheck.values.texts import before_stop, past_stop, verbatim
 
 Words = tuple[str, ...]
 

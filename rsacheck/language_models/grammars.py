@@ -10,7 +10,8 @@ from flint import fmpq_mat
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
-from rsacheck.limits import check_length, clock, limits, past_limit
+from rsacheck.limits import check_length, limits, past_limit
+from rsacheck.running.clock import clock
 
 Symbol: TypeAlias = int | str  # a category by its number, or a word
 Weight: TypeAlias = Any  # a fraction as it is read, and perhaps a ball in a parser

@@ -17,7 +17,7 @@ from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
 from rsacheck.language_models import packing, sensitivity
 from rsacheck.language_models.tokenization import Tokenizer, Tokens
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 Tracker = Callable[[int, int], None]  # passes done, and passes in all
 

@@ -13,7 +13,8 @@ from rsacheck.errors import InputError, MissingExtra, Place
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, in_context, words
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number, Value, abridged
+from rsacheck.values.kinds import Number, Value
+from rsacheck.values.printing import abridged
 
 if TYPE_CHECKING:
     from rsacheck.language_models.network import Network, Request, Step, Tracker

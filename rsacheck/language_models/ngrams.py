@@ -10,9 +10,10 @@ from flint import fmpq
 
 from rsacheck.caching import cached_property
 from rsacheck.language_models.exact import ExactModel, Words
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import STOP, rational_text
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import STOP
+from rsacheck.values.printing import rational_text
 
 _PADDING = ""  # no word is empty
 

@@ -12,7 +12,7 @@ from rsacheck.language_models.empty_rules import without_empty_rules
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.language_models.grammars import Grammar
 from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values import Number
+from rsacheck.values.kinds import Number
 
 _MOST_RULES_IN_FRACTIONS = 200
 

@@ -15,7 +15,8 @@ from rsacheck.model.scenes import LanguageModel
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.precision import precision
-from rsacheck.values import Number, prose
+from rsacheck.values.kinds import Number
+from rsacheck.values.texts import prose
 
 if TYPE_CHECKING:
     from rsacheck.language_models.network import Tracker

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from typing import TypeAlias
 
-from rsacheck.values import TokenText, Value, before_stop, past_stop
+from rsacheck.values.kinds import TokenText, Value
+from rsacheck.values.texts import before_stop, past_stop
 
 Stretch: TypeAlias = str | None  # text with the space that comes before it, or None for STOP
 

@@ -16,11 +16,13 @@ from flint import fmpq
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.identity import cache_key
 from rsacheck.language_models.settings import Reading
 from rsacheck.language_models.stretches import CHOSEN, Stretch, following, in_context
-from rsacheck.limits import clock
-from rsacheck.values import STOP, Value, abridged, numeral, read_word, text_of, token_text
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import STOP, Value, numeral
+from rsacheck.values.printing import abridged, text_of
+from rsacheck.values.texts import read_word, token_text
 
 Tokens: TypeAlias = tuple[int, ...]
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Protocol, TypeAlias, assert_never
 
-from rsacheck.cells import KeyedRows
 from rsacheck.lean.source import (
     LeftOut,
     Names,
@@ -24,7 +23,8 @@ from rsacheck.lean.source import (
 )
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
-from rsacheck.values import spelling_of
+from rsacheck.values.cells import KeyedRows
+from rsacheck.values.printing import spelling_of
 
 _SIGNS = {"<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "&&", "or": "||"}
 BLANK = Source("blank")

@@ -22,7 +22,8 @@ from rsacheck.numbers.arithmetic import (
     ball_signs,
     is_zero,
 )
-from rsacheck.values import RATIONAL, Number, Rational, Symbolic, Value, ball_text
+from rsacheck.values.kinds import RATIONAL, Number, Rational, Symbolic, Value
+from rsacheck.values.printing import ball_text
 
 BITS = 192
 MOST_STEPS = 600_000

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
-from rsacheck.checking.workers import in_parallel
 from rsacheck.errors import InputError, Span
 from rsacheck.lean.document import importing
 from rsacheck.lean.process import SECONDS, Answer, ask, find_lean
 from rsacheck.lean.theorems import Group, Theorem, Translation, translate, verdict
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.running.workers import in_parallel
 
 RECHECKED = "re-checked by Lean"
 DISAGREES = "LEAN DISAGREES"

@@ -15,7 +15,6 @@ from rsacheck.evaluation.frames import Code, Frame
 from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine
 from rsacheck.evaluation.scene import Scene
-from rsacheck.identity import has_lookalikes
 from rsacheck.lean.expressions import Levels
 from rsacheck.lean.numbers import BITS, LeanNumbers
 from rsacheck.lean.source import LOOKALIKES, LeftOut
@@ -24,7 +23,10 @@ from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, read_claim
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term, Variable
-from rsacheck.values import TEXT, Text, Value, Verbatim, spelling_of, text_of, tokens
+from rsacheck.values.identity import has_lookalikes
+from rsacheck.values.kinds import TEXT, Text, Value, Verbatim
+from rsacheck.values.printing import spelling_of, text_of
+from rsacheck.values.texts import tokens
 
 _READ_SPELLING = ("length", "split", "join")
 _LIKE_A_NUMBER = re.compile(r"(?=.*[0-9])[0-9+\-./eE]+")

@@ -25,7 +25,8 @@ from rsacheck.model.scenes import MAIN, Entry, Settings, Table
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Function, Outcome, Owner, Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import TEXT, Value, source_text, text_of
+from rsacheck.values.kinds import TEXT, Value
+from rsacheck.values.printing import source_text, text_of
 
 CLAIM, SCORE = "aClaim", "aScore"
 _Key = tuple[str, str, Value]  # a scene, a kind of entry, and its name

@@ -11,18 +11,11 @@ from importlib import resources
 
 from flint import fmpq
 
-from rsacheck.cells import BadCell
 from rsacheck.functions.arguments import as_list
-from rsacheck.values import (
-    RATIONAL,
-    Record,
-    Value,
-    Verbatim,
-    Word,
-    is_truth_value,
-    rational_text,
-    read_word,
-)
+from rsacheck.values.cells import BadCell
+from rsacheck.values.kinds import RATIONAL, Record, Value, Verbatim, Word, is_truth_value
+from rsacheck.values.printing import rational_text
+from rsacheck.values.texts import read_word
 
 READER = "ρ"
 

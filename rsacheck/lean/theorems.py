@@ -14,12 +14,12 @@ from rsacheck.lean.numbers import MOST_STEPS, too_large
 from rsacheck.lean.rehearsal import Work, rehearse
 from rsacheck.lean.scenes import Definitions
 from rsacheck.lean.source import LeftOut, Names, comment, indented
-from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution.terms import Term
 from rsacheck.results import FindingResult, Verdict
+from rsacheck.running.clock import clock
 
 _MOST_CHARACTERS = 400_000
 _MOST_DEFINITIONS = 400

@@ -17,7 +17,6 @@ import numpy as np
 from flint import fmpq
 
 from rsacheck.caching import by_identity, cached_property
-from rsacheck.cells import Respelt
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import (
     Array,
@@ -39,8 +38,9 @@ from rsacheck.graph.axes import (
 from rsacheck.graph.constants import ONE, constant, numbers_of
 from rsacheck.graph.nodes import Declined, Node, Numbers
 from rsacheck.graph.sums import total
-from rsacheck.identity import OWN_KEYS, cache_key
-from rsacheck.values import NUMBER, Value, Word, is_truth_value
+from rsacheck.values.cells import Respelt
+from rsacheck.values.identity import OWN_KEYS, cache_key
+from rsacheck.values.kinds import NUMBER, Value, Word, is_truth_value
 
 LARGEST_COLUMN = 1 << 18  # cells; more numbers than this become a step, which can be sliced
 _MOST_CODES = 1 << 25

@@ -10,7 +10,6 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from rsacheck.cells import Cell, KeyedRows, Respelt
 from rsacheck.evaluation.operators import link_test
 from rsacheck.functions import logic
 from rsacheck.graph import building as build
@@ -18,7 +17,6 @@ from rsacheck.graph.axes import Array
 from rsacheck.graph.constants import ONE, UNDEFINED, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node, Op, node
 from rsacheck.graph.sums import total
-from rsacheck.identity import unmarked
 from rsacheck.lowering.columns import (
     Column,
     Items,
@@ -36,7 +34,9 @@ from rsacheck.lowering.lists import as_items
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.summaries import beside, every, matched, some
 from rsacheck.resolution import terms
-from rsacheck.values import RATIONAL, Numeral, Quoted, Record, Spelled, Value, Word, atoms_in
+from rsacheck.values.cells import Cell, KeyedRows, Respelt
+from rsacheck.values.identity import unmarked
+from rsacheck.values.kinds import RATIONAL, Numeral, Quoted, Record, Spelled, Value, Word, atoms_in
 
 FEW_PAIRS = 1_000
 _LARGEST_TABLE = 1 << 26

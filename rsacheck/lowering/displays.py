@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rsacheck.domains import Domain
 from rsacheck.graph.axes import Array, Axis, Codes, arranged, combined, union
 from rsacheck.graph.nodes import Declined
-from rsacheck.identity import cache_key
 from rsacheck.lowering.columns import Column, Values
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
+from rsacheck.values.domains import Domain
+from rsacheck.values.identity import cache_key
 
 _MOST_CELLS = 1 << 26
 

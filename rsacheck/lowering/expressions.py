@@ -52,7 +52,7 @@ from rsacheck.lowering.places import Place
 from rsacheck.lowering.records import fields
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
-from rsacheck.values import RATIONAL, Value
+from rsacheck.values.kinds import RATIONAL, Value
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
 FEW_CELLS = 40

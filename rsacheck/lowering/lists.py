@@ -28,7 +28,7 @@ from rsacheck.lowering.columns import (
 )
 from rsacheck.lowering.places import Place
 from rsacheck.resolution import terms
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 _MOST_CELLS = 1 << 25
 FEWEST_INDEXED = 100

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rsacheck.domains import Domain, Prefixes
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Codes
 from rsacheck.graph.constants import ONE, constant, numbers_of
@@ -16,7 +15,8 @@ from rsacheck.lowering.displays import displays
 from rsacheck.lowering.places import Place
 from rsacheck.lowering.texts import Places
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Value
+from rsacheck.values.domains import Domain, Prefixes
+from rsacheck.values.kinds import Value
 
 
 class Members(NamedTuple):

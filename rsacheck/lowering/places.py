@@ -21,8 +21,6 @@ from rsacheck.functions.arguments import as_list
 from rsacheck.graph.axes import Array, Axis, Codes, along, free_axis
 from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.nodes import Declined, Node
-from rsacheck.identity import cache_key
-from rsacheck.limits import clock
 from rsacheck.lowering import facts
 from rsacheck.lowering.columns import (
     LARGEST_COLUMN,
@@ -41,7 +39,9 @@ from rsacheck.lowering.work import Work
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
 from rsacheck.resolution.trials import Reading, reading
-from rsacheck.values import UNKNOWN, Value, as_member
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import UNKNOWN, Value, as_member
 
 _Result = TypeVar("_Result")
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from rsacheck.cells import BadCell
 from rsacheck.graph.axes import Array, Codes, union
 from rsacheck.lowering.columns import Column, Lowered, Values, combinations, encoded
 from rsacheck.lowering.places import Place
-from rsacheck.values import Record
+from rsacheck.values.cells import BadCell
+from rsacheck.values.kinds import Record
 
 
 def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:

@@ -14,7 +14,7 @@ from rsacheck.evaluation.setting import Setting
 from rsacheck.lowering.work import Work
 from rsacheck.model.scenes import Table
 from rsacheck.resolution.terms import Term, Variable
-from rsacheck.values import Number, Value
+from rsacheck.values.kinds import Number, Value
 
 if TYPE_CHECKING:
     from rsacheck.lowering.tables import Tables

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain
 from rsacheck.errors import Undecided
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Engine, Model
@@ -23,7 +22,8 @@ from rsacheck.lowering.columns import Column, Kind, Numeric, fresh_axes, single
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
 from rsacheck.resolution.terms import Term, Variable
-from rsacheck.values import Number, Value
+from rsacheck.values.domains import Domain
+from rsacheck.values.kinds import Number, Value
 
 
 def _cell(bounds: Bounds, axes: Axes, position: Mapping[Axis, int]) -> Bounds:

@@ -14,10 +14,11 @@ from rsacheck.caching import cached_property
 from rsacheck.graph.axes import Array, Codes, arranged, shape_of, size_of, union
 from rsacheck.graph.constants import constant, numbers_of
 from rsacheck.graph.nodes import Declined, Op, node
-from rsacheck.limits import clock
 from rsacheck.lowering.columns import Column, Items, Pair, Values, fresh_axes
 from rsacheck.lowering.places import Place
-from rsacheck.values import STOP, Text, Value, join, tokens
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import STOP, Text, Value
+from rsacheck.values.texts import join, tokens
 
 NO_WORD = -1
 _MOST_CELLS = 1 << 25

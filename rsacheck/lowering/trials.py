@@ -13,7 +13,6 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import Pool
 from rsacheck.graph.axes import Codes, Index, along, free_axis
 from rsacheck.graph.nodes import Declined
-from rsacheck.limits import clock
 from rsacheck.lowering import facts
 from rsacheck.lowering.choices import chosen, provided
 from rsacheck.lowering.columns import (
@@ -29,7 +28,8 @@ from rsacheck.lowering.places import Place, Trials
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Owner, Term
 from rsacheck.resolution.trials import reading
-from rsacheck.values import Value
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import Value
 
 _MOST_GROUPS = 200
 

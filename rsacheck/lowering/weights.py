@@ -11,13 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from rsacheck.domains import Domain
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Axis, Codes, arranged, free_axis, without
 from rsacheck.graph.constants import ONE, UNDEFINED, ZERO, constant, numbers_of, scalar
 from rsacheck.graph.nodes import Declined, Node
 from rsacheck.graph.sums import normalised, total
-from rsacheck.identity import cache_key
 from rsacheck.lowering import facts
 from rsacheck.lowering.columns import Column, Values, as_node, encoded, fresh_axes, single
 from rsacheck.lowering.displays import displays
@@ -26,7 +24,10 @@ from rsacheck.lowering.places import Place
 from rsacheck.lowering.texts import NO_WORD, Wording, wording
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.syntax import tree
-from rsacheck.values import STOP, TEXT, Text, Value, tokens
+from rsacheck.values.domains import Domain
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import STOP, TEXT, Text, Value
+from rsacheck.values.texts import tokens
 
 FEW_WORLDS = 40
 

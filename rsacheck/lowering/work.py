@@ -18,7 +18,7 @@ from rsacheck.lowering import facts
 from rsacheck.model.scenes import Table
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Function, Term
-from rsacheck.values import tokens
+from rsacheck.values.texts import tokens
 
 _USUAL_LENGTH = 3
 _DEEPEST_CALL = 12

@@ -6,8 +6,8 @@ from dataclasses import field
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, Place
-from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Constant, Node
+from rsacheck.values.intervals import Interval
 
 FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),

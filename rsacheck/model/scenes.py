@@ -8,11 +8,11 @@ from dataclasses import field
 from typing import Any, Protocol, TypeAlias
 
 from rsacheck.caching import by_identity, cached_property, numerous
-from rsacheck.cells import Locator
 from rsacheck.errors import Place
-from rsacheck.intervals import Interval
 from rsacheck.syntax.tree import Call, Constant, Node, walk
-from rsacheck.values import Number, Record, Value
+from rsacheck.values.cells import Locator
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")

@@ -10,7 +10,8 @@ from flint import fmpq
 from rsacheck.errors import Place
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.syntax.tree import constant
-from rsacheck.values import Rational, rational_text
+from rsacheck.values.kinds import Rational
+from rsacheck.values.printing import rational_text
 
 Utterance: TypeAlias = tuple[int, ...]  # words are numbered from 0
 

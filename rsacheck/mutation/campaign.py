@@ -13,8 +13,7 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.measurements import neural_models
 from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.checking.runs import select
-from rsacheck.checking.workers import core_count, in_parallel
-from rsacheck.limits import clock, limits
+from rsacheck.limits import limits
 from rsacheck.mutation import trials
 from rsacheck.mutation.edits import Site
 from rsacheck.mutation.results import Campaign, can_catch
@@ -24,6 +23,8 @@ from rsacheck.mutation.snapshots import Snapshot, reading_from
 from rsacheck.mutation.trials import Trial
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import Report
+from rsacheck.running.clock import clock
+from rsacheck.running.workers import core_count, in_parallel
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")

@@ -9,14 +9,13 @@ from functools import partial
 
 from flint import fmpq
 
-from rsacheck.domains import OpenPrefixes
 from rsacheck.errors import InputError, MissingExtra, Undecided
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.trials import in_words
-from rsacheck.limits import clock, limits, raised
+from rsacheck.limits import limits, raised
 from rsacheck.model.scenes import LanguageModel, Settings
 from rsacheck.mutation.experiments import OBSERVED, Group, groups, in_trial, roots_of, spread
 from rsacheck.mutation.probes import Probe
@@ -27,12 +26,16 @@ from rsacheck.proving.ladder import Ladder, Rung
 from rsacheck.proving.points import settings_near
 from rsacheck.proving.ranges import decide_range
 from rsacheck.resolution.dependencies import depends_on
+from rsacheck.running.clock import clock
 from rsacheck.showing.display import decimal
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import standalone
 from rsacheck.syntax.tree import Node
-from rsacheck.values import RATIONAL, STOP, UNKNOWN, Number, Value, as_text, brief, join
+from rsacheck.values.domains import OpenPrefixes
+from rsacheck.values.kinds import RATIONAL, STOP, UNKNOWN, Number, Value
+from rsacheck.values.printing import as_text, brief
+from rsacheck.values.texts import join
 
 QUICK = (Rung.TABLES,)
 THOROUGH = (Rung.BALLS, Rung.FORMS, Rung.FINE_BALLS)

@@ -19,7 +19,8 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlList
-from rsacheck.values import RATIONAL, Value, abridged, brief, is_truth_value
+from rsacheck.values.kinds import RATIONAL, Value, is_truth_value
+from rsacheck.values.printing import abridged, brief
 
 Nudge = Callable[[Value, str], list[str]]
 

@@ -8,13 +8,13 @@ from typing import Final
 
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import trials_of
-from rsacheck.identity import cache_key
 from rsacheck.model.scenes import LIKELIHOOD
 from rsacheck.resolution import trials
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Value
+from rsacheck.values.identity import cache_key
+from rsacheck.values.kinds import Value
 
 OBSERVED: Final = "<observe>"  # in place of an agent's name: each trial's probability and weight
 

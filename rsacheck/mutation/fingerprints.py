@@ -10,7 +10,7 @@ from rsacheck.model.scenes import Settings
 from rsacheck.mutation.experiments import OBSERVED, experiment_nodes, roots_of
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.program import Program
-from rsacheck.values import Record
+from rsacheck.values.kinds import Record
 
 _POSITIONS = frozenset(("origin", "start", "end", "place", "places", "source", "line", "column"))
 

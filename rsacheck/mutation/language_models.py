@@ -15,7 +15,8 @@ from rsacheck.reading import shapes
 from rsacheck.reading.files import path_named, read_source
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlMap
-from rsacheck.values import abridged, rational_text, read_number
+from rsacheck.values.printing import abridged, rational_text
+from rsacheck.values.texts import read_number
 
 _GRAMMAR_PART = re.compile(
     r"""^[^\S\n]*(?P<head>\#|[^\s#]\S*?)[^\S\n]*(?:->|→)|(?:^|(?<=\]))[^\S\n]*\#.*"""

@@ -9,7 +9,8 @@ from functools import lru_cache
 from rsacheck.mutation.edits import Splice
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode
-from rsacheck.values import Record, Value, spelling_of
+from rsacheck.values.kinds import Record, Value
+from rsacheck.values.printing import spelling_of
 
 _ANCHOR_OR_TAG = re.compile(r"(?:[&!][^\s,\[\]{}]*(?:\s|#.*)*)*")
 _SPACE = re.compile(r"\s*")

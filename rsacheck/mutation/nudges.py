@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from rsacheck.values import RATIONAL, Rational, Value, is_truth_value, rational_text
+from rsacheck.values.kinds import RATIONAL, Rational, Value, is_truth_value
+from rsacheck.values.printing import rational_text
 
 
 def _spelt(like: str, *numbers: Rational) -> list[str]:

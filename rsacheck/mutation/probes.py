@@ -15,7 +15,6 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.scene import Scene
-from rsacheck.intervals import Box, Interval
 from rsacheck.model.findings import Finding, SceneBounds
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, in_order
@@ -29,7 +28,8 @@ from rsacheck.resolution import dependencies, fits, terms
 from rsacheck.resolution.levels import at_level
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
-from rsacheck.values import Value, as_member, is_exact
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import Value, as_member, is_exact
 
 _FIRST_AGENTS = ("L0", "S1", "L1")
 _SMALL_SCENES_DRAWN = 40

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from rsacheck.caching import cached_property
-from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
-from rsacheck.identity import Members
 from rsacheck.model.scenes import Entry, Table
 from rsacheck.mutation import language_models, layout, nudges
 from rsacheck.mutation.edits import Change, Kind, Site, listed
@@ -19,7 +17,10 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode
-from rsacheck.values import STOP, TEXT, Value, brief, source_text
+from rsacheck.values.domains import Domain
+from rsacheck.values.identity import Members
+from rsacheck.values.kinds import STOP, TEXT, Value
+from rsacheck.values.printing import brief, source_text
 
 _Entry = Callable[[int], tuple[str, str]]  # a `key: value` to add, and the change in words
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.evaluation.scene import Scene
-from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.mutation.edits import Edit, Kind
 from rsacheck.mutation.fingerprints import Fingerprints, content
@@ -18,6 +17,7 @@ from rsacheck.mutation.results import Fate, Mutant
 from rsacheck.mutation.snapshots import Snapshot
 from rsacheck.resolution.program import Program
 from rsacheck.results import Verdict
+from rsacheck.running.clock import clock
 
 # Bounding a best value is slow, and once a mutant is caught it can only add a name.
 _SECONDS_FOR_A_FURTHER_FIT = 2

@@ -13,10 +13,10 @@ from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from rsacheck.cells import Respelt, WrongKind
 from rsacheck.errors import InputError, Undecided
-from rsacheck.limits import clock
-from rsacheck.values import (
+from rsacheck.running.clock import clock
+from rsacheck.values.cells import Respelt, WrongKind
+from rsacheck.values.kinds import (
     INFINITY,
     RATIONAL,
     UNKNOWN,
@@ -27,9 +27,8 @@ from rsacheck.values import (
     Truth,
     Value,
     Word,
-    brief,
-    describe,
 )
+from rsacheck.values.printing import brief, describe
 
 # A set of signs that a number may have, as bits.
 NEGATIVE: Final = 1

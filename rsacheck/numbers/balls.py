@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import arb
 
 from rsacheck.numbers.arithmetic import ArithmeticOf, ball_power, ball_signs
-from rsacheck.values import Number, Rational
+from rsacheck.values.kinds import Number, Rational
 
 _FEWEST_USEFUL_BITS = 40
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
-from rsacheck.limits import clock
 from rsacheck.numbers.terms import Algebra, Atom, Form, Kind, Polynomial
+from rsacheck.running.clock import clock
 
 
 class TooManyTerms(Exception):

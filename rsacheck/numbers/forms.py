@@ -24,7 +24,7 @@ from rsacheck.numbers.arithmetic import (
 from rsacheck.numbers.balls import normal_cdf
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
 from rsacheck.numbers.terms import Algebra, Atom, Form, Kind, Monomial, Powers
-from rsacheck.values import RATIONAL, Number, Rational
+from rsacheck.values.kinds import RATIONAL, Number, Rational
 
 _DISTRIBUTION_BUDGET = 5_000
 _TIDYING_BUDGET = 1_000

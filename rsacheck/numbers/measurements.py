@@ -14,7 +14,8 @@ from flint import arb
 
 from rsacheck.numbers.arithmetic import ArithmeticOf, ball_power, ball_signs, decides
 from rsacheck.numbers.balls import normal_cdf
-from rsacheck.values import Number, Rational, Symbolic, Value, ball_text
+from rsacheck.values.kinds import Number, Rational, Symbolic, Value
+from rsacheck.values.printing import ball_text
 
 _ONE = arb(1)
 

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 from flint import arb
 
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 
 _LONG_SUM = 16
 _FEW_MEASUREMENTS = 64

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rsacheck.interrupts import Block
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
+from rsacheck.running.interrupts import Block
 
 
 def precision(bits: int) -> Block:

@@ -9,7 +9,8 @@ from flint import fmpq
 
 from rsacheck.errors import Undecided
 from rsacheck.numbers.terms import Algebra, Atom, Form, Kind, Monomial, atoms_within
-from rsacheck.values import RATIONAL, Number, rational_text
+from rsacheck.values.kinds import RATIONAL, Number
+from rsacheck.values.printing import rational_text
 
 
 class Operations(Protocol):

@@ -12,9 +12,11 @@ from typing import Any, TypeAlias, assert_never
 from flint import arb, fmpq
 
 from rsacheck.errors import Undecided
-from rsacheck.limits import clock, limits
+from rsacheck.limits import limits
 from rsacheck.numbers.arithmetic import ball_power
-from rsacheck.values import Rational, Symbolic, ball_text
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import Rational, Symbolic
+from rsacheck.values.printing import ball_text
 
 
 class Kind(Enum):

@@ -12,7 +12,8 @@ from flint import fmpq
 from rsacheck.fitting.study import GAP, Fit
 from rsacheck.output import json_format, text
 from rsacheck.output.values import csv_document, latex_text, record_rows
-from rsacheck.values import MISSING, RATIONAL, Record, Value, brief, is_truth_value, text_of
+from rsacheck.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
+from rsacheck.values.printing import brief, text_of
 
 
 def _plain(value: Value) -> Any:

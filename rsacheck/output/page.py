@@ -16,11 +16,11 @@ from rsacheck.checking.outcomes import Progress
 from rsacheck.checking.runs import Selection
 from rsacheck.errors import InputError, LimitReached, Undecided
 from rsacheck.explaining.overview import overviews
-from rsacheck.limits import clock
 from rsacheck.model.findings import Finding
 from rsacheck.output import plots, text
 from rsacheck.regions.survey import survey_region
 from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.running.clock import clock
 
 _SECONDS_FOR_A_PICTURE = 10
 _NOT_IN_HTML = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

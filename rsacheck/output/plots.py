@@ -9,14 +9,14 @@ from flint import fmpq
 
 from rsacheck.checking.partitions import percent, verdict_of
 from rsacheck.errors import InputError
-from rsacheck.intervals import Interval
 from rsacheck.output import figures
 from rsacheck.output.figures import COLOURS
 from rsacheck.output.regions import word_for
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
-from rsacheck.values import rational_text
+from rsacheck.values.intervals import Interval
+from rsacheck.values.printing import rational_text
 
 _OF_NO_CLAIM = Verdict.ERROR, Verdict.SKIPPED
 _DASHES = ("-", "--", "-.", ":")

@@ -9,13 +9,14 @@ from click import style
 from flint import fmpq
 
 from rsacheck.checking.partitions import percent, verdict_of
-from rsacheck.intervals import Interval, describe_box
 from rsacheck.output import json_format, text
 from rsacheck.regions.survey import Region
 from rsacheck.results import Verdict
 from rsacheck.showing import display
 from rsacheck.showing.viewpoint import assignments
-from rsacheck.values import INFINITY, rational_text
+from rsacheck.values.intervals import Interval, describe_box
+from rsacheck.values.kinds import INFINITY
+from rsacheck.values.printing import rational_text
 
 _MARKS = {
     Verdict.PROVED: ("█", "green"),

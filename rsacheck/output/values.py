@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from rsacheck.output import json_format, text
 from rsacheck.showing import display
-from rsacheck.values import (
+from rsacheck.values.kinds import (
     MISSING,
     RATIONAL,
     TEXT,
@@ -21,10 +21,8 @@ from rsacheck.values import (
     Record,
     Value,
     is_truth_value,
-    source_text,
-    spelling_of,
-    text_of,
 )
+from rsacheck.values.printing import source_text, spelling_of, text_of
 
 _DIGITS = 6
 _FLOAT_DIGITS = 17

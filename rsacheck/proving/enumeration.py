@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import perm
 
-from rsacheck.limits import check_length, clock
+from rsacheck.limits import check_length
 from rsacheck.model.findings import SceneBounds
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene, Utterance, in_order
+from rsacheck.running.clock import clock
 
 Renaming = tuple[int, ...]
 Lexicon = tuple[int, ...]  # for each world, the words that are true of it, as bits

@@ -8,7 +8,6 @@ from functools import partial
 from typing import TypeVar
 
 from rsacheck.caching import by_identity
-from rsacheck.cells import WrongKind
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
 from rsacheck.evaluation.claims import Claims
@@ -29,7 +28,9 @@ from rsacheck.resolution import vocabulary
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Truth, Value, describe, is_truth_value
+from rsacheck.values.cells import WrongKind
+from rsacheck.values.kinds import UNKNOWN, Truth, Value, is_truth_value
+from rsacheck.values.printing import describe
 
 
 class Rung(Enum):

@@ -25,7 +25,6 @@ from rsacheck.graph.axes import Array
 from rsacheck.graph.constants import scalar
 from rsacheck.graph.nodes import Declined, Op, node
 from rsacheck.graph.nodes import Node as Step
-from rsacheck.intervals import Box, Interval
 from rsacheck.lowering.columns import Kind, as_numeric
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
@@ -38,7 +37,8 @@ from rsacheck.proving.ladder import Ladder, Rung
 from rsacheck.proving.patches import Cell, Cut, Patch, Slant
 from rsacheck.resolution import dependencies
 from rsacheck.syntax.tree import Node
-from rsacheck.values import RATIONAL, UNKNOWN
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import RATIONAL, UNKNOWN
 
 _DECLINED = Undecided, InputError, RecursionError
 _EDGES_PER_STEP = 100  # in one box

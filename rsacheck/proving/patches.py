@@ -15,14 +15,14 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from rsacheck.errors import InputError, Undecided
-from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import POSITIVE
 from rsacheck.numbers.rebuilding import Operations, rebuilt
 from rsacheck.numbers.terms import Atom, Form
 from rsacheck.numbers.varying import solving
 from rsacheck.numbers.varying.functions import Functions
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Truth
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import UNKNOWN, Truth
 
 Cut: TypeAlias = tuple[str, fmpq | Form]
 

@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from rsacheck.intervals import Box, Interval
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
 from rsacheck.numbers.rebuilding import expression_for
 from rsacheck.numbers.terms import Form
 from rsacheck.proving.patches import Patch
-from rsacheck.values import as_member
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import as_member
 
 Point: TypeAlias = Mapping[str, fmpq | Form]
 

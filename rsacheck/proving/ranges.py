@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from flint import fmpq
 
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.intervals import Box
 from rsacheck.limits import limits
 from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
@@ -23,7 +22,8 @@ from rsacheck.proving.points import Point
 from rsacheck.proving.survey import Survey
 from rsacheck.resolution import dependencies, terms
 from rsacheck.syntax.tree import Node, walk
-from rsacheck.values import RATIONAL, UNKNOWN
+from rsacheck.values.intervals import Box
+from rsacheck.values.kinds import RATIONAL, UNKNOWN
 
 _NARROWEST = fmpq(1, 10**30)
 _FARTHEST = 10**30

@@ -27,7 +27,8 @@ from rsacheck.resolution.terms import DefinitionCall, Term
 from rsacheck.resolution.vocabulary import own_names
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, tokens
+from rsacheck.values.kinds import UNKNOWN
+from rsacheck.values.texts import tokens
 
 # A domain for generated names that the scene's entries mention, since a small scene may lack them.
 OTHER_NAMES = "other_names"

@@ -16,7 +16,6 @@ from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Engine
 from rsacheck.functions.logic import settle
-from rsacheck.intervals import Box, describe_box
 from rsacheck.limits import limits
 from rsacheck.lowering.shortcut import LEAST_WORK
 from rsacheck.lowering.work import Work
@@ -30,7 +29,8 @@ from rsacheck.proving.ladder import RUNGS, Decision, Ladder, Rung, merge_folds, 
 from rsacheck.proving.patches import Cell, Cut, Patch, is_bounded, is_within, solved_cut
 from rsacheck.resolution import terms
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN, Truth, as_member
+from rsacheck.values.intervals import Box, describe_box
+from rsacheck.values.kinds import UNKNOWN, Truth, as_member
 
 if TYPE_CHECKING:
     from rsacheck.proving.margins import BoxProver

@@ -15,7 +15,7 @@ from rsacheck.model.scenes import Settings, Table
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Outcome, Term
-from rsacheck.values import Value, names_in
+from rsacheck.values.kinds import Value, names_in
 
 GENERATED_NAME: Final = re.compile("[wx][1-9][0-9]*")
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from rsacheck.errors import InputError, Span
 from rsacheck.language_models.back_off import BackOff
 from rsacheck.language_models.exact import BEGINNING, END, STOP_AS_A_WORD, Words
-from rsacheck.limits import clock
+from rsacheck.running.clock import clock
 from rsacheck.syntax.source import Scalar
-from rsacheck.values import STOP
+from rsacheck.values.kinds import STOP
 
 _ARPA_HEADER = re.compile(r"^[ \t]*\\data\\[ \t]*$", re.MULTILINE)
 _LOGARITHM = re.compile(

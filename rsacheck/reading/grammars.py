@@ -14,7 +14,9 @@ from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.language_models.grammars import Grammar, Rule, Symbol, check_consistent, reachable
 from rsacheck.limits import check_length
 from rsacheck.syntax.source import Scalar
-from rsacheck.values import STOP, rational_text, read_number
+from rsacheck.values.kinds import STOP
+from rsacheck.values.printing import rational_text
+from rsacheck.values.texts import read_number
 
 _SYNTAX = r"""
 start: _BREAK? (_line _BREAK)* _line?

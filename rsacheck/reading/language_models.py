@@ -18,7 +18,7 @@ from rsacheck.reading.files import path_named, read_source
 from rsacheck.reading.grammars import read_grammar
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlNode
-from rsacheck.values import RATIONAL, STOP
+from rsacheck.values.kinds import RATIONAL, STOP
 
 KEYS_OF_KIND = {
     "pcfg": ("kind", "file", "text", "unknown"),

@@ -7,14 +7,14 @@ from collections.abc import Collection, Sequence
 from flint import fmpq
 
 from rsacheck.errors import InputError
-from rsacheck.intervals import Interval
 from rsacheck.model.findings import Range
 from rsacheck.reading import shapes
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse_with_hint
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.yaml_nodes import YamlList, YamlNode
-from rsacheck.values import read_number
+from rsacheck.values.intervals import Interval
+from rsacheck.values.texts import read_number
 
 _RANGE_HINT = 'write "alpha > 0" or "0 <= noise < 1/2"; for several parameters, a list of ranges'
 

@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from rsacheck.errors import InputError, Place, did_you_mean
-from rsacheck.identity import marked
 from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.model.scenes import (
     BUILT_IN_DOMAINS,
@@ -26,7 +25,9 @@ from rsacheck.resolution.inheritance import extended
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
-from rsacheck.values import RATIONAL, TEXT, brief
+from rsacheck.values.identity import marked
+from rsacheck.values.kinds import RATIONAL, TEXT
+from rsacheck.values.printing import brief
 
 
 @cache

@@ -6,13 +6,15 @@ import re
 from collections.abc import Sequence
 
 from rsacheck.errors import InputError, did_you_mean
-from rsacheck.identity import told_apart
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name, parse
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Constant, Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode
-from rsacheck.values import Record, Value, brief, read_quoted, read_text
+from rsacheck.values.identity import told_apart
+from rsacheck.values.kinds import Record, Value
+from rsacheck.values.printing import brief
+from rsacheck.values.texts import read_quoted, read_text
 
 _LARGEST_COUNT = 10**9
 _LOOP = re.compile(r"\S\s+for\s+[^\s\"']+(\s+in\b|$)")

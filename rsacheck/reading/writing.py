@@ -20,7 +20,8 @@ from rsacheck.reading.findings import is_findings
 from rsacheck.reading.shapes import is_blank, unquoted_comprehension
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
-from rsacheck.values import TEXT, spelling_of
+from rsacheck.values.kinds import TEXT
+from rsacheck.values.printing import spelling_of
 
 _KEYS_IN_YAML = ("? [", "? {", '? "')
 _TAG = "tag:yaml.org,2002:"

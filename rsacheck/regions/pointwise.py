@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rsacheck.errors import InputError
-from rsacheck.intervals import Box, describe_box
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
@@ -15,7 +14,8 @@ from rsacheck.proving.survey import EFFORT, Survey
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
-from rsacheck.values import UNKNOWN
+from rsacheck.values.intervals import Box, describe_box
+from rsacheck.values.kinds import UNKNOWN
 
 
 class Pointwise:

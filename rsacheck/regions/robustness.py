@@ -12,14 +12,14 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, no_progress
 from rsacheck.checking.runs import Selection
 from rsacheck.errors import InputError, LimitReached
-from rsacheck.intervals import Interval
-from rsacheck.limits import clock
 from rsacheck.model.findings import Finding, Range
 from rsacheck.regions.survey import Region, survey_region
 from rsacheck.resolution import dependencies, fits, terms
 from rsacheck.resolution.terms import Term
 from rsacheck.results import Problem, Verdict
-from rsacheck.values import RATIONAL
+from rsacheck.running.clock import clock
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import RATIONAL
 
 
 @dataclass

@@ -13,7 +13,6 @@ from rsacheck.checking import partitions
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress, checked_settings, no_progress
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.intervals import Box, Interval
 from rsacheck.limits import limits
 from rsacheck.model.findings import Finding, Range
 from rsacheck.model.scenes import Settings
@@ -30,7 +29,8 @@ from rsacheck.results import Problem, Verdict
 from rsacheck.showing import display
 from rsacheck.showing.viewpoint import Viewpoint
 from rsacheck.syntax.tree import Node
-from rsacheck.values import source_text
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.printing import source_text
 
 _CROSSING_WIDTH = fmpq(1, 10**10)
 _WIDEST_SLIVER = fmpq(1, 10**9)

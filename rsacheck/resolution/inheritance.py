@@ -11,7 +11,7 @@ from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, SceneSpec, Table
 from rsacheck.resolution.levels import at_level, level_in
 from rsacheck.syntax import tree
-from rsacheck.values import brief
+from rsacheck.values.printing import brief
 
 # Each key of a scene whose content a function gives, with the name of that function.
 FUNCTION_OF_KEY = {each.stands_for: name for name, each in BUILT_INS.items() if each.stands_for}

@@ -16,7 +16,7 @@ from rsacheck.resolution.resolver import Resolver
 from rsacheck.resolution.terms import Body, Function, Term
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import atoms_in
+from rsacheck.values.kinds import atoms_in
 
 _SOME_HIGH_LEVEL = 1000
 

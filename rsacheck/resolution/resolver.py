@@ -21,7 +21,8 @@ from rsacheck.resolution.names import Scope, at_any_level, is_language_model, ow
 from rsacheck.resolution.terms import Body, Outcome, Owner, Term, Variable
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import Rational, read_number, read_quoted
+from rsacheck.values.kinds import Rational
+from rsacheck.values.texts import read_number, read_quoted
 
 _AT: Final = "at"
 _BEST: Final = "best"

@@ -12,7 +12,7 @@ from rsacheck.errors import InputError
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.model.scenes import Definition, SceneSpec
 from rsacheck.syntax.tree import Constant, Node
-from rsacheck.values import Rational, Value
+from rsacheck.values.kinds import Rational, Value
 
 
 class Owner(Protocol):

@@ -12,7 +12,7 @@ from rsacheck.functions.statistics import TRIAL_WEIGHT
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.values import Record, Value
+from rsacheck.values.kinds import Record, Value
 
 
 def check_keys(spec: SceneSpec) -> None:

@@ -15,7 +15,8 @@ from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import MISSING, STOP, Quoted, Value, names_in, tokens
+from rsacheck.values.kinds import MISSING, STOP, Quoted, Value, names_in
+from rsacheck.values.texts import tokens
 
 _USUAL_SLIPS = {
     "uniform": "for a uniform prior, leave the prior out or write 1",

@@ -13,8 +13,6 @@ from flint import fmpq
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.intervals import Interval
-from rsacheck.limits import clock
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, MAIN, SceneSpec
 from rsacheck.proving.ladder import Ladder, checked_scene
@@ -22,9 +20,12 @@ from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution.program import resolved
 from rsacheck.revisions.definitions import Definitions, Reference
 from rsacheck.revisions.experiments import FIT_NAMES, Reads
+from rsacheck.running.clock import clock
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
-from rsacheck.values import RATIONAL, TEXT, Value, is_truth_value, spelling_of, text_of
+from rsacheck.values.intervals import Interval
+from rsacheck.values.kinds import RATIONAL, TEXT, Value, is_truth_value
+from rsacheck.values.printing import spelling_of, text_of
 
 _POSITION = {field.name for field in fields(Node)}
 

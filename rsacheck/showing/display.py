@@ -12,16 +12,8 @@ from flint import arb, fmpq
 
 from rsacheck.numbers.precision import precision
 from rsacheck.results import Shown
-from rsacheck.values import (
-    RATIONAL,
-    Distribution,
-    Rational,
-    Value,
-    abridged,
-    ball_text,
-    is_truth_value,
-    source_text,
-)
+from rsacheck.values.kinds import RATIONAL, Distribution, Rational, Value, is_truth_value
+from rsacheck.values.printing import abridged, ball_text, source_text
 
 _EXACT_BITS = 700  # about 200 digits
 _INLINE_BITS = 27

@@ -15,7 +15,7 @@ from rsacheck.results import Shown
 from rsacheck.showing import display, sharpening
 from rsacheck.showing.viewpoint import Viewpoint
 from rsacheck.syntax.tree import Node
-from rsacheck.values import NUMBER, Value
+from rsacheck.values.kinds import NUMBER, Value
 
 _MOST_CASES_SHOWN = 3
 _MOST_CASES_COMPARED = 500

@@ -13,7 +13,7 @@ from rsacheck.model.scenes import LIKELIHOOD
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term
 from rsacheck.showing.viewpoint import Viewpoint
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 
 def impossible_trial(root: Term, view: Viewpoint) -> str | None:

@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from rsacheck.caching import by_identity
 from rsacheck.errors import LimitReached, Undecided
 from rsacheck.evaluation.model import Model
-from rsacheck.limits import clock, limits, raised
+from rsacheck.limits import limits, raised
 from rsacheck.lowering import shortcut
 from rsacheck.lowering.work import Work
 from rsacheck.model.scenes import Settings
@@ -23,16 +23,9 @@ from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Term, Variable
-from rsacheck.values import (
-    RATIONAL,
-    UNKNOWN,
-    Distribution,
-    Number,
-    Record,
-    Symbolic,
-    Value,
-    check_written_size,
-)
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import RATIONAL, UNKNOWN, Distribution, Number, Record, Symbolic, Value
+from rsacheck.values.printing import check_written_size
 
 USUAL_BITS = 30
 FEWEST_BITS = 20  # of a large model, where more would take the plain evaluator

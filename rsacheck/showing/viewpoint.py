@@ -13,7 +13,8 @@ from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term, Variable
 from rsacheck.showing import sharpening
-from rsacheck.values import Value, brief, is_exact
+from rsacheck.values.kinds import Value, is_exact
+from rsacheck.values.printing import brief
 
 
 @by_identity

@@ -15,7 +15,8 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import COMMA_HINT
-from rsacheck.values import KEYWORDS, abridged, read_number, read_quoted, read_word
+from rsacheck.values.printing import KEYWORDS, abridged
+from rsacheck.values.texts import read_number, read_quoted, read_word
 
 # Any script's letters and combining marks, but no spaces, quotation marks or mathematical signs.
 _LETTER_OR_DIGIT = r"[^\x00-\/:-@\[-^`{-\xbf\xd7\xf7\u2000-\u200b\u200e-\u20ff\u2190-\u2bff\u3000]"

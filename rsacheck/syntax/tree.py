@@ -9,7 +9,7 @@ from typing import TypeAlias
 from rsacheck.caching import numerous
 from rsacheck.errors import Place, Span
 from rsacheck.syntax.source import Scalar
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 
 @numerous

@@ -13,7 +13,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from rsacheck.errors import InputError
 from rsacheck.limits import NESTING
-from rsacheck.values import abridged
+from rsacheck.values.printing import abridged
 
 _REGION = r"\(\s*([0-9]{1,9}|\*)\s*;\s*%([^%]+)%\s*\)"
 _GRAMMAR = rf"""

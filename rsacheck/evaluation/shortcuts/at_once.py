@@ -5,7 +5,7 @@ from __future__ import annotations
 from rsacheck.evaluation.frames import Code, Coder, Frame
 from rsacheck.evaluation.vacuity import AllSeen, watched_folds
 from rsacheck.resolution import terms
-from rsacheck.values import Value
+from rsacheck.values.kinds import Value
 
 
 def at_once(coder: Coder, term: terms.BuiltInCall, loop: Code) -> Code:

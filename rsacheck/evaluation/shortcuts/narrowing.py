@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeAlias
 
 from rsacheck.caching import by_identity
-from rsacheck.domains import Domain
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.frames import Code, Frame
 from rsacheck.functions.arguments import as_list
-from rsacheck.values import Value
+from rsacheck.values.domains import Domain
+from rsacheck.values.kinds import Value
 
 # Takes a frame. None: nothing is known.
 Support: TypeAlias = Callable[[Frame], Collection[Value] | None]

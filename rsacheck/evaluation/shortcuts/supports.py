@@ -9,16 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from rsacheck.domains import Domain, Trie
 from rsacheck.evaluation.frames import Coder, Frame
 from rsacheck.evaluation.shortcuts import narrowing
 from rsacheck.evaluation.shortcuts.narrowing import Support
 from rsacheck.functions.arguments import as_list
-from rsacheck.limits import clock
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term, Variable, arguments_of
-from rsacheck.values import STOP, Text, Value, Word
+from rsacheck.running.clock import clock
+from rsacheck.values.domains import Domain, Trie
+from rsacheck.values.kinds import STOP, Text, Value, Word
 
 _MOST_NESTED_CALLS = 4
 

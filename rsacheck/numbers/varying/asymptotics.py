@@ -19,7 +19,7 @@ from rsacheck.numbers.varying import ends
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.ends import Ends
 from rsacheck.numbers.varying.scales import NoSeries, Scales
-from rsacheck.values import Number, Rational
+from rsacheck.values.kinds import Number, Rational
 
 _Rest: TypeAlias = tuple[Ends, Monomial]  # some number between the ends, times the scale
 

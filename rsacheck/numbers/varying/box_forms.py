@@ -6,10 +6,10 @@ import itertools
 
 from flint import arb, fmpq
 
-from rsacheck.intervals import Box
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.terms import Form, Kind
 from rsacheck.numbers.varying.enclosures import Steps
+from rsacheck.values.intervals import Box
 
 # Arbitrary, so that the sample point is unlikely to be special to any claim.
 _SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))

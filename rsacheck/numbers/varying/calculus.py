@@ -11,7 +11,7 @@ from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.numbers.rebuilding import rebuilt
 from rsacheck.numbers.terms import Atom, Form, Kind, atoms_within
 from rsacheck.numbers.varying.box_forms import BoxForms
-from rsacheck.values import Number
+from rsacheck.values.kinds import Number
 
 
 def _varying_atoms(numbers: BoxForms, form: Form) -> list[Atom]:

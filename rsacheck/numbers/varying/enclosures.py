@@ -13,12 +13,13 @@ from typing import NamedTuple, TypeAlias, assert_never
 from flint import arb, fmpq
 
 from rsacheck.errors import LimitReached
-from rsacheck.intervals import Box, Interval
-from rsacheck.limits import clock, how_to_raise
+from rsacheck.limits import how_to_raise
 from rsacheck.numbers.arithmetic import ball_power
 from rsacheck.numbers.balls import normal_cdf
 from rsacheck.numbers.terms import Atom, Kind, Monomial, atoms_within
-from rsacheck.values import Rational
+from rsacheck.running.clock import clock
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import Rational
 
 Point: TypeAlias = tuple[fmpq, ...]
 _Cell: TypeAlias = tuple[tuple[fmpq, fmpq], ...]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from rsacheck.values import Rational
+from rsacheck.values.kinds import Rational
 
 # Exact ends. The low one is never +infinity, nor the high one -infinity.
 Ends: TypeAlias = tuple[arb, arb]

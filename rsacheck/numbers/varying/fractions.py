@@ -11,7 +11,7 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from rsacheck.numbers.terms import Atom, Form, Kind
 from rsacheck.numbers.varying.box_forms import BoxForms
-from rsacheck.values import Number
+from rsacheck.values.kinds import Number
 
 _Fraction: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 

@@ -10,7 +10,6 @@ from flint import fmpq
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided
-from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
 from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
@@ -21,7 +20,8 @@ from rsacheck.numbers.varying.enclosures import Enclosure, Steps
 from rsacheck.numbers.varying.fractions import Fractions
 from rsacheck.numbers.varying.levels import between_logarithms, with_a_level_off
 from rsacheck.numbers.varying.tails import Tails
-from rsacheck.values import Number, Value
+from rsacheck.values.intervals import Box, Interval
+from rsacheck.values.kinds import Number, Value
 
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300

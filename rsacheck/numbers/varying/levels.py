@@ -9,7 +9,7 @@ from flint import fmpq
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
 from rsacheck.numbers.terms import Atom, Form, Kind, atoms_within
 from rsacheck.numbers.varying.box_forms import BoxForms
-from rsacheck.values import Number
+from rsacheck.values.kinds import Number
 
 _MOST_POWER = 16
 _MOST_TERMS = 300

@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from rsacheck.intervals import Box, Interval
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, Polynomial
 from rsacheck.numbers.varying.box_forms import BoxForms
 from rsacheck.numbers.varying.enclosures import bracket
+from rsacheck.values.intervals import Box, Interval
 
 _MOST_DEGREE = 200
 _MOST_COEFFICIENTS = 20_000

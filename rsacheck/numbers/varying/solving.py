@@ -11,7 +11,7 @@ from rsacheck.errors import InputError, Undecided
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, Polynomial, atoms_within
 from rsacheck.numbers.varying.functions import Functions
 from rsacheck.numbers.varying.polynomials import factors_of
-from rsacheck.values import Number
+from rsacheck.values.kinds import Number
 
 _MOST_TERMS = 100
 _MOST_LAYERS = 6

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rsacheck.cells import Locator
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.reading.files import read_text_file
 from rsacheck.reading.tables.entry import is_json_lines, table_source
@@ -22,6 +21,7 @@ from rsacheck.reading.tables.options import Options
 from rsacheck.reading.tables.sheet import Sheet
 from rsacheck.reading.tables.splitting import split
 from rsacheck.syntax.source import standalone
+from rsacheck.values.cells import Locator
 
 
 @dataclass

@@ -12,23 +12,14 @@ from functools import partial
 from itertools import filterfalse
 from typing import TypeAlias
 
-from rsacheck.cells import BadCell, Cell, MaybeMissing, MaybeNumber, MaybeTruth, Respelt
 from rsacheck.errors import InputError, Place
 from rsacheck.reading.tables import spellings
 from rsacheck.reading.tables.numerals import read_numeral
 from rsacheck.syntax.parser import is_name
-from rsacheck.values import (
-    MISSING,
-    RATIONAL,
-    Text,
-    Value,
-    Verbatim,
-    abridged,
-    is_truth_value,
-    read_text,
-    spelling_of,
-    verbatim,
-)
+from rsacheck.values.cells import BadCell, Cell, MaybeMissing, MaybeNumber, MaybeTruth, Respelt
+from rsacheck.values.kinds import MISSING, RATIONAL, Text, Value, Verbatim, is_truth_value
+from rsacheck.values.printing import abridged, spelling_of
+from rsacheck.values.texts import read_text, verbatim
 
 _Maker: TypeAlias = Callable[[Place], Value]  # of a value that needs to know its cell
 

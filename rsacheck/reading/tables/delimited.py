@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from rsacheck.cells import Locator
 from rsacheck.errors import Place
 from rsacheck.reading.tables import decimals
 from rsacheck.reading.tables.columns import Column, Fault
@@ -14,7 +13,8 @@ from rsacheck.reading.tables.sheet import CellPlace, Sheet
 from rsacheck.reading.tables.splitting import doubtful_quotes, split
 from rsacheck.reading.tables.summaries import refuse_summaries
 from rsacheck.syntax.source import Source
-from rsacheck.values import Value
+from rsacheck.values.cells import Locator
+from rsacheck.values.kinds import Value
 
 
 def read_delimited(source: Source, options: Options) -> tuple[dict[str, list[Value]], Locator]:

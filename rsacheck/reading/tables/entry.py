@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from itertools import repeat
 from pathlib import Path
 
-from rsacheck.cells import KeyedRows
 from rsacheck.errors import InputError, Place, Span
 from rsacheck.model.scenes import DataTable
 from rsacheck.reading.files import path_named, read_source
@@ -19,17 +18,10 @@ from rsacheck.reading.tables.options import Options, read_options
 from rsacheck.syntax import tree
 from rsacheck.syntax.source import Source
 from rsacheck.syntax.yaml_nodes import YamlNode
-from rsacheck.values import (
-    NUMBER,
-    STOP,
-    Record,
-    Spelled,
-    Value,
-    names_in,
-    prose,
-    spelling_of,
-    text_of,
-)
+from rsacheck.values.cells import KeyedRows
+from rsacheck.values.kinds import NUMBER, STOP, Record, Spelled, Value, names_in
+from rsacheck.values.printing import spelling_of, text_of
+from rsacheck.values.texts import prose
 
 _JSON_LINES = (".jsonl", ".ndjson")
 _OTHER_FORMATS = {

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from rsacheck.cells import Locator
 from rsacheck.errors import InputError, Place, Span
 from rsacheck.limits import NESTING, limits, past_limit
 from rsacheck.reading.tables.columns import Column, Fault, missing_cell
@@ -18,7 +17,9 @@ from rsacheck.reading.tables.options import Options
 from rsacheck.reading.tables.sheet import CellPlace, lines_of
 from rsacheck.reading.tables.summaries import refuse_summaries
 from rsacheck.syntax.source import Source
-from rsacheck.values import Record, Value, read_number, read_text, verbatim
+from rsacheck.values.cells import Locator
+from rsacheck.values.kinds import Record, Value
+from rsacheck.values.texts import read_number, read_text, verbatim
 
 
 class _Number(str):

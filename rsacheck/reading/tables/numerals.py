@@ -6,7 +6,8 @@ import re
 import sys
 
 from rsacheck.limits import limits
-from rsacheck.values import Numeral, Rational, read_number
+from rsacheck.values.kinds import Numeral, Rational
+from rsacheck.values.texts import read_number
 
 _SHORT = re.compile(r"(-?[0-9]{1,20})(?:\.([0-9]{1,25}))?")
 # Python hashes a fraction as its numerator times this inverse of its denominator.

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 from flint import fmpq
 
 from rsacheck.errors import InputError, Place
-from rsacheck.values import (
+from rsacheck.values.kinds import (
     MISSING,
     RATIONAL,
     Numeral,
@@ -17,8 +17,8 @@ from rsacheck.values import (
     Spelled,
     Value,
     is_truth_value,
-    spelling_of,
 )
+from rsacheck.values.printing import spelling_of
 
 # From a row, counted from 0 under the header, and the name of a column.
 Locator: TypeAlias = Callable[[int, str], Place]

@@ -14,13 +14,14 @@ from flint import arb, fmpq
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.graph.axes import Array, shape_of, spreader, union
-from rsacheck.limits import clock
 from rsacheck.lowering.programs import program
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.resolution.terms import Term
-from rsacheck.values import NUMBER, as_member, describe
+from rsacheck.running.clock import clock
+from rsacheck.values.kinds import NUMBER, as_member
+from rsacheck.values.printing import describe
 
 _Run: TypeAlias = Callable[[Sequence[Array]], Array]
 

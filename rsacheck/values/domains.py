@@ -7,9 +7,11 @@ from functools import lru_cache
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError
-from rsacheck.identity import Members, spelt_alike
-from rsacheck.limits import clock
-from rsacheck.values import STOP, TEXT, Text, Value, Verbatim, atoms_in, describe, join, tokens
+from rsacheck.running.clock import clock
+from rsacheck.values.identity import Members, spelt_alike
+from rsacheck.values.kinds import STOP, TEXT, Text, Value, Verbatim, atoms_in
+from rsacheck.values.printing import describe
+from rsacheck.values.texts import join, tokens
 
 
 class Domain(Members):

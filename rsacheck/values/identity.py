@@ -15,9 +15,9 @@ from typing import assert_never
 from flint import arb, fmpq
 
 from rsacheck.caching import cached_property
-from rsacheck.cells import KeyedRows, Respelt, check_spelling
 from rsacheck.errors import InputError, Undecided
-from rsacheck.values import (
+from rsacheck.values.cells import KeyedRows, Respelt, check_spelling
+from rsacheck.values.kinds import (
     RATIONAL,
     TEXT,
     Distribution,
@@ -29,12 +29,10 @@ from rsacheck.values import (
     Value,
     Verbatim,
     Word,
-    as_word,
     is_truth_value,
-    read_text,
-    spelling_of,
-    text_of,
 )
+from rsacheck.values.printing import spelling_of, text_of
+from rsacheck.values.texts import as_word, read_text
 
 # Equal values of these types are interchangeable.
 OWN_KEYS = frozenset({str, int, fmpq})

@@ -16,7 +16,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rsacheck.errors import LimitReached
-from rsacheck.limits import clock, limits
+from rsacheck.limits import limits
+from rsacheck.running.clock import clock
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from rsacheck.values import rational_text
+from rsacheck.values.printing import rational_text
 
 
 @dataclass(frozen=True)
