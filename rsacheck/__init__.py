@@ -7,17 +7,51 @@ from typing import TYPE_CHECKING
 from rsacheck.errors import InputError, LimitReached, Undecided
 
 if TYPE_CHECKING:
-    from rsacheck.api import Scene, load_scene, verify
-    from rsacheck.results import Report
+    from rsacheck.api.findings import Exploration, Report, explore, verify
+    from rsacheck.api.fits import Fit, Fitting, fit
+    from rsacheck.api.pictures import Picture
+    from rsacheck.api.regions import Region, region
+    from rsacheck.api.scenes import Scene, load_scene
+    from rsacheck.reading.published import library
 
-__all__ = ["InputError", "LimitReached", "Report", "Scene", "Undecided", "load_scene", "verify"]
+__all__ = [
+    "Exploration",
+    "Fit",
+    "Fitting",
+    "InputError",
+    "LimitReached",
+    "Picture",
+    "Region",
+    "Report",
+    "Scene",
+    "Undecided",
+    "explore",
+    "fit",
+    "library",
+    "load_scene",
+    "region",
+    "verify",
+]
 __version__ = "0.1.0"
+
+_MODULES = {
+    **dict.fromkeys(("Exploration", "Report", "explore", "verify"), "api.findings"),
+    **dict.fromkeys(("Fit", "Fitting", "fit"), "api.fits"),
+    **dict.fromkeys(("Region", "region"), "api.regions"),
+    **dict.fromkeys(("Scene", "load_scene"), "api.scenes"),
+    "Picture": "api.pictures",
+    "library": "reading.published",
+}
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `--help` and the pytest plugin start quickly.
-    if name in __all__:
-        from rsacheck import api
+    if name in _MODULES:
+        from importlib import import_module
 
-        return getattr(api, name)
+        return getattr(import_module(f"rsacheck.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'rsacheck' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

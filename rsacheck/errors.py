@@ -55,6 +55,13 @@ class InputError(Exception):
         within += f", in {self.trial}" if self.trial else ""
         return self.message + within + (f"; {self.hint}" if self.hint else "")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """To cross to another process, it keeps its position and not the text that it is in."""
+        state = {
+            n: v for n, v in vars(self).items() if n.startswith("_") or n in ("within", "trial")
+        }
+        return InputError, (self.message, self.span(), self.hint), state
+
     def __str__(self) -> str:
         span = self.span()
         return (f"{span.file}:{span.line}:{span.column}: " if span else "") + self.describe()

@@ -9,7 +9,7 @@ from typing import Any
 from hypothesis.errors import InvalidArgument
 from hypothesis.strategies import SearchStrategy
 
-from rsacheck.api import Scene, load_scene
+from rsacheck.api.scenes import Scene, load_scene
 from rsacheck.checking.sampling import small_scenes
 from rsacheck.model.small_scenes import SmallScene
 from rsacheck.reading.writing import inherited_entries

@@ -10,7 +10,7 @@ import pytest
 from repositories import AWKWARD, ROOT, letters
 
 TAGS = """html head meta title style body h1 h2 h3 h4 p i b span code article div table tr th td
-    ul li a img details summary"""
+    ul li a img details summary pre"""
 
 
 class Page(HTMLParser):
@@ -101,3 +101,28 @@ def test_it_replaces_no_input(cli, write, tmp_path):
     for output in (path, tmp_path / "link.html", path / "page.html"):
         assert cli("report", path, "-o", output).exit_code == 2
     assert path.read_text() == "findings: {f: 1 < 2}"
+
+
+def test_fits_are_shown_with_the_model_against_people(report, write):
+    write("side,n\nheads,30\ntails,10\n", "tosses.csv")
+    path = write(
+        """
+        scenes:
+          free:
+            data: {tosses: tosses.csv}
+            for_each: trial in tosses
+            agents: {"Toss(s in [heads, tails])": p if s == heads else 1 - p}
+            observe: Toss(trial.side)
+            weight: trial.n
+            fit: [0 <= p <= 1]
+          fair: {extends: free, fit: ["p in [0.5]"]}
+          rigged: {extends: free, fit: ["p in [1]"]}
+        findings:
+          biased: free.aic < fair.aic
+        """
+    )
+    page = report(path, status=0)
+    # 30 log(3/4) + 10 log(1/4), and 40 log(1/2)
+    assert "-22.493" in page.text and "-27.726" in page.text
+    assert "rigged could not be fitted" in page.text
+    assert bool(page.images) != ("need the plot extra" in page.text)

@@ -18,12 +18,13 @@ DRESSES = Path(__file__).parent.parent / "scenes" / "dresses.yaml"
 @settings(max_examples=50)
 @given(scenes(worlds=3, words=4, utterances=5, length=2, priors=True, graded=True))
 def test_scenes_are_well_formed_and_within_bounds(scene):
-    written = scene.definition
+    written = scene.origin.document
     lexicon = {
         word: {w: Fraction(d) for w, d in entry.items()} if isinstance(entry, dict) else entry
         for word, entry in written["lexicon"].items()
     }
-    game = Game(scene.worlds, lexicon, scene.utterances, written["prior"])
+    prior = {world: int(weight) for world, weight in written["prior"].items()}
+    game = Game(scene.worlds, lexicon, scene.utterances, prior)
     assert len(game.worlds) <= 3
     assert len(lexicon) <= 4
     assert len(set(game.utterances)) == len(game.utterances) <= 5
@@ -37,7 +38,7 @@ def test_scenes_are_well_formed_and_within_bounds(scene):
 
 def test_a_failure_shrinks_and_prints_as_code():
     scene = find(scenes(), lambda scene: len(scene.worlds) > 1)
-    assert eval(repr(scene)).definition == {
+    assert eval(repr(scene)).origin.document == {
         "worlds": ["w1", "w2"],
         "lexicon": {"x1": ["w1", "w2"]},
         "utterances": ["x1"],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import random
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -19,7 +20,7 @@ from rsacheck.checking.outcomes import (
     parameters_entry,
 )
 from rsacheck.errors import InputError, LimitReached
-from rsacheck.model.findings import SIZES, Finding, SceneBounds
+from rsacheck.model.findings import SIZES, Finding
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, MAIN, Settings
 from rsacheck.model.small_scenes import SmallScene
 from rsacheck.proving.enumeration import Batch, batches
@@ -48,11 +49,15 @@ class Hunt:
     seed: int
 
     @staticmethod
-    def beyond(bounds: SceneBounds, sizes: dict[str, int | None], examples: int, seed: int) -> Hunt:
+    def beyond(
+        finding: Finding, sizes: dict[str, int | None], examples: int, seed: int | None
+    ) -> Hunt:
+        if finding.bounds is None:
+            hint = "give it for_scenes: {worlds: 3, words: 3, utterances: 3, length: 2}"
+            raise InputError(f"{finding.name} is not a claim about all scenes", finding.place, hint)
         growth = dict(zip(SIZES, (2, 2, 3, 1), strict=True))
-        return Hunt(
-            {n: sizes.get(n) or getattr(bounds, n) + growth[n] for n in SIZES}, examples, seed
-        )
+        larger = {n: sizes.get(n) or getattr(finding.bounds, n) + growth[n] for n in SIZES}
+        return Hunt(larger, examples, random.randrange(10**6) if seed is None else seed)
 
 
 @dataclass(frozen=True)

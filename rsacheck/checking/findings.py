@@ -112,13 +112,13 @@ class FileChecker:
         return self.fitted(finding)[0] if finding.is_fitted else self._ladder
 
     @cached_property
-    def _fits(self) -> Fits:
+    def fits(self) -> Fits:
         from rsacheck.fitting.store import Fits
 
         return Fits(self._ladder)
 
     def fitted(self, finding: Finding) -> tuple[Ladder, Settings]:
-        return self._fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
+        return self.fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
         return self.examine(finding, seconds)[0]
@@ -215,7 +215,7 @@ class FileChecker:
             if contest := next((claim for claim in claims if claim in contests), None):
                 from rsacheck.checking.fits import with_maxima
 
-                found.append(with_maxima(self._fits, ladder, finding, contest, settings))
+                found.append(with_maxima(self.fits, ladder, finding, contest, settings))
             elif finding.ranges:
                 from rsacheck.checking.ranges import over_range
 

@@ -102,16 +102,18 @@ def select_in_folder(path: Path) -> tuple[list[Selection], list[Problem]]:
     return [Selection(FileChecker(file), file.findings)], []
 
 
-def select_one(target: str) -> tuple[FileChecker, Finding]:
+def select_one(target: str, checker: FileChecker | None = None) -> tuple[FileChecker, Finding]:
+    """`checker` is that of its file, if that has been read."""
     path, name = split_target(target)
-    file = read_findings_file(path)
+    checker = checker or FileChecker(read_findings_file(path))
+    file = checker.file
     first, *others = file.findings
     if name is None and others:
         raise InputError("name one finding", Span(str(path)), f"as in {path}::{first.name}")
     finding = first if name is None else _named(file.findings, name, path)
     if finding.error:
         raise finding.error
-    return FileChecker(file), finding
+    return checker, finding
 
 
 @by_identity

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from pathlib import Path
 
 import click
@@ -56,14 +55,9 @@ def explore(
     from rsacheck.running.workers import core_count
 
     checker, finding = select_one(target)
-    if finding.bounds is None:
-        hint = "give it for_scenes: {worlds: 3, words: 3, utterances: 3, length: 2}"
-        raise InputError(f"{finding.name} is not a claim about all scenes", finding.place, hint)
+    hunt = Hunt.beyond(finding, sizes, examples, seed)
     if save and save.exists() and not force:
         raise InputError(f"{save} already exists", hint="choose another name, or add --force")
-    hunt = Hunt.beyond(
-        finding.bounds, sizes, examples, random.randrange(10**6) if seed is None else seed
-    )
     with progress_bar() as checker.progress:
         checker.jobs = jobs or core_count()
         result, _ = checker.examine(finding, timeout, hunt)

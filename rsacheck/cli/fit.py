@@ -53,10 +53,11 @@ def fit(
 
     Exits 3 if --prove cannot close the gap.
     """
-    from rsacheck.api import scenes_to_fit
+    from rsacheck.api.fits import scenes_to_fit
+    from rsacheck.api.scenes import origin_of
     from rsacheck.checking.runs import split_target
     from rsacheck.fitting.study import Options, fit_scenes
-    from rsacheck.output import figures, fits
+    from rsacheck.output import figures, fit_plots, fits
     from rsacheck.output.saving import write_files
     from rsacheck.reading.files import files_asked_for
     from rsacheck.reading.writing import fitted_scene_yaml
@@ -66,34 +67,25 @@ def fit(
     plot_format = figures.format_of(plot) if plot else None
     path, name = split_target(target)
     with files_asked_for() as inputs:
-        loaded, keys = scenes_to_fit(path, name)
-    if save and len(keys) > 1:
-        raise InputError("--save is for one scene", hint=f"name it, as in {path}::{keys[-1]}")
+        loaded, names = scenes_to_fit(origin_of(path), name)
+    if save and len(names) > 1:
+        raise InputError("--save is for one scene", hint=f"name it, as in {path}::{[*names][-1]}")
     _check_outputs(
         [*filter(None, (save, predictions, plot))], inputs, [plot] + [save, predictions] * force
     )
     settings, columns = loaded.settings(parameters), (*by, *more_columns) if by or plot else None
     with progress_bar() as progress:
         options = Options(starts, prove, posterior, bool(predictions), columns, timeout, progress)
-        found = fit_scenes(loaded.ladder, keys, settings, options)
-    for each in found:
-        each.scene = each.scene or path.stem
+        found = fit_scenes(loaded.ladder, names, settings, options)
     click.echo(fits.FORMATS[output_format](found))
     files: dict[Path, bytes] = {}
     if save:
-        own = {
-            n: v for n, v in settings.items() if n in loaded.ladder.scenes[keys[0]].spec.settable
-        }
-        files[save] = fitted_scene_yaml(
-            path, keys[0], own | found[0].parameters, save.parent
-        ).encode()
+        files[save] = fitted_scene_yaml(path, found[0].key, found[0].settings, save.parent).encode()
     if predictions:
         files[predictions] = fits.predictions_csv(found).encode()
     write_files(files, force)
     if plot and plot_format:
-        from rsacheck.output.fit_plots import figure_bytes
-
-        write_files({plot: figure_bytes(found, plot_format)}, replace=True)
+        write_files({plot: figures.encoded(fit_plots.figure(found), plot_format)}, replace=True)
     return 3 if prove and not all(each.is_proved for each in found) else 0
 
 

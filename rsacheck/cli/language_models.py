@@ -199,7 +199,7 @@ def _described(model: LanguageModel) -> Provenance | str:
 
 
 def _of_scene(file: str, name: str | None) -> LanguageModel:
-    from rsacheck.api import load_scene
+    from rsacheck.api.scenes import load_scene
 
     models = {
         f"{key}.{own}" if key else own: model

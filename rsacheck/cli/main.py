@@ -23,6 +23,7 @@ _COMMANDS = {
     "fit": ("fit", "fit"),
     "init": ("project", "init"),
     "lean": ("lean", "lean"),
+    "library": ("project", "library"),
     "mutate": ("mutate", "mutate"),
     "region": ("findings", "region"),
     "report": ("verify", "report"),

@@ -1,4 +1,4 @@
-"""`rsacheck init` and `rsacheck schema`."""
+"""`rsacheck init`, `rsacheck library` and `rsacheck schema`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from rsacheck.cli.common import command
+from rsacheck.cli.common import command, format_option, print_lines
 from rsacheck.errors import InputError
 
 _KINDS = ("scene", "findings")
@@ -28,27 +28,56 @@ def schema(kind: str) -> None:
     click.echo(_schema_text(kind))
 
 
+@command("library")
+@format_option("json")
+def library(output_format: str) -> None:
+    """List the published models that come with rsacheck, and their papers."""
+    from rsacheck.output import json_format, text
+    from rsacheck.reading import published
+
+    models = published.library()
+    if output_format == "json":
+        entries = [{"name": n, **vars(each), "path": str(each.path)} for n, each in models.items()]
+        click.echo(json_format.dumps({"version": 1, "models": entries}))
+        return
+    rows = [
+        (n, each.papers + "  (needs the lm extra)" * each.needs_lm) for n, each in models.items()
+    ]
+    print_lines([*text.table(rows), "", "To copy one: rsacheck init FOLDER --from NAME"])
+
+
+def _starter() -> dict[Path, bytes]:
+    folder = Path(__file__).parent.parent / "starter"
+    files = {
+        path.relative_to(folder): path.read_bytes() for path in sorted(folder.glob("*/*.yaml"))
+    }
+    return files | {
+        Path(f"schemas/{kind}.json"): f"{_schema_text(kind)}\n".encode() for kind in _KINDS
+    }
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK) and path.read_bytes() == content
+
+
 @command("init")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
-def init(folder: Path) -> None:
-    """Start a project: a scene, findings about it, and schemas for an editor."""
+@click.option("--from", "model", metavar="NAME", help="Copy this model of the library.")
+def init(folder: Path, model: str | None) -> None:
+    """Start a project: with a small scene and schemas, or with a published model."""
     from rsacheck.output.saving import write_files
+    from rsacheck.reading.published import files_of
 
-    starter = Path(__file__).parent.parent / "starter"
-    files = {
-        folder / path.relative_to(starter): path.read_bytes()
-        for path in sorted(starter.glob("*/*.yaml"))
-    }
-    files |= {
-        folder / "schemas" / f"{kind}.json": f"{_schema_text(kind)}\n".encode() for kind in _KINDS
-    }
+    wanted = _starter() if model is None else files_of(model)
+    files = {folder / path: content for path, content in wanted.items()}
+    for path in [*files][1:]:  # two models may share a scene
+        if model and _holds(path, files[path]):
+            del files[path]
     for path in files:
-        blocked = os.path.lexists(path.parent) and not os.path.isdir(path.parent)
-        if blocked or os.path.lexists(path):
-            raise InputError(
-                f"{path.parent if blocked else path} already exists",
-                hint="nothing was written; name another folder",
-            )
+        blocked = (p for p in path.parents if os.path.lexists(p) and not os.path.isdir(p))
+        if obstacle := next(blocked, path if os.path.lexists(path) else None):
+            hint = "nothing was written; name another folder"
+            raise InputError(f"{obstacle} already exists", hint=hint)
     write_files(files, replace=False)
     for path in files:
         click.echo(f"wrote {path}")

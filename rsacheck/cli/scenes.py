@@ -24,12 +24,12 @@ def evaluate(
     output_format: str,
 ) -> None:
     """Print one value or distribution, such as 'S1(* | R1)'."""
-    from rsacheck.api import scene_for
+    from rsacheck.api import scenes
     from rsacheck.output.values import FORMATS
     from rsacheck.syntax.parser import parse
     from rsacheck.syntax.source import standalone
 
-    loaded = scene_for(scene, [parse(standalone(expression))])
+    loaded = scenes.loaded(scenes.origin_of(scene), [parse(standalone(expression))])
     if not symbolic:
         click.echo(FORMATS[output_format](loaded.value(expression, parameters)))
         return
@@ -56,7 +56,7 @@ evaluate.context_settings["ignore_unknown_options"] = True
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent's table.")
 def show(scene: str, parameters: dict[str, str], agents: tuple[str, ...]) -> None:
     """Print a scene's equations, its agents' tables and its word-by-word tree."""
-    from rsacheck.api import load_scene
+    from rsacheck.api.scenes import load_scene
     from rsacheck.explaining.overview import overviews
     from rsacheck.output.overview import overview_lines
 

@@ -138,9 +138,10 @@ def diff(
 @keyword_option
 @timeout_option
 def report(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: float | None) -> int:
-    """Write one self-contained HTML page of findings, with their scenes. Exits as verify does."""
+    """Write one self-contained HTML page of findings, fits and scenes. Exits as verify does."""
     from rsacheck.checking import runs
-    from rsacheck.output import page, text
+    from rsacheck.output import text
+    from rsacheck.output.html import page
 
     if output.resolve().suffix.lower() not in (".html", ".htm"):
         raise InputError("a report's name must end in .html", hint="so that it replaces no input")

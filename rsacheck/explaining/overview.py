@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import in_words, place_of, trials_of
 from rsacheck.explaining.experiments import counted_trials, weight_of
 from rsacheck.functions.arguments import as_list
-from rsacheck.model.scenes import LIKELIHOOD, MAIN, Entry, Settings, Table
+from rsacheck.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, Settings, Table
 from rsacheck.proving.ladder import EmptyRow, Ladder
 from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.inheritance import hider
@@ -44,6 +44,12 @@ class AgentTable:
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     note: str = ""
+    advice: str = ""  # on the command line
+    shades: dict[str, float] = field(default_factory=dict)  # the number that a cell's text shows
+
+    @property
+    def full_note(self) -> str:
+        return ": ".join(filter(None, (self.note, self.advice)))
 
 
 @dataclass
@@ -92,6 +98,10 @@ def _label(values: tuple[Value, ...]) -> str:
         f"({_label(tuple(value.fields.values()))})" if isinstance(value, Record) else brief(value)
         for value in values
     )
+
+
+def _head(agent: Function) -> str:
+    return agent.name + agent.definition.head.text[len(agent.definition.name) :]
 
 
 def _narrowed(table: AgentTable, outcomes: str) -> AgentTable:
@@ -236,7 +246,7 @@ class Overview:
         """The scene's own agents, and the first standard ones."""
         standard = ["L0", "S1", "L1"] if self.has_worlds else []
         own = [d for d in self.spec.definitions.values() if d.outcome_count and not d.standard]
-        if self.goes_word_by_word():
+        if self.goes_word_by_word() and not self.spec.observe:  # which says what it reads
             standard.append("S1_inc")
         standard += [
             each.name for each in terms.walk(*self._observed) if isinstance(each, terms.AgentRead)
@@ -299,11 +309,22 @@ class Overview:
         }
         if "S1_inc" in self.agents():
             used = set(self.spec.definitions.values())
+        return self.own_equations(used)
+
+    def own_equations(self, also: Container[Definition] = ()) -> list[tuple[str, str, str]]:
         return [
             (each.head.text, "∝" if each.outcome_count else "=", written(each.body))
             for each in self.spec.definitions.values()
-            if not each.standard or (each in used and each.name != LIKELIHOOD)
+            if not each.standard or (each in also and each.name != LIKELIHOOD)
         ]
+
+    def sizes(self) -> Iterator[tuple[str, int]]:
+        """The head of each of the first agents, and the cells of its table. It computes none."""
+        own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
+        names = [*["L0", "S1", "L1"] * self.has_worlds, *(at_level(d.name, 1) for d in own)]
+        for agent in filter(None, map(self._agent, dict.fromkeys(names))):
+            with suppress(InputError):  # a standard agent may not suit the scene
+                yield _head(agent), math.prod(len(self._domain(t).members) for t in agent.domains)
 
     def _row(self, agent: Function, givens: tuple[Value, ...]) -> Distribution | None:
         try:
@@ -320,25 +341,30 @@ class Overview:
                 f'there is no agent called "{name}"', hint=did_you_mean(name, self.agents())
             )
         definition, count = agent.definition, agent.definition.outcome_count
-        table = AgentTable(name + definition.head.text[len(definition.name) :])
+        table = AgentTable(_head(agent))
         if lacking := self._lacking([agent.term]):
             options = " ".join(f"--with {each}=…" for each in lacking)
-            table.note = f"it needs a value for {', '.join(lacking)}: rsacheck show takes {options}"
+            table.note = f"it needs a value for {', '.join(lacking)}"
+            table.advice = f"rsacheck show takes {options}"
             return table
         if any(isinstance(self._domain(term), OpenPrefixes) for term in agent.domains):
-            table.note = "it has a row for every text: read them with rsacheck eval"
+            table.note = "it has a row for every text"
+            table.advice = "read them with rsacheck eval"
             return table
         domains = [self._domain(term).members for term in agent.domains]
         columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))
         if columns * min(rows, MOST_ROWS) > _MOST_CELLS:
-            table.note = f"{rows:,} rows of {columns:,} outcomes: read them with rsacheck eval"
+            table.note = f"{rows:,} rows of {columns:,} outcomes"
+            table.advice = "read them with rsacheck eval"
             return table
         outcomes = itertools.islice(itertools.product(*domains[:count]), MOST_COLUMNS)
         table.header = [", ".join(definition.variables[count:])]
         table.header += [_label(outcome) for outcome in outcomes]
         for givens in itertools.islice(itertools.product(*domains[count:]), MOST_ROWS):
             row = self._row(agent, givens)
-            cells = [display.show(p).text for p in row.probabilities[:MOST_COLUMNS]] if row else []
+            shown = [*map(display.show, row.probabilities[:MOST_COLUMNS])] if row else []
+            table.shades |= {each.text: each.approx or 0 for each in shown}
+            cells = [each.text for each in shown]
             empty = ["(empty)"] + [""] * (len(table.header) - 2)
             table.rows.append([_label(givens), *(cells or empty)])
         if rows > MOST_ROWS or columns > MOST_COLUMNS:

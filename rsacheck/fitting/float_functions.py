@@ -32,6 +32,8 @@ _STEP = fmpq(1, 2**60)  # of a difference quotient, in balls of 192 bits
 class FloatFunction:
     """Call it with a number or an array for each parameter. It is NaN where it is undefined."""
 
+    remake: Callable[[], FloatFunction]  # set by whoever hands it to a user
+
     def __init__(
         self,
         ladder: Ladder,
@@ -51,6 +53,9 @@ class FloatFunction:
         if self._run(None, False) is None and is_checked:  # so that a mistake in it shows at once
             with clock.running():
                 self._plainly(settings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.remake, ()
 
     def __repr__(self) -> str:
         return f"<function {self._term.node.text} of {', '.join(self.parameters)}>"

@@ -13,8 +13,8 @@ import numpy as np
 
 from rsacheck.errors import InputError, Undecided, did_you_mean
 from rsacheck.evaluation.model import Model
+from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.trials import trials_of
-from rsacheck.fitting.problem import Problem
 from rsacheck.graph.axes import Array
 from rsacheck.graph.floats import FloatProgram
 from rsacheck.limits import check_length
@@ -55,13 +55,13 @@ class Agreement:
 
 
 class Predictor:
-    def __init__(self, problem: Problem) -> None:
-        self.program, spec = problem.scene.program, problem.scene.spec
+    def __init__(self, scene: Scene) -> None:
+        self.program, spec = scene.program, scene.spec
         if spec.observe is None:
             hint = "give it for_each and observe, in place of its own log_likelihood"
             raise InputError("this scene has no trials to predict", spec.place, hint)
         self.observe = self.program.body(spec.observe).term
-        self.ladder = Ladder({MAIN: problem.scene})
+        self.ladder = Ladder({MAIN: scene})
 
     def trials(self, settings: Settings) -> Sequence[Value]:
         return self.ladder.climb(trials_of, settings)
@@ -119,7 +119,7 @@ class Predictor:
         if responses := [name for name in _columns(trial) if name in said]:
             return responses
         message = "no column of the trials is the outcome of an agent here, so none is a response"
-        raise InputError(message, self.observe.node, "use --predictions, and plot those")
+        raise InputError(message, self.observe.node, "plot the predictions for each trial instead")
 
     def agreement(self, settings: Settings, by: Sequence[str]) -> Agreement:
         """The model's number is its mean probability of the response, in the condition's trials."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from rsacheck.errors import InputError
 from rsacheck.fitting.maxima import Maximum
@@ -37,9 +37,14 @@ class Fits:
             self._problems[key] = Problem(self.ladder, best, settings, bindings)
         return self._problems[key]
 
-    def maximum(self, problem: Problem, starts: int | None = None) -> Maximum:
+    def maximum(
+        self,
+        problem: Problem,
+        starts: int | None = None,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> Maximum:
         if (problem, starts) not in self._maxima:
-            self._maxima[problem, starts] = Maximum(problem, search(problem, starts))
+            self._maxima[problem, starts] = Maximum(problem, search(problem, starts, progress))
         return self._maxima[problem, starts]
 
     def likelihood(self, key: str, place: Node, settings: Settings | None = None) -> Problem:

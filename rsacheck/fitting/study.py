@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -12,7 +12,6 @@ from rsacheck.errors import InputError, LimitReached
 from rsacheck.evaluation.model import Model
 from rsacheck.fitting.maxima import Bounds, Maximum
 from rsacheck.fitting.problem import Problem
-from rsacheck.fitting.search import search
 from rsacheck.fitting.store import Fits
 from rsacheck.fitting.uncertainty import standard_errors
 from rsacheck.model.scenes import Settings
@@ -26,7 +25,7 @@ from rsacheck.values.kinds import Value
 
 if TYPE_CHECKING:
     from rsacheck.fitting.posterior import Posterior
-    from rsacheck.fitting.predictions import Agreement
+    from rsacheck.fitting.predictions import Agreement, Predictor
 
 GAP = 0.01
 USUAL_PROOF_SECONDS = 60
@@ -46,7 +45,9 @@ class Options:
 @dataclass
 class Fit:
     scene: str
+    key: str  # of its scene, which may have no name
     parameters: Settings
+    settings: Settings  # those, and any other that was given to its scene
     log_likelihood: float
     trials: float | None  # their total weight
     standard_errors: dict[str, float | None]
@@ -72,42 +73,89 @@ class Fit:
 
 
 def fit_scenes(
-    ladder: Ladder, keys: Sequence[str], settings: Settings, options: Options
+    ladder: Ladder,
+    names: Mapping[str, str],
+    settings: Settings,
+    options: Options,
+    store: Fits | None = None,
 ) -> list[Fit]:
-    """Whatever is wrong with the input is found before the first search, where it can be."""
-    problems, conditions = [], []
+    """Of the scenes with these keys. `store` holds searches that have been made already.
+
+    Whatever is wrong with the input is found before the first search, where it can be.
+    """
+    if options.timeout and not options.prove:
+        raise InputError("a timeout is for a proof, and none is asked for")
+    problems = []
     with clock.running():
-        for key in keys:
+        for key in names:
             free = ladder.scenes[key].spec.fit
             assert free
-            problems.append(Fits(ladder).likelihood(key, free[0].written, settings))
-            if options.predictions or options.by is not None:
-                from rsacheck.fitting.predictions import Predictor
-
-                predictor = Predictor(problems[-1])
-                if options.by is not None:
-                    conditions += predictor.conditions(predictor.trials(settings)[0], options.by)
-    if options.by is not None:  # a scene that ignores a column is judged by it all the same
-        options = replace(options, by=[*dict.fromkeys(conditions)])
+            problems.append((store or Fits(ladder)).likelihood(key, free[0].written, settings))
+            if options.predictions:
+                _predictor(ladder, key)
+        if options.by is not None:
+            _conditions(ladder, dict.fromkeys(names, settings), options.by)
     found: list[Fit] = []
     while problems:  # so that a finished scene's memory is freed
         problem, done = problems.pop(0), len(found)
 
         def progress(doing: str, share: float = 0) -> None:
             label = f"{problem.key}: {doing}" if problem.key else doing  # noqa: B023
-            options.progress(label, done + share, len(keys))  # noqa: B023
+            options.progress(label, done + share, len(names))  # noqa: B023
 
-        found.append(_fit(problem, options, progress))
-    return found
+        with clock.running():
+            maximum = (store or Fits(ladder)).maximum(
+                problem, options.starts, lambda share: progress("searching", share)
+            )
+        found.append(_fit(names[problem.key], maximum, options, progress))
+    found = with_predictions(ladder, found) if options.predictions else found
+    return found if options.by is None else beside_people(ladder, found, options.by)
 
 
-def _fit(problem: Problem, options: Options, progress: Callable[..., None]) -> Fit:
+def _predictor(ladder: Ladder, key: str) -> Predictor:
+    from rsacheck.fitting.predictions import Predictor
+
+    return Predictor(ladder.scenes[key])
+
+
+def _conditions(ladder: Ladder, settings: Mapping[str, Settings], by: Sequence[str]) -> list[str]:
+    """A scene that ignores a column is judged by it all the same."""
+    found = []
+    for key, own in settings.items():
+        predictor = _predictor(ladder, key)
+        found += predictor.conditions(predictor.trials(own)[0], by)
+    return [*dict.fromkeys(found)]
+
+
+def with_predictions(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
+    def predicted(fit: Fit) -> Fit:
+        with clock.running():
+            predictor = _predictor(ladder, fit.key)
+            listed = predictor.trials(fit.settings)
+            chances = predictor.probabilities(listed, fit.settings).tolist()
+        return replace(fit, predictions=[*zip(listed, chances, strict=True)])
+
+    return [*map(predicted, found)]
+
+
+def beside_people(ladder: Ladder, found: Sequence[Fit], by: Sequence[str]) -> list[Fit]:
+    """Without `by`, a condition is all the columns that some scene reads."""
     with clock.running():
-        found = search(problem, options.starts, lambda share: progress("searching", share))
-        maximum = Maximum(problem, found)
+        columns = _conditions(ladder, {each.key: each.settings for each in found}, by)
+
+    def compared(fit: Fit) -> Fit:
+        with clock.running():
+            agreement = _predictor(ladder, fit.key).agreement(fit.settings, columns)
+        return replace(fit, agreement=agreement)
+
+    return [*map(compared, found)]
+
+
+def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., None]) -> Fit:
+    problem = maximum.problem
     bounds = _proved(maximum, options.timeout, progress) if options.prove else maximum.after(0)
     values = problem.values_at(bounds.point)
-    settings = problem.settings | values
+    given = {n: v for n, v in problem.settings.items() if n in problem.scene.spec.settable}
     with clock.running():
         if not math.isfinite(bounds.lower):
             reason = impossible_trial(
@@ -120,7 +168,14 @@ def _fit(problem: Problem, options: Options, progress: Callable[..., None]) -> F
             raise InputError(f"{message}: {reason}" if reason else message, problem.term.node, hint)
         errors = standard_errors(problem, bounds.point)
         fit = Fit(
-            problem.key, values, bounds.lower, _trials(problem), errors, _ends(problem, values)
+            name,
+            problem.key,
+            values,
+            given | values,
+            bounds.lower,
+            _trials(problem),
+            errors,
+            _ends(problem, values),
         )
     fit.upper_bound = bounds.upper if options.prove else None
     if options.posterior:
@@ -128,17 +183,6 @@ def _fit(problem: Problem, options: Options, progress: Callable[..., None]) -> F
 
         with clock.running():
             fit.posterior = posterior(problem, bounds.point, lambda _: progress("sampling", 0.9))
-    if options.predictions or options.by is not None:
-        from rsacheck.fitting.predictions import Predictor
-
-        with clock.running():
-            predictor = Predictor(problem)
-            listed = predictor.trials(settings) if options.predictions else ()
-            chances = predictor.probabilities(listed, settings).tolist() if listed else []
-            fit.predictions = [*zip(listed, chances, strict=True)]
-            fit.agreement = (
-                None if options.by is None else predictor.agreement(settings, options.by)
-            )
     return fit
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -19,8 +20,9 @@ from rsacheck.mutation.edits import Site
 from rsacheck.mutation.results import Campaign, can_catch
 from rsacheck.mutation.sampling import draw
 from rsacheck.mutation.sites import SceneSites
-from rsacheck.mutation.snapshots import Snapshot, reading_from
+from rsacheck.mutation.snapshots import Snapshot
 from rsacheck.mutation.trials import Trial
+from rsacheck.reading.files import reading_from
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import Report
 from rsacheck.running.clock import clock
@@ -54,7 +56,7 @@ class _Chosen:
 
 def _first_check(chosen: _Chosen) -> tuple[Snapshot, Report]:
     texts: dict[str, str] = {}
-    with reading_from(texts):
+    with reading_from(texts, os.path.realpath):
         checker = FileChecker(read_findings_file(chosen.path))
     started = time.monotonic()
     findings = (finding for finding in checker.file.findings if finding.name in chosen.names)
@@ -87,7 +89,7 @@ def _sites_by_file(snapshots: Iterable[Snapshot]) -> dict[str, list[Site]]:
     """What several scenes or findings files share is changed once."""
     found: dict[str, dict[object, Site]] = {}
     for snapshot in snapshots:
-        with reading_from(dict(snapshot.texts)), clock.running():
+        with reading_from(dict(snapshot.texts), os.path.realpath), clock.running():
             for subject in trials.baseline_of(snapshot).subjects:
                 for site in SceneSites(subject):
                     found.setdefault(site.real_path, {}).setdefault(site.position, site)

@@ -3,35 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from rsacheck.checking.findings import FileChecker
-from rsacheck.errors import Place
 from rsacheck.model.findings import Finding
 from rsacheck.mutation.edits import Edit
-from rsacheck.reading.files import read_text_file, text_reader
+from rsacheck.reading.files import reading_from
 from rsacheck.reading.findings import read_findings_file
-from rsacheck.syntax.source import Source
-
-
-@contextmanager
-def reading_from(texts: dict[str, str]) -> Iterator[None]:
-    """`texts` has files by their real paths. Any other is read from the disk, and added."""
-
-    def read(path: Path, named_at: Place | None = None) -> str:
-        real_path = str(path) if "\0" in str(path) else os.path.realpath(path)
-        if real_path not in texts:  # an edit's offsets are into the text as a `Source` holds it
-            texts[real_path] = Source(real_path, read_text_file(path, named_at)).text
-        return texts[real_path]
-
-    token = text_reader.set(read)
-    try:
-        yield
-    finally:
-        text_reader.reset(token)
 
 
 @dataclass(frozen=True)
@@ -47,7 +26,7 @@ class Snapshot:
         if edit:
             real_path = os.path.realpath(edit.file)
             texts[real_path] = edit.applied_to(texts[real_path])
-        with reading_from(texts):
+        with reading_from(texts, os.path.realpath):
             return FileChecker(read_findings_file(self.path))
 
     def findings(self, checker: FileChecker) -> list[Finding]:

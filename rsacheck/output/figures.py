@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rsacheck.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 _FORMATS = ("png", "pdf", "svg", "eps")
 # Okabe and Ito's, which stay apart under colour blindness.
@@ -28,7 +33,7 @@ def require_matplotlib() -> None:
     try:
         import matplotlib  # noqa: F401
     except ImportError:
-        hint = 'in rsacheck\'s folder, run: pip install ".[plot]"'
+        hint = "run: pip install matplotlib"
         raise InputError("plots need the plot extra", hint=hint) from None
 
 
@@ -40,16 +45,32 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def drawn(draw: Callable[[Any], None], inches: tuple[float, float], file_format: str) -> bytes:
+@contextmanager
+def _own_style() -> Iterator[None]:
     require_matplotlib()
     import matplotlib
-    from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
+        yield
+
+
+def drawn(draw: Callable[[Any], None], inches: tuple[float, float]) -> Figure:
+    with _own_style():
+        from matplotlib.figure import Figure
+
         figure = Figure(figsize=inches, layout="constrained")
         draw(figure)
-        buffer = io.BytesIO()
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+    return figure
+
+
+def encoded(figure: Figure, file_format: str) -> bytes:
+    buffer = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+    with _own_style():
         figure.savefig(buffer, format=file_format, dpi=200, metadata=undated)
     return buffer.getvalue()
+
+
+def screen_width(figure: Figure) -> int:
+    return round(100 * figure.get_figwidth())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,21 +14,25 @@ from rsacheck.fitting.study import Fit
 from rsacheck.output import figures, text
 from rsacheck.output.values import outcome_text
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
 _MARKERS = "os^Dvp"
 _PANEL_INCHES = 2.3
 _MOST_WITH_BARS = 150
 _Z = 1.959964
 
 
-def figure_bytes(fits: Sequence[Fit], file_format: str) -> bytes:
+def figure(fits: Sequence[Fit]) -> Figure:
     rows = math.ceil(len(fits) / 4)
     columns = math.ceil(len(fits) / rows)
     panels = [(fit, fit.agreement) for fit in fits if fit.agreement]
     responses = [*dict.fromkeys(_response(cell) for _, each in panels for cell in each.cells)]
     named = sorted(responses) if 1 < len(responses) <= len(figures.COLOURS) else []
 
-    def draw(figure: Any) -> None:
-        grid, marks = figure.subplots(rows, columns, squeeze=False), dict[str, Any]()
+    def draw(canvas: Any) -> None:
+        grid, marks = canvas.subplots(rows, columns, squeeze=False), dict[str, Any]()
         for place, axes in enumerate(grid.flat):
             if place >= len(panels):
                 axes.remove()
@@ -45,11 +49,11 @@ def figure_bytes(fits: Sequence[Fit], file_format: str) -> bytes:
             labels = [textwrap.shorten(each, 30, placeholder="…") for each in named]
             look = {"frameon": False, "handletextpad": 0.1, "columnspacing": 1}
             handles = [marks[each] for each in named]
-            figure.legend(handles, labels, loc="outside lower center", ncols=3 * columns, **look)
+            canvas.legend(handles, labels, loc="outside lower center", ncols=3 * columns, **look)
 
     side = _PANEL_INCHES if len(fits) > 1 else 3.2
     inches = side * columns + 0.2, (side + 0.1) * rows + 0.2 + 0.3 * bool(named)
-    return figures.drawn(draw, inches, file_format)
+    return figures.drawn(draw, inches)
 
 
 def _response(cell: Cell) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from click import style
@@ -14,6 +14,11 @@ from rsacheck.output import json_format, text
 from rsacheck.output.values import csv_document, latex_text, record_rows
 from rsacheck.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
 from rsacheck.values.printing import brief, text_of
+
+# What a reader there can do about a search, and about a proof that ran out of time.
+ON_THE_COMMAND_LINE = {"prove": "--prove", "timeout": "--timeout"}
+IN_PYTHON = {"prove": "prove=True", "timeout": "timeout="}
+IN_A_REPORT = {"prove": "rsacheck fit --prove", "timeout": "--timeout"}
 
 
 def _plain(value: Value) -> Any:
@@ -81,7 +86,7 @@ def _above(bound: float) -> str:
     return f"{math.ceil(bound * 1000) / 1000:.3f}" if abs(bound) < 1e12 else "none"
 
 
-def _comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
+def comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
     """Each column that some fit has."""
 
     def column(numbers: Sequence[float | None], places: int = 2) -> list[str]:
@@ -118,7 +123,7 @@ def _aligned(columns: dict[str, list[str]], words: Sequence[str], indent: str = 
     return text.table([*zip(*padded, strict=True)], indent)
 
 
-def _parameter_lines(fit: Fit) -> list[str]:
+def parameter_columns(fit: Fit) -> dict[str, list[str]]:
     names, found = [*fit.parameters], fit.posterior
     estimates = [_estimate(fit, name) for name in names]
     columns = {"parameter": names, "estimate": [each[0] for each in estimates]}
@@ -137,14 +142,15 @@ def _parameter_lines(fit: Fit) -> list[str]:
             columns[""][row] = f"at its {fit.at_bound[name]} bound"
         elif fit.standard_errors.get(name, 0) is None:
             columns[""][row] = "not determined: other values fit as well"
-    return _aligned({n: c for n, c in columns.items() if any(c)}, ("parameter", ""), "  ")
+    return {name: cells for name, cells in columns.items() if any(cells)}
 
 
-def _notes(fits: Sequence[Fit]) -> Iterator[str]:
+def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
     if len({each.trials for each in fits} - {None}) > 1:
         yield "These scenes have different numbers of trials, so their fits cannot be compared."
     if fits[0].upper_bound is None:
-        yield "These are the best points that a search found. --prove shows that none is better."
+        searched = "These are the best points that a search found."
+        yield f"{searched} {advice['prove']} shows that none is better."
     elif all(each.is_proved for each in fits):
         yield f"Proved: nothing in the ranges is better by more than {GAP}."
     for fit in fits:
@@ -155,19 +161,21 @@ def _notes(fits: Sequence[Fit]) -> Iterator[str]:
                 if gap < 1e12
                 else "no bound was reached"
             )
-            yield f"Not proved for {fit.scene}: {reached}. --timeout allows longer."
+            yield f"Not proved for {fit.scene}: {reached}. {advice['timeout']} allows longer."
     if fits[0].posterior:
         yield "Posterior figures are estimates from sampling, under a uniform prior on the ranges."
 
 
-def as_text(fits: Sequence[Fit]) -> str:
-    lines = _aligned(_comparison(fits), ["scene"])
+def as_text(fits: Sequence[Fit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
+    lines = _aligned(comparison(fits), ["scene"])
     for fit in fits:
-        lines += ["", style(text.one_line(fit.scene), bold=True), *_parameter_lines(fit)]
-    return "\n".join(map(text.not_a_command, [*lines, "", *map(text.one_line, _notes(fits))]))
+        lines += ["", style(text.one_line(fit.scene), bold=True)]
+        lines += _aligned(parameter_columns(fit), ("parameter", ""), "  ")
+    lines += ["", *map(text.one_line, notes(fits, advice))]
+    return "\n".join(map(text.not_a_command, lines))
 
 
-def as_csv(fits: Sequence[Fit]) -> str:
+def summary_rows(fits: Sequence[Fit]) -> list[dict[str, Any]]:
     """A row for each scene."""
     rows = []
     for fit in fits:
@@ -184,6 +192,11 @@ def as_csv(fits: Sequence[Fit]) -> str:
             row[f"{name}.mean"] = posterior.get("mean", {}).get(name)
             row |= {f"{name}.low": low, f"{name}.high": high}
         rows.append({key: value for key, value in row.items() if value is not None})
+    return rows
+
+
+def as_csv(fits: Sequence[Fit]) -> str:
+    rows = summary_rows(fits)
     names = [*dict.fromkeys(name for row in rows for name in row)]
     cells = ([_cell(row.get(name, MISSING)) for name in names] for row in rows)
     return csv_document([names, *cells])
@@ -199,7 +212,7 @@ def as_latex(fits: Sequence[Fit]) -> str:
             latex_text(c) if name == "scene" or c == "none" else c and f"${c}$".replace("±", r"\pm")
             for c in cells
         ]
-        for name, cells in _comparison(fits).items()
+        for name, cells in comparison(fits).items()
     }
     for name in dict.fromkeys(name for fit in fits for name in fit.parameters):
         cells = columns[f"{latex_text(name)} "] = []
@@ -217,21 +230,29 @@ def as_latex(fits: Sequence[Fit]) -> str:
     return "\n".join([top, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
 
-FORMATS = {"text": as_text, "json": as_json, "csv": as_csv, "latex": as_latex}
+FORMATS: dict[str, Callable[[Sequence[Fit]], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "csv": as_csv,
+    "latex": as_latex,
+}
+
+
+def predictions(fits: Sequence[Fit]) -> tuple[list[Record], dict[str, list[Any]]]:
+    """The trials of each scene in turn, and the columns to add to them."""
+    rows = [(fit.scene, trial, p) for fit in fits for trial, p in fit.predictions]
+    trials = [t if isinstance(t, Record) else Record({"trial": t}) for _, t, _ in rows]
+    added: dict[str, list[Any]] = {"scene": [row[0] for row in rows]} if fits[1:] else {}
+    added["probability"] = [row[2] for row in rows]
+    while any(name in each.fields for each in trials for name in added):
+        added = {f"model_{name}": cells for name, cells in added.items()}
+    return trials, added
 
 
 def predictions_csv(fits: Sequence[Fit]) -> str:
-    """Each trial's own cells, and then its probability under each scene in turn."""
-    rows = [(fit.scene, trial, p) for fit in fits for trial, p in fit.predictions]
-    names, *cells = record_rows(
-        [t if isinstance(t, Record) else Record({"trial": t}) for _, t, _ in rows]
+    trials, added = predictions(fits)
+    columns = (
+        [name, *(MISSING if c != c else str(c) for c in cells)] for name, cells in added.items()
     )
-    added = ["scene", "probability"][len(fits) == 1 :]
-    while not set(names).isdisjoint(added):
-        added = [f"model_{name}" for name in added]
-    more = (
-        [scene, MISSING if math.isnan(p) else repr(p)][len(fits) == 1 :] for scene, _, p in rows
-    )
-    return (
-        csv_document([[*names, *added], *(a + b for a, b in zip(cells, more, strict=True))]) + "\n"
-    )
+    rows = zip(record_rows(trials), *columns, strict=True)
+    return csv_document([[*own, *more] for own, *more in rows]) + "\n"

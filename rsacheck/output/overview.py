@@ -36,7 +36,7 @@ def overview_lines(overview: Overview, agents: Sequence[str] = ()) -> Iterator[s
         yield ""
         yield style(one_line(agent.head), bold=True)
         yield from table([agent.header, *agent.rows], "  ") if agent.rows else ()
-        yield from [f"  ({agent.note})"] if agent.note else ()
+        yield from [f"  ({agent.full_note})"] if agent.note else ()
     for world, branches in () if agents else overview.word_trees():
         yield ""
         yield style(one_line(f"Word by word, for {world}"), bold=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
@@ -18,6 +18,10 @@ from rsacheck.showing import display
 from rsacheck.values.intervals import Interval
 from rsacheck.values.printing import rational_text
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
 _OF_NO_CLAIM = Verdict.ERROR, Verdict.SKIPPED
 _DASHES = ("-", "--", "-.", ":")
 SHADES = {  # they differ in grey too
@@ -29,15 +33,15 @@ SHADES = {  # they differ in grey too
 }
 
 
-def figure_bytes(region: Region, file_format: str) -> bytes:
-    def draw(figure: Any) -> None:
+def figure(region: Region) -> Figure:
+    def draw(canvas: Any) -> None:
         from matplotlib.patches import Patch
 
-        axes = figure.subplots()
+        axes = canvas.subplots()
         lines, labels = (_draw_curves if len(region.box) == 1 else _draw_map)(axes, region)
         patches = [Patch(facecolor=SHADES[v], edgecolor="#999999", linewidth=0.5) for v in labels]
         names = [textwrap.fill(line.get_label(), 45) for line in lines]
-        figure.legend(
+        canvas.legend(
             [*lines, *patches],
             [*names, *labels.values()],
             loc="outside lower center",
@@ -45,7 +49,7 @@ def figure_bytes(region: Region, file_format: str) -> bytes:
             frameon=False,
         )
 
-    return figures.drawn(draw, (5.6, 3.5 if len(region.box) == 1 else 4.4), file_format)
+    return figures.drawn(draw, (5.6, 3.5 if len(region.box) == 1 else 4.4))
 
 
 def axis_name(name: str) -> str:

@@ -122,12 +122,24 @@ def _map(region: Region) -> Iterator[str]:
     yield f"  {percent(decided)} of the area is decided"
 
 
+def scope(region: Region) -> str:
+    held = f", with {assignments(region.held)}" if region.held else ""
+    where = "".join(f", where {each.text}" for each in region.conditions)
+    return f"over {describe_box(region.box)}{where}{held}"
+
+
+def verdict_rows(region: Region) -> list[tuple[str, str]]:
+    """Each stretch of one parameter, or each verdict's share of a map."""
+    if len(region.box) > 1:
+        return [(word_for(v), percent(share)) for v in _MARKS if (share := region.share(v))]
+    [name] = region.box
+    return [(word_for(verdict), each.describe(name)) for each, verdict in region.intervals]
+
+
 def region_lines(region: Region) -> Iterator[str]:
     yield style(text.one_line(region.finding.name), bold=True)
     yield from (f"  {text.one_line(claim.text)}" for claim in region.finding.claims)
-    held = f", with {assignments(region.held)}" if region.held else ""
-    where = "".join(f", where {each.text}" for each in region.conditions)
-    yield text.one_line(f"  over {describe_box(region.box)}{where}{held}")
+    yield text.one_line(f"  {scope(region)}")
     yield ""
     yield from _strip(region) if len(region.box) == 1 else _map(region)
     if region.problem:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from click import style
 from flint import fmpq
@@ -14,6 +14,10 @@ from rsacheck.output import figures, json_format, plots, regions, text
 from rsacheck.regions.robustness import Bar, Robustness
 from rsacheck.results import Verdict
 from rsacheck.showing import display
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 _COLUMNS = 40
 _SETTING = "◆"
@@ -107,15 +111,15 @@ def robustness_json(found: Robustness) -> json_format.Json:
     }
 
 
-def figure_bytes(found: Robustness, file_format: str) -> bytes:
+def figure(found: Robustness) -> Figure:
     window, bars = found.window(), found.bars[:_MOST_DRAWN]
     labels = _labels(found)[:_MOST_DRAWN]
 
-    def draw(figure: Any) -> None:
+    def draw(canvas: Any) -> None:
         from matplotlib.lines import Line2D
         from matplotlib.patches import Patch
 
-        axes, seen = figure.subplots(), set[Verdict]()
+        axes, seen = canvas.subplots(), set[Verdict]()
         low, high = plots.axis_limits(window.at(fmpq(0)), window.at(fmpq(1)))
         for row, bar in enumerate(bars):
             crossings = bar.region.crossings()
@@ -143,7 +147,7 @@ def figure_bytes(found: Robustness, file_format: str) -> bytes:
         shown = [verdict for verdict in Verdict if verdict in seen]
         keys = [Patch(color=_SHADES[v]) for v in shown]
         names = [*map(regions.word_for, shown), "as stated"]
-        figure.legend(
+        canvas.legend(
             [*keys, Line2D([], [], **_MARKER)],
             names,
             loc="outside lower center",
@@ -152,4 +156,4 @@ def figure_bytes(found: Robustness, file_format: str) -> bytes:
         )
 
     size = 4.2 + 0.065 * min(80, max(map(len, labels))), 1.1 + 0.2 * len(bars)
-    return figures.drawn(draw, size, file_format)
+    return figures.drawn(draw, size)

@@ -10,6 +10,7 @@ from typing import Any
 
 from click import style
 
+from rsacheck.errors import Span
 from rsacheck.results import FindingResult, Problem, Report, Verdict
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -42,9 +43,12 @@ def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
 
 
 def problem_lines(problem: Problem) -> Iterator[str]:
-    span = problem.span
     where = problem.where
     yield f"{one_line(where)}{style('error', fg='red', bold=True)}: {one_line(problem.message)}"
+    yield from excerpt_lines(problem.span)
+
+
+def excerpt_lines(span: Span | None) -> Iterator[str]:
     if span and span.source_line.strip():
         start = max(0, span.column - _SOURCE_WIDTH + 30)
         line = one_line(span.source_line[start : start + _SOURCE_WIDTH])

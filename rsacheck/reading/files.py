@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -69,12 +69,28 @@ def read_text_file(path: Path, named_at: Place | None = None) -> str:
         raise InputError(f"{path} cannot be read: {reason}", place) from None
 
 
-# Set this to read changed copies of files without writing them anywhere.
-text_reader = ContextVar("text_reader", default=read_text_file)
+_reader = ContextVar("reader", default=read_text_file)
+
+
+@contextmanager
+def reading_from(texts: dict[str, str], key: Callable[[str], str] = str) -> Iterator[None]:
+    """`texts` stand in for files, by the keys of their paths. Any other is read, and added."""
+
+    def read(path: Path, named_at: Place | None = None) -> str:
+        name = str(path) if "\0" in str(path) else key(str(path))
+        if name not in texts:  # as a `Source` holds it, so that offsets into the two agree
+            texts[name] = Source(name, read_text_file(path, named_at)).text
+        return texts[name]
+
+    token = _reader.set(read)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
 
 
 def read_source(path: Path, named_at: Place | None = None) -> Source:
-    return Source(str(path), text_reader.get()(path, named_at))
+    return Source(str(path), _reader.get()(path, named_at))
 
 
 def path_named(scalar: Scalar, text: str | None = None) -> Path:

@@ -56,6 +56,12 @@ def is_findings(root: YamlNode) -> bool:
     return not (keys - set(FILE_KEYS) and keys <= set(SCENE_KEYS))
 
 
+def holds_scenes(root: YamlNode) -> bool:
+    """It has a key that only a findings file has."""
+    keys = root.items[::2] if isinstance(root, YamlMap) else ()
+    return any(getattr(key, "text", None) in ("scene", "scenes", "findings") for key in keys)
+
+
 def read_findings_file(
     path: Path, root: YamlNode | None = None, may_be_empty: bool = False
 ) -> FindingsFile:

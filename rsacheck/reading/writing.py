@@ -101,12 +101,16 @@ def fitted_scene_yaml(path: Path, key: str, values: Settings, folder: Path) -> s
     """A scene that extends the one that was fitted."""
     root = read_yaml(read_source(path))
     base = _from_folder(path, folder) + (f"::{key or 'scene'}" if is_findings(root) else "")
+    description = "The best parameters that rsacheck fit found."
+    parameters = spelt_parameters(values)
+    return _text(_node({"description": description, "extends": base, "parameters": parameters}))
+
+
+def spelt_parameters(values: Settings) -> dict[str, str]:
     for name, value in values.items():
         if not isinstance(value, TEXT):
             raise InputError(f"the fitted {name} is no number or name, so it cannot be saved")
-    description = "The best parameters that rsacheck fit found."
-    parameters = {name: spelling_of(value) for name, value in values.items()}
-    return _text(_node({"description": description, "extends": base, "parameters": parameters}))
+    return {name: spelling_of(value) for name, value in values.items()}
 
 
 def _from_folder(path: str | Path, folder: Path) -> str:

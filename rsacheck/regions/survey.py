@@ -32,6 +32,7 @@ from rsacheck.syntax.tree import Node
 from rsacheck.values.intervals import Box, Interval
 from rsacheck.values.printing import source_text
 
+USUAL_RESOLUTION = 64
 _CROSSING_WIDTH = fmpq(1, 10**10)
 _WIDEST_SLIVER = fmpq(1, 10**9)
 _MAP_EFFORT = 3
@@ -141,7 +142,7 @@ def survey_region(
     checker: FileChecker,
     finding: Finding,
     over: Sequence[Range],
-    resolution: int = 64,
+    resolution: int = USUAL_RESOLUTION,
     progress: Progress = no_progress,
 ) -> Region:
     ranges = over or finding.ranges
@@ -169,7 +170,7 @@ def survey_region(
                 hint = 'give them as numbers, as in --over "0 < p < 1"'
                 raise InputError("a map needs ranges with two different ends", each.written, hint)
         for survey in pointwise.surveys:
-            survey.steps.left = 4 * limits.range_steps * max(1, resolution // 64)
+            survey.steps.left = 4 * limits.range_steps * max(1, resolution // USUAL_RESOLUTION)
         cells = _map(pointwise, box, resolution)
     covered = fmpq(0)
     for cell in cells:

@@ -1,0 +1,165 @@
+"""Python's, NumPy's and pandas's objects as the text of a scene. It imports neither library."""
+
+from __future__ import annotations
+
+import csv
+import io
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn
+
+from rsacheck.api.origins import CsvText, Document, SceneIn
+from rsacheck.errors import InputError
+from rsacheck.limits import NESTING, limits, past_limit
+
+_Keys = tuple[str, ...]  # those that lead to a value, from its scene
+
+
+def _is(value: object, module: str, *kinds: str) -> bool:
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, k) for k in kinds))
+
+
+def _refuse(keys: _Keys, what: str, hint: str) -> NoReturn:
+    where = "".join(f"[{key!r}]" for key in keys[:6])
+    raise InputError(f"{what} cannot stand {f'at {where}' if where else 'in a scene'}", hint=hint)
+
+
+def _is_missing(value: Any) -> bool:
+    if value is None or _is(value, "numpy.ma.core", "MaskedConstant"):
+        return True
+    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+        return True
+    return (isinstance(value, float) or _is(value, "numpy", "floating")) and value != value
+
+
+def scalar_text(value: object, keys: _Keys = ()) -> str:
+    """A float stands for the decimal that it prints as: 0.1 is 1/10, at any width."""
+    if type(value) is str:
+        return value
+    if _is(value, "numpy", "ndarray") and not value.ndim:  # type: ignore[attr-defined]
+        value = value[()]  # type: ignore[index]
+    if _is_missing(value):
+        _refuse(keys, repr(value), "only a table under data may have missing values")
+    if isinstance(value, bool) or _is(value, "numpy", "bool_"):
+        return str(value).lower()
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        _refuse(keys, f"a value of type {type(value).__name__}", "use text, a number or a list")
+    return str(value)
+
+
+def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
+    if type(value) is str or isinstance(value, CsvText | SceneIn):
+        return value
+    if depth > NESTING:
+        raise InputError("this mapping is nested too deeply, or holds itself")
+    if hasattr(value, "_as_part"):
+        part: SceneIn = value._as_part()
+        return part
+    is_table = len(keys) > 1 and keys[0] == "data" and keys[2:] in ((), ("file",))
+    if is_table and (text := _csv(value, keys)) is not None:
+        if len(text) > limits.file_bytes:
+            raise past_limit(f"the size of the table {keys[1]}", "file_bytes")
+        return CsvText(keys[1] if keys[1].isidentifier() else "table", text)
+    value = _unwrapped(value, keys)
+    if isinstance(value, Mapping):
+        names = [scalar_text(key, keys) for key in value]
+        if len(set(names)) < len(names):
+            raise InputError(f"a key is repeated among {list(value)}")
+        return {
+            name: as_document(item, _inside(keys, name), depth + 1)
+            for name, item in zip(names, value.values(), strict=True)
+        }
+    if isinstance(value, list | tuple | range):
+        return [as_document(item, (*keys, "…"), depth + 1) for item in value]
+    return scalar_text(value, keys)
+
+
+def _inside(keys: _Keys, name: str) -> _Keys:
+    starts_a_scene = (keys, name) == ((), "scene") or keys == ("scenes",)
+    return () if starts_a_scene else (*keys, name)
+
+
+def _unwrapped(value: Any, keys: _Keys) -> Any:
+    """One level of an array, a series or a frame, as a list or a mapping."""
+    is_entry = len(keys) == 2 and keys[0] == "lexicon"
+    if _is(value, "pandas", "DataFrame"):
+        columns = _by_index(value.columns, [each.to_numpy() for _, each in value.items()], keys)
+        rows = [{name: cells[row] for name, cells in columns.items()} for row in range(len(value))]
+        return _by_index(value.index, rows, keys)
+    if _is(value, "pandas", "Series"):
+        is_numeric = value.dtype.kind in "biuf"
+        if is_entry and is_numeric and value.index.dtype.kind in "iu" and not value.index.name:
+            hint = "write .tolist() for a list of worlds, or .to_dict() for their degrees"
+            _refuse(keys, "a series of numbers that has a plain index", hint)
+        if keys in (("prior",), ("cost",), ("parameters",)) or (is_entry and is_numeric):
+            return _by_index(value.index, value.to_numpy(), keys)
+    if _is(value, "pandas", "Series", "Index") or _is(
+        value, "pandas.api.extensions", "ExtensionArray"
+    ):
+        return list(value.to_numpy())
+    if _is(value, "numpy", "ndarray") and value.ndim:
+        if is_entry and value.dtype.kind == "b":
+            _refuse(keys, "an array of truth values", "list the worlds, as in worlds[mask]")
+        return list(value)
+    if _is(value, "numpy", "void") and value.dtype.names:
+        return {name: value[name] for name in value.dtype.names}
+    return value
+
+
+def _by_index(index: Any, items: Iterable[Any], keys: _Keys) -> dict[Any, Any]:
+    if not index.is_unique:
+        _refuse(keys, f"the repeated label {index[index.duplicated()][0]!r}", "give each one row")
+    return dict(zip(index.to_numpy(), items, strict=True))
+
+
+def _csv(value: Any, keys: _Keys) -> str | None:
+    """None if it is a path, or a table's options."""
+    if _is(value, "pandas", "DataFrame"):
+        return _frame_csv(value, keys)
+    if _is(value, "numpy", "ndarray") and value.dtype.names:
+        value = [_unwrapped(row, ()) for row in value.ravel()]
+    if isinstance(value, list | tuple) and value and all(isinstance(r, Mapping) for r in value):
+        names = [*dict.fromkeys(name for row in value for name in row)]
+        cells = ([row.get(name) for name in names] for row in value)
+        body = (["" if _is_missing(each) else str(each) for each in row] for row in cells)
+        return _rows([names], csv.QUOTE_ALL) + _rows(body, csv.QUOTE_MINIMAL)
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        hint = "a table is a path, a data frame, a structured array or a list of dicts"
+        _refuse(keys, f"this {type(value).__name__}", hint)
+    return None
+
+
+def _frame_csv(frame: Any, keys: _Keys) -> str:
+    """The index is a column too, unless it only counts the rows."""
+    if frame.columns.nlevels > 1:
+        _refuse(keys, "a data frame with several rows of column names", "give each column one")
+    levels = [frame.index.get_level_values(each) for each in range(frame.index.nlevels)]
+    kept = [e for e in levels if (e.name or e.dtype.kind not in "iu") and e.name not in frame]
+    names = [*(each.name or "row_name" for each in kept), *frame.columns]
+    body = frame.set_index(kept) if kept else frame
+    # A header in quotes leaves no doubt about the separator, whatever the names hold.
+    text: str = body.to_csv(header=False, index=bool(kept), lineterminator="\n")
+    return _rows([names], csv.QUOTE_ALL) + text
+
+
+def _rows(rows: Iterable[Sequence[Any]], quoting: Any) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, quoting=quoting, lineterminator="\n").writerows(rows)
+    return buffer.getvalue()
+
+
+def whole_number(name: str, value: Any, least: int = 1, most: float = float("inf")) -> int | None:
+    """An optional argument."""
+    if value is None:
+        return None
+    if not hasattr(value, "__index__") or not least <= value <= most:
+        upper = "or more" if most == float("inf") else f"to {most:,}"
+        raise InputError(f"{name} must be a whole number, {least} {upper}, not {value!r}")
+    return int(value)
+
+
+def seconds(value: float | None) -> float | None:
+    if value is not None and not value > 0:
+        raise InputError(f"timeout must be a positive number of seconds, not {value!r}")
+    return value

@@ -1,0 +1,117 @@
+"""The language's values as Python's, and as the cells of a data frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, assert_never
+
+from flint import arb, fmpq
+
+from rsacheck.errors import MissingExtra, Undecided
+from rsacheck.showing import display, sharpening
+from rsacheck.values.cells import BadCell
+from rsacheck.values.kinds import (
+    MISSING,
+    RATIONAL,
+    Distribution,
+    Rational,
+    Record,
+    Symbolic,
+    Unknown,
+    Value,
+    is_truth_value,
+)
+from rsacheck.values.printing import source_text, text_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def data_frame(content: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> DataFrame:
+    """Of columns by name, or of rows."""
+    return require_pandas().DataFrame(content)  # type: ignore[no-any-return]
+
+
+def require_pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise MissingExtra("a data frame needs pandas", hint="run: pip install pandas") from None
+    return pandas
+
+
+def cell(value: Value) -> Any:
+    """Unlike `to_python`, it gives numbers that pandas can compute with, and nothing unhashable."""
+    if isinstance(value, str):
+        return None if value == MISSING or isinstance(value, BadCell) else str(value)
+    if is_truth_value(value):
+        return bool(value)
+    if isinstance(value, RATIONAL) and fmpq(value).q == 1:
+        return int(value)
+    if isinstance(value, (*RATIONAL, arb)):
+        return nearest(value)
+    if isinstance(value, tuple):
+        return tuple(map(cell, value))
+    return value if isinstance(value, float) else source_text(value)
+
+
+def columns_of(name: str, values: Sequence[Value]) -> dict[str, list[Any]]:
+    """Of a domain's members. Records also get a column for each field, as `w.price`."""
+    columns = {name: _told_apart([MISSING if each == MISSING else cell(each) for each in values])}
+    records = [each for each in values if isinstance(each, Record)]
+    if len(records) == len(values):
+        columns |= {f"{name}.{field}": cells for field, cells in record_columns(records).items()}
+    return columns
+
+
+def record_columns(records: Sequence[Record]) -> dict[str, list[Any]]:
+    names = dict.fromkeys(name for record in records for name in record.fields)
+    return {name: [cell(each.fields.get(name, MISSING)) for each in records] for name in names}
+
+
+def to_python(value: Value, as_key: bool = False) -> Any:
+    match value:
+        case int() | fmpq():
+            exact = fmpq(value)
+            return bool(value) if is_truth_value(value) else Fraction(int(exact.p), int(exact.q))
+        case float():
+            return value
+        case str():
+            return str(value)
+        case tuple():
+            return (tuple if as_key else list)(to_python(item, as_key) for item in value)
+        case Record():
+            fields = ((name, to_python(item, as_key)) for name, item in value.fields.items())
+            return tuple(fields) if as_key else dict(fields)
+        case Distribution():
+            keys = _told_apart([to_python(outcome, True) for outcome in value.outcomes])
+            return dict(zip(keys, map(to_python, value.probabilities), strict=True))
+        case arb():
+            return nearest(value)
+        case Symbolic() | Unknown():
+            raise AssertionError("this value was not settled")
+    assert_never(value)
+
+
+def _told_apart(keys: list[Any]) -> list[Any]:
+    """Python takes `True` for 1, so where both are outcomes, the truth values are given as text."""
+
+    def spelt(key: Any) -> Any:
+        if isinstance(key, tuple):
+            return tuple(map(spelt, key))
+        return text_of(key) if isinstance(key, bool) else key
+
+    return keys if len(set(keys)) == len(keys) else list(map(spelt, keys))
+
+
+def nearest(number: Rational | arb) -> float | Decimal:
+    """A `Decimal` if it is too small or too large for a float."""
+    if not sharpening.is_sharp(number, sharpening.FEWEST_BITS):
+        raise Undecided(f"no digits of this number could be found: it is {display.decimal(number)}")
+    try:
+        near = display.nearest_float(number)
+        return Decimal(display.decimal(number, 17)) if near is None else near
+    except InvalidOperation:
+        raise Undecided("this number is too large or too small to write down") from None

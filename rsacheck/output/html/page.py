@@ -1,0 +1,95 @@
+"""A run as one HTML page that needs no other file and runs no script."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from rsacheck.checking.findings import FileChecker
+from rsacheck.checking.outcomes import Progress
+from rsacheck.checking.runs import Selection
+from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.evaluation.scene import Scene
+from rsacheck.explaining.overview import overviews
+from rsacheck.model.findings import Finding
+from rsacheck.output import plots, regions
+from rsacheck.output.html import views
+from rsacheck.output.html.rendering import SECONDS_FOR_A_PART, Image, attempt, image, render
+from rsacheck.regions.survey import survey_region
+from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.running.clock import clock
+
+
+@dataclass
+class _Card:
+    result: FindingResult
+    picture: Image | None = None
+    intervals: list[tuple[str, str]] = field(default_factory=list)
+
+
+def _card(checker: FileChecker, finding: Finding, result: FindingResult) -> _Card:
+    card = _Card(result)
+    # A map says proved and refuted, and a search for the fitted parameters can show neither.
+    is_mapped = finding.ranges and not finding.is_fitted
+    if is_mapped and result.verdict not in (Verdict.ERROR, Verdict.SKIPPED):
+        # Without the plot extra, or past two parameters, the page does with less.
+        with suppress(InputError, LimitReached), clock.running(SECONDS_FOR_A_PART):
+            region = survey_region(checker, finding, (), resolution=32)
+            card.intervals = regions.verdict_rows(region) if len(region.box) == 1 else []
+            card.picture = image(plots.figure(region), "svg")
+    return card
+
+
+def _scenes(checker: FileChecker) -> list[views.SceneView]:
+    found = attempt(lambda: overviews(checker.whole_ladder(), {})) if checker.file.scenes else []
+    return [views.scene_in_full(name, overview) for name, overview in found]
+
+
+def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView | None, list[str]]:
+    """Of the scenes that have `fit`; and why any of them could not be fitted."""
+    free = [k for k, each in checker.scenes.items() if isinstance(each, Scene) and each.spec.fit]
+    if not free:
+        return None, []
+    from rsacheck.fitting.study import Options, fit_scenes
+    from rsacheck.output.fits import IN_A_REPORT
+
+    found, failures, ladder = [], [], checker.fits.ladder
+    for key in free:
+        name = key or checker.file.path.stem
+        try:
+            with clock.running(seconds):
+                found += fit_scenes(ladder, {key: name}, {}, Options(), checker.fits)
+        except (InputError, Undecided, LimitReached) as error:
+            failures.append(f"{name} could not be fitted: {error}")
+    return views.of_fits(ladder, found, (), IN_A_REPORT) if found else None, failures
+
+
+def page(
+    selections: list[Selection],
+    problems: list[Problem],
+    progress: Progress,
+    timeout: float | None,
+    version: str,
+) -> tuple[str, Report]:
+    report, files = Report([], problems), []
+    total = sum(len(selection.findings) for selection in selections)
+    for selection in selections:
+        checker, cards = selection.checker, []
+        for finding in selection.findings:
+            progress(finding.name, len(report.findings), total)
+            report.findings.append(checker.check(finding, timeout))
+            cards.append(_card(checker, finding, report.findings[-1]))
+        report.errors += [each for each in checker.problems() if each not in report.errors]
+        fitted, unfitted = _fits(checker, timeout)
+        files.append(
+            {
+                "file": checker.file,
+                "cards": cards,
+                "report": Report([card.result for card in cards]),
+                "fitted": fitted,
+                "unfitted": unfitted,
+                "scenes": _scenes(checker),
+            }
+        )
+    report.explain_if_all_skipped()
+    return render("page.html", report=report, files=files, version=version), report

@@ -1,0 +1,74 @@
+"""What the templates show of a scene, and of fits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.explaining.overview import AgentTable, Branch, Overview
+from rsacheck.output.html.rendering import SECONDS_FOR_A_PART, Image, attempt, image
+from rsacheck.proving.ladder import Ladder
+from rsacheck.running.clock import clock
+
+if TYPE_CHECKING:
+    from rsacheck.fitting.study import Fit
+
+
+@dataclass
+class SceneView:
+    name: str
+    description: str
+    facts: list[tuple[str, str]]
+    equations: list[tuple[str, str, str]]
+    tables: list[AgentTable] = field(default_factory=list)
+    trees: list[tuple[str, list[Branch]]] = field(default_factory=list)
+    sizes: list[tuple[str, str]] = field(default_factory=list)  # of agents, in place of tables
+
+
+def scene_in_full(name: str, overview: Overview, seconds: float = SECONDS_FOR_A_PART) -> SceneView:
+    return SceneView(
+        name,
+        overview.spec.description,
+        attempt(overview.facts, seconds),
+        attempt(overview.equations, seconds),
+        attempt(lambda: map(overview.table, overview.agents()), seconds),
+        attempt(overview.word_trees, seconds),
+    )
+
+
+def scene_in_brief(name: str, overview: Overview) -> SceneView:
+    """It computes no probability."""
+    sizes = [(head, f"{cells:,} cells") for head, cells in attempt(overview.sizes)]
+    facts, description = attempt(overview.facts), overview.spec.description
+    return SceneView(name, description, facts, overview.own_equations(), sizes=sizes)
+
+
+@dataclass
+class FitsView:
+    comparison: dict[str, list[str]]
+    parameters: list[tuple[str, dict[str, list[str]]]]
+    notes: list[str]
+    picture: Image | None = None
+
+
+def of_fits(
+    ladder: Ladder, found: Sequence[Fit], by: Sequence[str], advice: dict[str, str]
+) -> FitsView:
+    """With the model against people, or else the reason that it cannot be drawn."""
+    from rsacheck.fitting.study import beside_people
+    from rsacheck.output import fit_plots, fits
+
+    picture, notes = None, [*fits.notes(found, advice)]
+    with_trials = [each for each in found if ladder.scenes[each.key].spec.observe]
+    try:
+        with clock.running(6 * SECONDS_FOR_A_PART):
+            drawn = beside_people(ladder, with_trials or found, by)
+            picture = image(fit_plots.figure(drawn))
+        found = [next((one for one in drawn if one.key == each.key), each) for each in found]
+    except (InputError, Undecided, LimitReached) as error:
+        reason = error.describe() if isinstance(error, InputError) else error
+        notes.append(f"The model is not drawn against people: {reason}.")
+    parameters = [(each.scene, fits.parameter_columns(each)) for each in found]
+    return FitsView(fits.comparison(found), parameters, notes, picture)
