@@ -188,6 +188,7 @@ scenes:
       patience(m, w): {calm: {cup: 2, else: 1}, cross: 1/2}
       depth{n}: "{n} + depth{n-1}"
       depth0: 0
+      fib(n): n if n < 2 else fib(n - 1) + fib(n - 2)
       total(n): n + total(n - 1) if n > 0 else 0
     agents:
       Joint(w, m in moods | u): prior(w) * patience(m, w) * meaning(u, w)
@@ -270,6 +271,13 @@ findings:
     - (pi + 1) / (3 * pi + 3) == 1/3 and floor(pi / pi) == 1 and pi^2 / pi == pi
     - 3^0.5 == exp(log(3) / 2) and surprisal(1/8) == 3 and entropy(shop.Die(*)) ~= 1.459148
     - count(unique([pi, 3, 2 * pi / 2])) == 2
+    - surprisal(pi / pi) == 0 and (pi / pi)^0.5 == 1 and log2(pi / (4 * pi)) == -2
+    - abs(pi - pi) == 0 and exp(pi - pi) == 1 and log(3 * pi / pi) == log(3)
+  distinct:
+    - count(unique([[1], [true]])) == 2
+    - count(unique([cup, [cup], record(k=1), record(j=1)])) == 4
+    - count(unique([surprisal(0), surprisal(0)])) == 1
+  lengthy: shop.fib(40) == 102334155 and choose(40000, 39999) == 40000
   infinities:
     - surprisal(0) > 100 and exp(2 * log(0)) == 0 and 0 * log(0) == 0 and 1 / log(0) == 0
     - max(log(0), log(0), 1) == 1 and log(0)^2 > 0 > log(0)^3 and normal_cdf(log(0)) == 0
@@ -303,7 +311,9 @@ def test_lean_looks_rows_up_by_their_keys(write, findings):
     write("k,w,n,share\n1,a,10,5%\n0,a,20,NA\n2,b,30,1\n", "t.csv")
     data = {"one": {"file": "t.csv", "key": "k"}, "two": {"file": "t.csv", "key": ["k", "w"]}}
     scene = {"data": data, "define": {"get(t, k)": "t[k].n"}}
-    rechecked(findings({"f": "one[0].n == 20 and two[1 + 1, b].n == 30"}, scene))
+    rechecked(
+        findings({"f": "one[0].n == 20 and two[1 + 1, b].n == 30 and [[7]][0][0] == 7"}, scene)
+    )
     report = rsacheck.verify(findings({"f": "get(one, 0) == 20"}, scene))
     recheck(report)
     assert report.ok
@@ -465,6 +475,7 @@ def test_verify_reports_on_each_finding(cli, findings):
     [
         ("exp(1) * exp(1) == exp(2)", "a tie"),
         ("1 + exp(-500) > 1", "a tie"),
+        ("choose(90000, 45000) > 0", "too large"),
         ("exp(-10^6) > 0", "too large"),
         ("count(greedy(S1_word, R1)) > 0", "no translation: greedy"),
         ({"claim": "alpha > 0", "for_all": "alpha > 1"}, "about a range of parameters"),

@@ -131,7 +131,7 @@ class Translator:
             case terms.Field():
                 owner = self.source(term.owner)
                 return apply("field", self._attributes(term.scenes), owner, string(term.name))
-            case terms.Index() if (rows := _keyed_rows(term)) is not None:
+            case terms.Index() if (rows := keyed_rows(term)) is not None:
                 key, columns = self.source(term.position), listed(map(string, rows.key))
                 key = apply("list", listed([key])) if len(rows.key) == 1 else key
                 return apply("keyedRow", self.source(term.items), columns, key)
@@ -243,26 +243,11 @@ class Translator:
         return BLANK if value is None else literal(value)
 
 
-def _keyed_rows(term: terms.Index) -> KeyedRows | None:
+def keyed_rows(term: terms.Index) -> KeyedRows | None:
     """Lean's lists carry no key, so a table with one must be looked up under its own name."""
     items = term.items.readings[0] if isinstance(term.items, terms.Agreed) else term.items
-    if isinstance(items, terms.Data):
-        rows = items.scene.spec.data[items.name].rows
-        return rows if isinstance(rows, KeyedRows) else None
-    is_new = terms.BuiltInCall | terms.ListOf | terms.Comprehension | terms.DomainRead
-    if not isinstance(items, is_new) and any(
-        isinstance(data.rows, KeyedRows) and _may_be_key(term.position, data.rows)
-        for scene in term.scenes
-        for data in scene.spec.data.values()
-    ):
-        raise LeftOut("no translation: a table with a key is passed as a value")
-    return None
-
-
-def _may_be_key(position: Term, rows: KeyedRows) -> bool:
-    if isinstance(position, terms.Literal):
-        return len(rows.key) == 1 and position.value not in rows[0].fields
-    return len(rows.key) == 1 or isinstance(position, terms.ListOf)
+    rows = items.scene.spec.data[items.name].rows if isinstance(items, terms.Data) else None
+    return rows if isinstance(rows, KeyedRows) else None
 
 
 def _chain(first: Source, operators: Iterable[str], rest: Iterable[Source]) -> Source:

@@ -191,11 +191,17 @@ class LeanNumbers(ArithmeticOf[_Real]):
             powers = [self.power(root, times) for root, times in roots if root is not None]
             if len(powers) == len(roots) and isinstance(exact := self.product(powers), RATIONAL):
                 return exact
-        return self._function(_Head.EXP, exponent, self._enclosure(exponent).exp(), _EXP)
+        found = self._function(_Head.EXP, exponent, self._enclosure(exponent).exp(), _EXP)
+        return found if terms else _Real(found.ball, _terms(1))
 
     def _log(self, number: Rational | _Real) -> Number:
         if isinstance(number, _Real):
-            return self._function(_Head.LOG, number, number.ball.log() + _SERIES_ERROR, _LOG)
+            found = self._function(_Head.LOG, number, number.ball.log() + _SERIES_ERROR, _LOG)
+            if number.terms.keys() != {_CONSTANT}:
+                return found
+            simpler = self.log(number.terms[_CONSTANT])
+            assert isinstance(simpler, (*RATIONAL, _Real))
+            return _Real(found.ball, _terms(simpler))
         base = fmpq(number)
         twos = base.p.bit_length() - base.q.bit_length()
         if base != 2 and base == fmpq(2) ** twos:
@@ -207,7 +213,8 @@ class LeanNumbers(ArithmeticOf[_Real]):
     def _abs(self, number: _Real) -> Number:
         if (signs := ball_signs(number.ball)) in (NEGATIVE, POSITIVE):
             return number if signs == POSITIVE else self.negate(number)
-        return self._function(_Head.ABS, number, arb(0, number.ball.abs_upper()), 1)
+        found = self._function(_Head.ABS, number, arb(0, number.ball.abs_upper()), 1)
+        return found if number.terms else _Real(found.ball, {})
 
     def extreme(self, left: Value, right: Value, sign: int) -> Number:
         """The prelude looks for no tie here, since either number would do."""
@@ -222,8 +229,8 @@ class LeanNumbers(ArithmeticOf[_Real]):
             return signs
         if number.terms:
             raise LeftOut(
-                "a tie, or nearly: two irrational numbers that are computed differently "
-                "agree to Lean's last digit"
+                "a tie, or nearly: two numbers that are computed differently "
+                "agree to the last digit of Lean's intervals"
             )
         return ZERO
 

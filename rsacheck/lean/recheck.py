@@ -53,7 +53,7 @@ def recheck(
     final |= {group.theorems[0]: answer for group, answer in answers(alone)}
     notes = {
         Answer.ACCEPTED: RECHECKED,
-        Answer.REJECTED: _not_rechecked("Lean could not decide it"),
+        Answer.REJECTED: _not_rechecked("Lean could not decide it, or ran out of memory"),
         Answer.TIMED_OUT: _not_rechecked(f"too large: Lean took over {seconds:g} s"),
         Answer.STOPPED: _not_rechecked("Lean stopped early, perhaps for lack of memory"),
     }

@@ -15,7 +15,8 @@ from rsacheck.evaluation.frames import Code, Frame
 from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine
 from rsacheck.evaluation.scene import Scene
-from rsacheck.lean.expressions import Levels
+from rsacheck.functions.arguments import as_integer, as_list
+from rsacheck.lean.expressions import Levels, keyed_rows
 from rsacheck.lean.numbers import BITS, LeanNumbers
 from rsacheck.lean.source import LOOKALIKES, LeftOut
 from rsacheck.model.scenes import Settings
@@ -23,12 +24,16 @@ from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, read_claim
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Term, Variable
+from rsacheck.values.cells import KeyedRows
 from rsacheck.values.identity import has_lookalikes
 from rsacheck.values.kinds import TEXT, Text, Value, Verbatim
 from rsacheck.values.printing import spelling_of, text_of
 from rsacheck.values.texts import tokens
 
 _READ_SPELLING = ("length", "split", "join")
+# Python does these in a step or so, and Lean item by item or pair by pair.
+_LENGTHY = ("choose", "spearman", "unique", "range", "grid", "subsets", "phrases")
+_STEPS_AN_ITEM = 8
 _LIKE_A_NUMBER = re.compile(r"(?=.*[0-9])[0-9+\-./eE]+")
 
 
@@ -62,6 +67,10 @@ class _CountingCompiler(Compiler):
             code = self._noting_levels(term, code)
         if isinstance(term, terms.BuiltInCall) and term.function.name in _READ_SPELLING:
             code = self._checking_spelling(term, code)
+        if isinstance(term, terms.BuiltInCall) and term.function.name in _LENGTHY:
+            code = self._charged(term, code)
+        if isinstance(term, terms.Index) and keyed_rows(term) is None:
+            code = self._without_key(term, code)
 
         def counted(frame: Frame) -> Value:
             frame[0].numbers.count()
@@ -78,6 +87,36 @@ class _CountingCompiler(Compiler):
             return code(frame)
 
         return noted
+
+    def _charged(self, term: terms.BuiltInCall, code: Code) -> Code:
+        name, signature = term.function.name, term.function.signature
+        arguments = self.together(signature.bind(*term.arguments, **term.keywords).args)
+
+        def charged(frame: Frame) -> Value:
+            result, numbers = code(frame), frame[0].numbers
+            if name == "choose":
+                n, k = (as_integer(numbers, each, name) for each in arguments(frame))
+                numbers.count(_STEPS_AN_ITEM * 2 * max(0, min(k, n - k)))
+            elif name in ("spearman", "unique"):
+                numbers.count(3 * len(as_list(arguments(frame)[0])) ** 2)
+            else:
+                numbers.count(_STEPS_AN_ITEM * len(as_list(result)))
+            return result
+
+        return charged
+
+    def _without_key(self, term: terms.Index, code: Code) -> Code:
+        tables = (table for scene in term.scenes for table in scene.spec.data.values())
+        if not any(isinstance(table.rows, KeyedRows) for table in tables):
+            return code
+        items = self.compile(term.items)
+
+        def checked(frame: Frame) -> Value:
+            if isinstance(items(frame), KeyedRows):
+                raise LeftOut("no translation: a table with a key is passed as a value")
+            return code(frame)
+
+        return checked
 
     def _checking_spelling(self, term: terms.BuiltInCall, code: Code) -> Code:
         arguments = self.together(terms.children(term))

@@ -226,7 +226,9 @@ class Definitions:
             heading = comment(f"{definition.head.text}: {written}")
             if definition.outcome_count:
                 return f"{heading}\n{self._agent(function, draft, body)}"
-            body = _needing([*map(Source, variables)], body)
+            for variable in reversed(variables):  # a leaf is cheaper to redo than to remember
+                given = binding(apply("given", variable), variable, body)
+                body = _needing([Source(variable)], body) if function.is_leaf else given
             if draft.recurs:
                 inputs = " ".join([READER, *draft.inputs(variables)])
                 step = f"(fun {draft.name} {inputs} => {body.text})"

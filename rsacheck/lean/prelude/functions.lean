@@ -35,7 +35,7 @@ def round (a places : Value) := withInteger places fun places =>
   let size := floor (abs a * 10 ^ places + 0.5) / 10 ^ places
   if size == 0 || a > 0 then size else -size
 def choose (n k : Value) := withNat n fun _ => withInteger k fun k =>
-  if k < 0 || k > n then 0 else product (each (range 1 k 1) fun i => [(n + 1 - i) / i])
+  if k < 0 || k > n then 0 else product (each (range 1 (smaller k (n - k)) 1) fun i => [(n + 1 - i) / i])
 /-- `x ~= decimal` -/
 def agrees (x decimal halfUnit : Value) := x ≥ decimal - halfUnit && x ≤ decimal + halfUnit
 def positive (v : Value) := if weight v > 0 then v else undefined

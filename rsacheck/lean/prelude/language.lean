@@ -73,6 +73,13 @@ def find (domain x : Value) : List Value :=
 kernel remember each score and each total, so that no row is computed twice. -/
 def member (domain x : Value) (k : Value → Value) :=
   withHead (find domain x) undefined fun m _ => need m (k m)
+/-- Go on with a definition's argument. A fraction is worked out first, for the same reason. -/
+def given (v : Value) (k : Value → Value) : Value :=
+  let digits (n : Nat) (k : Nat → Value) : Value := Nat.rec (k 0) (fun less _ => k less.succ) n
+  let q := v.interval
+  bif isExact v && !isTruth v then
+    digits q.pos fun pos => digits q.neg fun neg => digits q.den fun den => k (exact ⟨pos, neg, 0, den⟩)
+  else need v (k v)
 /-- What several scenes call by one name must be one value. -/
 def agreed (readings : List Value) := withHead readings undefined fun x others =>
   fold others x fun y rest => branch (equal x y) rest undefined
@@ -107,9 +114,13 @@ def subsets (v size : Value) := withList v fun items =>
       bif n == 0 then [[]] else joined (mapped (rest (n - 1)) (x :: ·)) (rest n)
   let listed (sizes : List Nat) := sequence (gather sizes fun n => mapped (ofSize n) sequence)
   bif isBlank size then listed (below (howMany items + 1)) else withNat size fun n => listed [n]
+/-- Unlike `equal`, it tells `true` from 1, and takes any two values. -/
+def identical : Value → Value → Value := repeated 200 (fun _ _ => undecided) fun inner a b =>
+  bif (isTruth a).xor (isTruth b) then no else
+  bif isInfinite a && isInfinite b then truth (a.interval.pos == b.interval.pos) else
+    ifMatch (equalBy inner a b) yes no
 def unique (v : Value) := withList v fun items => foldLeft items (sequence []) fun firsts x =>
-  need firsts <| branch (any (mapped firsts.items fun y =>
-    bif (isTruth x).xor (isTruth y) then no else equal x y)) firsts (sequence (joined firsts.items [x]))
+  need firsts <| branch (any (mapped firsts.items (identical x))) firsts (sequence (joined firsts.items [x]))
 def withLists (vs : List Value) (k : List (List Value) → Value) :=
   needs (mapped vs (withList · sequence)) (k (mapped vs membersOf))
 def record (pairs : Table) := needs (mapped pairs (·.2)) (fields pairs)

@@ -43,6 +43,7 @@ def isTruth (v : Value) := v.kind == 0 || v.kind == 2
 def isExact (v : Value) := v.kind ≤ 3
 def isFinite (v : Value) := v.kind ≤ 4
 def isNumber (v : Value) := v.kind ≤ 5
+def isInfinite (v : Value) := v.kind == 5
 def isWord (v : Value) := v.kind == 6
 def isPhrase (v : Value) := v.kind == 7
 def isList (v : Value) := v.kind == 8
@@ -73,6 +74,9 @@ def termsOf (v : Value) : Terms :=
 def isOfLogs (v : Value) := isExact v || v.ofLogs
 def applied (head : Nat) (f : Interval → Interval) (a : Value) (ofLogs := false) :=
   real (f a.interval) [Form.applied head (termsOf a)] ofLogs
+/-- The same real, which has the terms of another value if its argument's terms cancel. -/
+def Value.unless (v : Value) (cancels : Bool) (other : Value) :=
+  real v.interval (bif cancels then termsOf other else v.terms) false
 def numeric (v : Value) : Value :=
   bif isTruth v then exact v.interval else bif isNumber v then v else refuse v
 
@@ -123,7 +127,7 @@ def atMost (a b : Value) := compared a b yes yes no
 def abs (a : Value) : Value :=
   bif a.interval.isNegative then negative a else
   bif a.interval.isPositive || isExact a || !isNumber a then numeric a else
-    applied Head.abs .eitherSign a
+    (applied Head.abs .eitherSign a).unless (isEmpty a.terms) 0
 /-- Where the intervals overlap, it is (a + b + |a − b|) / 2. -/
 def larger (a b : Value) : Value :=
   let gap := minus a b
@@ -178,17 +182,20 @@ def exp (a : Value) : Value :=
   let exactly := product (mapped a.terms exactPower)
   bif isZero a then 1 else bif isFinite a then
     bif a.ofLogs && !anyOf a.terms Form.isConstant && isExact exactly then exactly
-    else applied Head.exp .exp a
+    else (applied Head.exp .exp a).unless (isEmpty (termsOf a)) 1
   else bySign a 0 undefined a
 /-- The logarithm of a power of 2 is a multiple of log 2, so that whole numbers of bits can tie. -/
-def log (a : Value) : Value :=
-  let q := a.interval
+def logOfFraction (q : Interval) : Value :=
   let up := bitLength q.pos
   let down := bitLength q.den
+  bif q.pos * 2 ^ down == q.den * 2 ^ up
+  then times (exact ⟨up - down, down - up, 0, 1⟩) (applied Head.log .log 2 true)
+  else applied Head.log .log (exact q) true
+def log (a : Value) : Value :=
+  let whole := Form.asOne a.terms
   bySign a undefined (infinity Interval.one.negate) <|
-    bif isExact a && q.pos * 2 ^ down == q.den * 2 ^ up
-    then times (exact ⟨up - down, down - up, 0, 1⟩) (applied Head.log .log 2 true)
-    else bif isFinite a then applied Head.log .log a (isExact a) else a
+    bif isExact a then logOfFraction a.interval else bif isInfinite a then a else
+      (applied Head.log .log a).unless (Form.isConstant whole) (logOfFraction whole.2)
 def power (a b : Value) : Value := need (numeric a) <| need (numeric b) <|
   bif isExact b && b.interval.den == 1 then wholePower a b else
     bySign a (withInteger b (wholePower a)) (bySign b undefined 1 0) (exp (times b (log a)))
