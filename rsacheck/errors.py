@@ -87,6 +87,10 @@ class OutOfMemory(LimitReached):
     """What was computed on the way should not be kept."""
 
 
+# After any of these, a quick path leaves the work to the plain evaluator, which has the last word.
+DECLINED = Undecided, InputError, RecursionError
+
+
 def did_you_mean(wrong: str, known: Iterable[Any], likeness: float = 0.6) -> str | None:
     """A hint naming the closest known text, if any is close."""
     import difflib

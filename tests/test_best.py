@@ -208,6 +208,10 @@ def test_mistakes(check, changes, claim, keys, message):
     assert result.verdict == "error" and message in result.message
 
 
+def test_a_scene_with_nothing_free_has_criteria_too(check):
+    assert check("aic == bic == 20 * log(2)", {**COIN, "fit": []}).verdict == "proved"
+
+
 def test_bic_needs_observe(check):
     scene = {"fit": ["0 <= p <= 1"], "define": {"log_likelihood": "log(p)"}}
     assert check("aic ~= 2.0000", scene).verdict == "proved"

@@ -13,7 +13,7 @@ DRESSES = Path(__file__).parent.parent / "scenes" / "dresses.yaml"
 
 
 def game_of(scene):
-    return Game(*(scene.definition[key] for key in ("worlds", "lexicon", "utterances")))
+    return Game(*(scene.origin.document[key] for key in ("worlds", "lexicon", "utterances")))
 
 
 def naive_greedy(game, w):

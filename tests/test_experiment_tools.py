@@ -144,6 +144,11 @@ def test_diff_tells_scenes_apart_through_extends(finding, counts):
     assert bool(weakenings(finding, old, new, key="scenes")) == counts
 
 
+def test_diff_sees_the_trials_of_a_scene_with_nothing_free():
+    assert weakenings("aic > 0", having(fit=[]), having(fit=[], **EDITS["observe"]))
+    assert weakenings("aic > 0", SCENE, having(fit=[]))
+
+
 OWN = having(
     {"log_likelihood": "sum(log(at(S1(t.said | target), trial=t)) for t in trials)"},
     observe=None,

@@ -56,8 +56,8 @@ def assert_agree(scene, expression, **switches):
 )
 def test_skipping_zeros_changes_no_value(scene, own_entry):
     if own_entry:  # an utterance that does not mean what its words do
-        lexicon = {**scene.definition["lexicon"], scene.utterances[-1]: ["w1"]}
-        scene = load_scene({**scene.definition, "lexicon": lexicon})
+        lexicon = {**scene.origin.document["lexicon"], scene.utterances[-1]: ["w1"]}
+        scene = load_scene({**scene.origin.document, "lexicon": lexicon})
     for expression in (
         "[S1_inc(* | w) for w in worlds]",
         "[L1(* | u) for u in utterances]",

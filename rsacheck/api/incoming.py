@@ -101,7 +101,8 @@ def _unwrapped(value: Any, keys: _Keys) -> Any:
     if _is(value, "numpy", "ndarray") and value.ndim:
         if is_entry and value.dtype.kind == "b":
             _refuse(keys, "an array of truth values", "list the worlds, as in worlds[mask]")
-        return list(value)
+        is_plain = type(value) is sys.modules["numpy"].ndarray and value.dtype.kind in "iuU"
+        return value.astype(str).tolist() if is_plain else list(value)
     if _is(value, "numpy", "void") and value.dtype.names:
         return {name: value[name] for name in value.dtype.names}
     return value

@@ -14,7 +14,6 @@ from rsacheck.showing import display, sharpening
 from rsacheck.values.cells import BadCell
 from rsacheck.values.kinds import (
     MISSING,
-    RATIONAL,
     Distribution,
     Rational,
     Record,
@@ -27,6 +26,8 @@ from rsacheck.values.printing import source_text, text_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_BITS_WITHIN_FLOATS = 1000
 
 
 def data_frame(content: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> DataFrame:
@@ -48,9 +49,9 @@ def cell(value: Value) -> Any:
         return None if value == MISSING or isinstance(value, BadCell) else str(value)
     if is_truth_value(value):
         return bool(value)
-    if isinstance(value, RATIONAL) and fmpq(value).q == 1:
+    if isinstance(value, int) or (isinstance(value, fmpq) and value.q == 1):
         return int(value)
-    if isinstance(value, (*RATIONAL, arb)):
+    if isinstance(value, fmpq | arb):
         return nearest(value)
     if isinstance(value, tuple):
         return tuple(map(cell, value))
@@ -108,6 +109,8 @@ def _told_apart(keys: list[Any]) -> list[Any]:
 
 def nearest(number: Rational | arb) -> float | Decimal:
     """A `Decimal` if it is too small or too large for a float."""
+    if isinstance(number, fmpq) and number.height_bits() < _BITS_WITHIN_FLOATS:
+        return int(number.p) / int(number.q)
     if not sharpening.is_sharp(number, sharpening.FEWEST_BITS):
         raise Undecided(f"no digits of this number could be found: it is {display.decimal(number)}")
     try:

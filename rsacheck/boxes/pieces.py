@@ -30,6 +30,12 @@ def ends_of(side: Interval) -> tuple[fmpq, fmpq]:
     return side.low, side.high
 
 
+def nearest_in(side: Interval, x: float) -> fmpq:
+    """A float may lie just outside, since the ends were rounded outward."""
+    low, high = ends_of(side)
+    return min(max(fmpq(*x.as_integer_ratio()), low), high)
+
+
 def in_floats(sides: Sides) -> tuple[Array, Array]:
     """The ends, rounded outward."""
     pairs = [ends_of(side) for side in sides]
@@ -84,6 +90,10 @@ class Piece:
         tapes = (Tape(algebra, Cell(each, cell.faults)) for each in parts)
         return [*tapes] if parts[1:] else [self.tape]
 
+    @property
+    def middle_cut(self) -> tuple[int, fmpq]:
+        return self.cuts[len(self.cuts) // 2]
+
     def faces(self, sides: Sides) -> Iterator[Sides]:
         """What the tape leaves out of the box, with no point twice."""
         for position, is_high in self.left_out:
@@ -106,7 +116,7 @@ class Piece:
 
     def parts(self, sides: Sides) -> list[Sides]:
         """The inside, cut where a comparison flips. No box astride that is ever bounded well."""
-        position, cut = self.cuts[len(self.cuts) // 2]
+        position, cut = self.middle_cut
         sides = self.inside(sides)
         side = sides[position]
         below = replace(side, high=cut, high_closed=False)

@@ -32,7 +32,8 @@ class Pool(Record):
 EVERY_TRIAL: Final = Pool(None)
 
 
-def _evaluated(model: Any, written: Any) -> Value:
+def evaluated(model: Any, written: Any) -> Value:
+    """An expression under one of the scene's keys."""
     value: Value = model.scene.library.code(model.scene.program.body(written).term).run(model, ())
     return value
 
@@ -40,7 +41,7 @@ def _evaluated(model: Any, written: Any) -> Value:
 def trials_of(model: Any) -> tuple[Value, ...]:
     items = model.scene.spec.for_each.items
     try:
-        trials = as_list(_evaluated(model, items))
+        trials = as_list(evaluated(model, items))
         if not trials:
             raise InputError("there are no trials in this list")
     except InputError as error:
@@ -56,7 +57,7 @@ def pooled_members(model: Any, pool: Pool, domain: str | Term) -> tuple[Value, .
             own = model.domain_in(trial, domain).members
         except InputError as error:
             weight = model.scene.spec.weight
-            if weight is not None and is_zero(_evaluated(model.in_trial(trial), weight)):
+            if weight is not None and is_zero(evaluated(model.in_trial(trial), weight)):
                 continue
             error.trial = error.trial or in_words(model.scene.spec, trial)
             raise

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rsacheck.evaluation.model import Model
-from rsacheck.evaluation.trials import trials_of
+from rsacheck.evaluation.trials import evaluated, trials_of
 from rsacheck.explaining.rendering import Context
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import ZERO
@@ -18,8 +18,7 @@ def weight_of(model: Model, trial: Value) -> Value | None:
     if scene.spec.weight is None:
         return 1
     clock.check()
-    code = scene.library.code(scene.program.body(scene.spec.weight).term)
-    weight = code.run(model.in_trial(trial), ())
+    weight = evaluated(model.in_trial(trial), scene.spec.weight)
     return (
         None
         if model.numbers.holds(weight, 0, ZERO, "whether a weight is 0")

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, Undecided, did_you_mean
-from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import in_words, place_of, trials_of
 from rsacheck.explaining.experiments import counted_trials, weight_of
@@ -263,15 +262,8 @@ class Overview:
         for term in terms.walk(*found, *bodies):
             if isinstance(term, terms.Levelled) and not any(map(terms.free_variables, term.levels)):
                 with suppress(InputError, Undecided):
-                    found.append(term.at(self._levels(term)))
+                    found.append(self.ladder.at_its_level(term, self.settings))
         return found
-
-    def _levels(self, term: terms.Levelled) -> tuple[int, ...]:
-        codes = [self.ladder.claims.code(level) for level in term.levels]
-        return self.ladder.climb(
-            lambda model: whole_levels(model.numbers, (each.run(model, ()) for each in codes)),
-            self.settings,
-        )
 
     def _fits(self, name: str) -> bool:
         """Whether an agent's first cell can be computed: a standard one may not suit the scene."""

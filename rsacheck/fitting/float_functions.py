@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED, InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.graph.axes import Array, shape_of, spreader, union
 from rsacheck.lowering.programs import program
@@ -117,7 +117,7 @@ class FloatFunction:
                     compiled, axes = program(
                         model, self._term, self.parameters, points, is_gradient
                     )
-                except (Undecided, InputError, RecursionError):
+                except DECLINED:
                     self._runs[points, is_gradient] = None
                     return None
         space = union(axes)

@@ -11,11 +11,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.frontier import Frontier
-from rsacheck.boxes.pieces import Piece, Sides, ends_of, in_floats
+from rsacheck.boxes.pieces import Piece, Sides, in_floats, nearest_in
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, PastLimit, Undecided
 from rsacheck.fitting.landscape import Landscape
@@ -169,10 +169,7 @@ class Maximum:
     def _check_void(self, part: _Part) -> None:
         """A second opinion: if the plain evaluator has a value there, nothing is bounded."""
         part.is_checked, centre = True, part.frontier.void[0].tolist()
-        exact = (fmpq(*x.as_integer_ratio()) for x in centre)
-        numbers = (
-            min(max(x, a), b) for x, (a, b) in zip(exact, map(ends_of, part.sides), strict=True)
-        )
+        numbers = map(nearest_in, part.sides, centre)
         with suppress(InputError, Undecided):
             self.problem.value(Point(part.case, tuple(numbers)))
             self._elsewhere = math.inf

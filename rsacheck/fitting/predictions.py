@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.errors import DECLINED, InputError, Undecided, did_you_mean
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.trials import trials_of
@@ -76,7 +76,7 @@ class Predictor:
         term = trials.in_each_trial(self.program, body, terms.Literal(body.node, tuple(listed)))
 
         def at_once(model: Model) -> Array | None:
-            with suppress(Undecided, InputError, RecursionError):
+            with suppress(*DECLINED):
                 items = Lowering(model.engine, lower).place(model).lower(term)
                 assert isinstance(items, Items)
                 return np.array(

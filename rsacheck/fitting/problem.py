@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from rsacheck.boxes.outline import ONE, Outline
 from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of
 from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED, InputError, Undecided
 from rsacheck.evaluation.model import Model
 from rsacheck.functions.arguments import as_list
 from rsacheck.graph import building as build
@@ -36,7 +36,6 @@ from rsacheck.values.printing import brief, describe
 
 MOST_CASES = 2_000
 _BITS = 192
-_DECLINED = Undecided, InputError, RecursionError
 _SHARP_ENOUGH = 2.0**-24
 
 
@@ -123,7 +122,7 @@ class Problem:
         place, outline = lowering.place(model, inputs), Outline(lowering.runner)
         bindings = {variable: single(value) for variable, value in self.bindings.items()}
         root, sound = outline.place_of(as_node(place.inside(bindings).lower(self.term))), ONE
-        with suppress(*_DECLINED):  # a point is checked by the plain evaluator anyway
+        with suppress(*DECLINED):  # a point is checked by the plain evaluator anyway
             sound = outline.place_of(build.add(*checked_totals(model, place)))
         return outline, (root, sound)
 
@@ -132,11 +131,11 @@ class Problem:
         key = case, *map(ends_of, sides)
         if key not in self._pieces:
             found = None
-            with precision(_BITS), suppress(*_DECLINED):
+            with precision(_BITS), suppress(*DECLINED):
                 if case not in self._outlines:
                     try:
                         self._outlines[case] = self._outline(case)
-                    except _DECLINED:
+                    except DECLINED:
                         self._outlines[case] = None
                 outline = self._outlines[case]
                 found = outline and Piece(*outline, self.names, sides)

@@ -181,6 +181,10 @@ class Network:
             following.setdefault(token, Step(token, _bits(logs[token].item()), boundary_bits))
 
     @cached_property
+    def _may_skip_rows(self) -> bool:
+        return "logits_to_keep" in inspect.signature(self.module.forward).parameters
+
+    @cached_property
     def _boundary_mask(self) -> torch.Tensor:
         mask = torch.zeros(self.tokenizer.size)
         mask[list(self.tokenizer.boundaries)] = 1
@@ -200,8 +204,7 @@ class Network:
         try:
             with torch.inference_mode():
                 placed = {name: each.to(self.module.device) for name, each in inputs.items()}
-                may_skip = "logits_to_keep" in inspect.signature(self.module.forward).parameters
-                options = {"logits_to_keep": last_rows} if may_skip else {}
+                options = {"logits_to_keep": last_rows} if self._may_skip_rows else {}
                 logits = self.module(**placed, **options, use_cache=False).logits.contiguous()
                 for slab in logits.view(-1, logits.shape[-1]).split(_SLAB_ROWS):
                     slab.copy_(torch.log_softmax(slab, -1))

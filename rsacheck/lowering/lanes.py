@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.graph.axes import Axis
@@ -46,7 +46,7 @@ def _truths(claim: Term, place: Place) -> list[bool | None] | None:
     try:
         node, kind = as_numeric(place.lower(claim))
         cells = place.lowering.runner.run(node).cells
-    except (Undecided, InputError, RecursionError):
+    except DECLINED:
         return None
     each = np.broadcast_to(cells, place.lowering.lanes.axis.size).tolist()
     return [*map({0: False, 1: True}.get, each)] if kind is Kind.TRUTH else None

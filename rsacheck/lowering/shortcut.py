@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.evaluation.setting import Setting
@@ -58,7 +58,7 @@ class ArrayShortcut:
     def _attempt(self, compute: Callable[[Tables], _Result]) -> _Result | None:
         try:
             found = compute(self._tables)
-        except (Undecided, InputError, RecursionError):
+        except DECLINED:
             return None
         self.used = True
         return found
@@ -109,6 +109,6 @@ class ArrayShortcut:
     def _passes(self, check: Callable[[Tables], None]) -> bool:
         try:
             check(self._tables)
-        except (Undecided, InputError, RecursionError):
+        except DECLINED:
             return False
         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from rsacheck.evaluation.model import Model
-from rsacheck.evaluation.trials import trials_of
+from rsacheck.evaluation.trials import evaluated, trials_of
 from rsacheck.model.scenes import LIKELIHOOD
 from rsacheck.resolution import trials
 from rsacheck.resolution.program import Program
@@ -39,8 +39,7 @@ def roots_of(program: Program, agent: str) -> list[Term]:
 
 def in_trial(model: Model, written: Node | None) -> Value:
     """The value of `observe` or `weight`."""
-    scene = model.scene
-    return scene.library.code(scene.program.body(written).term).run(model, ()) if written else 1
+    return evaluated(model, written) if written else 1
 
 
 @dataclass

@@ -13,7 +13,6 @@ from rsacheck.caching import cached_property
 from rsacheck.checking.all_scenes import searches
 from rsacheck.checking.findings import FileChecker
 from rsacheck.errors import InputError, Undecided
-from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.findings import Finding, SceneBounds
 from rsacheck.model.scenes import MAIN, Settings
@@ -190,13 +189,9 @@ class Baseline:
         if any(map(terms.free_variables, term.levels)):
             return None
         ladder = Ladder({k: s for k, s in self.checker.scenes.items() if isinstance(s, Scene)})
-        codes = [ladder.claims.code(level) for level in term.levels]
         with suppress(InputError, Undecided):
-            levels = ladder.climb(
-                lambda model: whole_levels(model.numbers, (c.run(model, ()) for c in codes)),
-                settings,
-            )
-            return next(iter(_agents_of(subject.program, terms.walk(term.at(levels)))), None)
+            chosen = ladder.at_its_level(term, settings)
+            return next(iter(_agents_of(subject.program, terms.walk(chosen))), None)
         return None
 
     def _law(self, finding: Finding) -> Law:

@@ -10,6 +10,7 @@ from typing import TypeVar
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, OutOfMemory, Undecided
 from rsacheck.evaluation import checks
+from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.frames import Compiled
 from rsacheck.evaluation.library import Library
@@ -26,7 +27,7 @@ from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
 from rsacheck.resolution import vocabulary
 from rsacheck.resolution.program import Program
-from rsacheck.resolution.terms import Term
+from rsacheck.resolution.terms import Levelled, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values.cells import WrongKind
 from rsacheck.values.kinds import UNKNOWN, Truth, Value, is_truth_value
@@ -237,6 +238,15 @@ class Ladder:
                 return task(engine.model(self.scope.home, settings))
         except Undecided:
             raise Undecided("the comparison lies inside the margin of measurement") from None
+
+    def at_its_level(self, term: Levelled, settings: Settings) -> Term:
+        """What a term comes to, if its levels read no variable."""
+        codes = [self.claims.code(level) for level in term.levels]
+
+        def levels(model: Model) -> tuple[int, ...]:
+            return whole_levels(model.numbers, (each.run(model, ()) for each in codes))
+
+        return term.at(self.climb(levels, settings))
 
     def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
         compiled = self.compile(claim)

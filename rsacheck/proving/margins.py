@@ -16,9 +16,9 @@ from rsacheck.boxes.enclosing import enclose
 from rsacheck.boxes.frontier import Frontier
 from rsacheck.boxes.margins import margin
 from rsacheck.boxes.outline import Outline
-from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of, in_floats
+from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of, in_floats, nearest_in
 from rsacheck.boxes.tape import Tape
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED
 from rsacheck.evaluation.vacuity import has_steady_folds, watched_folds
 from rsacheck.graph import building as build
 from rsacheck.graph.axes import Array
@@ -34,19 +34,17 @@ from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import open_part
 from rsacheck.proving import points
 from rsacheck.proving.ladder import Ladder, Rung
-from rsacheck.proving.patches import Cell, Cut, Patch, Slant
+from rsacheck.proving.patches import THIN, Cell, Cut, Patch, Slant
 from rsacheck.resolution import dependencies
 from rsacheck.syntax.tree import Node
 from rsacheck.values.intervals import Box, Interval
 from rsacheck.values.kinds import RATIONAL, UNKNOWN
 
-_DECLINED = Undecided, InputError, RecursionError
 _EDGES_PER_STEP = 100  # in one box
 _STEPS_PER_ROUND = 200
 _JUST_BELOW_ZERO = math.nextafter(0, -1)
 _TIE = 1e-9
 _INSET = 2.0**-40  # of a side, since a tape may not hold at its ends
-_THIN = fmpq(1, 100)
 _CUTS_PER_UNIT = 10**11
 
 
@@ -116,7 +114,7 @@ class BoxProver:
         key = patch.slants, goal, *map(ends_of, sides)
         if key not in self._pieces:
             self._pieces[key] = None
-            with suppress(*_DECLINED):
+            with suppress(*DECLINED):
                 if patch.slants not in self._outlines:
                     self._outlines[patch.slants] = None
                     self._outlines[patch.slants] = self._outline(patch, sound_at)
@@ -155,7 +153,7 @@ class BoxProver:
             return Cell(patch)
         sides, names = tuple(patch.box.values()), [*patch.box]
         if piece.cuts:
-            position, cut = piece.cuts[len(piece.cuts) // 2]
+            position, cut = piece.middle_cut
             return Cell(patch, cuts=[(names[position], cut)])
         low, high = in_floats(sides)
         if found := self._obstacle(patch, piece.tape, low, high):
@@ -213,8 +211,7 @@ def _suspect(patch: Patch, at: Array, margins: Array) -> Patch | None:
     box = dict(patch.box)
     for (name, side), x in zip(patch.box.items(), at[:, worst].tolist(), strict=True):
         if side.width:
-            (low, high), centre = ends_of(side), fmpq(*x.as_integer_ratio())
-            centre, reach = min(max(centre, low), high), side.width / 10**9
+            (low, high), centre, reach = ends_of(side), nearest_in(side, x), side.width / 10**9
             box[name] = Interval(max(low, centre - reach), min(high, centre + reach))
     return patch._replace(box=box)
 
@@ -222,14 +219,14 @@ def _suspect(patch: Patch, at: Array, margins: Array) -> Patch | None:
 def _beside_ties(patch: Patch, tape: Tape, low: Array, high: Array) -> list[Cut]:
     """With one parameter, cuts that leave only a thin stretch at an end where the sides tie."""
     [(name, side), *others] = open_part(patch.box).items()
-    if others or not side.width or side.width <= 2 * _THIN:
+    if others or not side.width or side.width <= 2 * THIN:
         return []
-    reach = float(_THIN / side.width)
+    reach = float(THIN / side.width)
     margins = tape.values(
         low[:, None] + np.outer(high - low, [_INSET, reach, 1 - _INSET, 1 - reach])
     )
     is_tie, (start, end) = margins >= -_TIE, ends_of(side)
-    cuts = (start + _THIN, end - _THIN)
+    cuts = (start + THIN, end - THIN)
     return [
         (name, cut) for cut, (at, by) in zip(cuts, is_tie.reshape(2, 2), strict=True) if at > by
     ]

@@ -30,6 +30,8 @@ _MOST_SLANTS = 24
 _MOST_SOLVED = 8
 _MOST_TURNS = 3
 
+THIN = fmpq(1, 100)  # beside a tie at an end, a stretch this wide is left to the formulas
+
 
 class Slant(NamedTuple):
     """The coordinate `name` gives way to one of that name which starts from 0 at `end`."""

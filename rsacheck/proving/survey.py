@@ -26,7 +26,7 @@ from rsacheck.numbers.varying.fractions import Fractions
 from rsacheck.numbers.varying.functions import Functions, Pole, open_part
 from rsacheck.proving import points
 from rsacheck.proving.ladder import RUNGS, Decision, Ladder, Rung, merge_folds, read_claim
-from rsacheck.proving.patches import Cell, Cut, Patch, is_bounded, is_within, solved_cut
+from rsacheck.proving.patches import THIN, Cell, Cut, Patch, is_bounded, is_within, solved_cut
 from rsacheck.resolution import terms
 from rsacheck.syntax.tree import Node
 from rsacheck.values.intervals import Box, describe_box
@@ -40,7 +40,7 @@ EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
 _CELLS_OF_A_SMALL_MODEL = 800
-_THIN, _FAR = fmpq(1, 100), fmpq(100)
+_FAR = fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
 
 
@@ -317,4 +317,4 @@ class Survey:
 
 def _is_wide(box: Box) -> bool:
     [side, *others] = open_part(box).values()
-    return not others and (side.width or 0) > _THIN
+    return not others and (side.width or 0) > THIN

@@ -89,8 +89,9 @@ def trial_count(scene: Owner, node: Node) -> Term:
 
 
 def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term | None:
-    """`aic` or `bic`, if that is the name and one of these scenes has a fit."""
-    fitted = [key for key in keys if name in ("aic", "bic") and scope.scenes[key].spec.fit]
+    """`aic` or `bic`, if that is the name and one of these scenes has a fit, even an empty one."""
+    free = {key: scope.scenes[key].spec.fit for key in keys if name in ("aic", "bic")}
+    fitted = [key for key in free if free[key]] or [key for key in free if free[key] is not None]
     if not fitted:
         return None
     if len(fitted) > 1 and fitted[0] != MAIN:
@@ -100,7 +101,8 @@ def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term 
     if name == "bic":
         each = terms.BuiltInCall(node, scene, BUILT_INS["log"], (trial_count(scene, node),), {})
     penalty = terms.Product(node, (terms.Literal(node, len(scene.spec.fit or ())), each), ("*",))
-    top = best(scope, node, likelihood(scope, fitted[0], node))
+    top = likelihood(scope, fitted[0], node)
+    top = best(scope, node, top) if scene.spec.fit else top
     return terms.Sum(
         node, (penalty, terms.Product(node, (terms.Literal(node, 2), top), ("*",))), ("", "-")
     )

@@ -41,7 +41,7 @@ class Reads:
             return
         likely = [reference.scene] if reference.scene in self.scenes else [*self.scenes]
         if not isinstance(node, tree.Call) and reference.name != "best":
-            for key in [key for key in likely if self.scenes[key].fit] or self.scenes:
+            for key in [key for key in likely if self.scenes[key].fit is not None] or self.scenes:
                 self._note_fit(key)
                 self.keys[key].update(("for_each", "weight") if reference.name == "bic" else ())
         elif isinstance(node, tree.Call) and reference.name == "best":
@@ -50,7 +50,7 @@ class Reads:
 
     def _note_fit(self, key: str) -> None:
         self.keys[key].add("fit")
-        self.implied += [Reference(key, LIKELIHOOD)] if self.scenes[key].fit else []
+        self.implied += [Reference(key, LIKELIHOOD)] if self.scenes[key].fit is not None else []
 
     def _scenes_read(self, nodes: Sequence[Node]) -> list[str]:
         mentions = (pair for node in nodes for pair in self.definitions.mentions(node, MAIN))
