@@ -12,7 +12,7 @@ from hypothesis.strategies import SearchStrategy
 from rsacheck.api.scenes import Scene, load_scene
 from rsacheck.checking.sampling import small_scenes
 from rsacheck.model.small_scenes import SmallScene
-from rsacheck.reading.writing import inherited_entries
+from rsacheck.writing import inherited_entries
 
 __all__ = ["scenes"]
 

@@ -149,6 +149,12 @@ def test_diff_sees_the_trials_of_a_scene_with_nothing_free():
     assert weakenings("aic > 0", SCENE, having(fit=[]))
 
 
+def test_explain_derives_the_criterion_of_a_scene_with_nothing_free(cli, tmp_path, monkeypatch):
+    enter_dresses(tmp_path, monkeypatch)
+    result = cli("explain", save("aic > 0", having(fit=[])) + "::f")
+    assert result.exit_code == 0 and "from 0 fitted parameters" in result.output
+
+
 OWN = having(
     {"log_likelihood": "sum(log(at(S1(t.said | target), trial=t)) for t in trials)"},
     observe=None,

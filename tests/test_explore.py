@@ -17,12 +17,12 @@ import rsacheck
 from rsacheck.checking import all_scenes
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.reading.scenes import read_scene
-from rsacheck.reading.writing import inherited_entries, quoted_yaml, scene_yaml
 from rsacheck.running.workers import in_parallel
 from rsacheck.syntax.source import Source
 from rsacheck.syntax.yaml_nodes import read_yaml
 from rsacheck.values.kinds import Record
 from rsacheck.values.printing import spelling_of
+from rsacheck.writing import inherited_entries, quoted_yaml, scene_yaml
 
 LAWS = """
     findings:

@@ -13,11 +13,11 @@ import yaml
 from jsonschema import Draft7Validator
 from repositories import ROOT, append, commit, enter_dresses
 
+from rsacheck.output.schemas import schema
 from rsacheck.reading.findings import FILE_KEYS, FINDING_KEYS
 from rsacheck.reading.language_models import KEYS_OF_KIND
 from rsacheck.reading.scene_bounds import BOUNDS_KEYS
 from rsacheck.reading.scenes import SCENE_KEYS
-from rsacheck.reading.schemas import schema
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WORKFLOW = ROOT / "docs/examples/workflow.yml"

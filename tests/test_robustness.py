@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import rsacheck
+
 STUDY = """
 scene:
   parameters: {alpha: 2, price: 0}
@@ -65,3 +67,9 @@ def test_a_bad_range(cli, write, options, message):
     result = cli("region", write(STUDY), *options)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_an_inequality_among_cases_gets_a_bar(write):
+    scene = 'scene: {define: {"small(k)": {1: alpha < 2}}}\nfindings: {f: small(1), g: alpha > 0}'
+    parts = rsacheck.region(write(scene), over="0 < alpha < 4").parts
+    assert [each.verdict for each in parts if each.name == "f"] == ["proved", "refuted"]

@@ -19,7 +19,7 @@ from rsacheck.model.findings import MOST_STARTS
 from rsacheck.output import fit_plots, fits
 from rsacheck.proving.ladder import Ladder
 from rsacheck.reading.findings import FindingsFile
-from rsacheck.reading.writing import spelt_parameters
+from rsacheck.writing import spelt_parameters
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -14,8 +14,8 @@ from typing import TypeAlias
 
 from rsacheck.errors import InputError, Span
 from rsacheck.reading.files import read_text_file
-from rsacheck.reading.writing import quoted_yaml
 from rsacheck.syntax.source import Source
+from rsacheck.writing import quoted_yaml
 
 
 @dataclass(frozen=True, repr=False)

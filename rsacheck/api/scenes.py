@@ -16,25 +16,24 @@ from rsacheck.api.origins import Origin, SceneIn, of_document
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.errors import InputError
-from rsacheck.model.findings import Range
 from rsacheck.model.scenes import MAIN, Settings
-from rsacheck.proving.ladder import Ladder, checked_scene
+from rsacheck.proving.ladder import Ladder
+from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source, reading_from
 from rsacheck.reading.findings import FindingsFile, holds_scenes, read_findings_file
+from rsacheck.reading.quantifiers import whole_line
 from rsacheck.reading.scenes import read_scene
 from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.program import resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.running.clock import clock
 from rsacheck.showing import sharpening
-from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse
 from rsacheck.syntax.source import standalone
 from rsacheck.syntax.tree import Node
 from rsacheck.syntax.yaml_nodes import read_yaml
 from rsacheck.values.cells import refuse_bad_cells
-from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import Distribution, Record, Value
 from rsacheck.values.printing import abridged, describe
 
@@ -134,10 +133,7 @@ class Scene:
             raise InputError(
                 "name each parameter that is to vary, once", hint='as in function("…", "alpha")'
             )
-        places = [tree.placed(tree.Name(name), standalone(name, "<parameter>")) for name in names]
-        checked_box(
-            self.ladder, [Range(each.text, Interval(None, None), each) for each in places], settings
-        )
+        checked_box(self.ladder, [whole_line(name, "<parameter>") for name in names], settings)
         made = FloatFunction(self.ladder, term, names, settings)
         made.remake = partial(self.function, expression, *names, **parameters)
         return made

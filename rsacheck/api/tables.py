@@ -17,7 +17,7 @@ from rsacheck.evaluation.trials import trials_of
 from rsacheck.limits import check_length
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder
-from rsacheck.resolution import trials
+from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Function
 from rsacheck.showing import sharpening
 from rsacheck.values.domains import OpenPrefixes
@@ -42,7 +42,9 @@ def agent_named(ladder: Ladder, name: str) -> tuple[str, Function] | None:
 def agent_columns(ladder: Ladder, key: str, agent: Function, settings: Settings) -> Columns:
     """An agent that reads a trial gets rows for each, and a column of their positions."""
     variable = ladder.scenes[key].spec.trial
-    by_trial = variable if trials.reading((agent.term, *agent.domains), variable) else None
+    by_trial = (
+        variable if dependencies.trial_reading((agent.term, *agent.domains), variable) else None
+    )
 
     def task(home: Model) -> Columns:
         model = home.engine.model(key, settings)

@@ -28,12 +28,12 @@ from rsacheck.proving.ladder import Decision
 from rsacheck.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Template
 from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
-from rsacheck.reading.writing import inherited_entries
 from rsacheck.resolution import terms
 from rsacheck.running.workers import in_parallel
 from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.values.kinds import UNKNOWN
 from rsacheck.values.printing import spelling_of
+from rsacheck.writing import inherited_entries
 
 _SECONDS_BEFORE_WORKERS = 0.5
 _FIXED_SEED = 0
@@ -72,8 +72,7 @@ class _Task:
 
 def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
     assert finding.bounds is not None
-    specs = {key: spec for key, spec in file.scenes.items() if not isinstance(spec, InputError)}
-    template = Template(specs or {MAIN: standard_scene()}, finding, finding.bounds)
+    template = Template(file.readable_scenes or {MAIN: standard_scene()}, finding, finding.bounds)
     settings = checked_settings(template.first, finding.settings, finding.setting_places)
     return [SceneSearch(template, finding, claim, settings) for claim in finding.claims]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -22,14 +22,15 @@ from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import MAIN, Settings
-from rsacheck.proving.ladder import Decision, Ladder, checked_scene, refuse_vacuous
+from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
+from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
 from rsacheck.resolution.fits import reads_best
 from rsacheck.resolution.names import scenes_named
 from rsacheck.resolution.program import Program, resolved
 from rsacheck.resolution.unread import slips
-from rsacheck.results import FindingResult, Problem, Verdict
+from rsacheck.results import FindingResult, Problem, Report, Verdict
 from rsacheck.running.clock import clock
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
@@ -87,11 +88,13 @@ class FileChecker:
         fallback = self.file.findings[0].place.span()
         return list(dict.fromkeys(Problem.of(error, fallback) for error in errors))
 
+    @property
+    def sound_scenes(self) -> dict[str, Scene]:
+        return {key: scene for key, scene in self.scenes.items() if isinstance(scene, Scene)}
+
     @cached_property
     def _ladder(self) -> Ladder:
-        return Ladder(
-            {key: scene for key, scene in self.scenes.items() if isinstance(scene, Scene)}
-        )
+        return Ladder(self.sound_scenes)
 
     def whole_ladder(self, keys: Sequence[str] | None = None) -> Ladder:
         """Of all the scenes, or just of these. It raises the error of any."""
@@ -122,6 +125,10 @@ class FileChecker:
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
         return self.examine(finding, seconds)[0]
+
+    def report_on(self, names: Container[str], seconds: float | None) -> Report:
+        chosen = (finding for finding in self.file.findings if finding.name in names)
+        return Report([self.check(each, seconds) for each in chosen], self.problems())
 
     def examine(
         self, finding: Finding, seconds: float | None = None, hunt: Hunt | None = None

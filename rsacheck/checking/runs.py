@@ -139,9 +139,7 @@ def _reloaded(path: Path) -> FileChecker:
 
 
 def _in_worker(share: _Share) -> Report:
-    checker = _reloaded(share.path)
-    findings = [finding for finding in checker.file.findings if finding.name in share.names]
-    return Report([checker.check(each, share.timeout) for each in findings], checker.problems())
+    return _reloaded(share.path).report_on(share.names, share.timeout)
 
 
 def _in_workers(selections: list[Selection], options: Options, jobs: int) -> Iterator[Report]:

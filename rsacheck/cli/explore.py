@@ -50,9 +50,9 @@ def explore(
     from rsacheck.checking.all_scenes import Hunt
     from rsacheck.checking.runs import select_one
     from rsacheck.output import json_format, text
-    from rsacheck.reading.writing import scene_yaml
     from rsacheck.results import Report
     from rsacheck.running.workers import core_count
+    from rsacheck.writing import scene_yaml
 
     checker, finding = select_one(target)
     hunt = Hunt.beyond(finding, sizes, examples, seed)

@@ -60,7 +60,7 @@ def fit(
     from rsacheck.output import figures, fit_plots, fits
     from rsacheck.output.saving import write_files
     from rsacheck.reading.files import files_asked_for
-    from rsacheck.reading.writing import fitted_scene_yaml
+    from rsacheck.writing import fitted_scene_yaml
 
     if more_columns and not by:
         raise click.UsageError(f"fit takes one file, but {more_columns[0]} follows it")

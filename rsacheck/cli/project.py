@@ -16,7 +16,7 @@ _KINDS = ("scene", "findings")
 
 def _schema_text(kind: str) -> str:
     from rsacheck.output.json_format import dumps
-    from rsacheck.reading.schemas import schema
+    from rsacheck.output.schemas import schema
 
     return dumps(schema(kind))
 

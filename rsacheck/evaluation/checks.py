@@ -9,7 +9,10 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import trials_of
 from rsacheck.functions.logic import may_mean_truth
 from rsacheck.resolution import terms
-from rsacheck.resolution.dependencies import measures, reach, reads_neural_model
+from rsacheck.resolution.dependencies import (
+    measures,
+    reaches_neural_model,
+)
 from rsacheck.resolution.vocabulary import check_own_names
 from rsacheck.values.kinds import STOP, TEXT, Value, Word, names_in
 from rsacheck.values.printing import brief, spelling_of
@@ -29,9 +32,7 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
 
     def is_known_now(sources: Sequence[terms.Term]) -> bool:
         """A neural model is not loaded until a claim needs it."""
-        return (
-            not spec.neural or measures(sources) or not any(map(reads_neural_model, reach(sources)))
-        )
+        return not spec.neural or measures(sources) or not reaches_neural_model(sources)
 
     for name in (
         each for each in spec.domains if is_known_now(model.scene.program.domain_sources(each))

@@ -10,7 +10,7 @@ from dataclasses import field
 from rsacheck.caching import by_identity, cached_property
 from rsacheck.evaluation.library import Library
 from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
-from rsacheck.resolution import dependencies, trials
+from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Comparison, Logic, Not, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values.domains import Domain
@@ -70,16 +70,16 @@ class Scene:
         return tuple(name for name in self.spec.settable if name in read)
 
     @cached_property
-    def display(self) -> trials.Reading | None:
+    def display(self) -> dependencies.TrialReading | None:
         """What the domains read of a trial."""
-        return trials.reading(tuple(self.program.domain_terms), self.spec.trial)
+        return dependencies.trial_reading(tuple(self.program.domain_terms), self.spec.trial)
 
     def varies(self, domain: str | Term) -> bool:
         """Whether a domain may differ from trial to trial."""
         if self.display is None:
             return False
         roots = self.program.domain_sources(domain) if isinstance(domain, str) else [domain]
-        return trials.reading(tuple(roots), self.spec.trial) is not None
+        return dependencies.trial_reading(tuple(roots), self.spec.trial) is not None
 
     @cached_property
     def weighing(self) -> tuple[str, ...]:

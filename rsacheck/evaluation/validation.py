@@ -108,8 +108,7 @@ def _check_cost_keys(model: Setting, table: Table) -> None:
     for key, place in zip(map(marked, table.keys), table.places, strict=True):
         if key in scene.spec.lexicon or key == STOP:
             continue
-        others = [name for name in scene.spec.domains if name not in ("worlds", "utterances")]
-        domains = [model.domain(name) for name in ("utterances", *others)]
+        domains = [model.domain(name) for name in ("utterances", *scene.spec.further_domains)]
         if any(each.find(key, ()) is not None or key in each.words for each in domains):
             continue
         if key not in model.attribute_words() and not scene.lexicon_has_word(key):

@@ -12,7 +12,6 @@ from flint import fmpq
 from rsacheck.errors import InputError, Undecided
 from rsacheck.evaluation.model import Engine
 from rsacheck.limits import limits
-from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.precision import precision
 from rsacheck.numbers.terms import Atom, Form, Kind, Monomial, atoms_within
@@ -20,7 +19,7 @@ from rsacheck.numbers.varying.enclosures import Steps
 from rsacheck.numbers.varying.functions import Functions
 from rsacheck.proving.ladder import Ladder, read
 from rsacheck.proving.ranges import checked_box, own_values
-from rsacheck.reading.quantifiers import read_ranges
+from rsacheck.reading.quantifiers import read_ranges, whole_line
 from rsacheck.resolution.fits import reads_best
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import is_name
@@ -48,10 +47,7 @@ def closed_form(
     for each in given:
         if each.parameter in bare:
             raise InputError(f"{each.parameter} is given twice", each.written, "remove one")
-    places = [tree.placed(tree.Name(name), standalone(name, "<--symbolic>")) for name in bare]
-    unlimited = [
-        Range(name, Interval(None, None), at) for name, at in zip(bare, places, strict=True)
-    ]
+    unlimited = [whole_line(name, "<--symbolic>") for name in bare]
     if reads_best(ladder.resolve(node)):
         raise InputError("a best value has no closed form", node)
     box = checked_box(ladder, [*given, *unlimited], settings)
@@ -71,7 +67,7 @@ def closed_form(
 def _boxes(ladder: Ladder, box: Box, bare: list[str]) -> Iterator[Box]:
     """Open boxes, from the widest that is usual to a small one beside the scene's own values."""
     defaults = own_values(ladder)
-    opened = {name: Interval(each.low, each.high) for name, each in box.items()}
+    opened = {name: each.interior for name, each in box.items()}
     if any(each.is_point for each in box.values()):
         raise InputError(
             "a closed form needs a range of some width", hint="for one value, use --with"

@@ -22,7 +22,6 @@ from rsacheck.explaining.rendering import (
     Context,
     Rank,
     Renderer,
-    is_criterion,
     qualified,
 )
 from rsacheck.functions.arguments import as_list
@@ -30,6 +29,7 @@ from rsacheck.model.scenes import LIKELIHOOD, Entry, SceneSpec, Settings, Table
 from rsacheck.numbers.arithmetic import is_zero
 from rsacheck.proving.ladder import RUNGS, Ladder, Rung
 from rsacheck.resolution import fits, terms
+from rsacheck.resolution.fits import is_criterion, parts_of_criterion
 from rsacheck.resolution.terms import Body, Outcome, Term
 from rsacheck.showing.viewpoint import assignments
 from rsacheck.syntax.tree import Node
@@ -209,14 +209,12 @@ class _Writer:
         return f"best({name}){self._changes(model)}"
 
     def _criterion(self, term: terms.Sum, context: Context, value: Value) -> Step:
-        penalty, fitted = term.operands
-        (count, each), (_, best) = terms.children(penalty), terms.children(fitted)
-        assert isinstance(best, terms.Best)
+        count, trials, best = parts_of_criterion(term)
         model = context.model.peers[best.scene]
         k, top = (self.renderer.render(part, context, True).at(Rank.ATOM) for part in (count, best))
         name, price, sources = "aic", f"2 * {k}", f"{k} fitted parameter{'s' * (k != '1')}"
-        if trials := terms.arguments_of(each, "log"):
-            n = self._text(model, context.value(trials[0]))
+        if trials:
+            n = self._text(model, context.value(trials))
             name, price = "bic", f"{k} * log({n})"
             sources += f", trials of total weight {n}"
         return Step(

@@ -16,6 +16,7 @@ from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
 from rsacheck.resolution import terms
 from rsacheck.resolution.expectations import first_distribution
+from rsacheck.resolution.fits import is_criterion
 from rsacheck.resolution.terms import Outcome, Owner, Term, Variable
 from rsacheck.showing import display, sharpening
 from rsacheck.syntax import tree
@@ -82,11 +83,6 @@ class Context:
 
 def qualified(model: Model, name: str) -> str:
     return f"{model.key}.{name}" if model.key else name
-
-
-def is_criterion(term: Term) -> bool:
-    """`aic` and `bic` are the only names that resolve to a sum."""
-    return isinstance(term, terms.Sum) and isinstance(term.node, tree.Named)
 
 
 class Renderer:

@@ -15,6 +15,7 @@ from rsacheck.errors import DECLINED, InputError, Undecided, did_you_mean
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.trials import trials_of
+from rsacheck.fitting.problem import as_float
 from rsacheck.graph.axes import Array
 from rsacheck.graph.floats import FloatProgram
 from rsacheck.limits import check_length
@@ -22,7 +23,7 @@ from rsacheck.lowering.columns import Items, as_node
 from rsacheck.lowering.expressions import lower
 from rsacheck.lowering.places import Lowering
 from rsacheck.model.scenes import MAIN, Settings
-from rsacheck.proving.ladder import Ladder, read
+from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import dependencies, terms, trials
 from rsacheck.resolution.terms import Term
 from rsacheck.values.identity import cache_key
@@ -45,7 +46,6 @@ class Cell:
 @dataclass
 class Agreement:
     conditions: list[str]  # the columns
-    responses: list[str]
     cells: list[Cell]
 
     @property
@@ -92,13 +92,8 @@ class Predictor:
         return found
 
     def _in_one(self, body: Term, trial: Value, settings: Settings) -> float:
-        code = self.ladder.claims.code(body)
-
-        def task(model: Model) -> float:
-            return float(model.numbers.enclosure(read(code, body.node, model)))
-
         try:
-            return self.ladder.climb(task, settings | {str(self.program.spec.trial): trial})
+            return as_float(self.ladder, body, settings | {str(self.program.spec.trial): trial})
         except (InputError, Undecided):
             return math.nan
 
@@ -109,7 +104,7 @@ class Predictor:
             if name not in names:
                 hint = did_you_mean(name, names) or f"the columns are {', '.join(names)}"
                 raise InputError(f'the trials have no column "{name}"', hint=hint)
-        reading = trials.reading((self.observe,), self.program.spec.trial)
+        reading = dependencies.trial_reading((self.observe,), self.program.spec.trial)
         read = _fields([self.observe]).union(reading.fields if reading else ())
         return [name for name in by or filter(read.__contains__, names) if name not in responses]
 
@@ -129,7 +124,7 @@ class Predictor:
             name for name in by if name in _columns(everyone[0]) and name not in responses
         ]
         weights = self._in_each(trials.weight(self.program), everyone, settings)
-        read = trials.reading((self.observe,), self.program.spec.trial)
+        read = dependencies.trial_reading((self.observe,), self.program.spec.trial)
         assert read is not None
         values: dict[Hashable, Any] = {}
 
@@ -172,7 +167,7 @@ class Predictor:
                 cells.append(
                     Cell(values[condition], values[response], people, sum(parts) / total, total)
                 )
-        return Agreement(conditions, responses, cells)
+        return Agreement(conditions, cells)
 
 
 def _columns(trial: Value) -> Collection[str]:
@@ -181,14 +176,10 @@ def _columns(trial: Value) -> Collection[str]:
 
 def _reads(root: Term) -> Iterable[terms.AgentRead]:
     """The agents that it reads itself, or through definitions."""
-    pending = [root]
-    for each in pending:
-        for term in terms.walk(each):
-            term = term.at((1,) * len(term.levels)) if isinstance(term, terms.Levelled) else term
-            if isinstance(term, terms.AgentRead):
-                yield term
-            elif isinstance(term, terms.DefinitionCall):
-                pending += {term.scene.function(term.name).term}.difference(pending)
+    found = dependencies.through_definitions(
+        [root], lambda term: [term.at((1,) * len(term.levels))]
+    )
+    return (term for term in found if isinstance(term, terms.AgentRead))
 
 
 def _fields(roots: Iterable[Term]) -> set[str]:

@@ -28,7 +28,7 @@ from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.proving.ranges import checked_box
 from rsacheck.resolution import dependencies
-from rsacheck.resolution.terms import Best, Variable
+from rsacheck.resolution.terms import Best, Term, Variable
 from rsacheck.values.identity import cache_key
 from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import NUMBER, RATIONAL, Number, Value, as_member, is_exact
@@ -57,7 +57,7 @@ class Problem:
         self.key = next(key for key, each in ladder.scenes.items() if each.program is best.scene)
         self.scene = ladder.scenes[self.key]
         self.free: Sequence[Free] = self.scene.spec.fit or ()
-        if any(map(dependencies.reads_neural_model, dependencies.reach([self.term]))):
+        if dependencies.reaches_neural_model([self.term]):
             hint = "save its numbers in a table, with rsacheck surprisal, and read that"
             raise InputError("a fit cannot read a neural model", self.term.node, hint)
         ranges = [
@@ -166,3 +166,11 @@ class Problem:
         """As settings, they would reach another scene's parameters of the same names."""
         scenes = {**self.ladder.scenes, self.key: self.scene.with_defaults(values)}
         return Ladder(scenes, self.ladder.claims)
+
+
+def as_float(ladder: Ladder, term: Term, settings: Settings) -> float:
+    """For showing: no verdict rests on it."""
+    code = ladder.claims.code(term)
+    return ladder.climb(
+        lambda model: float(model.numbers.enclosure(read(code, term.node, model))), settings
+    )

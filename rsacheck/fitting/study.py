@@ -9,13 +9,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, LimitReached
-from rsacheck.evaluation.model import Model
 from rsacheck.fitting.maxima import Bounds, Maximum
-from rsacheck.fitting.problem import Problem
+from rsacheck.fitting.problem import Problem, as_float
 from rsacheck.fitting.store import Fits
 from rsacheck.fitting.uncertainty import standard_errors
 from rsacheck.model.scenes import Settings
-from rsacheck.proving.ladder import Ladder, read
+from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import fits
 from rsacheck.running.clock import clock
 from rsacheck.showing.impossible import impossible_trial
@@ -202,12 +201,7 @@ def _trials(problem: Problem) -> float | None:
     if problem.scene.spec.observe is None:
         return None
     term = fits.trial_count(problem.scene.program, problem.term.node)
-    code = problem.ladder.claims.code(term)
-
-    def count(model: Model) -> float:
-        return float(model.numbers.enclosure(read(code, term.node, model)))
-
-    return problem.ladder.climb(count, problem.settings)
+    return as_float(problem.ladder, term, problem.settings)
 
 
 def _ends(problem: Problem, values: Settings) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Densities, and measures of how lists of numbers go together."""
+"""Densities, a trial's weight, and measures of how lists of numbers go together."""
 
 from __future__ import annotations
 

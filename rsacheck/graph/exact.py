@@ -30,8 +30,7 @@ class Fractions(NamedTuple):
 
 def _measured(tops: Array, bottoms: Array) -> Fractions:
     bits = max(int(np.max(np.abs(tops))), int(np.max(bottoms))).bit_length()
-    kind = np.int64 if bits <= _MACHINE_BITS else object
-    return Fractions(np.asarray(tops, kind), np.asarray(bottoms, kind), bits)
+    return _fractions(tops, bottoms, bits)
 
 
 def _reduced(number: Fractions) -> Fractions:

@@ -37,8 +37,8 @@ from rsacheck.lowering.columns import (
 )
 from rsacheck.lowering.work import Work
 from rsacheck.resolution import terms
+from rsacheck.resolution.dependencies import TrialReading, trial_reading
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.resolution.trials import Reading, reading
 from rsacheck.running.clock import clock
 from rsacheck.values.identity import cache_key
 from rsacheck.values.kinds import UNKNOWN, Value, as_member
@@ -167,11 +167,11 @@ class Place:
         where = self.lowering, self.model, self.inputs, self.reserved
         return Place(*where, taken, bindings, in_score, self.trials)
 
-    def reading(self, *parts: Term) -> Reading | None:
+    def reading(self, *parts: Term) -> TrialReading | None:
         """What they read of the place's trials."""
-        return self.trials and reading(parts, self.trials.name)
+        return self.trials and trial_reading(parts, self.trials.name)
 
-    def trials_as_read(self, read: Reading | None) -> Column:
+    def trials_as_read(self, read: TrialReading | None) -> Column:
         """With one value for all the trials that are alike in what is read."""
         assert self.trials is not None and read is not None
         column, lowering = self.trials.column, self.lowering
@@ -310,7 +310,11 @@ class Place:
         return self._run(tag, compiled, [*map(self.column, operands)], read or None)
 
     def _run(
-        self, tag: Hashable, compiled: Compiled, columns: Sequence[Column], read: Reading | None
+        self,
+        tag: Hashable,
+        compiled: Compiled,
+        columns: Sequence[Column],
+        read: TrialReading | None,
     ) -> Column | Numeric:
         term, code, model, padding = compiled.term, compiled.code, self.model, compiled.padding
         if read is None:

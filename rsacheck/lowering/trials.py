@@ -26,8 +26,8 @@ from rsacheck.lowering.columns import (
 )
 from rsacheck.lowering.places import Place, Trials
 from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.dependencies import trial_reading
 from rsacheck.resolution.terms import Owner, Term
-from rsacheck.resolution.trials import reading
 from rsacheck.running.clock import clock
 from rsacheck.values.kinds import Value
 
@@ -45,7 +45,7 @@ class _Group(NamedTuple):
 
 def across(body: Term, trials: Trials, place: Place) -> Lowered:
     name, column = trials
-    if (read := reading((body,), name)) is None:
+    if (read := trial_reading((body,), name)) is None:
         return provided(place.lower(body), definedness(column), place)
     if len(column.axes) > 1 or not place.reserved.isdisjoint(column.axes):
         raise Declined

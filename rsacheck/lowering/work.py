@@ -16,7 +16,7 @@ from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.setting import Setting
 from rsacheck.lowering import facts
 from rsacheck.model.scenes import Table
-from rsacheck.resolution import terms
+from rsacheck.resolution import dependencies, terms
 from rsacheck.resolution.terms import Function, Term
 from rsacheck.values.texts import tokens
 
@@ -172,17 +172,8 @@ def _size(model: Setting, domain: Term) -> int:
 
 def _agents_in(root: Term) -> Iterator[tuple[terms.Owner, Function]]:
     """Those that it reads itself, or through definitions."""
-    pending, seen = [root], set()
-    while pending:
-        found = [*terms.walk(pending.pop())]
-        found += [e for term in found if isinstance(term, terms.Levelled) for e in term.possible]
-        for term in found:
-            is_call = isinstance(term, terms.DefinitionCall | terms.AgentRead | terms.AgentName)
-            if is_call and (key := (term.scene, term.name)) not in seen:  # type: ignore[union-attr]
-                seen.add(key)
-                with suppress(InputError):
-                    function = key[0].function(key[1])
-                    if function.definition.outcome_count:
-                        yield key[0], function
-                    else:
-                        pending.append(function.term)
+    found = dependencies.through_definitions([root], lambda term: term.possible)
+    reads = (term for term in found if isinstance(term, terms.AgentRead | terms.AgentName))
+    for scene, name in dict.fromkeys((term.scene, term.name) for term in reads):
+        with suppress(InputError):
+            yield scene, scene.function(name)

@@ -15,6 +15,7 @@ from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import Number, Record, Value
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
+CRITERIA = ("aic", "bic")
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
 EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit")
 SCENE_KEYS = (
@@ -186,6 +187,11 @@ class SceneSpec:
     @cached_property
     def templates(self) -> list[Definition]:
         return [each for each in self.definitions.values() if each.is_template]
+
+    @property
+    def further_domains(self) -> dict[str, Entry]:
+        """All but the worlds and the utterances, which `for_scenes` replaces."""
+        return {n: each for n, each in self.domains.items() if n not in ("worlds", "utterances")}
 
     def is_domain(self, name: str) -> bool:
         return name in self.domains or name in BUILT_IN_DOMAINS

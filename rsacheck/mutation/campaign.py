@@ -59,8 +59,7 @@ def _first_check(chosen: _Chosen) -> tuple[Snapshot, Report]:
     with reading_from(texts, os.path.realpath):
         checker = FileChecker(read_findings_file(chosen.path))
     started = time.monotonic()
-    findings = (finding for finding in checker.file.findings if finding.name in chosen.names)
-    report = Report([checker.check(each, chosen.timeout) for each in findings], checker.problems())
+    report = checker.report_on(chosen.names, chosen.timeout)
     usual = max(_FEWEST_SECONDS, _SLOWDOWN_ALLOWED * (time.monotonic() - started))
     seconds = chosen.timeout or min(round(usual), limits.seconds)
     names = tuple(finding.name for finding in report.findings if can_catch(finding))

@@ -9,7 +9,7 @@ from typing import Final
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import evaluated, trials_of
 from rsacheck.model.scenes import LIKELIHOOD
-from rsacheck.resolution import trials
+from rsacheck.resolution import dependencies
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax.tree import Node
@@ -54,7 +54,7 @@ def groups(agent: str, before: Model, after: Model) -> list[Group]:
     for program in (before.scene.program, after.scene.program):
         roots += roots_of(program, agent)
         roots += [program.body(program.spec.weight).term] if program.spec.weight else []
-    reading = trials.reading(tuple(roots), before.scene.spec.trial)
+    reading = dependencies.trial_reading(tuple(roots), before.scene.spec.trial)
     found: dict[Hashable, Group] = {}
     for model in (before, after):
         for trial in trials_of(model):

@@ -50,7 +50,7 @@ class Fingerprints:
     def kept_by_a_search(self) -> Hashable:
         """All that `for_scenes` does not replace."""
         spec = self.spec
-        domains = {n: each for n, each in spec.domains.items() if n not in ("worlds", "utterances")}
+        domains = spec.further_domains
         kept = spec.parameters, spec.definitions, spec.cost, domains, experiment_nodes(self.program)
         return content(kept), self.inputs
 

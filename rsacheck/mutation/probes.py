@@ -188,7 +188,7 @@ class Baseline:
         """None unless these settings alone settle its level."""
         if any(map(terms.free_variables, term.levels)):
             return None
-        ladder = Ladder({k: s for k, s in self.checker.scenes.items() if isinstance(s, Scene)})
+        ladder = Ladder(self.checker.sound_scenes)
         with suppress(InputError, Undecided):
             chosen = ladder.at_its_level(term, settings)
             return next(iter(_agents_of(subject.program, terms.walk(chosen))), None)
@@ -253,16 +253,8 @@ def _over_own_trials(ladder: Ladder, reached: Iterable[Term]) -> Iterator[Term]:
 
 
 def _levelled_outside_agents(claims: Sequence[Term]) -> Iterator[terms.Levelled]:
-    pending, seen = list(claims), set[terms.Function]()
-    while pending:
-        for term in terms.walk(pending.pop()):
-            if isinstance(term, terms.Levelled):
-                yield term
-            elif isinstance(term, terms.DefinitionCall):
-                function = term.scene.function(term.name)
-                if function not in seen and not function.definition.standard:
-                    seen.add(function)
-                    pending.append(function.term)
+    found = dependencies.through_definitions(claims, lambda term: (), standard_too=False)
+    return (term for term in found if isinstance(term, terms.Levelled))
 
 
 def _scenes_of(reached: Sequence[Term]) -> set[object]:

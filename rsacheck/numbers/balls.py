@@ -10,6 +10,10 @@ from rsacheck.values.kinds import Number, Rational
 _FEWEST_USEFUL_BITS = 40
 
 
+def slope_of_abs(ball: arb) -> arb:
+    return arb(1) if ball > 0 else arb(-1) if ball < 0 else arb(0, 1)
+
+
 def normal_cdf(ball: arb) -> arb:
     return (-ball / arb(2).sqrt()).erfc() / 2
 

@@ -13,11 +13,9 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from rsacheck.numbers.arithmetic import ArithmeticOf, ball_power, ball_signs, decides
-from rsacheck.numbers.balls import normal_cdf
+from rsacheck.numbers.balls import normal_cdf, slope_of_abs
 from rsacheck.values.kinds import Number, Rational, Symbolic, Value
 from rsacheck.values.printing import ball_text
-
-_ONE = arb(1)
 
 
 class Operation(NamedTuple):
@@ -51,7 +49,7 @@ _EXP = Operation(arb.exp, lambda x: (x.exp(),))
 _LOG = Operation(arb.log, lambda x: (1 / x,))
 _ABS = Operation(
     lambda x: abs(x).nonnegative_part(),
-    lambda x: (_ONE if x > 0 else -_ONE if x < 0 else arb(0, 1),),
+    lambda x: (slope_of_abs(x),),
 )
 _NORMAL_CDF = Operation(normal_cdf, lambda x: ((-x * x / 2).exp() / (2 * arb.pi()).sqrt(),))
 

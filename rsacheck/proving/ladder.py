@@ -9,24 +9,20 @@ from typing import TypeVar
 
 from rsacheck.caching import by_identity
 from rsacheck.errors import InputError, OutOfMemory, Undecided
-from rsacheck.evaluation import checks
 from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.frames import Compiled
-from rsacheck.evaluation.library import Library
 from rsacheck.evaluation.model import Engine, Model
 from rsacheck.evaluation.rows import blame_cell
 from rsacheck.evaluation.scene import Scene
 from rsacheck.evaluation.workspace import Maxima
 from rsacheck.limits import limits
 from rsacheck.lowering.shortcut import ArrayShortcut
-from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.model.scenes import Settings
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
-from rsacheck.resolution import vocabulary
-from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Levelled, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values.cells import WrongKind
@@ -265,28 +261,3 @@ class Ladder:
             return self.climb(task, settings, rungs)
         except Undecided as undecided:
             return Decision(UNKNOWN, "", {}, reason=str(undecided))
-
-
-def checked_scene(program: Program) -> Scene:
-    """Resolve a scene, evaluate its domains, and refuse any name that it does not have."""
-    spec, written = program.spec, program.as_written
-    scene, specs = Scene(spec, Library(program)), program.scope.specs
-    literal = vocabulary.literal_names(program)
-    vocabulary.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
-    try:
-        evaluated, scene.words = Ladder({MAIN: scene}).climb(checks.evaluated_names, {})
-    except InputError as error:
-        # An unknown name acts as text, so it may be what went wrong.
-        span = error.span()
-        for readings in written if span else ():
-            lines = (node.span().line for term in readings for node, _ in vocabulary.mentions(term))
-            if span and span.line in lines:
-                vocabulary.check_mentions(readings, literal, specs)
-        raise error.at(spec.place) from None
-    except Undecided as undecided:
-        raise InputError(f"this scene could not be built: {undecided}", spec.place) from None
-    scene.own_shapes = len(scene.shapes)
-    scene.names = literal | (evaluated - vocabulary.doubtful_names(program))
-    for readings in written:
-        vocabulary.check_mentions(readings, scene.names, specs)
-    return scene

@@ -88,9 +88,7 @@ class BoxProver:
         self.terms = [*map(ladder.resolve, claims)]
         self.folds = [fold for term in self.terms for fold in watched_folds(term)]
         self.has_steady_folds = all(has_steady_folds(term, box) for term in self.terms)
-        self.is_usable = not any(
-            map(dependencies.reads_neural_model, dependencies.reach(self.terms))
-        )
+        self.is_usable = not dependencies.reaches_neural_model(self.terms)
         self._outlines: dict[tuple[Slant, ...], tuple[Outline, tuple[int, int]] | None] = {}
         self._pieces: dict[Hashable, Piece | None] = {}
 

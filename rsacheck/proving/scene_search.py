@@ -17,7 +17,8 @@ from rsacheck.model.scenes import Entry, SceneSpec, Settings, Table
 from rsacheck.model.small_scenes import FULLY_TRUE, SmallScene
 from rsacheck.proving import symmetry
 from rsacheck.proving.enumeration import Batch, Lexicon, renamings
-from rsacheck.proving.ladder import Decision, Ladder, Rung, checked_scene, merge_folds
+from rsacheck.proving.ladder import Decision, Ladder, Rung, merge_folds
+from rsacheck.proving.scenes import checked_scene
 from rsacheck.resolution import dependencies
 from rsacheck.resolution.inheritance import FUNCTION_OF_KEY, hider
 from rsacheck.resolution.names import Scope
@@ -159,10 +160,7 @@ def _without_data(spec: SceneSpec) -> SceneSpec:
         raise InputError(
             "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
         )
-    domains = {
-        name: each for name, each in spec.domains.items() if name not in ("worlds", "utterances")
-    }
-    return replace(spec, domains=domains, lexicon={}, prior=None)
+    return replace(spec, domains=spec.further_domains, lexicon={}, prior=None)
 
 
 class SceneSearch:

@@ -48,10 +48,8 @@ def _variable(part: Node, is_agent: bool) -> tuple[str, Node | None]:
             raise InputError(f"{part.name} has no domain", part, hint)
         domain = tree.Name(_DEFAULT_DOMAINS[part.name])
         return part.name, tree.placed(domain, part.origin, part.start, part.end)
-    if is_agent and isinstance(part, tree.Comparison) and part.operators == ("in",):
-        variable, members = part.operands
-        if isinstance(variable, tree.Name) and is_name(variable.name):
-            return variable.name, members
+    if is_agent and (found := shapes.membership(part)):
+        return found
     advice = None if is_agent else "only an agent's variables have domains"
     raise InputError("a variable's name is needed here", part, advice)
 

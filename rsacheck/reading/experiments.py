@@ -19,7 +19,7 @@ def add_experiment(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
     spec.written |= {f"/{key}": (key, None, keys[key]) for key in EXPERIMENT_KEYS if key in keys}
     if "for_each" in keys:
         written = parse_with_hint(shapes.scalar(keys["for_each"], "for_each"), _FOR_EACH_HINT)
-        if (member := _membership(written)) is None:
+        if (member := shapes.membership(written)) is None:
             raise InputError("for_each needs a name and a list", written, _FOR_EACH_HINT)
         spec.for_each = ForEach(*member, written)
     if "observe" in keys:
@@ -30,14 +30,6 @@ def add_experiment(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         spec.weight = parse(shapes.scalar(keys["weight"], "weight"))
     if "fit" in keys:
         spec.fit = _fit(keys["fit"])
-
-
-def _membership(written: Node) -> tuple[str, Node] | None:
-    if isinstance(written, tree.Comparison) and written.operators == ("in",):
-        name, items = written.operands
-        if isinstance(name, tree.Name) and is_name(name.name):
-            return name.name, items
-    return None
 
 
 def _fit(node: YamlNode) -> tuple[Free, ...]:
@@ -52,7 +44,7 @@ def _fit(node: YamlNode) -> tuple[Free, ...]:
 
 
 def _free(written: Node) -> Free:
-    if member := _membership(written):
+    if member := shapes.membership(written):
         return Free(*member, written)
     try:
         given = read_range(written)

@@ -41,9 +41,13 @@ class FindingsFile:
     findings: list[Finding] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)  # the files that its scenes name
 
+    @property
+    def readable_scenes(self) -> dict[str, SceneSpec]:
+        return {key: each for key, each in self.scenes.items() if isinstance(each, SceneSpec)}
+
     @cached_property
     def parameters(self) -> set[str]:
-        specs = (each for each in self.scenes.values() if isinstance(each, SceneSpec))
+        specs = self.readable_scenes.values()
         return {"alpha", *(name for spec in specs for name in spec.settable)}
 
 

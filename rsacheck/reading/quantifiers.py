@@ -11,7 +11,7 @@ from rsacheck.model.findings import Range
 from rsacheck.reading import shapes
 from rsacheck.syntax import tree
 from rsacheck.syntax.parser import parse_with_hint
-from rsacheck.syntax.source import Scalar
+from rsacheck.syntax.source import Scalar, standalone
 from rsacheck.syntax.yaml_nodes import YamlList, YamlNode
 from rsacheck.values.intervals import Interval
 from rsacheck.values.texts import read_number
@@ -85,3 +85,8 @@ def _check_formula(end: tree.Node, parameter: str, free: Collection[str] | None)
                 raise InputError(f"{parameter} is in its own end", part, "put this under assume")
             hint = f"list a range of {part.text} first, or set it under with"
             raise InputError(f"{part.text} has no range before that of {parameter}", part, hint)
+
+
+def whole_line(parameter: str, source_name: str) -> Range:
+    written = tree.placed(tree.Name(parameter), standalone(parameter, source_name))
+    return Range(parameter, Interval(None, None), written)

@@ -156,6 +156,15 @@ def unquoted_comprehension(node: YamlNode) -> Node | None:
     return parsed if isinstance(parsed, tree.Comprehension) else None
 
 
+def membership(written: Node) -> tuple[str, Node] | None:
+    """The parts of `name in items`."""
+    if isinstance(written, tree.Comparison) and written.operators == ("in",):
+        name, items = written.operands
+        if isinstance(name, tree.Name) and is_name(name.name):
+            return name.name, items
+    return None
+
+
 def expression(node: YamlNode) -> Node:
     """An expression, or a list of them."""
     if isinstance(node, YamlMap):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 from flint import fmpq
 
@@ -76,6 +77,20 @@ def _operators(claim: Term, seen: set[Term]) -> Iterator[str]:
             parts = [claim.scene.function(claim.name).term]
         case terms.Logic() | terms.Not() | terms.BuiltInCall() | terms.If() | terms.ListOf():
             parts = [*terms.children(claim)]
+        case terms.Cases() | terms.Agreed():
+            parts = [*terms.children(claim)]
+        case terms.Levelled():
+            parts = claim.possible
+        case terms.Literal() | terms.Pi() | terms.Local() | terms.Parameter() | terms.Data():
+            pass
+        case terms.DomainRead() | terms.AgentRead() | terms.AgentName() | terms.Invalid():
+            pass
+        case terms.Sum() | terms.Product() | terms.Power() | terms.Best():
+            pass
+        case terms.Field() | terms.Index() | terms.LanguageModelRead():
+            pass
+        case _:
+            assert_never(claim)
     for part in (each for each in parts if each not in seen):
         seen.add(part)
         yield from _operators(part, seen)

@@ -202,9 +202,7 @@ def _conditions(ladder: Ladder, finding: Finding, over: Sequence[Range]) -> Sequ
 
 def _map(pointwise: Pointwise, whole: Box, resolution: int) -> Iterator[Cell]:
     """Open rectangles, quartered until decided. The lines between them have no area."""
-    pending: deque[tuple[Box, int]] = deque(
-        [({n: Interval(each.low, each.high) for n, each in whole.items()}, 1)]
-    )
+    pending: deque[tuple[Box, int]] = deque([({n: each.interior for n, each in whole.items()}, 1)])
     try:
         while pending:
             box, parts = pending[0]

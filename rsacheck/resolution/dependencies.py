@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import assert_never
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple, assert_never
 
+from rsacheck.errors import InputError
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term
 from rsacheck.syntax.tree import Node
+from rsacheck.values.kinds import Record, Value
 
 
 def sources(term: Term) -> Sequence[Term]:
@@ -61,6 +65,27 @@ def reach(roots: Iterable[Term], unless_setting: str | None = None) -> Iterator[
         pending += new
 
 
+def through_definitions(
+    roots: Iterable[Term],
+    at_levels: Callable[[terms.Levelled], Sequence[Term]],
+    standard_too: bool = True,
+) -> Iterator[Term]:
+    """Their parts, and those of the definitions that they call, but not the scores of agents."""
+    pending = list(roots)
+    seen = set(pending)
+    while pending:
+        for term in terms.walk(pending.pop()):
+            yield term
+            further = at_levels(term) if isinstance(term, terms.Levelled) else ()
+            if isinstance(term, terms.DefinitionCall):
+                with suppress(InputError):  # it need not be well-formed at every level
+                    function = term.scene.function(term.name)
+                    if standard_too or not function.definition.standard:
+                        further = [function.term]
+            pending += (each for each in further if each not in seen)
+            seen.update(further)
+
+
 def parameters_read(roots: Iterable[Term]) -> set[str]:
     return {term.name for term in reach(roots) if isinstance(term, terms.Parameter)}
 
@@ -82,6 +107,10 @@ def language_model_of(term: Term) -> tuple[Owner, str] | None:
 def reads_neural_model(term: Term) -> bool:
     found = language_model_of(term)
     return found is not None and found[0].spec.language_models[found[1]].neural
+
+
+def reaches_neural_model(roots: Iterable[Term]) -> bool:
+    return any(map(reads_neural_model, reach(roots)))
 
 
 def is_vocabulary(term: Term) -> bool:
@@ -107,3 +136,43 @@ def is_plain(roots: Iterable[Term]) -> bool:
         or (isinstance(term, terms.Parameter) and term.name in term.scene.spec.unset)
         for term in reach(roots)
     )
+
+
+class TrialReading(NamedTuple):
+    """What some terms read of a trial."""
+
+    fields: frozenset[str]
+    is_guess: bool  # a variable names some, as in `trial[w]`, and may name others too
+    whole: bool
+
+    def of(self, trial: Value) -> Value:
+        """Less the other fields. After a wrong guess, a read fails."""
+        if self.whole or not isinstance(trial, Record) or trial.fields.keys() <= self.fields:
+            return trial
+        return Record({name: cell for name, cell in trial.fields.items() if name in self.fields})
+
+
+@lru_cache(4096)
+def trial_reading(roots: tuple[Term, ...], variable: str | None) -> TrialReading | None:
+    """None if they do not read the trial that is set outside them."""
+
+    def is_trial(term: Term) -> bool:
+        return isinstance(term, terms.Parameter) and term.name == variable
+
+    reads, fields, is_guess = set(), set(), False
+    explained: set[Term] = set()
+    for term in reach(roots, unless_setting=variable) if variable else ():
+        if is_trial(term):
+            reads.add(term)
+        elif isinstance(term, terms.Field) and is_trial(term.owner):
+            fields.add(term.name)
+            explained.add(term.owner)
+        elif isinstance(term, terms.Index) and is_trial(term.items):
+            if isinstance(term.position, terms.Literal):
+                fields.add(str(term.position.value))
+            if isinstance(term.position, terms.Local) and not is_guess:
+                assert isinstance(term.items, terms.Parameter)
+                fields, is_guess = fields | term.items.scene.listed_texts, True
+            if isinstance(term.position, terms.Literal | terms.Local):
+                explained.add(term.items)
+    return TrialReading(frozenset(fields), is_guess, reads != explained) if reads else None

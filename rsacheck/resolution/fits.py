@@ -6,11 +6,11 @@ from collections.abc import Container, Iterable
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import LIKELIHOOD, MAIN
+from rsacheck.model.scenes import CRITERIA, LIKELIHOOD, MAIN
 from rsacheck.resolution import dependencies, terms, trials
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.terms import Owner, Term
-from rsacheck.syntax.tree import Node
+from rsacheck.syntax.tree import Named, Node
 
 _OF_A_SCENE = (
     *(terms.Parameter, terms.DomainRead, terms.DefinitionCall),
@@ -90,7 +90,7 @@ def trial_count(scene: Owner, node: Node) -> Term:
 
 def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term | None:
     """`aic` or `bic`, if that is the name and one of these scenes has a fit, even an empty one."""
-    free = {key: scope.scenes[key].spec.fit for key in keys if name in ("aic", "bic")}
+    free = {key: scope.scenes[key].spec.fit for key in keys if name in CRITERIA}
     fitted = [key for key in free if free[key]] or [key for key in free if free[key] is not None]
     if not fitted:
         return None
@@ -106,3 +106,17 @@ def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term 
     return terms.Sum(
         node, (penalty, terms.Product(node, (terms.Literal(node, 2), top), ("*",))), ("", "-")
     )
+
+
+def is_criterion(term: Term) -> bool:
+    """`aic` and `bic` are the only names that resolve to a sum."""
+    return isinstance(term, terms.Sum) and isinstance(term.node, Named)
+
+
+def parts_of_criterion(
+    term: terms.Sum,
+) -> tuple[Term, Term | None, terms.Best | terms.DefinitionCall]:
+    """The number of parameters, that of trials in a `bic`, and the best log-likelihood."""
+    (count, each), (_, top) = map(terms.children, term.operands)
+    assert isinstance(top, terms.Best | terms.DefinitionCall)
+    return count, next(iter(terms.arguments_of(each, "log")), None), top

@@ -1,18 +1,14 @@
-"""An experiment's likelihood as a term, and what a term reads of a trial."""
+"""An experiment's likelihood as a term."""
 
 from __future__ import annotations
-
-from functools import lru_cache
-from typing import NamedTuple
 
 from rsacheck.errors import InputError
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.functions.statistics import TRIAL_WEIGHT
 from rsacheck.model.scenes import SceneSpec
-from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term, Variable
-from rsacheck.values.kinds import Record, Value
 
 
 def check_keys(spec: SceneSpec) -> None:
@@ -62,43 +58,3 @@ def log_likelihood(scene: Owner) -> Term:
     has_any = terms.Comparison(place, counted, (terms.Link(">"),))
     nothing = InputError("there is no trial with a weight above 0", place)
     return terms.If(observe, has_any, total, terms.Invalid(place, nothing))
-
-
-class Reading(NamedTuple):
-    """What some terms read of a trial."""
-
-    fields: frozenset[str]
-    is_guess: bool  # a variable names some, as in `trial[w]`, and may name others too
-    whole: bool
-
-    def of(self, trial: Value) -> Value:
-        """Less the other fields. After a wrong guess, a read fails."""
-        if self.whole or not isinstance(trial, Record) or trial.fields.keys() <= self.fields:
-            return trial
-        return Record({name: cell for name, cell in trial.fields.items() if name in self.fields})
-
-
-@lru_cache(4096)
-def reading(roots: tuple[Term, ...], variable: str | None) -> Reading | None:
-    """None if they do not read the trial that is set outside them."""
-
-    def is_trial(term: Term) -> bool:
-        return isinstance(term, terms.Parameter) and term.name == variable
-
-    reads, fields, is_guess = set(), set(), False
-    explained: set[Term] = set()
-    for term in dependencies.reach(roots, unless_setting=variable) if variable else ():
-        if is_trial(term):
-            reads.add(term)
-        elif isinstance(term, terms.Field) and is_trial(term.owner):
-            fields.add(term.name)
-            explained.add(term.owner)
-        elif isinstance(term, terms.Index) and is_trial(term.items):
-            if isinstance(term.position, terms.Literal):
-                fields.add(str(term.position.value))
-            if isinstance(term.position, terms.Local) and not is_guess:
-                assert isinstance(term.items, terms.Parameter)
-                fields, is_guess = fields | term.items.scene.listed_texts, True
-            if isinstance(term.position, terms.Literal | terms.Local):
-                explained.add(term.items)
-    return Reading(frozenset(fields), is_guess, reads != explained) if reads else None

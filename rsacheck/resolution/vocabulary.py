@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from rsacheck.errors import InputError, Place, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import Declares
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, LIKELIHOOD, SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, CRITERIA, LIKELIHOOD, SceneSpec, Table
 from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import reads_neural_model
 from rsacheck.resolution.levels import in_force
@@ -23,7 +23,7 @@ _USUAL_SLIPS = {
     "u": "u is bound only by a head or a loop; the cost key's variable is word",
     "e": "write exp(1)",
     LIKELIHOOD: "give the scene for_each and observe, or define it",
-    **dict.fromkeys(("aic", "bic"), "it stands only in a claim about a scene that has fit"),
+    **dict.fromkeys(CRITERIA, "it stands only in a claim about a scene that has fit"),
 }
 
 Mention = tuple[Node, str]  # text that must be made of the scene's names
@@ -166,9 +166,8 @@ def own_names(spec: SceneSpec) -> Iterator[tuple[str, str, Place]]:
     for name, definition in spec.definitions.items():
         if not definition.standard and not definition.outcome_count:
             yield "definition", name, definition.head
-    for name, entry in spec.domains.items():
-        if name not in ("worlds", "utterances"):
-            yield "domain", name, entry.place
+    for name, entry in spec.further_domains.items():
+        yield "domain", name, entry.place
     for name, table in spec.data.items():
         yield "data set", name, table
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, LIKELIHOOD, MAIN, SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, CRITERIA, LIKELIHOOD, MAIN, SceneSpec, Table
 from rsacheck.resolution.levels import in_force
 from rsacheck.revisions.definitions import Definitions, Reference
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
-FIT_NAMES = ("aic", "bic", "best")
+FIT_NAMES = (*CRITERIA, "best")
 
 
 class Reads:
@@ -61,7 +61,7 @@ class Reads:
             if isinstance(node, tree.Call):
                 is_implicit = name in BUILT_INS and BUILT_INS[name].of_scene
             else:
-                is_implicit = name in ("aic", "bic")
+                is_implicit = name in CRITERIA
             if is_implicit:
                 found += [reference.scene] if reference.scene in self.scenes else self.scenes
         return list(dict.fromkeys(found))

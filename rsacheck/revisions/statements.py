@@ -15,7 +15,8 @@ from rsacheck.errors import InputError, LimitReached
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
 from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, MAIN, SceneSpec
-from rsacheck.proving.ladder import Ladder, checked_scene
+from rsacheck.proving.ladder import Ladder
+from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution.program import resolved
 from rsacheck.revisions.definitions import Definitions, Reference
@@ -71,7 +72,7 @@ class Statement:
 
     @staticmethod
     def of(finding: Finding, file: FindingsFile) -> Statement:
-        scenes = {key: each for key, each in file.scenes.items() if isinstance(each, SceneSpec)}
+        scenes = file.readable_scenes
         return Statement(finding, scenes, len(scenes) == len(file.scenes))
 
     @cached_property

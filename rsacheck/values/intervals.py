@@ -11,6 +11,8 @@ from flint import fmpq
 
 from rsacheck.values.printing import rational_text
 
+_NEARBY = 10  # simple members on each side, at each number of places
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -28,6 +30,10 @@ class Interval:
     @property
     def is_point(self) -> bool:
         return self.low is not None and self.low == self.high
+
+    @property
+    def interior(self) -> Interval:
+        return Interval(self.low, self.high)
 
     @property
     def width(self) -> fmpq | None:
@@ -63,7 +69,7 @@ class Interval:
         """Points and open intervals, in order, that together are exactly this interval."""
         if self.is_point:
             return [self]
-        inner = sorted({cut for cut in cuts if cut in Interval(self.low, self.high)})
+        inner = sorted({cut for cut in cuts if cut in self.interior})
         pieces = [Interval.point(self.low)] if self.low_closed and self.low is not None else []
         for low, high in pairwise([self.low, *inner, self.high]):
             pieces.append(Interval(low, high))
@@ -85,7 +91,7 @@ class Interval:
         """The member with the fewest decimal places, and of those the nearest to 0."""
         return next(self.simple_members())
 
-    def simple_members(self, each: int = 10) -> Iterator[fmpq]:
+    def simple_members(self) -> Iterator[fmpq]:
         """Some whole numbers, then some with one decimal place, and so on."""
         if self.is_point and self.low is not None:
             yield self.low
@@ -98,7 +104,7 @@ class Interval:
             if not any((start + step) * unit in self for step in (0, 1, -1)):
                 continue
             near = sorted(
-                range(start - each, start + each + 1),
+                range(start - _NEARBY, start + _NEARBY + 1),
                 key=lambda n: (n % 5 != 0 < places, abs(n), n < 0),
             )
             yield from (n * unit for n in near if n * unit in self and (not places or n % 10))
@@ -106,7 +112,7 @@ class Interval:
     def middle(self) -> fmpq:
         """A simple place to cut. On an unbounded side, cuts move outward geometrically."""
         if self.width is None:
-            inside = Interval(self.low, self.high)
+            inside = self.interior
             nearest = [cut for cut in map(fmpq, (0, 1, -1)) if cut in inside]
             if nearest:
                 return nearest[0]

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from rsacheck.errors import LimitReached
 from rsacheck.limits import how_to_raise
 from rsacheck.numbers.arithmetic import ball_power
-from rsacheck.numbers.balls import normal_cdf
+from rsacheck.numbers.balls import normal_cdf, slope_of_abs
 from rsacheck.numbers.terms import Atom, Kind, Monomial, atoms_within
 from rsacheck.running.clock import clock
 from rsacheck.values.intervals import Box, Interval
@@ -299,7 +299,7 @@ def _total(jets: list[_Jet]) -> _Jet:
 
 def _absolute(jet: _Jet) -> _Jet:
     centre, values, slopes = jet
-    sign = _ONE if values > 0 else -_ONE if values < 0 else arb(0, 1)
+    sign = slope_of_abs(values)
     return _Jet(abs(centre), abs(values).nonnegative_part(), [s * sign for s in slopes])
 
 

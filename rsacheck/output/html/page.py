@@ -9,7 +9,6 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import Progress
 from rsacheck.checking.runs import Selection
 from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.evaluation.scene import Scene
 from rsacheck.explaining.overview import overviews
 from rsacheck.model.findings import Finding
 from rsacheck.output import plots, regions
@@ -47,7 +46,7 @@ def _scenes(checker: FileChecker) -> list[views.SceneView]:
 
 def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView | None, list[str]]:
     """Of the scenes that have `fit`; and why any of them could not be fitted."""
-    free = [k for k, each in checker.scenes.items() if isinstance(each, Scene) and each.spec.fit]
+    free = [key for key, scene in checker.sound_scenes.items() if scene.spec.fit]
     if not free:
         return None, []
     from rsacheck.fitting.study import Options, fit_scenes
