@@ -16,7 +16,7 @@ import yaml
 from rsacheck.errors import InputError
 from rsacheck.model.scenes import SceneSpec, Settings
 from rsacheck.reading.files import path_named, read_source
-from rsacheck.reading.findings import is_findings
+from rsacheck.reading.findings import is_findings, read_findings_file
 from rsacheck.reading.shapes import is_blank, unquoted_comprehension
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
@@ -100,7 +100,10 @@ def scene_yaml(mapping: Mapping[str, Any], folder: Path) -> str:
 def fitted_scene_yaml(path: Path, key: str, values: Settings, folder: Path) -> str:
     """A scene that extends the one that was fitted."""
     root = read_yaml(read_source(path))
-    base = _from_folder(path, folder) + (f"::{key or 'scene'}" if is_findings(root) else "")
+    base = _from_folder(path, folder)
+    if is_findings(root):
+        is_taken = "scene" in read_findings_file(path, root, may_be_empty=True).scenes
+        base += f"::{key or ('' if is_taken else 'scene')}"
     description = "The best parameters that rsacheck fit found."
     parameters = spelt_parameters(values)
     return _text(_node({"description": description, "extends": base, "parameters": parameters}))

@@ -51,6 +51,30 @@ def test_a_claim_about_a_scene(scene):
     }
 
 
+def test_a_report_is_true_only_if_it_is_ok():
+    scene = {"parameters": {"timeout": 1}}
+    assert rsacheck.verify(scene, claim="timeout == 3", timeout=9, with_={"timeout": 3})
+    assert not rsacheck.verify(scene, claim="timeout == 3")
+
+
+def test_the_main_scene_is_not_one_that_is_called_scene():
+    both = {"scene": {"parameters": {"k": 1}}, "scenes": {"scene": {"parameters": {"k": 2}}}}
+    assert verdicts(rsacheck.verify(both, claim="k == 2")) == {"finding": "error"}
+    fitted = rsacheck.fit({"scene": COIN, "scenes": {"scene": {**COIN, "fit": []}}})
+    assert [each.scene for each in fitted.fits] == ["scene (main)", "scene"]
+    assert fitted.scene("scene (main)").eval("p > 0.7") and fitted.scene("scene").eval("p == 0.5")
+
+
+def test_a_scene_keeps_its_own_folder(write, tmp_path, monkeypatch):
+    for number in "12":
+        write(f"x\n{number}\n", f"{number}/t.csv")
+    monkeypatch.chdir(tmp_path / "1")
+    first = load_scene({"data": {"t": "t.csv", "u": [{"x": 7}]}})
+    monkeypatch.chdir(tmp_path / "2")
+    scenes = {"a": load_scene({"extends": first}), "b": {"data": {"t": "t.csv"}}}
+    assert rsacheck.verify({"scenes": scenes}, claim="[a.t[0].x, a.u[0].x, b.t[0].x] == [1, 7, 2]")
+
+
 def test_scenes_keep_their_own_tables_of_one_name():
     one, two = (load_scene({"data": {"t": [{"x": x}]}}) for x in (1, 2))
     document = {"scenes": {"a": one, "b": two}, "findings": {"f": "a.t[0].x + 1 == b.t[0].x"}}
@@ -75,6 +99,17 @@ def test_a_scene_whose_file_has_changed_is_not_mixed_with_the_new_one(write):
         lambda: rsacheck.verify(ROOT / "findings/dresses.yaml", alpha=2),
         lambda: rsacheck.verify(DRESSES, claim="true", timeout=0),
         lambda: rsacheck.verify(3),
+        lambda: rsacheck.verify(),
+        lambda: rsacheck.verify(DRESSES, claim="true", timeout="3"),
+        lambda: rsacheck.verify(DRESSES, claim="true", forall="alpha > 0"),
+        lambda: rsacheck.verify(COIN, claim="p < 1", alpha=2, **{"with": {"p": 1}}),
+        lambda: rsacheck.verify({"parameters": {"timeout": 1}}, claim="timeout == 1", timeout=3),
+        lambda: rsacheck.fit({**COIN, "parameters": {"posterior": 1}}, posterior=2),
+        lambda: rsacheck.fit(COIN, by=3),
+        lambda: rsacheck.region(DRESSES, "alpha > 1", over=(0, 3)),
+        lambda: load_scene(DRESSES).eval(3),
+        lambda: load_scene(DRESSES).eval("alpha", alpha=[1, 2]),
+        lambda: load_scene(DRESSES).function("alpha", ["alpha"]),
         lambda: rsacheck.fit(DRESSES),
         lambda: rsacheck.fit(COIN, timeout=5),
         lambda: rsacheck.fit(COIN, p=0.5),
@@ -102,17 +137,17 @@ def test_a_fit_is_the_json_of_the_command(cli, write):
 
 def test_a_fit_of_objects():
     coin = load_scene(COIN)
-    rivals = {"free": coin, "fair": {"extends": coin, "fit": ["p in [0.5]"]}}
+    rivals = {"free": coin, "fair": {"extends": coin, "fit": []}}
     fitting = carried(rsacheck.fit({"scenes": rivals}))
     free, fair = fitting.fits
     assert free.parameters["p"] == pytest.approx(0.75) and free.trials == 40
     assert [free.log_likelihood, fair["log_likelihood"]] == pytest.approx([BEST, -40 * math.log(2)])
     assert float(fitting.scene("free").eval("Toss(heads)")) == pytest.approx(0.75)
-    assert [each.scene for each in rsacheck.fit({"scenes": rivals}, "fair").fits] == ["fair"]
-    assert rsacheck.verify({"scenes": rivals}, claim="free.aic < fair.aic - 10").ok
+    assert [each.scene for each in rsacheck.fit({"scenes": rivals}, name="free").fits] == ["free"]
+    assert rsacheck.verify({"scenes": rivals}, claim="free.aic < fair.aic - 8").ok
     assert rsacheck.verify(coin, claim="p > 0.7", with_="fitted").findings[0].verdict == "observed"
     pytest.importorskip("pandas")
-    assert fitting.table().aic.tolist() == pytest.approx([2 - 2 * BEST, 2 + 80 * math.log(2)])
+    assert fitting.table().aic.tolist() == pytest.approx([2 - 2 * BEST, 80 * math.log(2)])
     assert fitting.predictions().probability.tolist() == pytest.approx([0.75, 0.25, 0.5, 0.5])
 
 
@@ -129,6 +164,8 @@ def test_regions():
     found = carried(rsacheck.region(COIN, "Toss(heads) > 1/4", over="0 < p <= 1"))
     ends = [(each.verdict, *vars(each.box["p"]).values()) for each in found.parts]
     assert ends == [("refuted", 0, F(1, 4), False, True), ("proved", F(1, 4), 1, False, True)]
+    halved = rsacheck.region(COIN, "p > 1/4", over="0 < p < 1", assume="p < 1/2")
+    assert halved.parts[-1].verdict == "excluded"
     assert "0.25 < p <= 1" in repr(found)
     many = rsacheck.region(ROOT / "findings/dresses.yaml", over="0 < alpha <= 4")
     assert many.parts[0].name == "incremental_prefers_bare_noun" and not many.errors

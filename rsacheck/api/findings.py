@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rsacheck import results
 from rsacheck.api import outgoing
+from rsacheck.api.arguments import refuse_clashes, seconds, text, whole_number
 from rsacheck.api.errors import public
-from rsacheck.api.incoming import seconds, whole_number
 from rsacheck.api.origins import CsvText, is_in_memory
 from rsacheck.api.scenes import Scene, Written, load_scene, origin_of
 from rsacheck.checking import runs
-from rsacheck.errors import InputError
-from rsacheck.model.findings import FINDING_KEYS, SIZES
+from rsacheck.errors import InputError, did_you_mean
+from rsacheck.model.findings import FINDING_KEYS, SIZES, USUAL_EXAMPLES
 from rsacheck.model.scenes import MAIN
 from rsacheck.reading.files import reading_from
 
@@ -33,9 +33,13 @@ class Report(results.Report):
     def __repr__(self) -> str:
         from click import unstyle
 
-        from rsacheck.output import text
+        from rsacheck.output.text import report_lines
 
-        return unstyle("\n".join(text.report_lines(self)))
+        return unstyle("\n".join(report_lines(self)))
+
+    def __bool__(self) -> bool:
+        """So that `assert verify(…)` cannot pass on a refuted claim."""
+        return self.ok
 
     def _repr_html_(self) -> str:
         from rsacheck.output.html import notebook
@@ -60,20 +64,36 @@ class Exploration(Report):
 
 
 def target_of(
-    source: Scene | Written, claim: Claim | None, keys: Mapping[str, Any], texts: dict[str, str]
+    source: Scene | Written,
+    claim: Claim | None,
+    keys: Mapping[str, Any],
+    texts: dict[str, str],
+    **options: object,
 ) -> str:
-    """What a command would be given. With a claim the source is a scene, and `keys` a finding's."""
+    """What a command would be given. With a claim the source is a scene, and `keys` a finding's.
+
+    `options` are the caller's own keywords.
+    """
     if claim is None:
         if keys or isinstance(source, Scene):
             what = f"{next(iter(keys))} belongs to a claim" if keys else "a scene has no findings"
             raise InputError(what, hint='pass one, as in claim="S1(red | R1) > 1/2"')
         return origin_of(source, texts).path
-    finding = {key: value for key, value in keys.items() if key in FINDING_KEYS}
-    settings = {key: value for key, value in keys.items() if key not in (*finding, "with_")}
-    if "with_" in keys and settings:
-        raise InputError(f"{next(iter(settings))} cannot stand beside with_", hint="put it inside")
-    if given := keys.get("with_", settings):
-        finding["with"] = given
+    scene = source if isinstance(source, Scene) else load_scene(source)
+    finding = {key: value for key, value in keys.items() if key in FINDING_KEYS and key != "with"}
+    explicit = [key for key in ("with", "with_") if key in keys]
+    settings = {key: value for key, value in keys.items() if key not in (*finding, *explicit[:1])}
+    if not explicit:
+        refuse_clashes(scene.ladder, {**finding, **options})
+    elif settings:
+        raise InputError(
+            f"{next(iter(settings))} cannot stand beside {explicit[0]}", hint="put it inside"
+        )
+    for name in settings.keys() - scene.ladder.defaults().keys():
+        if meant := did_you_mean(name, FINDING_KEYS, 0.85):
+            raise InputError(f'a finding has no key "{name}"', hint=meant)
+    if explicit or settings:
+        finding["with"] = keys[explicit[0]] if explicit else settings
     if isinstance(claim, Mapping):
         own = {n: c if isinstance(c, Mapping) else {"claim": c} for n, c in claim.items()}
         if both := [key for each in own.values() for key in each if key in finding]:
@@ -81,11 +101,10 @@ def target_of(
         findings = {name: {**each, **finding} for name, each in own.items()}
     else:
         findings = {"finding": {"claim": claim, **finding}}
-    return origin_of({**_scenes_of(source), "findings": findings}, texts).path
+    return origin_of({**_scenes_of(scene), "findings": findings}, texts).path
 
 
-def _scenes_of(source: Scene | Written) -> dict[str, Any]:
-    scene = source if isinstance(source, Scene) else load_scene(source)
+def _scenes_of(scene: Scene) -> dict[str, Any]:
     named = {key: scene._as_part(key) for key in scene.ladder.scenes}
     main = {"scene": named.pop(MAIN)} if MAIN in named else {}
     return main | ({"scenes": named} if named else {})
@@ -104,10 +123,14 @@ def verify(
     Or check a `claim` about a scene: one, a list, or a mapping of findings by name. Further
     keywords are then a finding's keys, such as `for_all`, or parameters.
 
-    What is wrong in a file or a claim goes into the report.
+    What is wrong in a findings file or a claim goes into the report.
     """
+    if not sources:
+        raise InputError("there is nothing to verify", hint="pass a path, a mapping or a scene")
     texts: dict[str, str] = {}
-    targets = [target_of(source, claim, keys, texts) for source in sources]
+    keyword = None if keyword is None else text("keyword", keyword, "noun")
+    options = {"keyword": keyword, "timeout": timeout}
+    targets = [target_of(source, claim, keys, texts, **options) for source in sources]
     with reading_from(texts):
         found = runs.check(*runs.select(targets, keyword), runs.Options(seconds(timeout)))
     return Report(found.findings, found.errors)
@@ -118,7 +141,7 @@ def explore(
     source: Scene | Written,
     claim: Claim | None = None,
     *,
-    examples: int = 2000,
+    examples: int | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     **keys: Any,
@@ -132,10 +155,12 @@ def explore(
 
     sizes = {name: whole_number(name, keys.pop(name, None)) for name in SIZES}
     texts: dict[str, str] = {}
-    target = target_of(source, claim, keys, texts)
+    target = target_of(
+        source, claim, keys, texts, examples=examples, seed=seed, timeout=timeout, **sizes
+    )
     with reading_from(texts):
         checker, finding = runs.select_one(target)
-        count = whole_number("examples", examples) or examples
+        count = whole_number("examples", examples) or USUAL_EXAMPLES
         hunt = Hunt.beyond(finding, sizes, count, whole_number("seed", seed, least=0))
         result, _ = checker.examine(finding, seconds(timeout), hunt)
     found = (result.counterexample or {}).get("scene")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rsacheck.api import outgoing
+from rsacheck.api.arguments import refuse_clashes, seconds, texts, whole_number
 from rsacheck.api.errors import public
-from rsacheck.api.incoming import seconds, whole_number
 from rsacheck.api.origins import Origin, is_in_memory
 from rsacheck.api.pictures import Picture
 from rsacheck.api.scenes import Scene, Written, load_scene, loaded, origin_of
@@ -16,6 +16,7 @@ from rsacheck.checking.runs import split_target
 from rsacheck.errors import InputError, Span, did_you_mean
 from rsacheck.fitting import study
 from rsacheck.model.findings import MOST_STARTS
+from rsacheck.model.scenes import SceneSpec
 from rsacheck.output import fit_plots, fits
 from rsacheck.proving.ladder import Ladder
 from rsacheck.reading.findings import FindingsFile
@@ -101,7 +102,7 @@ class Fitting:
     @public
     def plot(self, by: str | Sequence[str] | None = None) -> Picture:
         """The model against people. `by` names the columns that make a condition."""
-        columns = self._by if by is None else _listed(by)
+        columns = self._by if by is None else texts("by", by, "condition")
         found = study.beside_people(_own_ladder(self._scene), self._found, columns)
         return Picture(fit_plots.figure(found))
 
@@ -117,10 +118,6 @@ class Fitting:
         return load_scene({"extends": self._scene._as_part(named[name].key), "parameters": values})
 
 
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else [*names]
-
-
 def _own_ladder(scene: Scene) -> Ladder:
     """So that a fit's memory is freed with it."""
     return Ladder(scene.ladder.scenes, scene.ladder.claims)
@@ -130,16 +127,21 @@ def scenes_to_fit(source: Scene | Origin, name: str | None) -> tuple[Scene, dict
     """The scenes that have `fit`, or the one with this name; and their names, by key."""
 
     def choose(file: FindingsFile) -> list[str]:
-        return [k for k, s in file.scenes.items() if name in (None, k) and getattr(s, "fit", True)]
+        chosen = (
+            k
+            for k, each in file.scenes.items()
+            if not isinstance(each, SceneSpec) or each.is_compared
+        )
+        return [key for key in chosen if name in (None, key)]
 
     scene = source if isinstance(source, Scene) else loaded(source, choose=choose)
     path, scenes = scene.origin.path, scene.ladder.scenes
     if name is not None and name not in scenes:
         message = f'there is no scene called "{name}"'
         raise InputError(message, Span(path), did_you_mean(name, scenes))
-    own_name = "scene" if is_in_memory(path) else Path(path).stem
-    names = {k: k or own_name for k, each in scenes.items() if each.spec.fit and name in (None, k)}
-    if not names:
+    names = study.names_of(scenes, "scene" if is_in_memory(path) else Path(path).stem)
+    names = {key: each for key, each in names.items() if name in (None, key)}
+    if not any(scenes[key].spec.fit for key in names):
         hint = "list a scene's free parameters, as in fit: [0 <= alpha <= 20]"
         raise InputError("there is nothing to fit here", Span(path), hint)
     return scene, names
@@ -149,23 +151,28 @@ def scenes_to_fit(source: Scene | Origin, name: str | None) -> tuple[Scene, dict
 def fit(
     source: Scene | Written,
     name: str | None = None,
-    /,
     *,
     prove: bool = False,
     posterior: bool = False,
     by: str | Sequence[str] | None = None,
     starts: int | None = None,
     timeout: float | None = None,
+    with_: Mapping[str, object] | None = None,
     **parameters: object,
 ) -> Fitting:
     """Fit a scene, or each scene of a findings file that has `fit`, or the one of this name.
 
-    The options are those of `rsacheck fit`. Further keywords set parameters that are not fitted.
+    The options are those of `rsacheck fit`. Further keywords set parameters that are not fitted,
+    as `with_` does.
     """
     if not isinstance(source, Scene | Mapping) and name is None:
         source, name = split_target(origin_of(source).path)
     scene, names = scenes_to_fit(source if isinstance(source, Scene) else origin_of(source), name)
-    columns = None if by is None else _listed(by)
+    if with_ is None:
+        flags = {"prove": prove or None, "posterior": posterior or None}
+        refuse_clashes(scene.ladder, flags | {"by": by, "starts": starts, "timeout": timeout})
+    parameters = {**dict(with_ if with_ is not None else {}), **parameters}
+    columns = None if by is None else texts("by", by, "condition")
     starts = whole_number("starts", starts, most=MOST_STARTS)
     options = study.Options(starts, prove, posterior, False, columns, seconds(timeout))
     found = study.fit_scenes(_own_ladder(scene), names, scene.settings(parameters), options)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
@@ -11,7 +12,10 @@ from typing import Any, NoReturn
 from rsacheck.api.origins import CsvText, Document, SceneIn
 from rsacheck.errors import InputError
 from rsacheck.limits import NESTING, limits, past_limit
+from rsacheck.model.scenes import SCENE_KEYS
+from rsacheck.reading.findings import FILE_KEYS
 
+_HOLDERS = (*SCENE_KEYS, *FILE_KEYS)
 _Keys = tuple[str, ...]  # those that lead to a value, from its scene
 
 
@@ -41,11 +45,21 @@ def scalar_text(value: object, keys: _Keys = ()) -> str:
         value = value[()]  # type: ignore[index]
     if _is_missing(value):
         _refuse(keys, repr(value), "only a table under data may have missing values")
-    if isinstance(value, bool) or _is(value, "numpy", "bool_"):
+    if _is_truth(value):
         return str(value).lower()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if callable(value):
+        _refuse(keys, "a function", 'write an expression as text, such as "w > 0"')
     if isinstance(value, Iterable) and not isinstance(value, str):
         _refuse(keys, f"a value of type {type(value).__name__}", "use text, a number or a list")
     return str(value)
+
+
+def parameter_text(name: str, value: object) -> str:
+    if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", True):
+        raise InputError(f"{name} takes one value", hint="for many at once, use Scene.function")
+    return scalar_text(value, (name,))
 
 
 def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
@@ -63,6 +77,8 @@ def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
         return CsvText(keys[1] if keys[1].isidentifier() else "table", text)
     value = _unwrapped(value, keys)
     if isinstance(value, Mapping):
+        if not keys:
+            _refuse_slips(value)
         names = [scalar_text(key, keys) for key in value]
         if len(set(names)) < len(names):
             raise InputError(f"a key is repeated among {list(value)}")
@@ -73,6 +89,37 @@ def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
     if isinstance(value, list | tuple | range):
         return [as_document(item, (*keys, "…"), depth + 1) for item in value]
     return scalar_text(value, keys)
+
+
+def _refuse_slips(scene: Mapping[Any, Any]) -> None:
+    """Those that Python invites, and that the readers of YAML would misread or misname."""
+    if _is(scene.get("data"), "pandas", "DataFrame"):
+        _refuse(("data",), "a data frame", 'name it, as in {"data": {"trials": frame}}')
+    if isinstance(scene.get("fit"), Mapping):
+        _refuse(("fit",), "a mapping", 'list ranges, as in ["0 <= alpha <= 10"]')
+    if names := [key for key, each in scene.items() if _is_a_scene(each) and key not in _HOLDERS]:
+        _refuse((str(names[0]),), "a scene", 'put named scenes under "scenes"')
+    lexicon, worlds = scene.get("lexicon"), _unwrapped(scene.get("worlds"), ())
+    listed = [*worlds] if isinstance(worlds, list | tuple | range | Mapping) else []
+    for word, entry in lexicon.items() if isinstance(lexicon, Mapping) else ():
+        cells = _unwrapped(entry, ("lexicon", str(word)))
+        if not isinstance(cells, list | tuple) or len(cells) < 2:
+            continue
+        is_mask = all(map(_is_truth, cells)) and not any(map(_is_truth, listed))
+        is_row = _is(entry, "numpy", "ndarray") and entry.dtype.kind in "iuf"
+        if is_mask or (
+            is_row and len(cells) == len(listed) and 0 <= entry.min() <= entry.max() <= 1
+        ):
+            hint = "give a list of the worlds, or dict(zip(worlds, degrees))"
+            _refuse(("lexicon", str(word)), "a mask or a row of degrees", hint)
+
+
+def _is_a_scene(value: object) -> bool:
+    return hasattr(value, "_as_part") or (isinstance(value, Mapping) and "extends" in value)
+
+
+def _is_truth(value: object) -> bool:
+    return isinstance(value, bool) or _is(value, "numpy", "bool_")
 
 
 def _inside(keys: _Keys, name: str) -> _Keys:
@@ -92,15 +139,17 @@ def _unwrapped(value: Any, keys: _Keys) -> Any:
         if is_entry and is_numeric and value.index.dtype.kind in "iu" and not value.index.name:
             hint = "write .tolist() for a list of worlds, or .to_dict() for their degrees"
             _refuse(keys, "a series of numbers that has a plain index", hint)
-        if keys in (("prior",), ("cost",), ("parameters",)) or (is_entry and is_numeric):
+        if (
+            keys in (("prior",), ("cost",), ("parameters",))
+            or keys[-1:] == ("with",)
+            or (is_entry and is_numeric)
+        ):
             return _by_index(value.index, value.to_numpy(), keys)
     if _is(value, "pandas", "Series", "Index") or _is(
         value, "pandas.api.extensions", "ExtensionArray"
     ):
         return list(value.to_numpy())
     if _is(value, "numpy", "ndarray") and value.ndim:
-        if is_entry and value.dtype.kind == "b":
-            _refuse(keys, "an array of truth values", "list the worlds, as in worlds[mask]")
         is_plain = type(value) is sys.modules["numpy"].ndarray and value.dtype.kind in "iuU"
         return value.astype(str).tolist() if is_plain else list(value)
     if _is(value, "numpy", "void") and value.dtype.names:
@@ -148,19 +197,3 @@ def _rows(rows: Iterable[Sequence[Any]], quoting: Any) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, quoting=quoting, lineterminator="\n").writerows(rows)
     return buffer.getvalue()
-
-
-def whole_number(name: str, value: Any, least: int = 1, most: float = float("inf")) -> int | None:
-    """An optional argument."""
-    if value is None:
-        return None
-    if not hasattr(value, "__index__") or not least <= value <= most:
-        upper = "or more" if most == float("inf") else f"to {most:,}"
-        raise InputError(f"{name} must be a whole number, {least} {upper}, not {value!r}")
-    return int(value)
-
-
-def seconds(value: float | None) -> float | None:
-    if value is not None and not value > 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {value!r}")
-    return value

@@ -7,8 +7,9 @@ go through the readers that files do, and cannot mean anything else.
 from __future__ import annotations
 
 import itertools
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -32,6 +33,7 @@ class Origin:
     path: str
     texts: dict[str, str]  # of each file that has been read for it
     document: Document | None = None  # unless it is a file
+    folder: str = field(default_factory=os.getcwd)  # from which its paths start
 
     def __repr__(self) -> str:
         return repr(self.path if self.document is None else self.document)
@@ -39,7 +41,7 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class SceneIn:
-    """A scene that is already loaded. In a findings file, it is the one of this name."""
+    """A scene that is already loaded. In a findings file it has a name, if only ""."""
 
     origin: Origin
     name: str | None
@@ -51,8 +53,13 @@ class SceneIn:
 Document: TypeAlias = str | CsvText | SceneIn | list["Document"] | Mapping[str, "Document"]
 
 
-def of_document(document: Document, label: str, texts: dict[str, str]) -> Origin:
-    """It adds to `texts`."""
+def of_document(document: Document, label: str, texts: dict[str, str], folder: str = "") -> Origin:
+    """It adds to `texts`. Its paths start from `folder`, if that is not the working one."""
+
+    def added(label: str, text: str) -> str:
+        names = itertools.chain([f"<{label}>"], (f"<{label} {n}>" for n in itertools.count(2)))
+        paths = (os.path.join(folder, name) for name in names)
+        return next(path for path in paths if texts.setdefault(path, text) == text)
 
     def written(part: Document) -> object:
         if isinstance(part, str):
@@ -60,31 +67,31 @@ def of_document(document: Document, label: str, texts: dict[str, str]) -> Origin
         if isinstance(part, list):
             return [*map(written, part)]
         if isinstance(part, CsvText):
-            return _added(part.label, part.text, texts)
+            return added(part.label, part.text)
         if isinstance(part, SceneIn):
-            return _included(part.origin, texts) + (f"::{part.name}" if part.name else "")
+            is_here = not folder and part.origin.folder == os.getcwd()
+            path = _included(part.origin, texts, "" if is_here else part.origin.folder)
+            return path if part.name is None else f"{path}::{part.name}"
         return {key: written(item) for key, item in part.items()}
 
-    return Origin(_added(label, quoted_yaml(written(document)), texts), texts, document)
+    return Origin(added(label, quoted_yaml(written(document))), texts, document)
 
 
 def is_in_memory(path: str) -> bool:
-    return path.startswith("<") and path.endswith(">")
+    return Path(path).name.startswith("<") and path.endswith(">")
 
 
-def _added(label: str, text: str, texts: dict[str, str]) -> str:
-    names = itertools.chain([f"<{label}>"], (f"<{label} {n}>" for n in itertools.count(2)))
-    return next(name for name in names if texts.setdefault(name, text) == text)
-
-
-def _included(origin: Origin, texts: dict[str, str]) -> str:
+def _included(origin: Origin, texts: dict[str, str], folder: str) -> str:
     """Its files must be as they were, or one name would stand for two texts."""
-    for path, text in origin.texts.items():
-        if not is_in_memory(path):
-            now = Source(path, read_text_file(Path(path))).text if Path(path).exists() else text
-            if not now == text == texts.setdefault(path, text):
-                message = "this file has changed since the scene was loaded"
-                raise InputError(message, Span(path), "load the scene again")
+
+    def moved(path: str) -> str:
+        return os.path.normpath(os.path.join(folder, path)) if folder else path
+
+    for path, text in ((moved(p), t) for p, t in origin.texts.items() if not is_in_memory(p)):
+        now = Source(path, read_text_file(Path(path))).text if Path(path).exists() else text
+        if not now == text == texts.setdefault(path, text):
+            message = "this file has changed since the scene was loaded"
+            raise InputError(message, Span(path), "load the scene again")
     if origin.document is None:
-        return origin.path
-    return of_document(origin.document, origin.path[1:-1], texts).path
+        return moved(origin.path)
+    return of_document(origin.document, origin.path[1:-1], texts, folder).path

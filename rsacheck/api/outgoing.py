@@ -11,7 +11,6 @@ from flint import arb, fmpq
 
 from rsacheck.errors import MissingExtra, Undecided
 from rsacheck.showing import display, sharpening
-from rsacheck.values.cells import BadCell
 from rsacheck.values.kinds import (
     MISSING,
     Distribution,
@@ -46,7 +45,7 @@ def require_pandas() -> Any:
 def cell(value: Value) -> Any:
     """Unlike `to_python`, it gives numbers that pandas can compute with, and nothing unhashable."""
     if isinstance(value, str):
-        return None if value == MISSING or isinstance(value, BadCell) else str(value)
+        return None if value == MISSING else str(value)
     if is_truth_value(value):
         return bool(value)
     if isinstance(value, int) or (isinstance(value, fmpq) and value.q == 1):

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from rsacheck.api import outgoing
+from rsacheck.api import arguments, outgoing
 from rsacheck.api.errors import public
 from rsacheck.api.findings import Claim, target_of
-from rsacheck.api.incoming import whole_number
 from rsacheck.api.pictures import Picture
 from rsacheck.api.scenes import Scene, Written
 from rsacheck.checking.partitions import verdict_of
@@ -126,7 +125,7 @@ def region(
     source: Scene | Written,
     claim: Claim | None = None,
     *,
-    over: str | Sequence[str] = (),
+    over: str | Sequence[str] | None = None,
     resolution: int | None = None,
     **keys: Any,
 ) -> Region:
@@ -135,6 +134,9 @@ def region(
     It takes findings as `verify` does. Without `over`, a finding's own ranges are used.
     """
     texts: dict[str, str] = {}
-    ranges = [over] if isinstance(over, str) else [*over]
-    cells = whole_number("resolution", resolution, most=FINEST_RESOLUTION)
-    return Region(target_of(source, claim, keys, texts), texts, ranges, cells)
+    ranges = arguments.texts("over", over, "0 < alpha <= 4")
+    cells = arguments.whole_number("resolution", resolution, most=FINEST_RESOLUTION)
+    if "assume" in keys and ranges and keys.keys().isdisjoint(("for_all", "exists")):
+        keys["for_all"] = ranges
+    target = target_of(source, claim, keys, texts, over=over, resolution=resolution)
+    return Region(target, texts, ranges, cells)

@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from rsacheck.api import outgoing
+from rsacheck.api import arguments, outgoing
 from rsacheck.api.errors import public
-from rsacheck.api.incoming import as_document, scalar_text
+from rsacheck.api.incoming import as_document, parameter_text
 from rsacheck.api.origins import Origin, SceneIn, of_document
 from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
+from rsacheck.checking.runs import split_target
 from rsacheck.errors import InputError
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder
@@ -70,9 +71,19 @@ class Scene:
         if key is None:
             key, *others = self.ladder.scenes
             if others:
-                hint = f'load one, as in load_scene({{"extends": "FILE::{others[0]}"}})'
+                hint = f'load one, as in load_scene("FILE::{others[0]}")'
                 raise InputError("one scene is needed here, but this has several", hint=hint)
-        return SceneIn(self.origin, (key or "scene") if self._is_findings else None)
+        return SceneIn(self.origin, key if self._is_findings else None)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Their own values. Those of a named scene have its name before them."""
+        scenes = self.ladder.scenes.items()
+        return {
+            f"{key}.{name}" if key else name: outgoing.to_python(value)
+            for key, scene in scenes
+            for name, value in scene.defaults.items()
+        }
 
     @property
     def worlds(self) -> list[Any]:
@@ -100,7 +111,7 @@ class Scene:
         from rsacheck.api.tables import agent_columns, agent_named
 
         outgoing.require_pandas()
-        if found := agent_named(self.ladder, what):
+        if found := agent_named(self.ladder, arguments.text("a table", what, "S1")):
             with self._lock, clock.running():
                 self.ladder.start_afresh()
                 columns = agent_columns(self.ladder, *found, self.settings(parameters))
@@ -129,6 +140,7 @@ class Scene:
 
         with self._lock, clock.running():
             term, settings = self.ladder.resolve(self.parse(expression)), self.settings(parameters)
+        names = tuple(arguments.text("a parameter's name", each, "alpha") for each in names)
         if not names or len(set(names)) < len(names):
             raise InputError(
                 "name each parameter that is to vary, once", hint='as in function("…", "alpha")'
@@ -152,13 +164,13 @@ class Scene:
             return value
 
     def parse(self, expression: str) -> Node:
-        node = parse(standalone(expression))
+        node = parse(standalone(arguments.text("an expression", expression, "S1(* | w)")))
         self.ladder.resolve(node)
         return node
 
     def settings(self, parameters: Mapping[str, object]) -> Settings:
         given = {
-            name: shapes.constant(standalone(scalar_text(value, (name,)), f"<{name}>"), name)
+            name: shapes.constant(standalone(parameter_text(name, value), f"<{name}>"), name)
             for name, value in parameters.items()
         }
         return checked_settings(self.ladder, given)
@@ -166,11 +178,13 @@ class Scene:
 
 @public
 def load_scene(source: Written) -> Scene:
-    """Read a scene from a YAML file or a mapping. A findings file gives its own scenes.
+    """Read a scene from a YAML file or a mapping. A findings file gives all its scenes, and
+    `FILE::NAME` one.
 
     A mapping may hold pandas and NumPy objects, and under `extends` another scene.
     """
-    return loaded(origin_of(source))
+    is_named = isinstance(source, str) and split_target(source)[1] is not None
+    return loaded(origin_of({"extends": source} if is_named else source))
 
 
 def origin_of(source: Written, texts: dict[str, str] | None = None) -> Origin:

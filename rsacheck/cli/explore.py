@@ -16,13 +16,16 @@ from rsacheck.cli.common import (
     write_file,
 )
 from rsacheck.errors import InputError
+from rsacheck.model.findings import USUAL_EXAMPLES
 
 _SIZE = click.IntRange(1)
 
 
 @command("explore")
 @click.argument("target", metavar="FILE::NAME")
-@click.option("--examples", type=_SIZE, default=2000, show_default=True, help="Scenes to sample.")
+@click.option(
+    "--examples", type=_SIZE, default=USUAL_EXAMPLES, show_default=True, help="Scenes to sample."
+)
 @click.option("--seed", type=click.IntRange(0), help="Replay an earlier hunt.")
 @click.option(
     "--save", type=click.Path(dir_okay=False, path_type=Path), help="Write the counterexample."

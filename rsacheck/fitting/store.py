@@ -49,7 +49,8 @@ class Fits:
 
     def likelihood(self, key: str, place: Node, settings: Settings | None = None) -> Problem:
         scope = self.ladder.scope
-        best = fits.best(scope, place, fits.likelihood(scope, key, place))
+        scene, body = scope.scenes[key], fits.likelihood(scope, key, place)
+        best = fits.best(scope, place, body) if scene.spec.fit else Best(place, scene, body)
         assert isinstance(best, Best)
         fits.refuse_setting(best.scene, settings or {})
         return self.problem(best, settings or {})

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rsacheck.errors import InputError, LimitReached
+from rsacheck.evaluation.scene import Scene
 from rsacheck.fitting.maxima import Bounds, Maximum
 from rsacheck.fitting.problem import Problem, as_float
 from rsacheck.fitting.store import Fits
 from rsacheck.fitting.uncertainty import standard_errors
-from rsacheck.model.scenes import Settings
+from rsacheck.model.scenes import LIKELIHOOD, Settings
 from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import fits
 from rsacheck.running.clock import clock
@@ -71,6 +72,12 @@ class Fit:
         return self.upper_bound is not None and self.upper_bound - self.log_likelihood <= GAP
 
 
+def names_of(scenes: Mapping[str, Scene], unnamed: str) -> dict[str, str]:
+    """Of the scenes to fit and compare, by key."""
+    unnamed += " (main)" * (unnamed in scenes)
+    return {key: key or unnamed for key, scene in scenes.items() if scene.spec.is_compared}
+
+
 def fit_scenes(
     ladder: Ladder,
     names: Mapping[str, str],
@@ -87,9 +94,9 @@ def fit_scenes(
     problems = []
     with clock.running():
         for key in names:
-            free = ladder.scenes[key].spec.fit
-            assert free
-            problems.append((store or Fits(ladder)).likelihood(key, free[0].written, settings))
+            spec = ladder.scenes[key].spec
+            place = spec.fit[0].written if spec.fit else spec.definitions[LIKELIHOOD].body
+            problems.append((store or Fits(ladder)).likelihood(key, place, settings))
             if options.predictions:
                 _predictor(ladder, key)
         if options.by is not None:

@@ -13,6 +13,7 @@ FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),
     *("for_all", "exists", "assume", "for_scenes", "starts"),
 )
+USUAL_EXAMPLES = 2_000  # of a hunt past a finding's bounds
 MOST_STARTS = 10_000
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 

@@ -189,6 +189,11 @@ class SceneSpec:
         return [each for each in self.definitions.values() if each.is_template]
 
     @property
+    def is_compared(self) -> bool:
+        """It has free parameters; or a likelihood, and says that it has none."""
+        return bool(self.fit) or (self.fit is not None and LIKELIHOOD in self.definitions)
+
+    @property
     def further_domains(self) -> dict[str, Entry]:
         """All but the worlds and the utterances, which `for_scenes` replaces."""
         return {n: each for n, each in self.domains.items() if n not in ("worlds", "utterances")}

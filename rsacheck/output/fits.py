@@ -168,7 +168,7 @@ def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
 
 def as_text(fits: Sequence[Fit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
     lines = _aligned(comparison(fits), ["scene"])
-    for fit in fits:
+    for fit in (each for each in fits if each.parameters):
         lines += ["", style(text.one_line(fit.scene), bold=True)]
         lines += _aligned(parameter_columns(fit), ("parameter", ""), "  ")
     lines += ["", *map(text.one_line, notes(fits, advice))]

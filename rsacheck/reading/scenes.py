@@ -75,13 +75,13 @@ def _named_scene(
 
 
 def _scene_in_findings(name: Scalar, chain: tuple[object, ...]) -> SceneSpec:
-    """`FILE::NAME` is one of a findings file's `scenes`, and `FILE::scene` its `scene`."""
+    """`FILE::NAME` is one of a file's `scenes`, and `FILE::scene` or `FILE::` its `scene`."""
     file, _, wanted = name.text.rpartition("::")
     path = path_named(name, file)
     pairs = shapes.mapping(read_yaml(read_source(path, name)), "a findings file")
     keys = {shapes.scalar(key, "a key").text: value for key, value in pairs}
     siblings = {key.text: node for key, node in shapes.named(keys.get("scenes"), "scenes")}
-    node = siblings.get(wanted) or (keys.get("scene") if wanted == "scene" else None)
+    node = siblings.get(wanted) or (keys.get("scene") if wanted in ("scene", "") else None)
     if node is None:
         raise InputError(
             f'{path} has no scene called "{wanted}"', name, did_you_mean(wanted, siblings)

@@ -46,15 +46,13 @@ def _scenes(checker: FileChecker) -> list[views.SceneView]:
 
 def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView | None, list[str]]:
     """Of the scenes that have `fit`; and why any of them could not be fitted."""
-    free = [key for key, scene in checker.sound_scenes.items() if scene.spec.fit]
-    if not free:
+    if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
-    from rsacheck.fitting.study import Options, fit_scenes
+    from rsacheck.fitting.study import Options, fit_scenes, names_of
     from rsacheck.output.fits import IN_A_REPORT
 
     found, failures, ladder = [], [], checker.fits.ladder
-    for key in free:
-        name = key or checker.file.path.stem
+    for key, name in names_of(ladder.scenes, checker.file.path.stem).items():
         try:
             with clock.running(seconds):
                 found += fit_scenes(ladder, {key: name}, {}, Options(), checker.fits)

@@ -70,5 +70,5 @@ def of_fits(
     except (InputError, Undecided, LimitReached) as error:
         reason = error.describe() if isinstance(error, InputError) else error
         notes.append(f"The model is not drawn against people: {reason}.")
-    parameters = [(each.scene, fits.parameter_columns(each)) for each in found]
+    parameters = [(each.scene, fits.parameter_columns(each)) for each in found if each.parameters]
     return FitsView(fits.comparison(found), parameters, notes, picture)
