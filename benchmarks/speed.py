@@ -113,7 +113,7 @@ def commands_for(name: str, folder: str, options: argparse.Namespace) -> dict[st
         program, model = data.with_suffix(".wppl"), (HERE / "peer_webppl.wppl").read_text()
         program.write_text(f"var data = JSON.parse({json.dumps(data.read_text())});\n{model}")
         commands["WebPPL"] = [options.webppl, str(program)]
-    if options.earlier_python and name not in (*STRUCTURED, *FURTHER):
+    if options.earlier_python and name in (*PLAIN, *LAWS, "dresses"):  # it can read no others
         commands["earlier"] = [options.earlier_python, *verify]
     return commands
 

@@ -154,6 +154,13 @@ def test_a_large_table_agrees_with_numpy():
     assert np.allclose(table.probability, (scores / scores.sum(0)).T.ravel(), rtol=1e-9, atol=0)
 
 
+def test_a_large_joint_table_has_its_outcomes_in_order():
+    agent = {"J(a in range(1, 160), b in range(1, 150) | c in [1, 2])": "(a + c) * sqrt(b)"}
+    table = load_scene({"agents": agent}).table("J")
+    scores = (table.a + table.c) * np.sqrt(table.b)
+    assert np.allclose(table.probability, scores / scores.groupby(table.c).transform("sum"), atol=0)
+
+
 def test_a_tiny_probability_is_not_zero():
     scene = load_scene({"agents": {"A(k in [0, 1])": "exp(-1000 * k)"}})
     tiny = scene.table("A").probability[1]

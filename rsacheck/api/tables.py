@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from flint import arb, fmpq
@@ -15,6 +15,7 @@ from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.model import Model
 from rsacheck.evaluation.trials import trials_of
 from rsacheck.limits import check_length
+from rsacheck.lowering.tables import ArrayRow
 from rsacheck.model.scenes import MAIN, Settings
 from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import dependencies
@@ -87,8 +88,10 @@ def _columns(model: Model, agent: Agent) -> Columns:
 
 def _probabilities(
     model: Model, row: Mapping[Any, Number], outcomes: Sequence[Any]
-) -> Iterator[Any]:
+) -> Iterable[Any]:
     """An empty row has none, so it gets NaN and not zeros."""
+    if isinstance(row, ArrayRow) and (floats := row.as_floats(sharpening.USUAL_BITS)):
+        return floats
     cells = dict(row.items())
     absent = 0.0 if cells else math.nan
     return (absent if (p := cells.get(each)) is None else _float(model, p) for each in outcomes)

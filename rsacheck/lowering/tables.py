@@ -75,11 +75,22 @@ class ArrayRow(Mapping[Value, Number]):
             raise KeyError(key)
         return number
 
-    def _possible(self) -> np.ndarray:
+    def _by_outcome(self, cells: np.ndarray) -> np.ndarray:
         shape = [axis.size if axis in self._axes else 1 for axis in self.outcomes]
         order = [self._axes.index(axis) for axis in self.outcomes if axis in self._axes]
-        possible = (~self._cells.is_zero()).transpose(order).reshape(shape)
-        return np.broadcast_to(possible, [axis.size for axis in self.outcomes])
+        sizes = [axis.size for axis in self.outcomes]
+        return np.broadcast_to(cells.transpose(order).reshape(shape), sizes)
+
+    def _possible(self) -> np.ndarray:
+        return self._by_outcome(~self._cells.is_zero())
+
+    def as_floats(self, bits: int) -> list[float] | None:
+        """For every outcome, zeros too, if a float holds each to so many bits."""
+        found = self._cells
+        if found.scale is not None or not np.all(found.radii() <= found.cells * 2.0**-bits):
+            return None
+        floats: list[float] = self._by_outcome(found.cells).astype(float).ravel().tolist()
+        return floats
 
     def __iter__(self) -> Iterator[Value]:
         lists = [domain.members for domain in self.outcomes.values()]
