@@ -273,6 +273,12 @@ findings:
     - count(unique([pi, 3, 2 * pi / 2])) == 2
     - surprisal(pi / pi) == 0 and (pi / pi)^0.5 == 1 and log2(pi / (4 * pi)) == -2
     - abs(pi - pi) == 0 and exp(pi - pi) == 1 and log(3 * pi / pi) == log(3)
+  sums_to_one:
+    with: {alpha: 3/2}
+    claim:
+      - shop.L1(cup | red) + shop.L1(lid | red) == 1 and shop.Joint(_, _ | red) == 1
+      - mean([shop.S2(u | cup) for u in shop.utterances]) == 1/6
+      - (pi + 1) / (pi + exp(1) + 1) + exp(1) / (pi + exp(1) + 1) == 1
   distinct:
     - count(unique([[1], [true]])) == 2
     - count(unique([cup, [cup], record(k=1), record(j=1)])) == 4

@@ -58,6 +58,8 @@ def test_overlapping_intervals_prove_nothing_either_way():
     tie = "(exp 1 * exp 1)", "(exp 2)"
     claims = [f" {sign} ".join(tie) for sign in ("==", "!=", "<", "≤", ">", "≥")]
     claims += [
+        "(pi + exp (-400)) / (pi + exp 1) + exp 1 / (pi + exp 1) == 1",
+        "pi / (pi + exp (-400)) == 1",
         "{} ∈ list [{}]".format(*tie),
         "cases {} [({}, yes)] no".format(*tie),
         "member (list [1]) ({} / {}) id".format(*tie),

@@ -89,6 +89,7 @@ class LeanNumbers(ArithmeticOf[_Real]):
         super().__init__(BITS, _MOST_BITS)
         self.steps = 0
         self._factors: dict[Hashable, int] = {}
+        self._sums: dict[_Product, _Terms] = {}
         self._log_bases: dict[_Product, fmpq] = {}
 
     def count(self, steps: int = 1) -> None:
@@ -134,7 +135,9 @@ class LeanNumbers(ArithmeticOf[_Real]):
         if len(terms) == 1:
             return next(iter(terms.items()))
         size = sum(map(abs, terms.values()), fmpq(0))
-        return self._applied(_Head.SUM, {p: c / size for p, c in terms.items()}), size
+        scaled = {product: each / size for product, each in terms.items()}
+        self._sums[whole := self._applied(_Head.SUM, scaled)] = scaled
+        return whole, size
 
     def _real(self, number: Rational) -> _Real:
         return self._made(arb(number), None)
@@ -227,12 +230,27 @@ class LeanNumbers(ArithmeticOf[_Real]):
     def _signs(self, number: _Real, wanted: int) -> int:
         if (signs := ball_signs(number.ball)) in (NEGATIVE, POSITIVE):
             return signs
-        if number.terms:
+        if not self._cancel(number.terms):
             raise LeftOut(
                 "a tie, or nearly: two numbers that are computed differently "
                 "agree to the last digit of Lean's intervals"
             )
         return ZERO
+
+    def _cancel(self, terms: _Terms) -> bool:
+        """Perhaps only once they are multiplied by a sum that divides all but the constant."""
+        products = [product for product in terms if product]
+        shared = frozenset.intersection(*products) if products else _CONSTANT
+        divisors = (frozenset({(factor, 1)}) for factor, exponent in shared if exponent == -1)
+        return not terms or any(self._cleared(terms, d) for d in divisors if d in self._sums)
+
+    def _cleared(self, terms: _Terms, divisor: _Product) -> bool:
+        total: _Terms = {}
+        for term in terms.items():
+            for whole, scale in self._product(dict([term]), {divisor: fmpq(1)}).items():
+                for product, each in self._sums.get(whole, {whole: fmpq(1)}).items():
+                    total[product] = total.get(product, 0) + scale * each
+        return not any(total.values())
 
     def _normal_cdf(self, number: Rational | _Real) -> Number:
         x = self._enclosure(number)

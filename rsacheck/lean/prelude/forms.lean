@@ -2,7 +2,7 @@
 
 Intervals never show that two irrational numbers are equal. So each such number also has the sum of
 products that it was computed as, which the kernel works out only if an interval leaves a sign open.
-Like terms and like factors are collected, and nothing else is simplified.
+Like terms and like factors are collected, and one divisor may be cleared.
 -/
 
 /-- A sum holds products with their coefficients, and a product its factors with their exponents.
@@ -73,6 +73,17 @@ def power (xs : Terms) (n : Nat) : Terms :=
   bif isEmpty xs then [] else
     [(of Head.product (scale (.ratio n 1) x.1.parts),
       bif x.2.isNegative && n % 2 == 1 then size.negate else size)]
+
+/-- A term that is a multiple of one sum, as that sum's terms. -/
+def expanded (term : Form × Interval) : Terms := withHead term.1.parts [term] fun factor others =>
+  bif isEmpty others && factor.1.head == Head.sum && sameFraction factor.2 .one
+  then scale term.2 factor.1.parts else [term]
+/-- The terms cancel, or do once they are multiplied by a divisor of theirs, which is not 0.
+The second shows that a row adds up to 1. -/
+def cancel (xs : Terms) : Bool := isEmpty xs ||
+  withHead (kept xs (!isConstant ·)) false fun first _ => anyOf first.1.parts fun divisor =>
+    divisor.1.head == Head.sum && divisor.2.isNegative && isEmpty (fold xs [] fun x =>
+      add (expanded (of Head.product (add [(divisor.1, .one)] x.1.parts), x.2)))
 
 end Form
 end

@@ -84,7 +84,7 @@ def numeric (v : Value) : Value :=
 def bySign (v ifNegative ifZero ifPositive : Value) : Value :=
   bif isZero v then ifZero else bif isNumber v then
     bif v.interval.isPositive then ifPositive else bif v.interval.isNegative then ifNegative else
-    bif isEmpty (termsOf v) then ifZero else undecided
+    bif Form.cancel (termsOf v) then ifZero else undecided
   else refuse v
 def withSignOf (v size : Value) := bySign v (infinity size.interval.negate) 0 size
 
