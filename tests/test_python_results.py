@@ -160,6 +160,14 @@ def test_a_picture_is_saved(tmp_path):
         picture.save(tmp_path / "trials.csv")
 
 
+def test_a_region_draws_the_sides_of_a_comparison_under_at():
+    pytest.importorskip("matplotlib")
+    found = rsacheck.region(COIN, "at(p * alpha > 1, alpha=2)", over="0 <= p <= 1")
+    curve = found.plot().figure.axes[0].lines[0]
+    assert curve.get_label() == "p * alpha"
+    assert curve.get_ydata() == pytest.approx([2 * x for x in curve.get_xdata()])
+
+
 def test_regions():
     found = carried(rsacheck.region(COIN, "Toss(heads) > 1/4", over="0 < p <= 1"))
     ends = [(each.verdict, *vars(each.box["p"]).values()) for each in found.parts]

@@ -133,6 +133,8 @@ class Region:
 def _sides(claim: Term) -> Sequence[Term]:
     if isinstance(claim, terms.Logic):
         return [side for operand in claim.operands for side in _sides(operand)]
+    if isinstance(claim, terms.At):
+        return [terms.At(side.node, side, claim.settings) for side in _sides(claim.body)]
     if isinstance(claim, terms.Comparison):
         return () if any(link.operator.endswith("in") for link in claim.links) else claim.operands
     return ()
