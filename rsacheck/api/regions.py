@@ -14,12 +14,13 @@ from rsacheck.api.findings import Claim, target_of
 from rsacheck.api.pictures import Picture
 from rsacheck.api.scenes import Scene, Written
 from rsacheck.checking.partitions import verdict_of
+from rsacheck.model.findings import FINEST_RESOLUTION
 from rsacheck.output import surveys
 from rsacheck.output.regions import word_for
 from rsacheck.reading.files import reading_from
 from rsacheck.regions import survey
 from rsacheck.regions.robustness import Robustness
-from rsacheck.regions.targets import FINEST_RESOLUTION, survey_target
+from rsacheck.regions.targets import survey_target
 from rsacheck.results import Problem
 from rsacheck.running.clock import clock
 from rsacheck.syntax.source import standalone

@@ -17,12 +17,12 @@ from rsacheck.checking.findings import FileChecker
 from rsacheck.checking.outcomes import checked_settings
 from rsacheck.checking.runs import split_target
 from rsacheck.errors import InputError
-from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.model.scenes import MAIN, Settings, qualified_name
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading import shapes
 from rsacheck.reading.files import read_source, reading_from
-from rsacheck.reading.findings import FindingsFile, holds_scenes, read_findings_file
+from rsacheck.reading.findings import OWN_KEYS, FindingsFile, holds_scenes, read_findings_file
 from rsacheck.reading.quantifiers import whole_line
 from rsacheck.reading.scenes import read_scene
 from rsacheck.resolution.fits import reads_best
@@ -80,7 +80,7 @@ class Scene:
         """Their own values. Those of a named scene have its name before them."""
         scenes = self.ladder.scenes.items()
         return {
-            f"{key}.{name}" if key else name: outgoing.to_python(value)
+            qualified_name(key, name): outgoing.to_python(value)
             for key, scene in scenes
             for name, value in scene.defaults.items()
         }
@@ -139,7 +139,7 @@ class Scene:
         from rsacheck.proving.ranges import checked_box
 
         with self._lock, clock.running():
-            term, settings = self.ladder.resolve(self.parse(expression)), self.settings(parameters)
+            term, settings = self.ladder.resolve(_parsed(expression)), self.settings(parameters)
         names = tuple(arguments.text("a parameter's name", each, "alpha") for each in names)
         if not names or len(set(names)) < len(names):
             raise InputError(
@@ -152,7 +152,7 @@ class Scene:
 
     def value(self, expression: str, parameters: Mapping[str, object]) -> Value:
         with self._lock, clock.running():
-            term = self.ladder.resolve(self.parse(expression))
+            term = self.ladder.resolve(_parsed(expression))
             self.ladder.start_afresh()
             if reads_best(term) and self.ladder.maxima is None:
                 from rsacheck.fitting.claims import sharpened
@@ -164,7 +164,7 @@ class Scene:
             return value
 
     def parse(self, expression: str) -> Node:
-        node = parse(standalone(arguments.text("an expression", expression, "S1(* | w)")))
+        node = _parsed(expression)
         self.ladder.resolve(node)
         return node
 
@@ -174,6 +174,10 @@ class Scene:
             for name, value in parameters.items()
         }
         return checked_settings(self.ladder, given)
+
+
+def _parsed(expression: str) -> Node:
+    return parse(standalone(arguments.text("an expression", expression, "S1(* | w)")))
 
 
 @public
@@ -194,7 +198,7 @@ def origin_of(source: Written, texts: dict[str, str] | None = None) -> Origin:
         return Origin(os.fspath(source), texts)
     if not isinstance(source, Mapping):
         raise InputError(f"expected a path or a mapping, but got a {type(source).__name__}")
-    label = "scene" if source.keys().isdisjoint(("scene", "scenes", "findings")) else "findings"
+    label = "scene" if source.keys().isdisjoint(OWN_KEYS) else "findings"
     return of_document(as_document(source), label, texts)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from rsacheck.cli.common import command, format_option, print_lines, progress_bar, write_file
+from rsacheck.model.findings import FINEST_RESOLUTION
 from rsacheck.running.clock import clock
 
 
@@ -40,7 +41,9 @@ def explain(target: str, steps: int) -> int:
     "--plot", type=click.Path(dir_okay=False, path_type=Path), help="A .png, .pdf, .svg or .eps."
 )
 @click.option(
-    "--resolution", type=click.IntRange(1, 4096), help="A map's cells a side; 64 by default."
+    "--resolution",
+    type=click.IntRange(1, FINEST_RESOLUTION),
+    help="A map's cells a side; 64 by default.",
 )
 @format_option("json")
 def region(

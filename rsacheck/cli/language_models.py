@@ -200,9 +200,10 @@ def _described(model: LanguageModel) -> Provenance | str:
 
 def _of_scene(file: str, name: str | None) -> LanguageModel:
     from rsacheck.api.scenes import load_scene
+    from rsacheck.model.scenes import qualified_name
 
     models = {
-        f"{key}.{own}" if key else own: model
+        qualified_name(key, own): model
         for key, scene in load_scene(file).ladder.scenes.items()
         for own, model in scene.spec.language_models.items()
     }

@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import arb
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import DECLINED, Undecided
 from rsacheck.numbers.balls import Balls
 from rsacheck.values.kinds import Number, Value
 
@@ -61,7 +61,7 @@ class Batcher:
         self.singles += 1
         if self.singles > self.patience:
             rehearsal = Rehearsal(self.size)
-            with suppress(InputError, Undecided, RecursionError):
+            with suppress(*DECLINED):
                 self.run(rehearsal)
             # Where each text depends on the last one's bits, rehearsals grow rare.
             self.singles, is_full = 0, rehearsal.texts_left < 0

@@ -241,24 +241,28 @@ class Overview:
         except InputError:
             return False
 
+    @property
+    def _own_agents(self) -> list[str]:
+        """Each at its first level."""
+        own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
+        return [at_level(each.name, 1) for each in own]
+
     def agents(self) -> list[str]:
         """The scene's own agents, and the first standard ones."""
         standard = ["L0", "S1", "L1"] if self.has_worlds else []
-        own = [d for d in self.spec.definitions.values() if d.outcome_count and not d.standard]
         if self.goes_word_by_word() and not self.spec.observe:  # which says what it reads
             standard.append("S1_inc")
         standard += [
             each.name for each in terms.walk(*self._observed) if isinstance(each, terms.AgentRead)
         ]
-        names = [*filter(self._fits, standard), *(at_level(d.name, 1) for d in own)]
+        names = [*filter(self._fits, standard), *self._own_agents]
         return list(dict.fromkeys(names))
 
     @cached_property
     def _observed(self) -> list[Term]:
         """`observe`, and what each computed level in it or in an agent comes to."""
         found = [self.program.body(self.spec.observe).term] if self.spec.observe else []
-        own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
-        bodies = [self.program.function(at_level(each.name, 1)).term for each in own]
+        bodies = [self.program.function(name).term for name in self._own_agents]
         for term in terms.walk(*found, *bodies):
             if isinstance(term, terms.Levelled) and not any(map(terms.free_variables, term.levels)):
                 with suppress(InputError, Undecided):
@@ -312,8 +316,7 @@ class Overview:
 
     def sizes(self) -> Iterator[tuple[str, int]]:
         """The head of each of the first agents, and the cells of its table. It computes none."""
-        own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
-        names = [*["L0", "S1", "L1"] * self.has_worlds, *(at_level(d.name, 1) for d in own)]
+        names = [*["L0", "S1", "L1"] * self.has_worlds, *self._own_agents]
         for agent in filter(None, map(self._agent, dict.fromkeys(names))):
             with suppress(InputError):  # a standard agent may not suit the scene
                 yield _head(agent), math.prod(len(self._domain(t).members) for t in agent.domains)

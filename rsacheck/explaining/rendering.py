@@ -14,6 +14,7 @@ from rsacheck.evaluation.lookups import case_chooser
 from rsacheck.evaluation.model import Model
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list
+from rsacheck.model.scenes import qualified_name
 from rsacheck.resolution import terms
 from rsacheck.resolution.expectations import first_distribution
 from rsacheck.resolution.fits import is_criterion
@@ -82,7 +83,7 @@ class Context:
 
 
 def qualified(model: Model, name: str) -> str:
-    return f"{model.key}.{name}" if model.key else name
+    return qualified_name(model.key, name)
 
 
 class Renderer:

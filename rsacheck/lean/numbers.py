@@ -22,6 +22,7 @@ from rsacheck.numbers.arithmetic import (
     ball_signs,
     is_zero,
 )
+from rsacheck.numbers.balls import normal_cdf
 from rsacheck.values.kinds import RATIONAL, Number, Rational, Symbolic, Value
 from rsacheck.values.printing import ball_text
 
@@ -68,6 +69,13 @@ def _terms(number: Rational | _Real) -> _Terms:
     if isinstance(number, _Real):
         return number.terms
     return {_CONSTANT: fmpq(number)} if number else {}
+
+
+def _collected(terms: Iterable[tuple[_Product, fmpq]]) -> _Terms:
+    total: _Terms = {}
+    for product, coefficient in terms:
+        total[product] = total.get(product, 0) + coefficient
+    return {product: each for product, each in total.items() if each}
 
 
 def _is_of_logs(number: Rational | _Real) -> bool:
@@ -143,12 +151,8 @@ class LeanNumbers(ArithmeticOf[_Real]):
         return self._made(arb(number), None)
 
     def _add(self, terms: list[Rational | _Real]) -> Number:
-        total: _Terms = {}
-        for term in terms:
-            for product, coefficient in _terms(term).items():
-                total[product] = total.get(product, 0) + coefficient
         ball = sum(map(self._enclosure, terms), arb(0))
-        left = {product: each for product, each in total.items() if each}
+        left = _collected(pair for term in terms for pair in _terms(term).items())
         return self._made(ball, left, all(map(_is_of_logs, terms)))
 
     def _multiply(self, left: Rational | _Real, right: Rational | _Real) -> Number:
@@ -245,18 +249,18 @@ class LeanNumbers(ArithmeticOf[_Real]):
         return not terms or any(self._cleared(terms, d) for d in divisors if d in self._sums)
 
     def _cleared(self, terms: _Terms, divisor: _Product) -> bool:
-        total: _Terms = {}
-        for term in terms.items():
-            for whole, scale in self._product(dict([term]), {divisor: fmpq(1)}).items():
-                for product, each in self._sums.get(whole, {whole: fmpq(1)}).items():
-                    total[product] = total.get(product, 0) + scale * each
-        return not any(total.values())
+        return not _collected(
+            (product, scale * each)
+            for term in terms.items()
+            for whole, scale in self._product(dict([term]), {divisor: fmpq(1)}).items()
+            for product, each in self._sums.get(whole, {whole: fmpq(1)}).items()
+        )
 
     def _normal_cdf(self, number: Rational | _Real) -> Number:
         x = self._enclosure(number)
         if not abs(x) < _FARTHEST_NORMAL:
             too_large(f"it takes normal_cdf beyond ±{_FARTHEST_NORMAL}")
-        ball = (-x / arb(2).sqrt()).erfc() / 2 + _SERIES_ERROR
+        ball = normal_cdf(x) + _SERIES_ERROR
         terms = 3 * int(float(x.mid()) ** 2) + 83
         return self._function(_Head.NORMAL_CDF, number, ball, _EXP + _TERM * terms)
 

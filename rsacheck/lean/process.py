@@ -83,7 +83,11 @@ def find_lean() -> str:
     found = shutil.which("lean")
     if found is None:
         raise InputError("--lean needs Lean, which was not found", hint=_INSTALL)
-    program = str(Path(found).absolute())
+    return _suitable(str(Path(found).absolute()))
+
+
+@cache
+def _suitable(program: str) -> str:
     # Where Lean will run, since elan picks a toolchain by the folder.
     with TemporaryDirectory(prefix="rsacheck-") as folder:
         try:

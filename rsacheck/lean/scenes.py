@@ -21,7 +21,7 @@ from rsacheck.lean.source import (
     literal,
     table,
 )
-from rsacheck.model.scenes import MAIN, Entry, Settings, Table
+from rsacheck.model.scenes import Entry, Settings, Table, qualified_name
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Function, Outcome, Owner, Term
 from rsacheck.syntax.tree import Node
@@ -73,10 +73,6 @@ class _Draft:
         return f"def {self.name}{part}{reader}{binders} : Value :=\n{indented(body)}"
 
 
-def _label(scene: str, name: str) -> str:
-    return name if scene == MAIN else f"{scene}.{name}"
-
-
 def _needing(values: Sequence[Source], body: Source) -> Source:
     for value in reversed(values):
         body = Source(f"need {value.at(Rank.ATOM)} <| {body.text}", Rank.OPERATOR)
@@ -120,7 +116,7 @@ class Definitions:
         return self.names.of(("variable", name), name)
 
     def name_of(self, parameter: _Parameter) -> str:
-        return self.names.of(("parameter", parameter), _label(*parameter))
+        return self.names.of(("parameter", parameter), qualified_name(*parameter))
 
     def _define(self, key: _Key, label: str, write: Callable[[_Draft], str]) -> Callee:
         if (caller := self.open[-1]).key == key and caller.may_recur:
@@ -129,7 +125,7 @@ class Definitions:
         if key not in self.defined:
             if any(draft.key == key for draft in self.open):
                 raise LeftOut(f"no translation: {label} recurs through an agent or another entry")
-            draft = _Draft(key, self.names.of(key, _label(key[0], label)), self.name_of)
+            draft = _Draft(key, self.names.of(key, qualified_name(key[0], label)), self.name_of)
             self.open.append(draft)
             text = write(draft)
             parameters = tuple(sorted(draft.parameters))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from rsacheck.caching import by_identity
 from rsacheck.checking.findings import FileChecker
@@ -80,9 +81,10 @@ def translate(
     """Findings of one file, into a namespace of their own."""
     left_out: dict[str, str] = {}
     rehearsed = []
+    drafts = cache(lambda ladder: Definitions(ladder.scenes, {}))
     for finding, result in decided:
         with _or_left_out(finding, left_out):
-            rehearsed.append(_rehearsed(checker, finding, result))
+            rehearsed.append(_rehearsed(checker, finding, result, drafts))
     levels: Levels = {}
     for each in rehearsed:
         for term, found in each.work.levels.items():
@@ -112,7 +114,12 @@ def _or_left_out(finding: Finding, reasons: dict[str, str]) -> Iterator[None]:
         reasons[finding.name] = f"it could not be computed again: {error}"
 
 
-def _rehearsed(checker: FileChecker, finding: Finding, result: FindingResult) -> _Rehearsed:
+def _rehearsed(
+    checker: FileChecker,
+    finding: Finding,
+    result: FindingResult,
+    drafts: Callable[[Ladder], Definitions],
+) -> _Rehearsed:
     require_point_claim(finding)
     if result.verdict == Verdict.OBSERVED:
         raise LeftOut("it reads a language model")
@@ -121,7 +128,7 @@ def _rehearsed(checker: FileChecker, finding: Finding, result: FindingResult) ->
     ladder = checker.ladder_for(finding)
     settings = checked_settings(ladder, finding.settings, finding.setting_places)
     claims = list(map(ladder.resolve, finding.claims))
-    Definitions(ladder.scenes, {}).claims(claims, settings)  # what has no translation is not run
+    drafts(ladder).claims(claims, settings)  # what has no translation is not run
     work = rehearse(ladder, claims, settings)
     truths = _truths(ladder, finding, result, settings)
     return _Rehearsed(finding, ladder, claims, settings, truths, work)

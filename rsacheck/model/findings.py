@@ -14,6 +14,7 @@ FINDING_KEYS = (
     *("for_all", "exists", "assume", "for_scenes", "starts"),
 )
 USUAL_EXAMPLES = 2_000  # of a hunt past a finding's bounds
+FINEST_RESOLUTION = 4096  # of a region's map
 MOST_STARTS = 10_000
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 

@@ -27,6 +27,10 @@ LEVEL = re.compile(r"\{n([-+][0-9]{1,6})?\}")
 LIKELIHOOD = "log_likelihood"
 
 
+def qualified_name(scene: str, name: str) -> str:
+    return name if scene == MAIN else f"{scene}.{name}"
+
+
 @numerous
 class Table:
     """Keys written one by one: a list, or a mapping from each key to an expression."""

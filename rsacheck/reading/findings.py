@@ -20,7 +20,8 @@ from rsacheck.syntax.source import Scalar
 from rsacheck.syntax.tree import Comparison, Constant, Node, walk
 from rsacheck.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
-FILE_KEYS = ("description", "source", "scene", "scenes", "findings", "optional")
+OWN_KEYS = ("scene", "scenes", "findings")  # which no scene has
+FILE_KEYS = ("description", "source", *OWN_KEYS, "optional")
 
 
 class NoFindings(InputError):
@@ -63,7 +64,7 @@ def is_findings(root: YamlNode) -> bool:
 def holds_scenes(root: YamlNode) -> bool:
     """It has a key that only a findings file has."""
     keys = root.items[::2] if isinstance(root, YamlMap) else ()
-    return any(getattr(key, "text", None) in ("scene", "scenes", "findings") for key in keys)
+    return any(getattr(key, "text", None) in OWN_KEYS for key in keys)
 
 
 def read_findings_file(

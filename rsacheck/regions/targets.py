@@ -14,8 +14,6 @@ from rsacheck.results import Problem
 from rsacheck.running.clock import clock
 from rsacheck.syntax.source import Scalar
 
-FINEST_RESOLUTION = 4096
-
 
 def survey_target(
     target: str, over: Sequence[Scalar], resolution: int | None, progress: Progress = no_progress
