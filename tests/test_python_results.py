@@ -106,6 +106,8 @@ def test_a_scene_whose_file_has_changed_is_not_mixed_with_the_new_one(write):
         lambda: rsacheck.verify({"parameters": {"timeout": 1}}, claim="timeout == 1", timeout=3),
         lambda: rsacheck.fit({**COIN, "parameters": {"posterior": 1}}, posterior=2),
         lambda: rsacheck.fit(COIN, by=3),
+        lambda: rsacheck.fit(COIN, alpha=2, with_={"alpha": 3}),
+        lambda: rsacheck.region(DRESSES, "alpha > 1", over="0 < alpha < 2", resolution=8),
         lambda: rsacheck.region(DRESSES, "alpha > 1", over=(0, 3)),
         lambda: load_scene(DRESSES).eval(3),
         lambda: load_scene(DRESSES).eval("alpha", alpha=[1, 2]),

@@ -171,7 +171,10 @@ def fit(
     if with_ is None:
         flags = {"prove": prove or None, "posterior": posterior or None}
         refuse_clashes(scene.ladder, flags | {"by": by, "starts": starts, "timeout": timeout})
-    parameters = {**dict(with_ if with_ is not None else {}), **parameters}
+    else:
+        if both := sorted(parameters.keys() & dict(with_).keys()):
+            raise InputError(f"{both[0]} is given twice: as a keyword, and under with_")
+        parameters = {**dict(with_), **parameters}
     columns = None if by is None else texts("by", by, "condition")
     starts = whole_number("starts", starts, most=MOST_STARTS)
     options = study.Options(starts, prove, posterior, False, columns, seconds(timeout))

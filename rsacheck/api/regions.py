@@ -14,6 +14,7 @@ from rsacheck.api.findings import Claim, target_of
 from rsacheck.api.pictures import Picture
 from rsacheck.api.scenes import Scene, Written
 from rsacheck.checking.partitions import verdict_of
+from rsacheck.errors import InputError
 from rsacheck.model.findings import FINEST_RESOLUTION
 from rsacheck.output import surveys
 from rsacheck.output.regions import word_for
@@ -140,4 +141,7 @@ def region(
     if "assume" in keys and ranges and keys.keys().isdisjoint(("for_all", "exists")):
         keys["for_all"] = ranges
     target = target_of(source, claim, keys, texts, over=over, resolution=resolution)
-    return Region(target, texts, ranges, cells)
+    found = Region(target, texts, ranges, cells)
+    if cells and {len(part.box) for part in found.parts} == {1}:
+        raise InputError("a resolution is for a map of two parameters", hint="remove it")
+    return found

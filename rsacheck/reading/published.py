@@ -19,7 +19,7 @@ _CITATION = re.compile(r"((?:[A-Z]\w+(?:-\w+)*(?:, | and ))*[A-Z]\w+(?:-\w+)*)(?
 
 @dataclass(frozen=True)
 class Published(os.PathLike[str]):
-    """A findings file. It serves wherever a path does."""
+    """A findings file. It can be given in place of the file's path."""
 
     path: Path
     papers: str
