@@ -67,6 +67,10 @@ class InputError(Exception):
         return (f"{span.file}:{span.line}:{span.column}: " if span else "") + self.describe()
 
 
+class Undefined(InputError):
+    """The model is well-formed, but a number has no value at this setting of its parameters."""
+
+
 class PastLimit(InputError):
     """The input is larger, or recurs more deeply, than a stated limit allows."""
 

@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from rsacheck.errors import InputError
-from rsacheck.model.scenes import SceneSpec, Settings
+from rsacheck.model.scenes import SAVED_FIT, SceneSpec, Settings
 from rsacheck.reading.files import path_named, read_source
 from rsacheck.reading.findings import is_findings, read_findings_file
 from rsacheck.reading.shapes import is_blank, unquoted_comprehension
@@ -97,19 +97,22 @@ def scene_yaml(mapping: Mapping[str, Any], folder: Path) -> str:
     return _text(_node(moved(mapping)))
 
 
-def fitted_scene_yaml(path: Path, key: str, values: Settings, folder: Path) -> str:
+def fitted_entries(spec: SceneSpec, values: Settings) -> dict[str, Any]:
+    """What a child of the scene needs to have these values, and still the same fit."""
+    return {"parameters": _spelt_parameters(values), "fit": _plain(spec.written["/fit"][2])}
+
+
+def fitted_scene_yaml(path: Path, key: str, entries: Mapping[str, Any], folder: Path) -> str:
     """A scene that extends the one that was fitted."""
     root = read_yaml(read_source(path))
     base = _from_folder(path, folder)
     if is_findings(root):
         is_taken = "scene" in read_findings_file(path, root, may_be_empty=True).scenes
         base += f"::{key or ('' if is_taken else 'scene')}"
-    description = "The best parameters that rsacheck fit found."
-    parameters = spelt_parameters(values)
-    return _text(_node({"description": description, "extends": base, "parameters": parameters}))
+    return _text(_node({"description": SAVED_FIT, "extends": base, **entries}))
 
 
-def spelt_parameters(values: Settings) -> dict[str, str]:
+def _spelt_parameters(values: Settings) -> dict[str, str]:
     for name, value in values.items():
         if not isinstance(value, TEXT):
             raise InputError(f"the fitted {name} is no number or name, so it cannot be saved")

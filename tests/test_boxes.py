@@ -16,7 +16,7 @@ from rsacheck.boxes.enclosing import enclose
 from rsacheck.fitting.landscape import Landscape
 from rsacheck.fitting.maxima import Maximum
 from rsacheck.fitting.problem import Point, Problem
-from rsacheck.fitting.search import Found
+from rsacheck.fitting.search import SearchResult
 from rsacheck.running.clock import clock
 
 ATOMS = [
@@ -104,7 +104,8 @@ def test_branch_and_bound_loses_no_point(expression, points):
         values = {p: plain(problem, p) for p in (point_of(problem, each) for each in points)}
         known = {p: value for p, value in values.items() if value is not None and value == value}
         if known:
-            upper = Maximum(problem, [Found(0, min(known, key=known.get))]).after(1).upper
+            worst = min(known, key=known.get)
+            upper = Maximum(problem, SearchResult(worst, problem.value(worst), [])).after(1).upper
             assert all(
                 upper >= value or upper >= value - 1e-15 * abs(value) for value in known.values()
             )

@@ -10,8 +10,9 @@ CASES = Path(__file__).with_name("cases")
 GOOD = [
     path
     for path in sorted(CASES.glob("*/*.yaml"))
-    if path.parent.name not in ("bad", "bad_meaning", "doubtful_tables", "neural")
+    if path.parent.name not in ("bad", "bad_meaning", "misleading", "doubtful_tables", "neural")
 ]
+BAD = sorted([*CASES.glob("bad*/*.yaml"), *CASES.glob("misleading/*.yaml")])
 
 
 def name(path):
@@ -28,7 +29,7 @@ def test_every_finding_is_as_expected(path):
     assert report.exit_status == 0
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("bad*/*.yaml")), ids=name)
+@pytest.mark.parametrize("path", BAD, ids=name)
 def test_a_bad_file_is_refused_with_its_cause(cli, path):
     expected = path.read_text(encoding="utf-8").splitlines()[0].partition("message contains: ")[2]
     result = cli("verify", path)

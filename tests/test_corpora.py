@@ -124,7 +124,7 @@ def test_a_table_comes_back_with_its_bits(llama, cli, tmp_path):
     result = cli("surprisal", "--table", path, "--model", llama, *options)
     header, *body, blank = csv.reader(io.StringIO(result.stdout))
     assert (header, blank) == (["item", "wört", "note", "bits"], ["7", "", "x", ""])
-    assert [row[:3] for row in body] == rows
+    assert [row[:3] for row in body] == [[item, word, f"'{note}"] for item, word, note in rows]
     for item, words in texts.items():
         found = [float(row[3]) for row in body if row[0] == item]
         assert found == pytest.approx(strided_bits(llama, tokens_of(words), 3), abs=1e-3)

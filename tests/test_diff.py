@@ -142,7 +142,7 @@ def test_covering_fewer_cases_is_a_change(diff, write):
     commit()
     edit("findings.yaml", "k: 5", "k: 4")
     status, changes = diff()
-    assert (status, changes["room"]["kinds"]) == (0, ["values"])
+    assert (status, changes["room"]["kinds"]) == (1, ["weakened", "values"])
 
 
 @pytest.mark.parametrize("ignored", [False, True])
@@ -243,7 +243,7 @@ def test_errors_count_when_they_are_new(cli, diff, write):
     commit()
     for output_format in ("text", "markdown"):
         result = cli("diff", "HEAD", "--format", output_format)
-        assert result.exit_code == 0
+        assert result.exit_code == 3
         assert "not compared: findings.yaml" in result.output
     os.remove(SCENE)
     assert diff()[0] == 2

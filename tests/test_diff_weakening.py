@@ -162,11 +162,12 @@ def test_a_proof_that_becomes_an_observation(edited):
         ("leans", {"leans": LEANS}, {"leans": f"( {LEANS} )"}, 0),
         ("gap > 0", {"gap": "L1(a | x) - L1(b | x)"}, {"gap": "1"}, 1),
         ("p", {"p": "q(1)", "q(n)": "n < 2"}, {"p": "q(1)", "q(n)": "n == n"}, 1),
-        ("p(a) > p(b)", {"p(w)": "0.9 * L1(w | x) + 0.05"}, {"p(w)": "0.8 * L1(w | x) + 0.1"}, 0),
+        ("p(a) > p(b)", {"p(w)": "0.9 * L1(w | x) + 0.05"}, {"p(w)": "0.8 * L1(w | x) + 0.1"}, 1),
         ("gap(x) > 0", {"gap(u)": "L1(a | u) - L1(b | u)"}, {"gap(u)": "L1(a | u)"}, 1),
         ("miss < 1", {"miss": "abs(L1(a | x) - 1)"}, {"miss": "abs(L1(a | x) - 1) / 9"}, 1),
         ("abs(L1(a | x) - 1) < 1", {}, {"abs(z)": "0"}, 1),
-        ("size > 0", {"size": "2"}, {"size": "3"}, 0),
+        ("size > 0", {"size": "2"}, {"size": "3"}, 1),
+        ("size > 0", {"size": "2", "other": "1"}, {"size": "2", "other": "2"}, 0),
         ("meaning(x, a)", {"meaning(u, w)": "u == x or w == b"}, {"meaning(u, w)": "u != y"}, 0),
     ],
 )
@@ -356,3 +357,83 @@ def test_a_limit_that_the_model_reads_too(edited, old, new):
         for x in (2, "1/100")
     ]
     assert edited(old, new, scenes=scenes)[0] == 1
+
+
+CLOSE = "abs(L1(a | x) - 3/4) < slack"
+ALL_LIKELY = "all(L1(w | x) > 0 for w in checked)"
+
+
+@pytest.mark.parametrize(
+    ("claim", "old", "new"),
+    [
+        (CLOSE, {"define": {"slack": 0.01}}, {"define": {"slack": 0.5}}),
+        (CLOSE, {"parameters": {"slack": 0.01}}, {"parameters": {"slack": 0.5}}),
+        (CLOSE, {"parameters": {"slack": 0.01}}, {"define": {"slack": 0.5}}),
+        (CLOSE, {"define": {"slack": 0.01}}, {"define": {"slack": 0.5}, "cost": "0 * slack"}),
+        (ALL_LIKELY, {"define": {"checked": "[a, b]"}}, {"define": {"checked": "[a]"}}),
+        (ALL_LIKELY, {"domains": {"checked": ["a", "b"]}}, {"domains": {"checked": ["a"]}}),
+        (
+            "all(n < 9 for n in checked)",
+            {"domains": {"checked": "range(1, top)"}, "parameters": {"top": 5}},
+            {"domains": {"checked": "range(1, top)"}, "parameters": {"top": 1}},
+        ),
+        (
+            "L1(a | x) > strict.least",
+            {"domains": {"standards": {"strict": {"least": 0.7}}}},
+            {"domains": {"standards": {"strict": {"least": 0.1}}}},
+        ),
+        (
+            "all(slack > 0 for slack in [1]) and 0 < slack",
+            {"define": {"slack": 1}},
+            {"define": {"slack": 2}},
+        ),
+    ],
+)
+def test_what_only_a_claim_reads_is_part_of_it(edited, claim, old, new):
+    status, change = edited(claim, claim, scenes=[SCENE | old, SCENE | new])
+    assert (status, "which states part of it" in change["weakenings"][0]) == (1, True)
+
+
+def test_what_an_agent_reads_is_part_of_the_model(edited):
+    both = [SCENE | {"parameters": {"slack": x}, "cost": "0 * slack"} for x in (0.01, 0.5)]
+    assert edited(CLOSE, CLOSE, scenes=both)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("assume", "old", "new"),
+    [
+        ("k < max(tops)", {"domains": {"tops": [1, 9]}}, {"domains": {"tops": [1, 2]}}),
+        ("k < count(worlds)", {"worlds": ["a", "b", "c"]}, {}),
+        ("k < L1(a | x)", {}, {"prior": {"a": 1, "b": 9}}),
+        ("k < L1(a | x)", {}, {"parameters": {"alpha": "1/2", "k": 2}}),
+        ("k < L0(b | y)", {}, {"lexicon": {"x": ["a", "b"], "y": ["a", "b"]}}),
+    ],
+)
+def test_all_that_an_assumption_reads_is_part_of_it(edited, assume, old, new):
+    finding = over("k > 0", assume=assume)
+    status, change = edited(finding, finding, scenes=[SCENE | old, SCENE | new])
+    assert (status, "which limits its range" in change["weakenings"][0]) == (1, True)
+
+
+def test_a_table_that_an_assumption_reads(cli):
+    Path("t.csv").write_text("top\n9\n")
+    save(over("k > 0", assume="k < t[0].top"), SCENE | {"data": {"t": "t.csv"}})
+    commit()
+    assert cli("diff", "HEAD", "f.yaml").exit_code == 0
+    Path("t.csv").write_text("top\n1\n")
+    assert "t, which limits its range, changed" in cli("diff", "HEAD", "f.yaml").stdout
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "findings:\n  f: [1 < 2\n",
+        "scene: {define: {slack: 0.01}, typo: 1}\nfindings:\n  f: 0 < slack\n",
+    ],
+)
+def test_an_old_file_that_cannot_be_read_is_undecided(cli, old):
+    Path("f.yaml").write_text(old)
+    commit()
+    save("0 < slack", {"define": {"slack": 5}})
+    assert cli("diff", "HEAD").exit_code == 3
+    assert cli("diff", "HEAD", "--accept", "f.yaml").exit_code == 0

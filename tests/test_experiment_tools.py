@@ -113,7 +113,9 @@ def test_diff_counts_the_keys_that_a_finding_reads(finding, read, key):
 )
 def test_diff_follows_a_key_into_its_definitions(keys, head, old, new):
     scenes = (having({head: body}, **keys) for body in (old, new))
-    assert weakenings("aic > 0", *scenes) == ["the definition of part that it reads changed"]
+    assert weakenings("aic > 0", *scenes) == [
+        "the definition of part, which states part of it, changed"
+    ]
 
 
 def test_diff_passes_layout_and_the_model():

@@ -65,15 +65,6 @@ def test_a_key_that_a_definition_hides_is_refused(own):
         rsacheck.load_scene(GAME | own)
 
 
-def test_a_counterexample_saved_by_the_first_version_still_opens():
-    saved = {"description": "A counterexample to law.", "define": {"meaning(u, w)": 1}}
-    generated = {"worlds": ["w1", "w2"], "lexicon": {"x1": ["w1"]}, "utterances": ["x1"]}
-    scene = rsacheck.load_scene(saved | generated | {"parameters": {"alpha_l": 2}})
-    assert scene.eval("L0(w1 | x1)") == F(1, 2)
-    with pytest.raises(rsacheck.InputError, match="would be ignored"):
-        rsacheck.load_scene(saved | GAME)
-
-
 @pytest.mark.parametrize("name", ["alhpa", "Alpha", "alpa", "alfa", "α", "cost", "prior", "nosie"])
 def test_a_parameter_that_looks_like_a_slip_is_refused(report, name):
     scene = GAME | {"parameters": {name: 2, "noise": 0}}

@@ -20,7 +20,7 @@ from rsacheck.model.scenes import SceneSpec
 from rsacheck.output import fit_plots, fits
 from rsacheck.proving.ladder import Ladder
 from rsacheck.reading.findings import FindingsFile
-from rsacheck.writing import spelt_parameters
+from rsacheck.writing import fitted_entries
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -39,7 +39,7 @@ class _Fields(dict[str, Any]):
 
 
 class Posterior(_Fields):
-    """Estimates from sampling, under a uniform prior on the ranges."""
+    """Estimates, under a uniform prior on the ranges."""
 
     mean: dict[str, float]
     mean_error: dict[str, float]
@@ -56,6 +56,7 @@ class Fit(_Fields):
     scene: str
     parameters: dict[str, Any]
     standard_errors: dict[str, float | None]
+    not_determined: list[str]
     at_bound: list[str]
     log_likelihood: float
     trials: float | None
@@ -114,8 +115,9 @@ class Fitting:
             [name] = named
         if name is None or name not in named:
             raise InputError(f"name one of the fitted scenes: {', '.join(named)}")
-        values = spelt_parameters(named[name].settings)
-        return load_scene({"extends": self._scene._as_part(named[name].key), "parameters": values})
+        key = named[name].key
+        entries = fitted_entries(self._scene.ladder.scenes[key].spec, named[name].settings)
+        return load_scene({"extends": self._scene._as_part(key), **entries})
 
 
 def _own_ladder(scene: Scene) -> Ladder:

@@ -14,7 +14,6 @@ from rsacheck.api.findings import Claim, target_of
 from rsacheck.api.pictures import Picture
 from rsacheck.api.scenes import Scene, Written
 from rsacheck.checking.partitions import verdict_of
-from rsacheck.errors import InputError
 from rsacheck.model.findings import FINEST_RESOLUTION
 from rsacheck.output import surveys
 from rsacheck.output.regions import word_for
@@ -141,7 +140,4 @@ def region(
     if "assume" in keys and ranges and keys.keys().isdisjoint(("for_all", "exists")):
         keys["for_all"] = ranges
     target = target_of(source, claim, keys, texts, over=over, resolution=resolution)
-    found = Region(target, texts, ranges, cells)
-    if cells and {len(part.box) for part in found.parts} == {1}:
-        raise InputError("a resolution is for a map of two parameters", hint="remove it")
-    return found
+    return Region(target, texts, ranges, cells)

@@ -18,6 +18,7 @@ from rsacheck.checking.outcomes import checked_settings
 from rsacheck.checking.runs import split_target
 from rsacheck.errors import InputError
 from rsacheck.model.scenes import MAIN, Settings, qualified_name
+from rsacheck.proving.comparability import check_criteria
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading import shapes
@@ -145,7 +146,8 @@ class Scene:
             raise InputError(
                 "name each parameter that is to vary, once", hint='as in function("…", "alpha")'
             )
-        checked_box(self.ladder, [whole_line(name, "<parameter>") for name in names], settings)
+        lines = [whole_line(name, "<parameter>") for name in names]
+        checked_box(self.ladder, lines, settings)
         made = FloatFunction(self.ladder, term, names, settings)
         made.remake = partial(self.function, expression, *names, **parameters)
         return made
@@ -159,7 +161,9 @@ class Scene:
                 from rsacheck.fitting.store import Fits
 
                 self.ladder.maxima = partial(sharpened, Fits(self.ladder))
-            value = sharpening.evaluate(self.ladder, term, self.settings(parameters), thorough=True)
+            settings = self.settings(parameters)
+            check_criteria(self.ladder, term, settings)
+            value = sharpening.evaluate(self.ladder, term, settings, thorough=True)
             refuse_bad_cells([value])  # to print a row is to read all of it
             return value
 

@@ -42,6 +42,7 @@ class Flattener:
     def __init__(self, algebra: LogAlgebra, inputs: Sequence[str]) -> None:
         self.algebra, self.inputs = algebra, inputs
         self.cell: Callable[[Formula, Faults], Cell] = cache(Cell)
+        self.doubtful_branches: dict[Formula, None] = {}  # where each is taken that has no value
         anything = algebra.between(-math.inf, math.inf)
         self.unknown = self.cell(anything, self._fault(algebra.one, False))
 
@@ -81,6 +82,8 @@ class Flattener:
     def _apply(self, op: Op, cells: Sequence[Cell]) -> Cell:
         clock.check()
         args = [cell.formula for cell in cells]
+        if op in (Op.GUARD, Op.SELECT) and cells[0] is not self.unknown:
+            self._note_doubtful(args[0], cells[1:])
         if self.unknown in cells and not self._hides_unknown(op, cells):
             return self.unknown  # it stands for many numbers, so it must not cancel against itself
         is_sound = not any(cell.faults for cell in cells)
@@ -91,6 +94,12 @@ class Flattener:
             args[1:] = args[1 + void[1]], args[2 - void[2]]
         formula, own = self._formula(op, args)
         return self.cell(formula, faults | own)
+
+    def _note_doubtful(self, condition: Formula, branches: Sequence[Cell]) -> None:
+        for is_else, cell in enumerate(branches if condition.rational is None else ()):
+            if cell is self.unknown or Fault(self.algebra.one, True) in cell.faults:
+                holds = self.algebra.nonzero(condition)
+                self.doubtful_branches[self.algebra.negation(holds) if is_else else holds] = None
 
     def _hides_unknown(self, op: Op, cells: Sequence[Cell]) -> bool:
         first, zero = cells[0].formula, self.algebra.zero

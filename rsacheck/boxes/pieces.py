@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -62,7 +63,8 @@ class Piece:
     ) -> None:
         """The first root, once shaped, is the value. It counts as undefined where either is."""
         algebra = LogAlgebra(sides)
-        value, condition = Flattener(algebra, inputs).flattened(outline, roots)
+        flattener = Flattener(algebra, inputs)
+        value, condition = flattener.flattened(outline, roots)
         cell = Cell(
             shape(algebra, value.formula) if shape else value.formula,
             value.faults | condition.faults,
@@ -70,6 +72,10 @@ class Piece:
         self.tape = Tape(algebra, cell)
         self._formulas = shape and (algebra, cell)  # a fit keeps many pieces, so it lets these go
         self.cuts = sorted(algebra.cuts)
+        taken = [] if shape else [*flattener.doubtful_branches][:_MOST_RIVALS]
+        taken += [reduce(algebra.multiply, taken)] if taken[1:] else []  # one may hold the others
+        # Each is 1 where a branch is taken that has no value, perhaps by a mistake.
+        self.doubtful_branches = [Tape(algebra, Cell(each, frozenset())) for each in taken]
         self.left_out = [
             (position, is_high)
             for position in range(len(sides))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -63,6 +64,18 @@ class Tape:
         """In plain floats, for a column of inputs each. NaN where it may be undefined."""
         lots = self.in_lots(points.shape[1])
         return np.concatenate([self._forward(points[:, lot])[0] for lot in lots])
+
+    def with_faults(self, points: Array) -> tuple[Array, Array]:
+        """The values, and a row for each fault that says where it is true."""
+        lots = (self._forward(points[:, lot]) for lot in self.in_lots(points.shape[1]))
+        values, truths = zip(*((v, cells[self.faults] != 0) for v, cells in lots), strict=True)
+        return np.concatenate(values), np.hstack(truths)
+
+    def ignoring(self, faults: Array) -> Tape:
+        """For a search only: no bound may rest on it."""
+        other = copy.copy(self)
+        other.faults = np.setdiff1d(self.faults, faults)
+        return other
 
     def gradients(self, points: Array) -> tuple[Array, Array]:
         """With the values."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 import random
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -21,14 +21,18 @@ from rsacheck.checking.outcomes import (
 )
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.model.findings import SIZES, Finding
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, MAIN, Settings
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, MAIN, SceneSpec, Settings
 from rsacheck.model.small_scenes import SmallScene
+from rsacheck.proving.comparability import check_criteria
 from rsacheck.proving.enumeration import Batch, batches
 from rsacheck.proving.ladder import Decision
 from rsacheck.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Template
 from rsacheck.reading.findings import FindingsFile, read_findings_file
 from rsacheck.reading.scenes import standard_scene
-from rsacheck.resolution import terms
+from rsacheck.resolution import dependencies, terms
+from rsacheck.resolution.names import Scope
+from rsacheck.resolution.program import Program
+from rsacheck.resolution.resolver import Resolver
 from rsacheck.running.workers import in_parallel
 from rsacheck.showing.viewpoint import Viewpoint, assignments
 from rsacheck.values.kinds import UNKNOWN
@@ -71,9 +75,25 @@ class _Task:
 
 
 def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
+    """In the scenes that it reads, since another may not fit the generated worlds."""
+    specs = file.readable_scenes or {MAIN: standard_scene()}
+    scope = Scope({key: Program(spec) for key, spec in specs.items()})
+    touched = dependencies.scenes_touched(map(Resolver(scope).term, finding.expressions))
+    read = {key: specs[key] for key, each in scope.scenes.items() if each in touched}
+    try:
+        return _searches(read or {scope.home: specs[scope.home]}, finding)
+    except InputError:
+        with suppress(InputError):  # it may use a name that only one of the others lists
+            return _searches(specs, finding)
+        raise
+
+
+def _searches(specs: Mapping[str, SceneSpec], finding: Finding) -> list[SceneSearch]:
     assert finding.bounds is not None
-    template = Template(file.readable_scenes or {MAIN: standard_scene()}, finding, finding.bounds)
+    template = Template(specs, finding, finding.bounds)
     settings = checked_settings(template.first, finding.settings, finding.setting_places)
+    for claim in finding.claims:
+        check_criteria(template.first, template.first.resolve(claim), settings)
     return [SceneSearch(template, finding, claim, settings) for claim in finding.claims]
 
 
@@ -242,7 +262,10 @@ def _whole_scene(search: SceneSearch, scene: SmallScene, point: Settings) -> dic
     """The generated part, and all else that the claim's scene needs to stand alone."""
     template = search.template
     spec = template.bare[_scene_read(search)]
-    mapping = {**scene.as_mapping(), **inherited_entries(spec)}
+    # The claim reads no definition that would hide a generated table.
+    hiding = ["meaning", *["prior"] * bool(scene.prior)]
+    kept = {name: each for name, each in spec.written.items() if name not in hiding}
+    mapping = {**scene.as_mapping(), **inherited_entries(replace(spec, written=kept))}
     given = search.settings | point
     if settings := {n: spelling_of(v) for n, v in given.items() if n in spec.parameters}:
         mapping["parameters"] = {**mapping.get("parameters", {}), **settings}

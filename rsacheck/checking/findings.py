@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,13 +21,14 @@ from rsacheck.checking.outcomes import (
 from rsacheck.errors import InputError, LimitReached, MissingExtra
 from rsacheck.evaluation.scene import Scene
 from rsacheck.model.findings import Finding
-from rsacheck.model.scenes import MAIN, Settings
+from rsacheck.model.scenes import MAIN
+from rsacheck.proving.comparability import check_criteria
 from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.reading.scenes import standard_scene
+from rsacheck.resolution.doubts import may_mean
 from rsacheck.resolution.fits import reads_best
-from rsacheck.resolution.names import scenes_named
 from rsacheck.resolution.program import Program, resolved
 from rsacheck.resolution.unread import slips
 from rsacheck.results import FindingResult, Problem, Report, Verdict
@@ -38,7 +39,7 @@ from rsacheck.values.kinds import UNKNOWN
 
 if TYPE_CHECKING:
     from rsacheck.checking.all_scenes import Hunt
-    from rsacheck.fitting.store import Fits
+    from rsacheck.fitting.store import Fits, FittedScenes
 
 _EVIDENCE_SECONDS = 10
 
@@ -106,13 +107,15 @@ class FileChecker:
         return Ladder(scenes) if keys else self._ladder
 
     def ladder_for(self, finding: Finding) -> Ladder:
-        """A broken scene spoils the claims that might mean it, and no others."""
-        broken = {key: s for key, s in self.scenes.items() if not isinstance(s, Scene)}
-        named = scenes_named(finding.expressions, self.scenes) if broken else set()
-        for key, error in broken.items():
-            if key == MAIN or key in named or not named:
-                raise SceneBroken(error) if isinstance(error, InputError) else error
-        return self.fitted(finding)[0] if finding.is_fitted else self._ladder
+        """With the fitted parameters, if it asks for them."""
+        _refuse_broken_scenes(finding, self.scenes)
+        ladder = self._ladder.about(map(self._ladder.resolve, finding.expressions))
+        ladder = self.fitted(finding).ladder(ladder) if finding.is_fitted else ladder
+        settings = checked_settings(ladder, finding.settings, finding.setting_places)
+        ranged = [each.parameter for each in finding.ranges]
+        for claim in finding.claims:
+            check_criteria(ladder, ladder.resolve(claim), settings, ranged)
+        return ladder
 
     @cached_property
     def fits(self) -> Fits:
@@ -120,7 +123,7 @@ class FileChecker:
 
         return Fits(self._ladder)
 
-    def fitted(self, finding: Finding) -> tuple[Ladder, Settings]:
+    def fitted(self, finding: Finding) -> FittedScenes:
         return self.fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
 
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
@@ -201,9 +204,7 @@ class FileChecker:
                 )
             from rsacheck.checking.all_scenes import Runner
 
-            for program in self.programs.values():
-                if isinstance(program, InputError):
-                    raise SceneBroken(program)
+            _refuse_broken_scenes(finding, self.programs)
             jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
             return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
         ladder = self.ladder_for(finding)
@@ -232,9 +233,26 @@ class FileChecker:
         if finding.is_fitted:
             from rsacheck.checking.fits import at_fitted_values
 
-            _, fitted = self.fitted(finding)
-            return [at_fitted_values(each, fitted) for each in found]
+            fitted = self.fitted(finding)
+            return [at_fitted_values(each, ladder, finding, fitted) for each in found]
         return found
+
+
+def _refuse_broken_scenes(
+    finding: Finding, scenes: Mapping[str, Scene | Program | InputError | LimitReached]
+) -> None:
+    """A broken scene spoils the findings that might mean it, and no others."""
+    broken = {key: each for key, each in scenes.items() if isinstance(each, Exception)}
+    if not broken:
+        return
+    sound = {
+        key: each.program if isinstance(each, Scene) else each
+        for key, each in scenes.items()
+        if not isinstance(each, Exception)
+    }
+    for key, error in broken.items():
+        if not sound or may_mean(finding, key, sound):
+            raise SceneBroken(error) if isinstance(error, InputError) else error
 
 
 class SceneBroken(InputError):

@@ -11,7 +11,7 @@ from rsacheck.checking.outcomes import Outcome
 from rsacheck.errors import InputError
 from rsacheck.fitting.claims import Contest
 from rsacheck.fitting.maxima import Bounds, Maximum
-from rsacheck.fitting.store import Fits
+from rsacheck.fitting.store import Fits, FittedScenes
 from rsacheck.model.findings import Finding
 from rsacheck.model.scenes import Settings
 from rsacheck.proving.ladder import Decision, Ladder
@@ -62,10 +62,18 @@ def _in_words(maximum: Maximum, bounds: Bounds) -> str:
     return f"{text}, and nowhere above {display.decimal(upper, 8)}"
 
 
-def at_fitted_values(outcome: Outcome, values: Settings) -> Outcome:
+def at_fitted_values(
+    outcome: Outcome, ladder: Ladder, finding: Finding, fitted: FittedScenes
+) -> Outcome:
     """They come from a search, which proves nothing and refutes nothing."""
-    decision = outcome.decision
-    if decision.truth is False:
+    decision, values = outcome.decision, fitted.values
+    claims = finding.claims if finding.is_existential else [outcome.claim]
+    roots = [*map(ladder.resolve, (*claims, *finding.conditions))]
+    if unsettled := fitted.unsettled(roots, [each.parameter for each in finding.ranges]):
+        name, why = next(iter(unsettled.items()))
+        reason = f"it reads {name}, which the data leave open ({why})"
+        decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
+    elif decision.truth is False:
         reason = "it fails at the best parameters found, but a search refutes nothing"
         decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
     elif decision.truth is True:

@@ -27,7 +27,7 @@ def stretches(cells: Iterable[Cell], name: str) -> list[tuple[Interval, Verdict]
 
     def position(cell: Cell) -> tuple[bool, fmpq, bool]:
         interval = cell.box[name]
-        return interval.low is not None, interval.low or fmpq(0), not interval.is_point
+        return interval.low is not None, interval.low or fmpq(0), not interval.low_closed
 
     merged: list[tuple[Interval, Verdict]] = []
     for cell in sorted(cells, key=position):

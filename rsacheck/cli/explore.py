@@ -15,7 +15,6 @@ from rsacheck.cli.common import (
     timeout_option,
     write_file,
 )
-from rsacheck.errors import InputError
 from rsacheck.model.findings import USUAL_EXAMPLES
 
 _SIZE = click.IntRange(1)
@@ -53,14 +52,16 @@ def explore(
     from rsacheck.checking.all_scenes import Hunt
     from rsacheck.checking.runs import select_one
     from rsacheck.output import json_format, text
+    from rsacheck.output.saving import check_outputs
+    from rsacheck.reading.files import files_asked_for
     from rsacheck.results import Report
     from rsacheck.running.workers import core_count
     from rsacheck.writing import scene_yaml
 
-    checker, finding = select_one(target)
+    with files_asked_for() as inputs:
+        checker, finding = select_one(target)
     hunt = Hunt.beyond(finding, sizes, examples, seed)
-    if save and save.exists() and not force:
-        raise InputError(f"{save} already exists", hint="choose another name, or add --force")
+    check_outputs(filter(None, [save]), inputs, [save] * force)
     with progress_bar() as checker.progress:
         checker.jobs = jobs or core_count()
         result, _ = checker.examine(finding, timeout, hunt)

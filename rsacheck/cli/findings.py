@@ -58,10 +58,12 @@ def region(
     For a file or a folder, show a bar for each inequality, the fragile ones first.
     """
     from rsacheck.output import figures, json_format, surveys
+    from rsacheck.output.saving import check_outputs
     from rsacheck.regions.targets import survey_target
     from rsacheck.syntax.source import standalone
 
     plot_format = figures.format_of(plot) if plot else ""
+    check_outputs(filter(None, [plot]), (), [plot])
     ranges = [standalone(text, "<--over>") for text in over]
     with progress_bar() as progress:
         found = survey_target(target, ranges, resolution, progress)

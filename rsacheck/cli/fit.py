@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 import click
@@ -58,9 +57,9 @@ def fit(
     from rsacheck.checking.runs import split_target
     from rsacheck.fitting.study import Options, fit_scenes
     from rsacheck.output import figures, fit_plots, fits
-    from rsacheck.output.saving import write_files
+    from rsacheck.output.saving import check_outputs, write_files
     from rsacheck.reading.files import files_asked_for
-    from rsacheck.writing import fitted_scene_yaml
+    from rsacheck.writing import fitted_entries, fitted_scene_yaml
 
     if more_columns and not by:
         raise click.UsageError(f"fit takes one file, but {more_columns[0]} follows it")
@@ -70,7 +69,7 @@ def fit(
         loaded, names = scenes_to_fit(origin_of(path), name)
     if save and len(names) > 1:
         raise InputError("--save is for one scene", hint=f"name it, as in {path}::{[*names][-1]}")
-    _check_outputs(
+    check_outputs(
         [*filter(None, (save, predictions, plot))], inputs, [plot] + [save, predictions] * force
     )
     settings, columns = loaded.settings(parameters), (*by, *more_columns) if by or plot else None
@@ -80,23 +79,11 @@ def fit(
     click.echo(fits.FORMATS[output_format](found))
     files: dict[Path, bytes] = {}
     if save:
-        files[save] = fitted_scene_yaml(path, found[0].key, found[0].settings, save.parent).encode()
+        entries = fitted_entries(loaded.ladder.scenes[found[0].key].spec, found[0].settings)
+        files[save] = fitted_scene_yaml(path, found[0].key, entries, save.parent).encode()
     if predictions:
         files[predictions] = fits.predictions_csv(found).encode()
     write_files(files, force)
     if plot and plot_format:
         write_files({plot: figures.encoded(fit_plots.figure(found), plot_format)}, replace=True)
     return 3 if prove and not all(each.is_proved for each in found) else 0
-
-
-def _check_outputs(outputs: list[Path], inputs: list[Path], replaceable: list[Path | None]) -> None:
-    """Before a long fit, and not after it."""
-    taken = {os.path.realpath(each) for each in inputs}
-    for path in outputs:
-        if os.path.realpath(path) in taken:
-            raise InputError(
-                f"{path} is already read or written by this fit", hint="choose another name"
-            )
-        if os.path.lexists(path) and path not in replaceable:
-            raise InputError(f"{path} already exists", hint="choose another name, or add --force")
-        taken.add(os.path.realpath(path))

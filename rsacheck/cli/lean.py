@@ -39,10 +39,12 @@ def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: flo
     from rsacheck.lean.document import export
     from rsacheck.lean.source import LeftOut, Names
     from rsacheck.lean.theorems import Group, require_point_claim, translate
+    from rsacheck.output.saving import check_outputs
     from rsacheck.output.text import one_line, problem_lines
     from rsacheck.results import Verdict
 
     _require_replaceable(output)
+    check_outputs([output], (), [output])
     selections, problems = select(paths, keyword)
     namespaces, groups, notes = Names(), list[Group](), []
     with progress_bar() as progress:

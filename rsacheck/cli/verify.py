@@ -142,10 +142,14 @@ def report(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: f
     from rsacheck.checking import runs
     from rsacheck.output import text
     from rsacheck.output.html import page
+    from rsacheck.output.saving import check_outputs
+    from rsacheck.reading.files import files_asked_for
 
     if output.resolve().suffix.lower() not in (".html", ".htm"):
         raise InputError("a report's name must end in .html", hint="so that it replaces no input")
-    selections, problems = runs.select(paths, keyword)
+    with files_asked_for() as inputs:
+        selections, problems = runs.select(paths, keyword)
+    check_outputs([output], inputs, [output])
     with progress_bar() as progress:
         html, run = page.page(selections, problems, progress, timeout, __version__)
     for problem in run.errors:

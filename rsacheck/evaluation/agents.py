@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, Undecided, Undefined
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
@@ -189,9 +189,9 @@ class Agent:
         signs = self.model.numbers.signs(score, NEGATIVE)
         if signs == NEGATIVE:
             hint = "a score is a weight: for a utility, write exp(alpha * utility)"
-            raise InputError(f"this score is negative: {brief(score)}", hint=hint)
+            raise Undefined(f"this score is negative: {brief(score)}", hint=hint)
         if signs & NEGATIVE:
             raise Undecided("could not tell whether a score is negative")
         if type(score) is float:
-            raise InputError("this score is infinite")
+            raise Undefined("this score is infinite")
         return signs != ZERO

@@ -39,7 +39,7 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
     ):
         domain = model.domain(name)
         names |= names_in(domain.words if domain.is_plain_text else domain.atoms)
-    for term in (each for each in model.scene.program.head_terms if is_known_now([each])):
+    for term in (each for each in model.scene.program.fixed_head_terms if is_known_now([each])):
         if not isinstance(term, terms.DomainRead):
             names |= names_in(model.domain(term).atoms)
         elif term.name not in _OF_UTTERANCES:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from rsacheck.evaluation.compiler import Compiler
 from rsacheck.evaluation.frames import Compiled
 from rsacheck.evaluation.scene import Scene
+from rsacheck.model.scenes import MAIN
+from rsacheck.resolution.columns import check_comparisons
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.resolver import Resolver
 from rsacheck.resolution.terms import Body, Term, Variable
@@ -18,8 +20,14 @@ _MOST_KEPT = 1024
 
 
 class Claims:
-    def __init__(self, scenes: Mapping[str, Scene], stops_early: bool = True) -> None:
-        self.scope = Scope({key: scene.program for key, scene in scenes.items()})
+    """They run in a scene that they are `about`. No other is checked unless it is read."""
+
+    def __init__(
+        self, scenes: Mapping[str, Scene], stops_early: bool = True, about: Sequence[str] = ()
+    ) -> None:
+        self.about = about or [*scenes]
+        home = MAIN if MAIN in self.about else self.about[0]
+        self.scope = Scope({key: scene.program for key, scene in scenes.items()}, home=home)
         sets = [scene.names or set() for scene in scenes.values()]
         self.names = sets[0] if len(sets) == 1 else set().union(*sets)
         self.stops_early = stops_early
@@ -29,6 +37,7 @@ class Claims:
     def _resolve(self, node: Node, *variables: str) -> Body:
         body = Resolver(self.scope, vocabulary=self.names).body(node, variables)
         check_mentions([body.term], self.names, self.scope.specs)
+        check_comparisons([body.term], self.scope.scenes.values())
         return body
 
     def _code(self, term: Term, *variables: Variable) -> Compiled:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Generic, TypeVar
 
+from rsacheck.errors import Undefined
 from rsacheck.evaluation.agents import Agent
 from rsacheck.evaluation.frames import Arguments
 from rsacheck.evaluation.memo import Memo
@@ -82,6 +83,10 @@ class Model(Setting):
         self.peers = _OnDemand(self._peer)
 
     def changed(self, settings: Settings) -> Model:
+        for name, value in settings.items():
+            if type(value) is float:
+                hint = "for what holds as it grows, state the claim for_all large values"
+                raise Undefined(f"a parameter is finite, but {name} is {brief(value)}", hint=hint)
         return self.engine.model(self.key, {**self.overrides, **settings}, True)
 
     def agent(self, name: str) -> Agent | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, TypeAlias, assert_never
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Undefined
 from rsacheck.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.functions import logic
 from rsacheck.functions.arguments import as_list, within_limits
@@ -62,7 +62,7 @@ def sum_(coder: Coder, term: terms.Sum) -> Code:
 
 def _remainder(numbers: Arithmetic, top: Value, bottom: Value) -> Number:
     if type(bottom) is float:
-        raise InputError("there is no remainder after dividing by an infinity")
+        raise Undefined("there is no remainder after dividing by an infinity")
     return numbers.subtract(
         top, numbers.multiply(bottom, numbers.floor(numbers.divide(top, bottom)))
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rsacheck.errors import InputError, Undecided, did_you_mean
+from rsacheck.errors import InputError, Undecided, Undefined, did_you_mean
 from rsacheck.evaluation.agents import Row, normalised
 from rsacheck.evaluation.memo import Memo
 from rsacheck.evaluation.setting import Setting
@@ -139,7 +139,7 @@ class Semantics:
         weights: Row = self._weights(entry, "the prior") if entry else dict.fromkeys(worlds, 1)
         row = normalised(self.model.numbers, weights)
         if not row:
-            raise InputError("the prior is 0 in every world", entry.place if entry else None)
+            raise Undefined("the prior is 0 in every world", entry.place if entry else None)
         return row
 
     def listed_cost(self, text: Text) -> Node | None:
@@ -176,10 +176,10 @@ def checked_weight(numbers: Arithmetic, value: Value, what: Callable[[], str]) -
     if isinstance(weight, RATIONAL) and weight >= 0:
         return weight
     if isinstance(weight, float):
-        raise InputError(f"{what()} is infinite")
+        raise Undefined(f"{what()} is infinite")
     signs = numbers.signs(weight, NEGATIVE)
     if signs == NEGATIVE:
-        raise InputError(f"{what()} is negative: {brief(weight)}")
+        raise Undefined(f"{what()} is negative: {brief(weight)}")
     if signs & NEGATIVE:
         raise Undecided(f"could not tell whether {what()} is negative")
     return weight

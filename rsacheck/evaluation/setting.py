@@ -99,7 +99,7 @@ class Setting:
     def _evaluate(self, name: str | Term) -> Domain:
         spec = self.scene.spec
         if not isinstance(name, str):
-            return self._domain_from(name.node.text, name)
+            return self._domain_from(name, name)
         if name in spec.domains:
             content = spec.domains[name].content
             if isinstance(content, Table):
@@ -116,9 +116,9 @@ class Setting:
         needed = "worlds" if name == "worlds" else "lexicon or utterances"
         raise InputError(f"this scene has no {name}", hint=f"give it {needed}")
 
-    def _domain_from(self, name: str, term: Term) -> Domain:
+    def _domain_from(self, source: str | Term, term: Term) -> Domain:
+        name = _describe(source)
         if self.pool is not None and self.scene.varies(term):
-            source = term if term in self.scene.program.head_terms else name
             return Domain(name, pooled_members(self, self.pool, source))
         try:
             if self.scene.spec.neural and dependencies.measures([term]):

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import Any, Final
 
 from rsacheck.errors import InputError, Span
 from rsacheck.functions.arguments import as_list
 from rsacheck.model.scenes import SceneSpec
 from rsacheck.numbers.arithmetic import is_zero
+from rsacheck.resolution import dependencies, trials
 from rsacheck.resolution.terms import Term
 from rsacheck.running.clock import clock
-from rsacheck.values.identity import cache_key, told_apart
-from rsacheck.values.kinds import Record, Value
+from rsacheck.values.identity import cache_key, told_apart, unmarked
+from rsacheck.values.kinds import RATIONAL, Rational, Record, Value, is_exact
 from rsacheck.values.printing import brief
 
 _serial = itertools.count()
@@ -41,12 +42,48 @@ def evaluated(model: Any, written: Any) -> Value:
 def trials_of(model: Any) -> tuple[Value, ...]:
     items = model.scene.spec.for_each.items
     try:
-        trials = as_list(evaluated(model, items))
-        if not trials:
+        listed = as_list(evaluated(model, items))
+        if not listed:
             raise InputError("there are no trials in this list")
     except InputError as error:
         raise error.at(items) from None
-    return trials
+    return listed
+
+
+class WeightedTrials(dict[Hashable, Rational]):
+    """The total weight of each different trial, if that is above 0. Their order does not count."""
+
+    def __init__(self) -> None:
+        self.examples: dict[Hashable, Value] = {}  # a trial as it was written, for each key
+
+
+def with_weights(model: Any) -> Iterator[tuple[Value, Rational]]:
+    """Each trial whose weight is above 0. An irrational weight is given by its ball's midpoint."""
+    scene, term = model.scene, trials.weight(model.scene.program)
+    reading = dependencies.trial_reading((term,), scene.spec.trial)
+    weights: dict[Hashable, Rational] = {}
+    for trial in trials_of(model):
+        clock.check()
+        seen = reading and cache_key(trial if reading.is_guess else reading.of(trial))
+        if seen not in weights:
+            try:
+                weight = scene.library.code(term).run(model.in_trial(trial), ())
+            except InputError as error:
+                error.trial = error.trial or in_words(scene.spec, trial)
+                raise
+            is_rational = isinstance(weight, RATIONAL)
+            weights[seen] = weight if is_rational else model.numbers.enclosure(weight).mid().fmpq()
+        if weights[seen]:
+            yield trial, weights[seen]
+
+
+def weighted_trials(model: Any) -> WeightedTrials:
+    found = WeightedTrials()
+    for trial, weight in with_weights(model):
+        key = unmarked(trial) if is_exact(trial) else cache_key(trial)
+        found[key] = found.get(key, 0) + weight
+        found.examples.setdefault(key, trial)
+    return found
 
 
 def pooled_members(model: Any, pool: Pool, domain: str | Term) -> tuple[Value, ...]:

@@ -211,7 +211,8 @@ class _Writer:
     def _criterion(self, term: terms.Sum, context: Context, value: Value) -> Step:
         count, trials, best = parts_of_criterion(term)
         model = context.model.peers[best.scene]
-        k, top = (self.renderer.render(part, context, True).at(Rank.ATOM) for part in (count, best))
+        k = self._text(model, context.value(count))
+        top = self.renderer.render(best, context, True).at(Rank.ATOM)
         name, price, sources = "aic", f"2 * {k}", f"{k} fitted parameter{'s' * (k != '1')}"
         if trials:
             n = self._text(model, context.value(trials))

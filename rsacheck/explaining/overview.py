@@ -168,8 +168,9 @@ class Overview:
             count += f", {skipped:,} of weight 0" if skipped else ""
             yield "for_each", f"{spec.for_each.written.text} ({count})"
         if spec.observe:
-            is_used = spec.definitions[LIKELIHOOD].standard
-            yield "observe", spec.observe.text + ("" if is_used else f" ({LIKELIHOOD} replaces it)")
+            yield "observe", spec.observe.text
+        if spec.compare:
+            yield "compare", f"people: {spec.compare.people.text}; model: {spec.compare.model.text}"
         if spec.weight:
             yield "weight", spec.weight.text
         if spec.fit:

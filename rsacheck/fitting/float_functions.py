@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
-from rsacheck.errors import DECLINED, InputError, Undecided
+from rsacheck.errors import DECLINED, InputError, Undecided, Undefined
 from rsacheck.evaluation.model import Model
 from rsacheck.graph.axes import Array, shape_of, spreader, union
 from rsacheck.lowering.programs import program
@@ -20,6 +20,7 @@ from rsacheck.numbers.precision import precision
 from rsacheck.proving.ladder import Ladder, Rung, read
 from rsacheck.resolution.terms import Term
 from rsacheck.running.clock import clock
+from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import NUMBER, as_member
 from rsacheck.values.printing import describe
 
@@ -48,11 +49,24 @@ class FloatFunction:
             term,
             settings,
         )
+        # Any value serves for one that only `fit` names: the arguments take its place.
+        unset = {
+            n: e.values
+            for s in ladder.scenes.values()
+            for e in s.spec.fit or ()
+            if (n := e.parameter) in s.spec.unset
+        }
+        stand_ins = {
+            n: e.at(fmpq(1, 2)) if isinstance(e, Interval) else 0
+            for n, e in unset.items()
+            if n in names
+        }
+        self._settings = {name: as_member(each) for name, each in stand_ins.items()} | settings
         self._runs: dict[tuple[int | None, bool], _Run | None] = {}
         self._in_use = threading.Lock()
         if self._run(None, False) is None and is_checked:  # so that a mistake in it shows at once
-            with clock.running():
-                self._plainly(settings)
+            with clock.running(), suppress(Undefined):
+                self._plainly(self._settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.remake, ()
@@ -133,7 +147,7 @@ class FloatFunction:
         return run
 
     def _slowly(self, point: list[float], is_gradient: bool) -> Array:
-        with self._in_use, clock.running(), precision(192), suppress(InputError, Undecided):
+        with self._in_use, clock.running(), precision(192), suppress(Undefined, Undecided):
             if all(map(math.isfinite, point)):
                 exact = [fmpq(*each.as_integer_ratio()) for each in point]
                 found = self._slopes(exact) if is_gradient else self._shifted(exact, 0, 0)
@@ -146,7 +160,7 @@ class FloatFunction:
         for place in range(len(point)):
             try:
                 slopes.append((self._shifted(point, place, 1) - here) / _STEP)
-            except InputError:
+            except Undefined:
                 slopes.append((here - self._shifted(point, place, -1)) / _STEP)
         return slopes
 

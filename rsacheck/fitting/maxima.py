@@ -6,8 +6,8 @@ The lower bound is the value at one point. The upper one is from branch and boun
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +17,11 @@ from rsacheck.boxes.algebra import floats_around
 from rsacheck.boxes.frontier import Frontier
 from rsacheck.boxes.pieces import Piece, Sides, in_floats, nearest_in
 from rsacheck.caching import by_identity
-from rsacheck.errors import InputError, PastLimit, Undecided
+from rsacheck.errors import Undecided, Undefined
 from rsacheck.fitting.landscape import Landscape
 from rsacheck.fitting.problem import Point, Problem
-from rsacheck.fitting.search import Found, from_starts
+from rsacheck.fitting.search import SearchResult, from_starts
+from rsacheck.fitting.uncertainty import uncertainty
 from rsacheck.numbers.precision import precision
 from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import Number
@@ -30,7 +31,6 @@ _FIRST_ROUND, _LONGEST_ROUND = 200_000, 10_000_000
 _WORK_OF_A_STEP = 20_000
 _BOXES_BEFORE_A_CUT = 200
 _MOST_PIECES = 20_000
-_MOST_POINTS_CHECKED = 5
 
 
 class Bounds(NamedTuple):
@@ -66,22 +66,14 @@ class _Part:
 
 
 class Maximum:
-    def __init__(self, problem: Problem, found: Iterable[Found]) -> None:
-        self.problem = problem
-        self.rounds = [self._first_checked(found)]
+    def __init__(self, problem: Problem, found: SearchResult) -> None:
+        self.problem, self.others = problem, found.others
+        self.rounds = [Bounds(found.point, found.value, math.inf)]
+        self.uncertainty = cache(lambda point: uncertainty(problem, point, found.others))
         self._parts: list[_Part] | None = None
         self._elsewhere = -math.inf  # a bound on all that is in no part
         self._tried = -math.inf  # the highest centre that has been climbed from
         self._is_broken = False
-
-    def _first_checked(self, found: Iterable[Found]) -> Bounds:
-        errors: list[Exception] = []
-        for each, _ in zip(found, range(_MOST_POINTS_CHECKED), strict=False):
-            try:
-                return Bounds(each.point, self.problem.value(each.point), math.inf)
-            except (InputError, Undecided) as error:
-                errors.append(error)
-        raise errors[0]
 
     def after(self, rounds: int) -> Bounds:
         """The same whatever has been asked before."""
@@ -154,9 +146,7 @@ class Maximum:
                 there = (
                     best if point == best.point else Bounds(point, self.problem.value(point), upper)
                 )
-            except InputError as error:
-                if isinstance(error, PastLimit):  # which does not make it undefined
-                    raise
+            except Undefined:
                 return best
             except Undecided:
                 there = None
@@ -170,7 +160,7 @@ class Maximum:
         """A second opinion: if the plain evaluator has a value there, nothing is bounded."""
         part.is_checked, centre = True, part.frontier.void[0].tolist()
         numbers = map(nearest_in, part.sides, centre)
-        with suppress(InputError, Undecided):
+        with suppress(Undefined, Undecided):
             self.problem.value(Point(part.case, tuple(numbers)))
             self._elsewhere = math.inf
 
@@ -186,8 +176,8 @@ class Maximum:
         self._tried = float(values.max())
         landscape = Landscape(self.problem, part.case, part.sides)
         found = from_starts(landscape, landscape.shares(centres[:, [values.argmax()]]))
-        with suppress(InputError, Undecided):
-            if found is not None:
-                there = Bounds(found.point, self.problem.value(found.point), best.upper)
+        with suppress(Undefined, Undecided):
+            if found:
+                there = Bounds(found[0].point, self.problem.value(found[0].point), best.upper)
                 return there if there.lower > best.lower else best
         return best

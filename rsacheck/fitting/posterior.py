@@ -1,241 +1,159 @@
-"""The posterior under a uniform prior on the ranges, by importance sampling. It is an estimate.
-
-Points are the log odds of their shares of the ranges, so that no end cuts a peak off.
-"""
+"""The posterior under a uniform prior on the ranges and lists. It is an estimate."""
 
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
-from scipy.cluster.vq import kmeans2
+from scipy import optimize, special
 
-from rsacheck.fitting.climbing import climb
+from rsacheck.errors import Undecided
 from rsacheck.fitting.landscape import Landscape
-from rsacheck.fitting.problem import Point, Problem
-from rsacheck.fitting.search import USUAL_STARTS, starts_in
-from rsacheck.fitting.uncertainty import curvature
+from rsacheck.fitting.problem import Problem
+from rsacheck.fitting.quadrature import MOST_RANGES, Integral
+from rsacheck.fitting.search import Found
 from rsacheck.graph.axes import Array
+from rsacheck.values.identity import cache_key
 from rsacheck.values.kinds import RATIONAL, Value, is_truth_value
 
-_TAILS = stats.t(5)
-_PRIOR_SHARE = 0.05
-_PRIOR_PRECISION = 0.3  # of log odds that are uniform as a share
-_REPEATS = 8  # independent samples, whose spread is the error
-_FIRST_SIZE, _LARGEST_SIZE = 256, 1 << 15
-_MOST_ADAPTATIONS, _CLUSTERS = 6, 8
-_GOOD_SHARE_OF_USE = 0.3
-_WANTED_ERROR = 0.005
-_USUAL_WORK = 2 * 10**7  # in points times the edges of their tape
-_NEGLIGIBLE = 15  # in nats, below the best of the cases
+_NEGLIGIBLE = 25  # in nats, and beyond what the width of a range can make up for
+_LARGEST_ERROR = 0.1  # of the log marginal likelihood, and of a mean in standard deviations
+_LARGEST_SAMPLE = 1e9
+_ENDS = (0.025, 0.975)
 
 
 @dataclass
 class Posterior:
     log_marginal_likelihood: float
-    error: float  # each error is one standard error of the sampling
+    error: float
     effective_sample_size: float
+    is_sampled: bool
     mean: dict[str, float] = field(default_factory=dict)
     mean_error: dict[str, float] = field(default_factory=dict)
     interval: dict[str, tuple[float, float]] = field(default_factory=dict)
     probabilities: dict[str, list[tuple[Value, float]]] = field(default_factory=dict)
 
 
-class _Bump(NamedTuple):
-    """A part of the distribution that points are drawn from."""
+class _InCase(NamedTuple):
+    """Given the values of the lists. Each array has an entry for each range that is no point."""
 
-    log_weight: float
-    centre: Array
-    spread: Array  # a root of its covariance
-
-
-class _Sample(NamedTuple):
-    points: Array
-    log_weights: Array  # their exponentials' total estimates the marginal likelihood
-
-
-def _log_prior(points: Array) -> Array:
-    return np.asarray(stats.logistic.logpdf(points).sum(0))
+    log_mass: float
+    error: float
+    means: Array
+    deviations: Array
+    mean_errors: Array
+    share_below: Callable[[int, float], float]
+    sample_size: float = math.inf
 
 
-def _use(log_weights: Array) -> float:
-    """The effective size of a sample."""
-    return float(1 / (special.softmax(log_weights) ** 2).sum())
+def _without_spread(log_mass: float, size: int) -> _InCase:
+    zeros = np.zeros(size)
+    return _InCase(log_mass, 0, zeros, zeros, zeros, lambda row, value: 0)
 
 
-class _Sampler:
-    def __init__(self, landscape: Landscape, start: Array | None) -> None:
-        self.landscape, self.chance = landscape, np.random.default_rng(0)
-        self.size = len(landscape.free)
-        self.bumps = self._peaks(start) if self.size else []
+def _in_case(landscape: Landscape, found: Sequence[Found]) -> _InCase:
+    if not len(landscape.free):
+        return _without_spread(found[0].value, 0)
+    peaks = landscape.shares(np.array([each.point.numbers for each in found], float).T)
+    if len(landscape.free) > MOST_RANGES:
+        from rsacheck.fitting.sampling import Sample
 
-    def _with_prior(self, shares: Array) -> tuple[Array, Array]:
-        values, slopes = self.landscape.gradients(shares)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return values + np.log(shares * (1 - shares)).sum(0), slopes + 1 / shares - 1 / (
-                1 - shares
-            )
-
-    def _by_odds(self, points: Array) -> tuple[Array, Array]:
-        shares = special.expit(points)
-        values, slopes = self._with_prior(shares)
-        return values, slopes * shares * (1 - shares)
-
-    def _peaks(self, start: Array | None) -> list[_Bump]:
-        """Laplace's approximation around each."""
-        starts = starts_in(self.landscape, USUAL_STARTS)
-        starts = starts if start is None else np.hstack([np.clip(start, 1e-6, 1 - 1e-6), starts])
-        shares, values = climb(self._with_prior, starts, 1e-12)
-        bumps: list[_Bump] = []
-        for place in np.argsort(-values):
-            centre = special.logit(shares[:, place])
-            if not values[place] > values.max() - 2 * _NEGLIGIBLE or any(
-                np.linalg.norm(np.linalg.solve(b.spread, centre - b.centre)) < 1 for b in bumps
-            ):
-                continue
-            found = curvature(self._by_odds, centre, np.full(self.size, 1e-5), np.arange(self.size))
-            precisions, axes = np.linalg.eigh(np.nan_to_num(found, posinf=0, neginf=0))
-            precisions = np.maximum(precisions, _PRIOR_PRECISION)
-            mass = values[place] - np.log(precisions).sum() / 2
-            bumps.append(_Bump(mass, centre, axes / np.sqrt(precisions)))
-        return bumps
-
-    def draw(self, count: int) -> _Sample:
-        if not self.size:
-            value = self.landscape.values(np.empty((0, 1)))
-            return _Sample(np.empty((0, 1)), np.where(np.isnan(value), -math.inf, value))
-        shares = special.softmax([each.log_weight for each in self.bumps]) if self.bumps else []
-        counts = [math.ceil(share * count) for share in shares]
-        counts.append(math.ceil(count * (_PRIOR_SHARE if self.bumps else 1)))
-        *cubes, last = (stats.qmc.Halton(self.size, rng=self.chance).random(n).T for n in counts)
-        parts = (
-            b.centre[:, None] + b.spread @ _TAILS.ppf(c)
-            for b, c in zip(self.bumps, cubes, strict=True)
+        sample = Sample(landscape, peaks[:, :1])
+        return _InCase(
+            sample.log_mass, sample.error, *sample.moments(), sample.share_below, sample.size
         )
-        points = np.hstack([*parts, special.logit(last)])
-        densities = [
-            _TAILS.logpdf(np.linalg.solve(each.spread, points - each.centre[:, None])).sum(0)
-            - np.linalg.slogdet(each.spread)[1]
-            for each in self.bumps
-        ]
-        drawn = special.logsumexp([*densities, _log_prior(points)], 0, np.array(counts)[:, None])
-        values = self.landscape.values(special.expit(points))
-        return _Sample(
-            points, np.where(np.isnan(values), -math.inf, values + _log_prior(points) - drawn)
-        )
-
-    def adapt(self) -> float:
-        """Adds bumps where the weight lies, as along a bent ridge. Gives the log of the total."""
-        for step in range(_MOST_ADAPTATIONS):
-            points, log_weights = self.draw(4 * _FIRST_SIZE << step // 2)
-            total = float(special.logsumexp(log_weights))
-            if not self.size or total == -math.inf:
-                break
-            if _use(log_weights) > _GOOD_SHARE_OF_USE * len(log_weights):
-                break
-            while _use(log_weights) < min(100, np.isfinite(log_weights).sum() / 2):
-                log_weights = log_weights * 0.7  # a few heavy points would say nothing of a shape
-            self.bumps = self._mixed(self._clusters(points, special.softmax(log_weights)))
-        return total
-
-    def _clusters(self, points: Array, weights: Array) -> list[_Bump]:
-        chosen = points[:, self.chance.choice(len(weights), 4000, p=weights)]
-        whole = np.atleast_2d(np.cov(chosen)) + 1e-18 * np.eye(self.size)
-        with warnings.catch_warnings(action="ignore"):  # of an empty cluster
-            scaled = chosen.T / np.sqrt(np.diag(whole))
-            _, labels = kmeans2(scaled, _CLUSTERS, minit="points", rng=self.chance)
-        groups = [each for n in range(_CLUSTERS) if (each := chosen[:, labels == n]).shape[1] > 20]
-        return [
-            _Bump(
-                math.log(g.shape[1]),
-                g.mean(1),
-                np.linalg.cholesky(np.cov(g) + 1e-3 * whole + 1e-9 * np.diag(np.diag(whole))),
-            )
-            for g in groups
-        ]
-
-    def _mixed(self, new: list[_Bump]) -> list[_Bump]:
-        """The old ones keep a fifth of the weight."""
-        found = []
-        for bumps, share in ((self.bumps, 0.2), (new, 0.8)):
-            shift = math.log(share) - special.logsumexp([each.log_weight for each in bumps] or [0])
-            found += [each._replace(log_weight=each.log_weight + shift) for each in bumps]
-        return found
+    if not np.isfinite(landscape.values(peaks)).any():
+        peaks = landscape.scattered(64)  # the best point lies on an end, unlike all its neighbours
+    integral = Integral(landscape, peaks)
+    if not 0 < (mass := integral.mass) < math.inf:
+        return _without_spread(-math.inf if mass <= 0 else math.nan, len(peaks))
+    return _InCase(
+        integral.top + math.log(mass),
+        float(integral.boxes.errors.sum()) / mass,
+        *integral.moments(),
+        integral.mean_errors(),
+        integral.share_below,
+    )
 
 
-def posterior(problem: Problem, best: Point, progress: Callable[[float], None]) -> Posterior:
-    samplers, totals = [], []
-    for case in range(len(problem.cases)):
-        progress(case / len(problem.cases))
-        landscape = Landscape(problem, case, problem.sides)
-        start = landscape.shares(np.array(best.numbers, float).reshape(-1, 1))
-        samplers.append(_Sampler(landscape, start if case == best.case else None))
-        totals.append(samplers[-1].adapt())
-    chosen = [
-        s for s, total in zip(samplers, totals, strict=True) if total >= max(totals) - _NEGLIGIBLE
-    ]
-    count = _FIRST_SIZE
-    while True:
-        found = _summary(
-            problem, chosen, [[s.draw(count) for s in chosen] for _ in range(_REPEATS)]
-        )
-        piece = chosen[0].landscape.piece
-        work = count * len(chosen) * (piece.tape.edges if piece else _USUAL_WORK // 20)
-        wanted = _WANTED_ERROR * (1 if work < _USUAL_WORK else 4)
-        if not found.error > wanted or count >= _LARGEST_SIZE or work > 4 * _USUAL_WORK:
-            return found
-        count *= 4
+def posterior(problem: Problem, found: Sequence[Found], progress: Callable[[], None]) -> Posterior:
+    """`found` are the points of a search. In place of a poor estimate it raises `Undecided`."""
+    by_case: dict[int, list[Found]] = {}
+    for each in sorted(found, key=lambda each: -each.value):
+        if math.isfinite(each.value):
+            by_case.setdefault(each.point.case, []).append(each)
+    cases: dict[int, _InCase] = {}
+    for case, points in by_case.items():
+        progress()
+        known = max((each.log_mass for each in cases.values()), default=-math.inf)
+        widest = max((float(side.width or 0) for side in problem.sides), default=0)
+        if points[0].value > known - _NEGLIGIBLE - math.log1p(widest):
+            landscape = Landscape(problem, case, problem.sides)
+            cases[case] = _in_case(landscape, points)
+    return _summary(problem, landscape, cases)
 
 
-def _summary(
-    problem: Problem, samplers: Sequence[_Sampler], repeats: Sequence[Sequence[_Sample]]
-) -> Posterior:
-    landscapes = [each.landscape for each in samplers]
-    log_weights = np.array([np.concatenate([s.log_weights for s in each]) for each in repeats])
-    total = float(special.logsumexp(log_weights))
+def _summary(problem: Problem, landscape: Landscape, cases: dict[int, _InCase]) -> Posterior:
+    log_masses, errors, means, deviations, mean_errors, shares_below, sizes = zip(
+        *cases.values(), strict=True
+    )
+    total, is_sampled = float(special.logsumexp(log_masses)), len(landscape.free) > MOST_RANGES
     if not math.isfinite(total):
-        return Posterior(total, math.nan, 0)
-    weights = np.exp(log_weights - total)
+        raise _refusal(problem, "the likelihood has no finite, positive mean over the ranges")
+    shares = special.softmax(log_masses)
+    mean = shares @ np.array(means)
+    offsets = np.abs(np.array(means) - mean)
+    deviation = np.sqrt(shares @ (np.array(deviations) ** 2 + offsets**2))
+    mean_error = shares @ (np.array(mean_errors) + offsets * np.array(errors)[:, None])
+    error, worst = float(shares @ errors), float((mean_error / deviation).max(initial=0))
+    if not max(error, worst) <= _LARGEST_ERROR:
+        raise _refusal(problem, f"its error could not be brought under {_LARGEST_ERROR}")
+    # For a quadrature, the size of a sample that would give the means as closely.
+    size = 1 / (shares**2 @ (1 / np.array(sizes))) if is_sampled else max(worst, 1e-9) ** -2
     found = Posterior(
-        total - math.log(_REPEATS * len(problem.cases)),
-        float(stats.sem(weights.sum(1))) * _REPEATS,
-        _use(log_weights.ravel()),
+        total - math.log(len(problem.cases)), error, min(size, _LARGEST_SAMPLE), is_sampled
     )
-    cases = np.repeat([e.case for e in landscapes], [len(s.log_weights) for s in repeats[0]])
-    points = np.array(
-        [
-            np.hstack(
-                [e.points(special.expit(s.points)) for e, s in zip(landscapes, each, strict=True)]
-            )
-            for each in repeats
-        ]
-    )
+
+    def quantile(row: int, level: float) -> float:
+        def excess(share: float) -> float:
+            value = landscape.points(np.full((len(mean), 1), share))[landscape.free[row], 0]
+            return float(shares @ [below(row, value) for below in shares_below]) - level
+
+        share = optimize.brentq(excess, 0, 1, xtol=1e-13)
+        return float(landscape.points(np.full((len(mean), 1), share))[landscape.free[row], 0])
+
+    rows = {problem.names[position]: row for row, position in enumerate(landscape.free)}
     for name in (each.parameter for each in problem.free):
-        if name in problem.names:
-            _add_moments(found, name, points[:, problem.names.index(name)], weights)
-            continue
-        values = [case[name] for case in problem.cases]
-        by_case = np.bincount(cases, weights.sum(0), len(values))
-        listed = {id(value): value for value in values}
-        found.probabilities[name] = [
-            (value, float(by_case[[each is value for each in values]].sum()))
-            for value in listed.values()
-        ]
-        if all(isinstance(each, RATIONAL) and not is_truth_value(each) for each in values):
-            _add_moments(
-                found, name, np.tile(np.array(values, float)[cases], (_REPEATS, 1)), weights
-            )
+        if (row := rows.get(name)) is not None:
+            found.mean[name], found.mean_error[name] = float(mean[row]), float(mean_error[row])
+            found.interval[name] = quantile(row, _ENDS[0]), quantile(row, _ENDS[1])
+        elif name in problem.names:
+            value = found.mean[name] = float(landscape.low[problem.names.index(name)])
+            found.mean_error[name], found.interval[name] = 0, (value, value)
+        else:
+            _add_listed(found, name, problem, dict(zip(cases, shares.tolist(), strict=True)))
     return found
 
 
-def _add_moments(found: Posterior, name: str, values: Array, weights: Array) -> None:
-    mean = found.mean[name] = float((values * weights).sum())
-    found.mean_error[name] = float(stats.sem(((values - mean) * weights).sum(1))) * _REPEATS
-    order = values.ravel().argsort()
-    low, high = values.ravel()[order[weights.ravel()[order].cumsum().searchsorted([0.025, 0.975])]]
-    found.interval[name] = float(low), float(high)
+def _add_listed(found: Posterior, name: str, problem: Problem, shares: dict[int, float]) -> None:
+    values = {cache_key(case[name]): case[name] for case in problem.cases}
+    chances = dict.fromkeys(values, 0.0)
+    for case, share in shares.items():
+        chances[cache_key(problem.cases[case][name])] += share
+    found.probabilities[name] = [*zip(values.values(), chances.values(), strict=True)]
+    if all(isinstance(each, RATIONAL) and not is_truth_value(each) for each in values.values()):
+        numbers, weights = np.array(sorted(found.probabilities[name]), float).T
+        mean = found.mean[name] = float(numbers @ weights)
+        found.mean_error[name] = found.error * float(np.abs(numbers - mean) @ weights)
+        low, high = numbers[weights.cumsum().searchsorted(_ENDS)].tolist()
+        found.interval[name] = low, high
+
+
+def _refusal(problem: Problem, reason: str) -> Undecided:
+    return Undecided(
+        f"no posterior is given{f' for {problem.key}' if problem.key else ''}, since {reason}; "
+        "narrow the ranges, centre any predictor, or free fewer parameters"
+    )

@@ -12,8 +12,9 @@ from flint import arb, fmpq
 
 from rsacheck.boxes.outline import ONE, Outline
 from rsacheck.boxes.pieces import LARGEST_END, Piece, Sides, ends_of
+from rsacheck.boxes.tape import Tape
 from rsacheck.caching import cached_property
-from rsacheck.errors import DECLINED, InputError, Undecided
+from rsacheck.errors import DECLINED, InputError, Undecided, Undefined
 from rsacheck.evaluation.model import Model
 from rsacheck.functions.arguments import as_list
 from rsacheck.graph import building as build
@@ -74,6 +75,7 @@ class Problem:
         self.cases = self._cases([each for each in self.free if each.parameter not in self.names])
         self._outlines: dict[int, tuple[Outline, tuple[int, int]] | None] = {}
         self._pieces: dict[Hashable, Piece | None] = {}
+        self.checked_tapes: dict[Hashable, Tape | None] = {}
 
     def _cases(self, listed: Sequence[Free]) -> list[Settings]:
         lists = [self._listed(each) for each in listed]
@@ -161,6 +163,12 @@ class Problem:
             return ball
 
         return self.ladder_at(self.values_at(point)).climb(task, self.settings)
+
+    def float_at(self, point: Point) -> float:
+        """NaN where a number is undefined."""
+        with suppress(Undefined, Undecided):
+            return float(self.value(point))  # type: ignore[arg-type]
+        return math.nan
 
     def ladder_at(self, values: Settings) -> Ladder:
         """As settings, they would reach another scene's parameters of the same names."""

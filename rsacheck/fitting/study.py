@@ -12,20 +12,21 @@ from rsacheck.errors import InputError, LimitReached
 from rsacheck.evaluation.scene import Scene
 from rsacheck.fitting.maxima import Bounds, Maximum
 from rsacheck.fitting.problem import Problem, as_float
-from rsacheck.fitting.store import Fits
-from rsacheck.fitting.uncertainty import standard_errors
+from rsacheck.fitting.search import Found
+from rsacheck.fitting.store import Fits, refuse_infinite
+from rsacheck.fitting.uncertainty import Uncertainty
 from rsacheck.model.scenes import LIKELIHOOD, Settings
+from rsacheck.proving.comparability import trials_judged, why_not_counts
 from rsacheck.proving.ladder import Ladder
-from rsacheck.resolution import fits
+from rsacheck.resolution import fits, trials
 from rsacheck.running.clock import clock
-from rsacheck.showing.impossible import impossible_trial
-from rsacheck.showing.viewpoint import Viewpoint
 from rsacheck.values.intervals import Interval
 from rsacheck.values.kinds import Value
 
 if TYPE_CHECKING:
+    from rsacheck.fitting.agreement import Agreement
     from rsacheck.fitting.posterior import Posterior
-    from rsacheck.fitting.predictions import Agreement, Predictor
+    from rsacheck.fitting.predictions import Predictor
 
 GAP = 0.01
 USUAL_PROOF_SECONDS = 60
@@ -49,9 +50,12 @@ class Fit:
     parameters: Settings
     settings: Settings  # those, and any other that was given to its scene
     log_likelihood: float
+    free_count: int
     trials: float | None  # their total weight
-    standard_errors: dict[str, float | None]
+    has_counts: bool  # as its weights
+    uncertainty: Uncertainty
     at_bound: dict[str, str]  # "lower" or "upper"
+    is_comparable: bool = True  # with the others that were fitted beside it
     upper_bound: float | None = None
     posterior: Posterior | None = None
     predictions: list[tuple[Value, float]] = field(default_factory=list)
@@ -59,13 +63,13 @@ class Fit:
 
     @property
     def aic(self) -> float:
-        return 2 * len(self.parameters) - 2 * self.log_likelihood
+        return 2 * self.free_count - 2 * self.log_likelihood
 
     @property
     def bic(self) -> float | None:
-        if self.trials is None:
+        if self.trials is None or not self.has_counts:
             return None
-        return len(self.parameters) * math.log(self.trials) - 2 * self.log_likelihood
+        return self.free_count * math.log(self.trials) - 2 * self.log_likelihood
 
     @property
     def is_proved(self) -> bool:
@@ -98,9 +102,11 @@ def fit_scenes(
             place = spec.fit[0].written if spec.fit else spec.definitions[LIKELIHOOD].body
             problems.append((store or Fits(ladder)).likelihood(key, place, settings))
             if options.predictions:
-                _predictor(ladder, key)
-        if options.by is not None:
-            _conditions(ladder, dict.fromkeys(names, settings), options.by)
+                _predictor(ladder, key, settings).observe  # noqa: B018
+            if options.by is not None:
+                from rsacheck.fitting.agreement import check_columns
+
+                check_columns(_predictor(ladder, key, settings), options.by)
     found: list[Fit] = []
     while problems:  # so that a finished scene's memory is freed
         problem, done = problems.pop(0), len(found)
@@ -114,31 +120,37 @@ def fit_scenes(
                 problem, options.starts, lambda share: progress("searching", share)
             )
         found.append(_fit(names[problem.key], maximum, options, progress))
+    found = compared(ladder, found)
     found = with_predictions(ladder, found) if options.predictions else found
     return found if options.by is None else beside_people(ladder, found, options.by)
 
 
-def _predictor(ladder: Ladder, key: str) -> Predictor:
+def compared(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
+    """Told whether they are all of the same trials."""
+    with clock.running():
+        first, *others = [
+            trials_judged(Ladder({each.key: scene}), scene.program, each.settings)
+            if found[1:]
+            else None
+            for each in found
+            for scene in [ladder.scenes[each.key]]
+        ]
+    is_comparable = all(other == first for other in others)
+    return [replace(each, is_comparable=is_comparable) for each in found]
+
+
+def _predictor(ladder: Ladder, key: str, settings: Settings) -> Predictor:
     from rsacheck.fitting.predictions import Predictor
 
-    return Predictor(ladder.scenes[key])
-
-
-def _conditions(ladder: Ladder, settings: Mapping[str, Settings], by: Sequence[str]) -> list[str]:
-    """A scene that ignores a column is judged by it all the same."""
-    found = []
-    for key, own in settings.items():
-        predictor = _predictor(ladder, key)
-        found += predictor.conditions(predictor.trials(own)[0], by)
-    return [*dict.fromkeys(found)]
+    return Predictor(ladder.scenes[key], settings)
 
 
 def with_predictions(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
     def predicted(fit: Fit) -> Fit:
         with clock.running():
-            predictor = _predictor(ladder, fit.key)
-            listed = predictor.trials(fit.settings)
-            chances = predictor.probabilities(listed, fit.settings).tolist()
+            predictor = _predictor(ladder, fit.key, fit.settings)
+            observe, listed = predictor.observe, predictor.trials()
+            chances = predictor.values(observe, listed, may_lack=True).tolist()
         return replace(fit, predictions=[*zip(listed, chances, strict=True)])
 
     return [*map(predicted, found)]
@@ -146,15 +158,17 @@ def with_predictions(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
 
 def beside_people(ladder: Ladder, found: Sequence[Fit], by: Sequence[str]) -> list[Fit]:
     """Without `by`, a condition is all the columns that some scene reads."""
-    with clock.running():
-        columns = _conditions(ladder, {each.key: each.settings for each in found}, by)
+    from rsacheck.fitting.agreement import SideBySide, check_columns
 
-    def compared(fit: Fit) -> Fit:
+    sides, columns = [], [*by]
+    for fit in found:
         with clock.running():
-            agreement = _predictor(ladder, fit.key).agreement(fit.settings, columns)
-        return replace(fit, agreement=agreement)
-
-    return [*map(compared, found)]
+            check_columns(predictor := _predictor(ladder, fit.key, fit.settings), by)
+            sides.append(SideBySide(predictor))
+            columns += [] if by else sides[-1].columns_read()
+    with clock.running():
+        agreements = [each.agreement([*dict.fromkeys(columns)]) for each in sides]
+    return [replace(fit, agreement=each) for fit, each in zip(found, agreements, strict=True)]
 
 
 def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., None]) -> Fit:
@@ -163,24 +177,17 @@ def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., 
     values = problem.values_at(bounds.point)
     given = {n: v for n, v in problem.settings.items() if n in problem.scene.spec.settable}
     with clock.running():
-        if not math.isfinite(bounds.lower):
-            reason = impossible_trial(
-                problem.term, Viewpoint(problem.ladder_at(values), problem.settings)
-            )
-            message = (
-                f"the log-likelihood is {'-' * (bounds.lower < 0)}infinity at the best point found"
-            )
-            hint = "give the model some noise, or the trial a weight of 0" if reason else None
-            raise InputError(f"{message}: {reason}" if reason else message, problem.term.node, hint)
-        errors = standard_errors(problem, bounds.point)
+        refuse_infinite(problem, bounds)
+        count = fits.free_count(problem.scene.program, problem.term.node)
         fit = Fit(
             name,
             problem.key,
             values,
             given | values,
             bounds.lower,
-            _trials(problem),
-            errors,
+            int(as_float(problem.ladder, count, problem.settings)),
+            *_trials(problem),
+            maximum.uncertainty(bounds.point),
             _ends(problem, values),
         )
     fit.upper_bound = bounds.upper if options.prove else None
@@ -188,7 +195,8 @@ def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., 
         from rsacheck.fitting.posterior import posterior
 
         with clock.running():
-            fit.posterior = posterior(problem, bounds.point, lambda _: progress("sampling", 0.9))
+            points = [Found(bounds.lower, bounds.point), *maximum.others]
+            fit.posterior = posterior(problem, points, lambda: progress("integrating", 0.9))
     return fit
 
 
@@ -204,11 +212,14 @@ def _proved(maximum: Maximum, seconds: float | None, progress: Callable[..., Non
     return bounds
 
 
-def _trials(problem: Problem) -> float | None:
+def _trials(problem: Problem) -> tuple[float | None, bool]:
+    """Their total weight, and whether the weights are counts."""
     if problem.scene.spec.observe is None:
-        return None
-    term = fits.trial_count(problem.scene.program, problem.term.node)
-    return as_float(problem.ladder, term, problem.settings)
+        return None, False
+
+    scene, ladder, settings = problem.scene.program, problem.ladder, problem.settings
+    total = as_float(ladder, trials.total_weight(scene), settings)
+    return total, why_not_counts(ladder, scene, settings) is None
 
 
 def _ends(problem: Problem, values: Settings) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, Undecided, Undefined
 from rsacheck.limits import NESTING, check_length
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values.cells import KeyedRows
@@ -60,5 +60,5 @@ def as_rational(numbers: Arithmetic, value: Value, what: str) -> Rational:
     if isinstance(number, RATIONAL):
         return number
     if type(value) is float:
-        raise InputError(f"{what} must be finite")
+        raise Undefined(f"{what} must be finite")
     raise Undecided(f"{what} must be a rational number, and was not shown to be one")

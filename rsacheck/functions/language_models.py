@@ -12,6 +12,7 @@ from rsacheck.functions.declaration import built_in
 from rsacheck.functions.numeric import surprisal
 from rsacheck.model.scenes import LanguageModel
 from rsacheck.running.clock import clock
+from rsacheck.values.cells import refuse_missing
 from rsacheck.values.kinds import Distribution, Number, Value
 from rsacheck.values.printing import brief
 
@@ -29,6 +30,7 @@ def _stand_ins(
     model: SceneView, source: LanguageModel, text: Value | None, context: Value | None
 ) -> Sequence[Number] | None:
     """For its probabilities, while a claim is only rehearsed."""
+    refuse_missing(text, context)
     if not source.neural:
         return None
     model.engine.measured = True

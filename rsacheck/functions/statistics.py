@@ -8,7 +8,7 @@ from itertools import groupby
 
 from flint import fmpq
 
-from rsacheck.errors import InputError
+from rsacheck.errors import InputError, Undefined
 from rsacheck.functions.arguments import as_list
 from rsacheck.functions.declaration import BuiltIn, Order, built_in
 from rsacheck.functions.summaries import mean, variance
@@ -21,7 +21,12 @@ def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
     return numbers.not_negative(weight, "the weight of a trial")
 
 
-# No name in the language calls it.
+def _is_choice(numbers: Arithmetic, values: Value) -> Value:
+    return len(as_list(values)) > 1
+
+
+# No name in the language calls these.
+IS_CHOICE = BuiltIn("whether a fit's list has several values", _is_choice, order=Order.IGNORED)
 TRIAL_WEIGHT = BuiltIn(
     "a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True, lean="weight"
 )
@@ -70,7 +75,7 @@ def correlation(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
     products = tuple(map(numbers.multiply, *(_centred(numbers, each) for each in lists)))
     spread = numbers.multiply(variance(numbers, xs), variance(numbers, ys))
     if is_zero(spread):
-        raise InputError("a list whose members are all equal has no correlation")
+        raise Undefined("a list whose members are all equal has no correlation")
     return numbers.divide(mean(numbers, products), numbers.power(spread, fmpq(1, 2)))
 
 
@@ -108,17 +113,17 @@ def regression(numbers: Arithmetic, ys: Value, predictors: Value) -> Value:
         raise InputError("regression needs a list of predictors, each a list", hint=hint)
     observed, *columns = _of_one_length("regression", (ys, *as_list(predictors)))
     if any(type(item) is float for each in (observed, *columns) for item in each):
-        raise InputError("regression needs finite numbers")
+        raise Undefined("regression needs finite numbers")
     centred = [_centred(numbers, each) for each in (*columns, observed)]
     rows = [[_dot(numbers, one, other) for other in centred] for one in centred]
     total = rows[-1][-1]
     if numbers.holds(total, 0, ZERO, "whether the responses differ"):
-        raise InputError("responses that are all equal have no regression")
+        raise Undefined("responses that are all equal have no regression")
     for place in range(len(columns)):
         pivot = rows[place][place]
         if numbers.holds(pivot, 0, ZERO, "whether the predictors are independent"):
             message = f"predictor {place + 1} is constant, or follows from those before it"
-            raise InputError(message, hint="leave it out")
+            raise Undefined(message, hint="leave it out")
         unit: list[Value] = [numbers.divide(each, pivot) for each in rows[place]]
         rows = [_less(numbers, row, row[place], unit) for row in rows]
         rows[place] = unit

@@ -14,6 +14,7 @@ from rsacheck.functions.logic import check_quoted
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.running.clock import clock
+from rsacheck.values.cells import refuse_missing
 from rsacheck.values.identity import Members
 from rsacheck.values.kinds import RATIONAL, Prose, Quoted, Text, Value, Verbatim, is_exact
 from rsacheck.values.printing import as_text, spelling_of
@@ -24,6 +25,7 @@ from rsacheck.values.texts import (
     quoted,
     read_quoted,
     read_text,
+    spaced,
     tokens,
     verbatim,
 )
@@ -40,6 +42,7 @@ def _requoted(text: Text) -> Text:
 
 @built_in(order=Order.KEPT, passes_text=True, lists_members=True, lean="tokens")
 def tokens_(numbers: Arithmetic, text: Value) -> tuple[Text, ...]:
+    refuse_missing(text)
     words = tokens(text)
     return tuple(map(_requoted, words)) if type(text) is Quoted else words
 
@@ -55,6 +58,7 @@ def _made_from(model: SceneView, sources: Sequence[Text]) -> Callable[[str], Tex
 
 @built_in(reads=(NAMES,), lists_members=True, lean="split")
 def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, ...]:
+    refuse_missing(text)
     whole, between = _exact_text(model, text), spelling_of(separator)
     if not between:
         raise InputError("split needs a separator that is not empty")
@@ -65,16 +69,19 @@ def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, 
 
 @built_in(reads=(NAMES,), lean="join")
 def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
+    refuse_missing(*as_list(items))
     texts, between = [_exact_text(model, each) for each in as_list(items)], spelling_of(separator)
     spellings = [*map(spelling_of, texts)]
     check_length(sum(map(len, spellings)) + len(between) * len(texts), "this text")
-    return as_prose(_made_from(model, texts)(between.join(spellings)), texts)
+    whole = spaced(spellings) if between == " " else between.join(spellings)
+    return as_prose(_made_from(model, texts)(whole), texts)
 
 
 @built_in(lean="length")
 def length(numbers: Arithmetic, text: Value) -> int:
     if isinstance(text, tuple):
         raise InputError("length counts the characters of a text", hint="for a list, use count")
+    refuse_missing(text)
     return len(" ".join(spelling_of(text).split()))
 
 
@@ -91,6 +98,7 @@ def _joined(text: Value, word: Value) -> Text:
     if type(text) is str and type(word) is str and text and word:
         joined = f"{text} {word}"
     else:
+        refuse_missing(text, word)
         joined = join((as_text(text), as_text(word)))
         if (type(text) is Quoted and text) or type(word) is Quoted:
             joined = _requoted(joined)

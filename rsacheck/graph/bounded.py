@@ -9,7 +9,7 @@ from typing import assert_never
 
 import numpy as np
 
-from rsacheck.graph import bounds, transcendental
+from rsacheck.graph import bounds, flags, transcendental
 from rsacheck.graph.axes import Array, Window
 from rsacheck.graph.bounds import ROUNDING, Bounds, absolute, relative, scale_of, settled
 from rsacheck.graph.contraction import contract, run_sums
@@ -28,12 +28,15 @@ _SMALLEST_PRODUCT = 2.0**-1000
 class Bounded(Runner[Bounds]):
     def __init__(self, inputs: Mapping[str, Bounds] | None = None) -> None:
         super().__init__(inputs)
-        self.exact = Exact()
+        self.exact, self._has_flags = Exact(), False
         self._too_long: set[Node] = set()  # for fractions
 
     def run(self, root: Node) -> Bounds:
+        if not self._has_flags:
+            flags.require_flags()
+            self._has_flags = True
         try:
-            with np.errstate(under="raise", over="raise", divide="ignore", invalid="ignore"):
+            with flags.raising():
                 return super().run(root)
         except FloatingPointError:
             raise Declined from None

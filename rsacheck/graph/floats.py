@@ -14,6 +14,7 @@ from rsacheck.graph.axes import Array, gatherer, shape_of, size_of, spreader
 from rsacheck.graph.bounded import Bounded
 from rsacheck.graph.bounds import Bounds
 from rsacheck.graph.contraction import SMALLEST_FOR_BLAS, contract, run_sums
+from rsacheck.graph.flags import raising, require_flags
 from rsacheck.graph.nodes import Node, Numbers, Op, in_order
 from rsacheck.graph.running import Runner, is_left_out, places
 
@@ -122,6 +123,7 @@ class FloatProgram:
     where a tie needs it."""
 
     def __init__(self, root: Node) -> None:
+        require_flags()
         self.root, order = root, in_order(root)
         self.varying = [each for each in order if each.varies]
         bounded, pending = Bounded(), [arg for each in self.varying for arg in each.args] or [root]
@@ -169,7 +171,7 @@ class FloatProgram:
             runner = _Floats(inputs)
             stored = runner.stored = self.floats.copy()
             try:
-                with np.errstate(under="raise", over="raise", divide="ignore", invalid="ignore"):
+                with raising():
                     for each, compute in self.steps:
                         stored[each] = compute(runner)
                     return stored[self.root] if self.root in stored else runner.run(self.root)

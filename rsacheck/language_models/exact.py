@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from itertools import dropwhile
 from typing import Final
 
@@ -25,6 +25,7 @@ class ExactModel(ABC):
     """Words are held as they are spelt: 007 and 7 are two words, and neither is a number."""
 
     neural = False
+    fingerprint: Hashable = None
 
     def __init__(self, words: Collection[str], unknown: str | None = None) -> None:
         self.words, self.unknown = dict.fromkeys(words), unknown

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from rsacheck.errors import InputError, MissingExtra, Place
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
-from rsacheck.language_models.stretches import Stretch, in_context, words
+from rsacheck.language_models.stretches import Stretch, words
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values.kinds import Number, Value
 from rsacheck.values.printing import abridged
@@ -64,6 +64,7 @@ class NeuralModel:
         self, checkpoint: Checkpoint, reading: Reading | None = None, place: Place | None = None
     ) -> None:
         self.checkpoint, self.reading, self.place = checkpoint, reading or Reading(), place
+        self.fingerprint: Hashable = checkpoint.name, checkpoint.revision, self.reading
         self.was_read = self.withheld = False
         self.expected: list[Asked] = []  # these join the next batch, since they may well be read
         self._network: Network | None = None
@@ -106,6 +107,7 @@ class NeuralModel:
             stride=reading.stride,
             join="verbatim" if reading.is_verbatim else "spaced",
             margin=network.margin,
+            chat=reading.is_chat,
         )
 
     @property
@@ -142,10 +144,12 @@ class NeuralModel:
         return self.network.next_bits(tokens, self.reading.stride)
 
     def _stretches(self, text: Value, context: Value | None) -> list[Stretch]:
-        is_verbatim = self.reading.is_verbatim
-        return (
-            words(text, is_verbatim) if context is None else in_context(text, context, is_verbatim)
-        )
+        if context is not None:
+            return self.network.tokenizer.stretches(text, context, self.reading)
+        if self.reading.is_chat:
+            hint = "write lm(reply | message), or give another entry a bos in place of chat"
+            raise InputError("with chat: true, a text needs the message that it answers", hint=hint)
+        return words(text, self.reading.is_verbatim)
 
     def encode(self, stretches: Sequence[Stretch]) -> Encoding:
         return self.network.tokenizer.encode(tuple(stretches), self.reading)

@@ -38,6 +38,7 @@ class Reading:
     word_boundary: bool = False
     is_verbatim: bool = False
     stride: int | None = None
+    is_chat: bool = False  # the context is a user's message, and the text starts the reply
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Provenance:
     stride: int | None
     join: str
     margin: float  # in bits, of each token
+    chat: bool = False
     dtype: str = "float32"
 
     def __str__(self) -> str:
@@ -60,5 +62,5 @@ class Provenance:
         parts = [self.dtype, self.device, f"bos: {self.first_token or 'false'}"]
         parts += [f"word_boundary: {self.word_boundary}".lower()]
         parts += [f"stride: {self.stride}"] if self.stride else []
-        parts += ["join: verbatim"] * (self.join == "verbatim")
+        parts += ["join: verbatim"] * (self.join == "verbatim") + ["chat: true"] * self.chat
         return f"{self.model} at {revision} ({', '.join(parts)}, ±{self.margin:g} bits a token)"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import TypeAlias
 
 from rsacheck.values.kinds import TokenText, Value
@@ -36,6 +37,7 @@ def following(context: str, text: str) -> str:
     last, first = context[-1], text[0]
     is_attached = (
         first.isspace()
+        or last in "\n\t"
         or first in _CLOSING
         or unicodedata.category(first) == "Pe"
         or unicodedata.category(last) == "Ps"
@@ -61,8 +63,17 @@ def in_context(text: Value, context: Value, is_verbatim: bool = False) -> list[S
     if stopped:
         raise past_stop()
     if not is_verbatim:
-        before = before if isinstance(context, TokenText) else before.strip()
-        written = written if isinstance(text, TokenText) else following(before, written.rstrip())
+        before = before if isinstance(context, TokenText) else before.strip(" ")
+        written = written if isinstance(text, TokenText) else following(before, written.rstrip(" "))
     before = CHOSEN + before if before and isinstance(context, TokenText) else before
     written = CHOSEN + written if written and isinstance(text, TokenText) else written
     return [before, *filter(None, [written]), *[None] * stops]
+
+
+def as_reply(text: Value, message: Value, template: Callable[[str], str]) -> list[Stretch]:
+    """Likewise, where the text starts the reply to a user's message. No space is put before it."""
+    (asked, stopped), (written, stops) = before_stop(message), before_stop(text)
+    if stopped:
+        raise past_stop()
+    written = CHOSEN + written if written and isinstance(text, TokenText) else written.rstrip(" ")
+    return [template(asked.strip(" ")), *filter(None, [written]), *[None] * stops]

@@ -17,7 +17,7 @@ from flint import fmpq
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.language_models.settings import Reading
-from rsacheck.language_models.stretches import CHOSEN, Stretch, following, in_context
+from rsacheck.language_models.stretches import CHOSEN, Stretch, as_reply, following, in_context
 from rsacheck.running.clock import clock
 from rsacheck.values.identity import cache_key
 from rsacheck.values.kinds import STOP, Value, numeral
@@ -60,6 +60,23 @@ class Tokenizer:
             return int(dressed[0])
         return self.end if self.backend.bos_token_id is None else int(self.backend.bos_token_id)
 
+    @property
+    def _beginning_marks_a_turn(self) -> bool:
+        """The tokenizer does not put it before a text, but the template has it in each turn."""
+        if not self.backend.chat_template or self._beginning in self.backend.encode(_ANCHORS[0]):
+            return False
+        return self.plain(self._chat("user", "assistant", "user")).count(self._beginning) > 1
+
+    def _chat(self, *roles: str, message: str = _ANCHORS[0]) -> str:
+        turns = [{"role": role, "content": message} for role in roles]
+        options = {"tokenize": False, "add_generation_prompt": True}
+        return str(self.backend.apply_chat_template(turns, **options))
+
+    def stretches(self, text: Value, context: Value, reading: Reading) -> list[Stretch]:
+        if reading.is_chat:
+            return as_reply(text, context, lambda message: self._chat("user", message=message))
+        return in_context(text, context, reading.is_verbatim)
+
     def first(self, reading: Reading) -> int | None:
         if isinstance(reading.bos, str):
             return self._tokens[reading.bos]
@@ -72,6 +89,15 @@ class Tokenizer:
             raise InputError(f'the model has no token "{reading.bos}"', hint=hint)
         if reading.bos and self.first(reading) is None:
             raise InputError("this model has no token to begin a text", hint="set bos: false")
+        if reading.is_chat and not self.backend.chat_template:
+            raise InputError("this model has no chat template", hint="remove chat")
+        if reading.bos is True and self._beginning_marks_a_turn:
+            first = self.pieces[self.first(reading) or 0]
+            message = f"this model's first token, {first}, marks a turn of a chat"
+            others = [each for each in self.backend.all_special_tokens if each != first]
+            example = next((f', as in bos: "{each}"' for each in others if "text" in each), "")
+            hint = f"for a reply, write chat: true; for plain text, name its first token{example}"
+            raise InputError(message, hint=hint)
         if reading.stride and self.window and reading.stride >= self.window:
             message = f"the stride must be less than the model's window, {self.window:,}"
             raise InputError(message, hint=f"{self.window // 2} is usual")
@@ -121,7 +147,7 @@ class Tokenizer:
         if key not in self._contexts:
             if len(self._contexts) > _CONTEXTS_KEPT:
                 self._contexts.clear()
-            stretches = in_context("", text, reading.is_verbatim)
+            stretches = self.stretches("", text, reading)
             self._contexts[key] = self.encode(tuple(stretches), reading).tokens
         return self._contexts[key]
 

@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cache
@@ -136,7 +136,7 @@ def ask(
     jobs: int = 1,
     seconds: float = SECONDS,
     waiting: Callable[[int], None] = lambda oldest: None,
-) -> Iterator[tuple[int, Answer]]:
+) -> Generator[tuple[int, Answer], None, None]:
     """The place of each file, with its answer, as they come. The files import the prelude."""
     imports = str(_prelude(program).path)
     pending = [*enumerate(texts)][::-1]

@@ -15,6 +15,7 @@ from rsacheck.lean.process import SECONDS, Answer, ask, find_lean
 from rsacheck.lean.theorems import Group, Theorem, Translation, translate, verdict
 from rsacheck.reading.findings import read_findings_file
 from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.running.interrupts import unwinding_when_terminated
 from rsacheck.running.workers import in_parallel
 
 RECHECKED = "re-checked by Lean"
@@ -39,8 +40,8 @@ def recheck(
             progress(f"Lean: {longest_first[place].theorems[0].finding}", len(found), len(asked))
 
         texts = [importing([group]) for group in longest_first]
-        for place, answer in ask(program, texts, jobs, seconds, show):
-            found[place] = answer
+        with unwinding_when_terminated(), closing(ask(program, texts, jobs, seconds, show)) as run:
+            found.update(run)
         return [(group, found[place]) for place, group in enumerate(longest_first)]
 
     final: dict[Theorem, Answer] = {}

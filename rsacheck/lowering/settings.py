@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from rsacheck.graph.nodes import Declined
+from rsacheck.graph import building as build
+from rsacheck.graph.constants import ZERO
+from rsacheck.graph.nodes import Declined, Node
 from rsacheck.lowering import trials
 from rsacheck.lowering.choices import case_by_case
 from rsacheck.lowering.columns import Column, Lowered, Numeric, single
@@ -18,6 +20,7 @@ def at(term: terms.At, place: Place) -> Lowered:
     inputs = {name: each for name, each in place.inputs if name not in settings} | varying
     scenes = place.model.engine.scenes.values()
     shaping = {name for scene in scenes for name in (*scene.shaping, scene.spec.trial)}
+    varying = {name: _finite(each) for name, each in varying.items()}
     if shaping & varying.keys() or any(
         not place.reserved.issuperset(each.axes) for each in varying.values()
     ):
@@ -40,3 +43,8 @@ def at(term: terms.At, place: Place) -> Lowered:
         return trials.across(term.body, many, inside) if many else inside.lower(term.body)
 
     return case_by_case([*columns.values()], in_one_case, place) if columns else in_one_case([])
+
+
+def _finite(value: Node) -> Node:
+    """NaN in place of an infinity, which no parameter may be."""
+    return value if value.finite else build.add(value, build.multiply(ZERO, value))

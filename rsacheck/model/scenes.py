@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import field
 from typing import Any, Protocol, TypeAlias
 
@@ -17,7 +17,9 @@ from rsacheck.values.kinds import Number, Record, Value
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
 CRITERIA = ("aic", "bic")
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
-EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit")
+EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit", "compare")
+COMPARE_KEYS = ("people", "model")
+COMPARE_HINT = 'write compare: {people: trial.rating, model: "L1(trial.world | trial.said)"}'
 SCENE_KEYS = (
     *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
     *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
@@ -25,6 +27,7 @@ SCENE_KEYS = (
 )
 LEVEL = re.compile(r"\{n([-+][0-9]{1,6})?\}")
 LIKELIHOOD = "log_likelihood"
+SAVED_FIT = "The best parameters that rsacheck fit found."
 
 
 def qualified_name(scene: str, name: str) -> str:
@@ -80,6 +83,7 @@ class DataTable(Constant):
     rows: tuple[Record, ...]
     names: set[str]  # its columns, and the words in its cells
     locate: Locator
+    distinct_cells: dict[str, list[Value] | None] = field(default_factory=dict)  # a cache
 
 
 @by_identity
@@ -100,6 +104,14 @@ class Free:
     written: Node
 
 
+@by_identity
+class Compare:
+    """What a person did in a trial, and what the model expects of that, as numbers."""
+
+    people: Node
+    model: Node
+
+
 class LanguageModel(Protocol):
     """Probabilities come in the arithmetic that asks for them.
 
@@ -107,6 +119,7 @@ class LanguageModel(Protocol):
     """
 
     neural: bool
+    fingerprint: Hashable  # equal for two that have the same settings and text
     vocabulary: Collection[Value]  # the words that become names of the scene
 
     @property
@@ -140,11 +153,14 @@ class SceneSpec:
     written: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)
     # The names in the entries of its bases, some of which it may have replaced.
     inherited_names: frozenset[str] = frozenset()
-    is_saved_counterexample: bool = False
     for_each: ForEach | None = None
     observe: Node | None = None
     weight: Node | None = None
     fit: tuple[Free, ...] | None = None
+    compare: Compare | None = None
+    # The values that it gives to parameters which a fit from one of its bases frees.
+    set_over_fit: dict[str, Constant] = field(default_factory=dict)
+    ends_observe: bool = False  # its own `log_likelihood` replaced a base's, whose weight stays
 
     @cached_property
     def lists_a_vocabulary(self) -> bool:

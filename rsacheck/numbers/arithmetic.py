@@ -13,7 +13,7 @@ from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import Undecided, Undefined
 from rsacheck.running.clock import clock
 from rsacheck.values.cells import Respelt, WrongKind
 from rsacheck.values.kinds import (
@@ -208,7 +208,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         elif isinstance(left, RATIONAL) and isinstance(right, RATIONAL):
             signs = POSITIVE if left > right else NEGATIVE if left < right else ZERO
         elif type(left) is float and type(right) is float:
-            raise InputError("two infinities cannot be compared")
+            raise Undefined("two infinities cannot be compared")
         else:
             signs = self.signs(self.subtract(left, right), wanted)
         return bool(signs & wanted) if decides(signs, wanted) else UNKNOWN
@@ -239,7 +239,7 @@ class ArithmeticOf(ABC, Generic[Real]):
                 infinities.add(self._infinity(term))
         if infinities:
             if len(infinities) > 1:
-                raise InputError("opposite infinities cannot be added")
+                raise Undefined("opposite infinities cannot be added")
             return infinities.pop()
         if not reals:
             return exact
@@ -278,7 +278,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     def _require_nonzero(self, divisor: Value) -> None:
         signs = self.signs(divisor, ZERO)
         if signs == ZERO:
-            raise InputError("division by zero")
+            raise Undefined("division by zero")
         if signs & ZERO:
             raise Undecided("could not tell whether a divisor is zero")
 
@@ -289,7 +289,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         top, bottom = self._operand(top), self._operand(bottom)
         if isinstance(top, float):
             if isinstance(bottom, float):
-                raise InputError("an infinity cannot be divided by an infinity")
+                raise Undefined("an infinity cannot be divided by an infinity")
             return self.multiply(top, bottom)
         return 0 if is_zero(top) or isinstance(bottom, float) else self._divide(top, bottom)
 
@@ -307,7 +307,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         if is_zero(base):
             return 0
         if not whole and self.holds(base, 0, NEGATIVE, "whether the base of a power is negative"):
-            raise InputError(f"a negative number has no power {brief(exponent)}")
+            raise Undefined(f"a negative number has no power {brief(exponent)}")
         if isinstance(base, float):
             odd = whole and int(exponent) % 2 == 1
             return 0 if exponent < 0 else base if odd else INFINITY
@@ -324,7 +324,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         if sign == NEGATIVE:
             whole = self.whole(exponent)
             if whole is None:
-                raise InputError(f"a negative number has no power {brief(exponent)}")
+                raise Undefined(f"a negative number has no power {brief(exponent)}")
             return self.power(base, whole)
         if sign == ZERO:
             question = "the sign of an exponent of 0"
@@ -344,7 +344,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     def log(self, number: Value) -> Number:
         sign = self.sign(number, "whether the argument of a logarithm is positive")
         if sign == NEGATIVE:
-            raise InputError(f"the negative number {brief(number)} has no logarithm")
+            raise Undefined(f"the negative number {brief(number)} has no logarithm")
         if sign == ZERO:
             return -INFINITY
         number = self._operand(number)
@@ -371,13 +371,13 @@ class ArithmeticOf(ABC, Generic[Real]):
     def positive(self, number: Value, what: str) -> Number:
         """The number, which must be finite too."""
         if type(number) is float or not self.holds(number, 0, POSITIVE, f"the sign of {what}"):
-            raise InputError(f"{what} must be positive and finite, but is {brief(number)}")
+            raise Undefined(f"{what} must be positive and finite, but is {brief(number)}")
         return self._operand(number)
 
     def not_negative(self, number: Value, what: str) -> Number:
         """Likewise."""
         if type(number) is float or self.holds(number, 0, NEGATIVE, f"the sign of {what}"):
-            raise InputError(f"{what} cannot be negative or infinite, but is {brief(number)}")
+            raise Undefined(f"{what} cannot be negative or infinite, but is {brief(number)}")
         return self._operand(number)
 
     def gamma(self, number: Value) -> Number:
@@ -408,7 +408,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     def floor(self, number: Value) -> int:
         number = self._operand(number)
         if isinstance(number, float):
-            raise InputError("an infinity cannot be rounded")
+            raise Undefined("an infinity cannot be rounded")
         if isinstance(number, RATIONAL):
             return int(fmpq(number).floor())
         ball = self.enclosure(number)

@@ -65,7 +65,10 @@ def _mark(change: Change) -> str:
 
 def _notes(difference: Difference) -> Iterator[str]:
     for path in difference.unseen:
-        yield f"Undecided: which findings {path} had cannot be seen in {difference.revision}"
+        yield (
+            f"Undecided: what {path} stated cannot be seen in {difference.revision}; "
+            f"to let it through, pass --accept {shlex.quote(path)}"
+        )
     yield from difference.notes
     waiting = (each for each in difference.changes if each.can_be_accepted and not each.accepted)
     if change := next(waiting, None):

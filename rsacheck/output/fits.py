@@ -10,6 +10,7 @@ from click import style
 from flint import fmpq
 
 from rsacheck.fitting.study import GAP, Fit
+from rsacheck.fitting.uncertainty import Doubt
 from rsacheck.output import json_format, text
 from rsacheck.output.values import csv_document, latex_text, record_rows
 from rsacheck.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
@@ -51,7 +52,8 @@ def document(fit: Fit) -> dict[str, Any]:
     return {
         "scene": fit.scene,
         "parameters": {name: _plain(value) for name, value in fit.parameters.items()},
-        "standard_errors": fit.standard_errors,
+        "standard_errors": fit.uncertainty.errors,
+        "not_determined": [n for n, why in fit.uncertainty.doubts.items() if why is Doubt.OPEN],
         "at_bound": [*fit.at_bound],
         "log_likelihood": fit.log_likelihood,
         "trials": fit.trials,
@@ -74,7 +76,7 @@ def _places(error: float | None) -> int | None:
 
 
 def _estimate(fit: Fit, name: str) -> tuple[str, str]:
-    value, error = fit.parameters[name], fit.standard_errors.get(name)
+    value, error = fit.parameters[name], fit.uncertainty.errors.get(name)
     if not isinstance(value, RATIONAL) or is_truth_value(value):
         return brief(value), ""
     if (places := _places(error)) is None:
@@ -92,7 +94,7 @@ def comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
     def column(numbers: Sequence[float | None], places: int = 2) -> list[str]:
         return ["" if each is None else f"{each:.{places}f}" for each in numbers]
 
-    columns = {"scene": [each.scene for each in fits], "k": [str(len(e.parameters)) for e in fits]}
+    columns = {"scene": [each.scene for each in fits], "k": [str(e.free_count) for e in fits]}
     columns["log-likelihood"] = column([each.log_likelihood for each in fits], 3)
     columns["proved at most"] = [
         "" if e.upper_bound is None else _above(e.upper_bound) for e in fits
@@ -100,7 +102,7 @@ def comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
     for name, numbers in (("AIC", [e.aic for e in fits]), ("BIC", [e.bic for e in fits])):
         columns[name] = column(numbers)
         least = min((each for each in numbers if each is not None), default=0)
-        if len(fits) > 1:
+        if len(fits) > 1 and fits[0].is_comparable:
             columns[f"Δ{name}"] = column(
                 [None if each is None else each - least for each in numbers]
             )
@@ -138,16 +140,20 @@ def parameter_columns(fit: Fit) -> dict[str, list[str]]:
             places = _places((high - low) / 4) or 0
             columns["posterior mean"][row] = f"{found.mean[name]:.{places}f}"
             columns["95% interval"][row] = f"{low:.{places}f} to {high:.{places}f}"
-        if name in fit.at_bound:
+        if name in fit.uncertainty.doubts:
+            columns[""][row] = "; ".join(
+                filter(None, (fit.uncertainty.doubts[name], columns[""][row]))
+            )
+        elif name in fit.at_bound:
             columns[""][row] = f"at its {fit.at_bound[name]} bound"
-        elif fit.standard_errors.get(name, 0) is None:
-            columns[""][row] = "not determined: other values fit as well"
     return {name: cells for name, cells in columns.items() if any(cells)}
 
 
 def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
-    if len({each.trials for each in fits} - {None}) > 1:
-        yield "These scenes have different numbers of trials, so their fits cannot be compared."
+    if not fits[0].is_comparable:
+        yield "These scenes do not have the same trials, so their fits cannot be compared."
+    for fit in (each for each in fits if each.trials is not None and not each.has_counts):
+        yield f"{fit.scene} has no BIC, since its weights are not whole counts."
     if fits[0].upper_bound is None:
         searched = "These are the best points that a search found."
         yield f"{searched} {advice['prove']} shows that none is better."
@@ -163,7 +169,9 @@ def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
             )
             yield f"Not proved for {fit.scene}: {reached}. {advice['timeout']} allows longer."
     if fits[0].posterior:
-        yield "Posterior figures are estimates from sampling, under a uniform prior on the ranges."
+        used = {"sampling" if p.is_sampled else "quadrature" for e in fits if (p := e.posterior)}
+        method = " and ".join(sorted(used))
+        yield f"Posterior figures are estimates by {method}, under a uniform prior on the ranges."
 
 
 def as_text(fits: Sequence[Fit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
@@ -188,7 +196,7 @@ def summary_rows(fits: Sequence[Fit]) -> list[dict[str, Any]]:
         for name, value in whole["parameters"].items():
             low, high = posterior.get("interval", {}).get(name, (None, None))
             row[f"{name}.estimate" if name in whole else name] = value
-            row[f"{name}.se"] = fit.standard_errors.get(name)
+            row[f"{name}.se"] = fit.uncertainty.errors.get(name)
             row[f"{name}.mean"] = posterior.get("mean", {}).get(name)
             row |= {f"{name}.low": low, f"{name}.high": high}
         rows.append({key: value for key, value in row.items() if value is not None})

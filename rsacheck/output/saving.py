@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -33,6 +33,39 @@ def write_files(contents: Mapping[Path, bytes], replace: bool) -> None:
         raise InputError(f"{path} cannot be written: {error.strerror}") from None
 
 
+def check_outputs(
+    outputs: Iterable[Path], inputs: Iterable[Path], replaceable: Container[Path | None]
+) -> None:
+    """Refuses before the work what `write_files` would after it, and an output that is an input."""
+    taken = [*inputs]
+    for path in outputs:
+        if any(_is_same_file(path, other) for other in taken):
+            message = f"{path} is already read or written by this command"
+            raise InputError(message, hint="choose another name")
+        if os.path.lexists(path) and path not in replaceable:
+            raise _already_exists(path)
+        taken.append(path)
+        try:
+            with ExitStack() as undo:
+                _make_folder(path.parent, undo)
+                if path.is_dir():
+                    raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+                if path.is_file() or not path.exists():
+                    _draft(Path(os.path.realpath(path)), b"", undo)
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    with suppress(OSError):  # this sees through a file system that ignores case
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _already_exists(path: Path) -> InputError:
+    return InputError(f"{path} already exists", hint="choose another name, or add --force")
+
+
 def _remove(path: Path) -> None:
     with suppress(OSError):
         (path.rmdir if path.is_dir() else path.unlink)()
@@ -49,8 +82,7 @@ def _claim(path: Path, undo: ExitStack) -> None:
     try:
         path.touch(exist_ok=False)
     except FileExistsError:
-        hint = "choose another name, or add --force"
-        raise InputError(f"{path} already exists", hint=hint) from None
+        raise _already_exists(path) from None
     undo.callback(_remove, path)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rsacheck.model.scenes import COMPARE_KEYS
 from rsacheck.reading.language_models import KEYS_OF_KIND
 
 Schema = dict[str, Any]
@@ -50,6 +51,7 @@ def _language_model() -> Schema:
         "bos": (_either(_FLAG, _TEXT), "Whether a token comes before the text, or which."),
         "join": ({"enum": ["spaced", "verbatim"]}, "Whether a space is put after a context."),
         "stride": (_COUNT, "How many tokens a window advances by, in a long text."),
+        "chat": (_FLAG, "Whether a context is a user's message, and a text starts the reply."),
         "unknown": (_TEXT, "The word that stands for any that the model lacks."),
         "word_boundary": (_FLAG, "Whether to apply the trailing-space correction."),
     }
@@ -109,6 +111,15 @@ def _scene() -> Schema:
             "fit": (
                 _either(_TEXT, {**_LIST, "items": _TEXT}),
                 "The free parameters, such as 0 <= alpha <= 20 or depth in [1, 2, 3].",
+            ),
+            "compare": (
+                {
+                    "type": "object",
+                    "properties": dict.fromkeys(COMPARE_KEYS, _TEXT),
+                    "required": [*COMPARE_KEYS],
+                    "additionalProperties": False,
+                },
+                "What a person did in a trial, and what the model expects, for plots and r.",
             ),
         },
     )

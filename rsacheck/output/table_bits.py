@@ -11,6 +11,7 @@ from click import style
 
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format, profiles, text
+from rsacheck.output.values import csv_text
 from rsacheck.reading.tables.as_written import WrittenTable
 
 _Bits = Sequence[float | None]
@@ -26,10 +27,9 @@ def _rows(table: WrittenTable, name: str, bits: _Bits) -> Iterator[list[str]]:
 
 
 def csv_lines(table: WrittenTable, name: str, bits: _Bits) -> Iterator[str]:
-    """No cell is guarded against a spreadsheet: each stood just so in the user's own table."""
     for row in _rows(table, name, bits):
         buffer = io.StringIO()
-        csv.writer(buffer).writerow(row)
+        csv.writer(buffer).writerow(map(csv_text, row))
         yield buffer.getvalue().removesuffix("\r\n")
 
 

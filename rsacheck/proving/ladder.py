@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
 from rsacheck.caching import by_identity
-from rsacheck.errors import InputError, OutOfMemory, Undecided
+from rsacheck.errors import InputError, OutOfMemory, Undecided, Undefined
 from rsacheck.evaluation.calls import whole_levels
 from rsacheck.evaluation.claims import Claims
 from rsacheck.evaluation.frames import Compiled
@@ -23,6 +23,7 @@ from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.numbers.balls import Balls
 from rsacheck.numbers.forms import NormalForms
 from rsacheck.numbers.precision import precision
+from rsacheck.resolution import dependencies
 from rsacheck.resolution.terms import Levelled, Term
 from rsacheck.syntax.tree import Node
 from rsacheck.values.cells import WrongKind
@@ -56,7 +57,7 @@ _Result = TypeVar("_Result")
 _Fold = TypeVar("_Fold")
 
 
-class EmptyRow(InputError):
+class EmptyRow(Undefined):
     pass
 
 
@@ -128,6 +129,18 @@ class Ladder:
         self.engines: dict[Rung, Engine] = {}
         self.maxima: Maxima | None = None
         self._measuring: Engine | None = None
+        self._narrowed: dict[tuple[str, ...], Ladder] = {}
+
+    def about(self, roots: Iterable[Term]) -> Ladder:
+        """The same, but a setting at which only other scenes are ill-formed is no error."""
+        touched = dependencies.scenes_touched(roots) if len(self.scenes) > 1 else []
+        keys = tuple(key for key, scene in self.scenes.items() if scene.program in touched)
+        if len(keys) in (0, len(self.scenes)):
+            return self
+        if keys not in self._narrowed:
+            self._narrowed[keys] = Ladder(self.scenes, Claims(self.scenes, about=keys))
+            self._narrowed[keys].engines = self.engines
+        return self._narrowed[keys]
 
     def resolve(self, node: Node) -> Term:
         return self.claims.resolve(node).term

@@ -29,6 +29,7 @@ Cut: TypeAlias = tuple[str, fmpq | Form]
 _MOST_SLANTS = 24
 _MOST_SOLVED = 8
 _MOST_TURNS = 3
+_MOST_SIDES_CUT = 4  # at once, since each triples the parts
 
 THIN = fmpq(1, 100)  # beside a tie at an end, a stretch this wide is left to the formulas
 
@@ -73,7 +74,14 @@ class Patch(NamedTuple):
     def simplest(self) -> Patch:
         return Patch(simplest_point(self.box), self.slants)
 
-    def parts(self, cuts: Sequence[Cut] = ()) -> list[Patch]:
+    def without_an_end(self) -> list[Patch]:
+        """Its first side that has a closed end, in its points and its inside; if there is one."""
+        for name, side in self.box.items():
+            if len(pieces := side.pieces()) > 1:
+                return [Patch({**self.box, name: each}, self.slants) for each in pieces]
+        return []
+
+    def parts(self, cuts: Sequence[Cut]) -> list[Patch]:
         """Points and open boxes that together are exactly this. A slanted cut comes alone."""
         for name, end in cuts:
             if isinstance(end, Form):
@@ -81,8 +89,9 @@ class Patch(NamedTuple):
                 ends = (-1, side.low), (0, None), (1, side.high)
                 slants = (Slant(name, end, *each) for each in ends)
                 return [Patch({**self.box, name: s.side}, (*self.slants, s)) for s in slants]
+        names = [*dict.fromkeys(name for name, _ in cuts)][:_MOST_SIDES_CUT]
         axes = [
-            side.pieces(cut for n, cut in cuts if n == name and isinstance(cut, fmpq))
+            side.pieces(cut for n, cut in cuts if n == name in names and isinstance(cut, fmpq))
             for name, side in self.box.items()
         ]
         return [Patch(dict(zip(self.box, e, strict=True)), self.slants) for e in product(*axes)]

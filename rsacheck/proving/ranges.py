@@ -16,11 +16,13 @@ from rsacheck.model.findings import Range
 from rsacheck.model.scenes import Settings
 from rsacheck.numbers.varying.functions import open_part
 from rsacheck.proving import points
-from rsacheck.proving.ladder import Decision, Ladder, refuse_vacuous
+from rsacheck.proving.ladder import Decision, Ladder, merge_folds, refuse_vacuous
 from rsacheck.proving.patches import Cell, Patch
 from rsacheck.proving.points import Point
 from rsacheck.proving.survey import Survey
+from rsacheck.proving.widening import wider_ranges
 from rsacheck.resolution import dependencies, terms
+from rsacheck.running.clock import clock
 from rsacheck.syntax.tree import Node, walk
 from rsacheck.values.intervals import Box
 from rsacheck.values.kinds import RATIONAL, UNKNOWN
@@ -30,6 +32,7 @@ _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
 _MAY_BE_VACUOUS = "an all, any or sum in it may be empty throughout"
 _MOST_RULED_OUT = 150
+_FEW_SIDES = 4
 
 
 def checked_box(
@@ -44,7 +47,7 @@ def checked_box(
         ladder.scope.require_outside_trials(name, each.written)
         if name in settings:
             raise InputError(f"{name} has both a range and a value", each.written, "remove one")
-        for scene in ladder.scenes.values():
+        for scene in map(ladder.scenes.__getitem__, ladder.claims.about):
             if name in scene.shaping:
                 raise InputError(f"{name} shapes a domain, so it cannot range", each.written, hint)
             default = scene.spec.defaults.get(name, 0)
@@ -62,11 +65,23 @@ def explore(
     decide: Callable[[Patch], Cell],
     narrowest: fmpq,
     worth_cutting: Callable[[Cell], bool],
+    is_known: Callable[[Patch], bool] = lambda patch: False,
 ) -> Iterator[Cell]:
-    """Cells that together are exactly the box, the largest first."""
-    pending = deque(Patch(box).parts())
+    """Cells that together are exactly the box, the largest first.
+
+    A closed box has 3^k faces, so each is made only when it is reached, and not if it `is_known`.
+    """
+    pending = deque([Patch(box)])
     try:
         while pending:
+            if not is_known(pending[0]) and (faces := pending[0].without_an_end()):
+                pending.popleft()
+                # With many sides, the inside and its parts must not wait for countless faces.
+                most = max(len(open_part(each.box)) for each in faces) * (len(box) > _FEW_SIDES)
+                pending.extendleft(e for e in reversed(faces) if len(open_part(e.box)) >= most)
+                pending.extend(e for e in faces if len(open_part(e.box)) < most)
+                continue
+            clock.check()
             cell = decide(pending[0])
             cut = not cell.is_settled and worth_cutting(cell)
             parts = _parts(cell, box, narrowest) if cut else []
@@ -127,7 +142,46 @@ def decide_range(
     is_existential: bool = False,
 ) -> RangeDecision:
     """Whether the claims hold together at every point that meets the conditions, or at some."""
-    return _Search(Survey(ladder, claims, settings, box, conditions, is_existential)).decide()
+
+    def search(claims: Sequence[Node], box: Box, given: Sequence[Node], part: int) -> RangeDecision:
+        """With this part of the budget."""
+        survey = Survey(ladder, claims, settings, box, given, is_existential or not claims)
+        survey.steps.left //= part
+        return _Search(survey).decide()
+
+    def from_a_wider_range(part: int) -> RangeDecision | None:
+        for wider, fewer in wider_ranges(box, conditions) if claims else ():
+            with suppress(InputError, LimitReached):  # which may be of points outside its own
+                found = search(claims, wider, fewer, part)
+                if found.decision.method == "range":
+                    point = search((), box, conditions, 64).found
+                    return _at_own_point(ladder, claims, settings, found, point)
+        return None
+
+    # Cuts along a condition make large formulas, so a wider range gets an early turn.
+    for part in (8, 1) if conditions and claims else (1,):
+        own = search(claims, box, conditions, part)
+        if own.decision.truth is not UNKNOWN:
+            break
+        if found := from_a_wider_range(max(part, 3)):
+            return found
+    return own
+
+
+def _at_own_point(
+    ladder: Ladder,
+    claims: Sequence[Node],
+    settings: Settings,
+    wider: RangeDecision,
+    point: Point | None,
+) -> RangeDecision | None:
+    """A claim that is not vacuous in a wider range may be so in its own."""
+    if point is None or (values := points.settings_at(point)) is None:
+        return None
+    folds = dict.fromkeys(wider.decision.folds, False)
+    for claim in claims:
+        merge_folds(folds, ladder.decide(claim, settings | values).folds)
+    return RangeDecision(wider.decision, None, point) if all(folds.values()) else None
 
 
 def admitted_point(
@@ -153,7 +207,9 @@ class _Search:
         if survey.is_dear and not self.found:
             with suppress(LimitReached):
                 self._simplify(())
-        cells = [*explore(survey.box, self._cell, _NARROWEST, self._is_worth_cutting)]
+        cells = [
+            *explore(survey.box, self._cell, _NARROWEST, self._is_worth_cutting, survey.covers)
+        ]
         survey.claims, truth = self.claims, not self.is_existential
         is_settled = all(cell.is_settled for cell in cells)
         with suppress(LimitReached):

@@ -9,6 +9,7 @@ from rsacheck.evaluation.scene import Scene
 from rsacheck.model.scenes import MAIN
 from rsacheck.proving.ladder import Ladder
 from rsacheck.resolution import vocabulary
+from rsacheck.resolution.columns import check_comparisons
 from rsacheck.resolution.program import Program
 
 
@@ -34,4 +35,5 @@ def checked_scene(program: Program) -> Scene:
     scene.names = literal | (evaluated - vocabulary.doubtful_names(program))
     for readings in written:
         vocabulary.check_mentions(readings, scene.names, specs)
+    check_comparisons((term for readings in written for term in readings), [program])
     return scene

@@ -98,8 +98,13 @@ class Survey:
 
         return BoxProver(self.ladder, self.claims, self.settings, self.box, self.steps)
 
+    def covers(self, patch: Patch) -> bool:
+        """Whether it is known already, ends and all."""
+        known = None if self.conditions else self._all_but_ends
+        return known is not None and is_within(patch, known.box)
+
     def decide(self, patch: Patch, effort: int = EFFORT) -> Cell:
-        if self._all_but_ends and not self.conditions and is_within(patch, self._all_but_ends.box):
+        if self._all_but_ends and self.covers(patch):
             return replace(self._all_but_ends, patch=patch)
         before = self.steps.left
         self.steps.take(_STEPS_PER_CELL)

@@ -1,9 +1,19 @@
-"""A scene's `for_each`, `observe`, `weight` and `fit`."""
+"""A scene's `for_each`, `observe`, `weight`, `fit` and `compare`."""
 
 from __future__ import annotations
 
 from rsacheck.errors import InputError
-from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, Definition, ForEach, Free, SceneSpec
+from rsacheck.model.scenes import (
+    COMPARE_HINT,
+    COMPARE_KEYS,
+    EXPERIMENT_KEYS,
+    LIKELIHOOD,
+    Compare,
+    Definition,
+    ForEach,
+    Free,
+    SceneSpec,
+)
 from rsacheck.reading import shapes
 from rsacheck.reading.quantifiers import read_range
 from rsacheck.syntax import tree
@@ -30,6 +40,15 @@ def add_experiment(spec: SceneSpec, keys: dict[str, YamlNode]) -> None:
         spec.weight = parse(shapes.scalar(keys["weight"], "weight"))
     if "fit" in keys:
         spec.fit = _fit(keys["fit"])
+    if "compare" in keys:
+        spec.compare = _compare(keys["compare"])
+
+
+def _compare(node: YamlNode) -> Compare:
+    sides = shapes.keyed(node, "compare", COMPARE_KEYS)
+    if len(sides) < len(COMPARE_KEYS):
+        raise InputError("compare needs both people and model", node, COMPARE_HINT)
+    return Compare(*(parse(shapes.scalar(sides[key], key)) for key in COMPARE_KEYS))
 
 
 def _fit(node: YamlNode) -> tuple[Free, ...]:

@@ -33,6 +33,7 @@ KEYS_OF_KIND = {
         "word_boundary",
         "join",
         "stride",
+        "chat",
     ),
 }
 _HIGHEST_ORDER = 20
@@ -63,6 +64,8 @@ def read_language_model(node: YamlNode) -> LanguageModel:
         hint = did_you_mean(unknown, model.words)
         hint = hint or ("put it in the corpus, or set add" if kind == "ngram" else None)
         raise InputError(f'the model has no word "{unknown}"', keys["unknown"], hint)
+    settings = (shapes.free_text(keys, key) for key in ("order", "add", "unknown"))
+    model.fingerprint = kind, hash(text.text), *settings
     return model
 
 
@@ -111,11 +114,20 @@ def _reading(keys: dict[str, YamlNode]) -> Reading:
     join = shapes.free_text(keys, "join") if "join" in keys else "spaced"
     if join not in ("spaced", "verbatim"):
         raise InputError("join must be spaced or verbatim", keys["join"])
-    bos = shapes.scalar(keys["bos"], "bos").text.strip() if "bos" in keys else "true"
-    is_switch = "bos" in keys and (not bos or may_mean_truth(bos))
+    is_chat = "chat" in keys and shapes.truth_value(keys["chat"], "chat")
+    for key in ("bos", "join") if is_chat else ():
+        if key in keys:
+            raise InputError(
+                f"with chat, the model's template settles {key}", keys[key], "remove it"
+            )
+    bos: bool | str = not is_chat
+    if "bos" in keys:
+        bos = shapes.scalar(keys["bos"], "bos").text.strip()
+        bos = shapes.truth_value(keys["bos"], "bos") if not bos or may_mean_truth(bos) else bos
     return Reading(
-        shapes.truth_value(keys["bos"], "bos") if is_switch else bos if "bos" in keys else True,
+        bos,
         "word_boundary" in keys and shapes.truth_value(keys["word_boundary"], "word_boundary"),
         join == "verbatim",
         shapes.whole_number(keys["stride"], "stride") if "stride" in keys else None,
+        is_chat,
     )

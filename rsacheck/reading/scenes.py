@@ -21,6 +21,7 @@ from rsacheck.model.scenes import (
 from rsacheck.reading import shapes
 from rsacheck.reading.definitions import read_definition
 from rsacheck.reading.files import path_named, read_source
+from rsacheck.reading.migrations import migrated
 from rsacheck.resolution.inheritance import extended
 from rsacheck.syntax.source import Scalar, Source
 from rsacheck.syntax.tree import Node
@@ -51,7 +52,7 @@ def read_scene(
     base = standard_scene()
     if "extends" in keys:
         base = _named_scene(shapes.scalar(keys["extends"], "extends"), siblings, (*chain, node))
-    return extended(base, _own_entries(keys, node, base.trial))
+    return extended(base, migrated(_own_entries(keys, node, base.trial), base, node))
 
 
 def _named_scene(

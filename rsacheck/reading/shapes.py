@@ -82,7 +82,7 @@ def literal(node: YamlNode) -> Value:
         if is_blank(node):
             raise InputError("a value is missing here", node)
         try:
-            return read_text(node.text)
+            return read_text(node.text.removesuffix("\n") if node.style == ">" else node.text)
         except InputError as error:
             raise error.at(node) from None
     if isinstance(node, YamlMap):

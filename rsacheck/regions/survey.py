@@ -144,7 +144,7 @@ def survey_region(
     checker: FileChecker,
     finding: Finding,
     over: Sequence[Range],
-    resolution: int = USUAL_RESOLUTION,
+    resolution: int | None = None,
     progress: Progress = no_progress,
 ) -> Region:
     ranges = over or finding.ranges
@@ -153,7 +153,9 @@ def survey_region(
         raise InputError(
             f"{finding.name} {problem}", finding.place, 'as in --over "0 < alpha <= 10"'
         )
-    ladder = checker.ladder_for(finding)
+    if resolution is not None and len(ranges) == 1:
+        raise InputError("a resolution is for a map of two parameters", hint="remove it")
+    ladder, resolution = checker.ladder_for(finding), resolution or USUAL_RESOLUTION
     if finding.is_fitted or any(reads_best(ladder.resolve(claim)) for claim in finding.claims):
         hint = "state it of the scene that rsacheck fit --save writes"
         raise InputError(f"{finding.name} reads a fit, so it has no region", finding.place, hint)

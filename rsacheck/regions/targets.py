@@ -9,7 +9,7 @@ from rsacheck.checking.runs import Selection, select, select_one, split_target
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.reading.quantifiers import read_ranges
 from rsacheck.regions.robustness import Robustness, survey_findings
-from rsacheck.regions.survey import USUAL_RESOLUTION, Region, survey_region
+from rsacheck.regions.survey import Region, survey_region
 from rsacheck.results import Problem
 from rsacheck.running.clock import clock
 from rsacheck.syntax.source import Scalar
@@ -27,7 +27,7 @@ def survey_target(
     checker, finding = select_one(target, selections[0].checker if selections else None)
     ranges = read_ranges(over, checker.file.parameters - {*finding.settings})
     with clock.running():
-        return survey_region(checker, finding, ranges, resolution or USUAL_RESOLUTION, progress)
+        return survey_region(checker, finding, ranges, resolution, progress)
 
 
 def _bars(

@@ -10,7 +10,7 @@ from typing import NamedTuple, assert_never
 from rsacheck.errors import InputError
 from rsacheck.resolution import terms
 from rsacheck.resolution.terms import Owner, Term
-from rsacheck.syntax.tree import Node
+from rsacheck.syntax.tree import Named, Node, walk
 from rsacheck.values.kinds import Record, Value
 
 
@@ -138,6 +138,25 @@ def is_plain(roots: Iterable[Term]) -> bool:
     )
 
 
+def scenes_touched(roots: Iterable[Term]) -> list[Owner]:
+    """Those of which evaluating the roots may ask anything, attributes and tables included."""
+    found: list[Owner] = []
+    for term in terms.walk(*roots):
+        if isinstance(term, terms.Levelled):
+            found += scenes_touched(term.possible)
+        elif isinstance(term, terms.Field | terms.Index):
+            found += (each for each in term.scenes if each.spec.attributes)
+        elif isinstance(term, terms.BuiltInCall):
+            found += [term.scene] * term.function.of_scene
+        elif scene := getattr(term, "scene", None):
+            found.append(scene)
+    return list(dict.fromkeys(found))
+
+
+def _has_levels(node: Node) -> bool:
+    return any(isinstance(part, Named) and part.levels for part in walk(node))
+
+
 class TrialReading(NamedTuple):
     """What some terms read of a trial."""
 
@@ -164,6 +183,8 @@ def trial_reading(roots: tuple[Term, ...], variable: str | None) -> TrialReading
     for term in reach(roots, unless_setting=variable) if variable else ():
         if is_trial(term):
             reads.add(term)
+        elif isinstance(term, terms.Field | terms.Index) and _has_levels(term.node):
+            continue  # it names another field at each level, and may stand for them all
         elif isinstance(term, terms.Field) and is_trial(term.owner):
             fields.add(term.name)
             explained.add(term.owner)

@@ -6,11 +6,13 @@ from collections.abc import Container, Iterable
 
 from rsacheck.errors import InputError, did_you_mean
 from rsacheck.functions.catalogue import BUILT_INS
+from rsacheck.functions.statistics import IS_CHOICE
 from rsacheck.model.scenes import CRITERIA, LIKELIHOOD, MAIN
 from rsacheck.resolution import dependencies, terms, trials
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.terms import Owner, Term
 from rsacheck.syntax.tree import Named, Node
+from rsacheck.values.intervals import Interval
 
 _OF_A_SCENE = (
     *(terms.Parameter, terms.DomainRead, terms.DefinitionCall),
@@ -35,16 +37,27 @@ def reads_best(term: Term) -> bool:
     return any(isinstance(part, terms.Best) for part in terms.walk(term))
 
 
+def with_a_likelihood(scope: Scope, keys: Iterable[str]) -> list[str]:
+    """Those of these scenes that a bare `log_likelihood` means."""
+    found = [key for key in keys if LIKELIHOOD in scope.scenes[key].spec.definitions]
+    return [MAIN] if MAIN in found else found
+
+
 def best(scope: Scope, node: Node, body: Term) -> Term:
     if reads_best(body):
         raise InputError("best cannot stand inside best", node)
-    scenes = scenes_read(body) or [scope.scenes[key] for key in scope.for_bare_names]
+    keys = with_a_likelihood(scope, scope.for_bare_names) or scope.for_bare_names
+    scenes = scenes_read(body) or [scope.scenes[key] for key in keys]
     if len(scenes) > 1:
         hint = "name one scene in it, as in best(full.log_likelihood)"
         raise InputError("best is over the fit of one scene, but this reads several", node, hint)
     if not scenes[0].spec.fit:
         hint = "give it one, as in fit: [0 <= alpha <= 20]"
         raise InputError("best needs free parameters, but its scene has no fit", node, hint)
+    for name, value in scenes[0].spec.set_over_fit.items():
+        message = f"this scene sets {name}, but inherits a fit that frees it again"
+        hint = f"give it a fit of its own: without {name} to keep this value, or with it to fit it"
+        raise InputError(message, value, hint)
     if isinstance(body, terms.DefinitionCall) and body.name == LIKELIHOOD:
         _refuse_idle_parameters(body)
     return terms.Best(node, scenes[0], body)
@@ -75,33 +88,52 @@ def likelihood(scope: Scope, key: str, node: Node) -> Term:
     return found
 
 
-def trial_count(scene: Owner, node: Node) -> Term:
-    """The n of `bic`."""
-    if scene.spec.observe is None:
-        hint = "use aic, or give the scene for_each and observe"
-        raise InputError("bic needs the number of trials, which observe gives", node, hint)
-    count = trials.total_weight(scene)
+def refuse_fitted_trials(scene: Owner) -> None:
+    """A fit would gain by leaving out the trials that it explains worst."""
+    count = [trials.total_weight(scene)] if scene.spec.observe else []
     for each in scene.spec.fit or ():
-        if dependencies.depends_on([count], each.parameter):
+        if dependencies.depends_on(count, each.parameter):
             message = f"the trials or their weights depend on {each.parameter}, which is fitted"
             raise InputError(message, each.written, "so there is no one number of trials")
-    return count
+
+
+def free_count(scene: Owner, node: Node) -> Term:
+    """The k of `aic` and `bic`. An entry of `fit` that allows one value frees nothing."""
+    entries = [each.values for each in scene.spec.fit or ()]
+    ranges = terms.Literal(node, sum(not e.is_point for e in entries if isinstance(e, Interval)))
+    lists = [
+        terms.BuiltInCall(node, scene, IS_CHOICE, (scene.body(each).term,), {})
+        for each in entries
+        if isinstance(each, Node)
+    ]
+    return terms.Sum(node, (ranges, *lists), ("", *["+"] * len(lists))) if lists else ranges  # type: ignore[arg-type]
 
 
 def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term | None:
     """`aic` or `bic`, if that is the name and one of these scenes has a fit, even an empty one."""
-    free = {key: scope.scenes[key].spec.fit for key in keys if name in CRITERIA}
-    fitted = [key for key in free if free[key]] or [key for key in free if free[key] is not None]
+    fitted = [key for key in keys if name in CRITERIA and scope.scenes[key].spec.fit is not None]
     if not fitted:
         return None
-    if len(fitted) > 1 and fitted[0] != MAIN:
-        raise InputError(f"several scenes have {name}", node, f"write {fitted[0]}.{name}")
-    scene = scope.scenes[fitted[0]]
+    key, *others = with_a_likelihood(scope, keys) or fitted
+    if others:
+        raise InputError(
+            f"several scenes could have this {name}", node, f"write {fitted[0]}.{name}"
+        )
+    if key not in fitted:
+        message = f"a bare {name} is the scene's whose log_likelihood is bare, and that has no fit"
+        raise InputError(
+            message, node, f"give it one, if only fit: [], or write {fitted[0]}.{name}"
+        )
+    scene, top = scope.scenes[key], likelihood(scope, key, node)
+    refuse_fitted_trials(scene)
     each: Term = terms.Literal(node, 2)
     if name == "bic":
-        each = terms.BuiltInCall(node, scene, BUILT_INS["log"], (trial_count(scene, node),), {})
-    penalty = terms.Product(node, (terms.Literal(node, len(scene.spec.fit or ())), each), ("*",))
-    top = likelihood(scope, fitted[0], node)
+        if scene.spec.observe is None:
+            hint = "use aic, or give the scene for_each and observe"
+            raise InputError("bic needs the number of trials, which observe gives", node, hint)
+        count = trials.total_weight(scene)
+        each = terms.BuiltInCall(node, scene, BUILT_INS["log"], (count,), {})
+    penalty = terms.Product(node, (free_count(scene, node), each), ("*",))
     top = best(scope, node, top) if scene.spec.fit else top
     return terms.Sum(
         node, (penalty, terms.Product(node, (terms.Literal(node, 2), top), ("*",))), ("", "-")
@@ -109,8 +141,8 @@ def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term 
 
 
 def is_criterion(term: Term) -> bool:
-    """`aic` and `bic` are the only names that resolve to a sum."""
-    return isinstance(term, terms.Sum) and isinstance(term.node, Named)
+    """`aic` and `bic` are the only names that resolve to a difference."""
+    return isinstance(term, terms.Sum) and isinstance(term.node, Named) and "-" in term.signs
 
 
 def parts_of_criterion(

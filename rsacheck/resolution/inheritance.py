@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from rsacheck.errors import InputError, Place
 from rsacheck.functions.catalogue import BUILT_INS
-from rsacheck.model.scenes import BUILT_IN_DOMAINS, SceneSpec, Table
+from rsacheck.model.scenes import BUILT_IN_DOMAINS, LIKELIHOOD, SceneSpec
 from rsacheck.resolution.levels import at_level, level_in
 from rsacheck.syntax import tree
 from rsacheck.values.printing import brief
@@ -20,12 +19,14 @@ FUNCTION_OF_KEY = {each.stands_for: name for name, each in BUILT_INS.items() if 
 def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
     _refuse_other_kinds(base, own)
     _refuse_overlapping_levels(base, own)
-    is_saved = _is_saved_counterexample(own)
-    own = _without_hidden_keys(own, is_saved)
+    _refuse_hidden_keys(own)
     _refuse_revived_lexicon(base, own)
     overruled = {*_overruled(base, own)}
     generation = 1 + max((each.generation for each in base.definitions.values()), default=0)
     definitions = {n: replace(each, generation=generation) for n, each in own.definitions.items()}
+    observe = own.observe or (None if LIKELIHOOD in own.definitions else base.observe)
+    inherited_fit = {each.parameter for each in base.fit or ()} if own.fit is None else ()
+    values_set = base.set_over_fit | own.parameters
     spec = SceneSpec(
         own.place,
         own.description or base.description,
@@ -40,13 +41,17 @@ def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
         {n: each for n, each in base.language_models.items() if n not in overruled}
         | own.language_models,
         {n: each for n, each in base.written.items() if n not in overruled} | own.written,
-        base.inherited_names | _names_in(base),
-        is_saved,
+        base.inherited_names | own.inherited_names | _names_in(base),
         own.for_each or base.for_each,
-        own.observe or base.observe,
+        observe,
         own.weight or base.weight,
         base.fit if own.fit is None else own.fit,
+        own.compare or base.compare,
+        {name: value for name, value in values_set.items() if name in inherited_fit},
+        not (observe or own.weight) and bool(base.observe or base.ends_observe),
     )
+    for replaced in [LIKELIHOOD] if observe else ["/observe", *["/weight"] * spec.ends_observe]:
+        spec.written.pop(replaced, None)
     if spec.cost is None:
         spec.written.pop("", None)
     _check_attributes(spec)
@@ -79,15 +84,6 @@ def _names_in(spec: SceneSpec) -> set[str]:
     }
 
 
-def _is_saved_counterexample(own: SceneSpec) -> bool:
-    """It holds all that its finding's scene had, whether or not that is still read."""
-    worlds = own.domains.get("worlds")
-    if worlds is None or not re.fullmatch(r"A counterexample to .*\.", own.description, re.DOTALL):
-        return False
-    names = [*worlds.content.keys, *own.lexicon] if isinstance(worlds.content, Table) else [""]
-    return all(re.fullmatch("[wx][0-9]+", brief(name)) for name in names)
-
-
 def _refuse_revived_lexicon(base: SceneSpec, own: SceneSpec) -> None:
     """A child's lexicon ends its base's `meaning`, which may have hidden an older lexicon."""
     left = [text for text in base.lexicon if text not in own.lexicon]
@@ -112,12 +108,9 @@ def _refuse_overlapping_levels(base: SceneSpec, own: SceneSpec) -> None:
                 raise InputError(message, template.head, "rename one")
 
 
-def _without_hidden_keys(own: SceneSpec, is_saved: bool) -> SceneSpec:
+def _refuse_hidden_keys(own: SceneSpec) -> None:
     for key, place in _given_keys(own).items():
-        if (definition := hider(own, key)) is None:
-            continue
-        # Version 0.1.0 saved counterexamples with such keys, and they must go on opening.
-        if not is_saved:
+        if definition := hider(own, key):
             message = (
                 f"this scene's {key} would be ignored, since it defines {FUNCTION_OF_KEY[key]}"
             )
@@ -125,10 +118,6 @@ def _without_hidden_keys(own: SceneSpec, is_saved: bool) -> SceneSpec:
             if key == "lexicon":
                 hint += "; to list the utterances alone, write utterances"
             raise InputError(message, place, hint)
-        own = replace(own, lexicon={}) if key == "lexicon" else own
-        own = replace(own, prior=None) if key == "prior" else own
-        own = replace(own, cost=None) if key == "cost" else own
-    return own
 
 
 def _overruled(base: SceneSpec, own: SceneSpec) -> Iterator[str]:

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterable
 
+from rsacheck.errors import InputError
 from rsacheck.model.scenes import LEVEL, Definition, SceneSpec
 from rsacheck.syntax import tree
 
@@ -15,6 +16,16 @@ _BRACES = re.compile(r"\{[^{}]*\}")
 def at_level(name: str, level: int) -> str:
     """`L{n-1}` at level 3 is `L2`."""
     return LEVEL.sub(lambda match: str(level + int(match[1] or 0)), name)
+
+
+def reads_level(node: tree.Node) -> bool:
+    """Whether it may mean something else at each level of the entry that it stands in."""
+    return any(isinstance(part, tree.Name) and part.name == "n" for part in tree.walk(node))
+
+
+def level_clash(node: tree.Node) -> InputError:
+    message = "in an entry whose name has {n}, n is the level, but this scene has another n"
+    return InputError(message, node, "for the level, write {n}; for the other, rename it")
 
 
 def filled(name: str, levels: Iterable[int]) -> str:
@@ -41,7 +52,7 @@ def names_at_any_level(spec: SceneSpec, name: str) -> list[str]:
             names = (at_level(template.name, n) for n in range(1, len(spec.definitions) + 2))
             own = (each for each in names if (in_force(spec, each) or [None])[0] is template)
             found += itertools.islice(own, 1)
-            for part in tree.walk(template.body):
+            for part in (p for root in (template.body, *template.domains) for p in tree.walk(root)):
                 if isinstance(part, tree.Name | tree.Call) and part.levels:
                     outlines += {outline(part.name)}.difference(outlines)
     return found

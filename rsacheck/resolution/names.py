@@ -11,7 +11,6 @@ from rsacheck.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.resolution import terms
 from rsacheck.resolution.levels import in_force, names_at_any_level
 from rsacheck.resolution.terms import Owner, Term
-from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
 
@@ -63,22 +62,15 @@ def _is_reserved(name: str) -> bool:
     return name in BUILT_INS and not BUILT_INS[name].stands_for
 
 
-def scenes_named(nodes: Iterable[Node], keys: Iterable[str]) -> set[str]:
-    """Those that the expressions may name. It serves where some scene cannot be resolved."""
-    parts = [part for node in nodes for part in tree.walk(node)]
-    names = {part.scene for part in parts if isinstance(part, tree.Call)}
-    names |= {part.home for part in parts}
-    names |= {part.name for part in parts if isinstance(part, tree.Name)}
-    return {key for key in keys if key in names}
-
-
 class Scope:
     """The scenes that an expression can see, by their keys. It runs in the `home` one."""
 
-    def __init__(self, scenes: Mapping[str, Owner], chosen: str | None = None) -> None:
+    def __init__(
+        self, scenes: Mapping[str, Owner], chosen: str | None = None, home: str = MAIN
+    ) -> None:
         self.scenes, self.chosen = scenes, chosen
         self.for_bare_names: Iterable[str] = scenes if chosen is None else [chosen]
-        self.home = MAIN if MAIN in scenes else next(iter(scenes))
+        self.home = home if home in scenes else next(iter(scenes))
 
     @property
     def specs(self) -> dict[str, SceneSpec]:

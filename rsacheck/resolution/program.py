@@ -10,7 +10,7 @@ from rsacheck.errors import InputError
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, SceneSpec, Table
 from rsacheck.resolution import terms, trials
-from rsacheck.resolution.levels import at_level, in_force
+from rsacheck.resolution.levels import at_level, in_force, reads_level
 from rsacheck.resolution.names import Scope
 from rsacheck.resolution.resolver import Resolver
 from rsacheck.resolution.terms import Body, Function, Term
@@ -45,18 +45,20 @@ class Program:
     def _function(self, definition: Definition, level: int | None, lenient: bool) -> Function:
         if definition.standard and definition.name == LIKELIHOOD:
             return Function((), trials.log_likelihood(self), LIKELIHOOD, definition, (), None)
-        domains = self._head_domains(definition)
-        body = Resolver(self.scope, definition, level, lenient).body(
-            definition.body, definition.variables
-        )
+        resolver = Resolver(self.scope, definition, level, lenient)
+        domains = self._head_domains(definition, resolver)
+        body = resolver.body(definition.body, definition.variables)
         name = at_level(definition.name, level or 0)
         key = BUILT_INS[name].stands_for if name in BUILT_INS else None
         return Function(body.variables, body.term, name, definition, domains, key)
 
-    def _head_domains(self, definition: Definition) -> tuple[Term, ...]:
+    def _head_domains(self, definition: Definition, resolver: Resolver) -> tuple[Term, ...]:
         domains = []
         for node in definition.domains:
-            term = self.body(node, *definition.variables).term
+            if definition.is_template and reads_level(node):
+                term = resolver.body(node, definition.variables).term
+            else:  # all levels share it, and so its members
+                term = self.body(node, *definition.variables).term
             if used := {variable.name for variable in terms.free_variables(term)}:
                 hint = "use the whole domain, and give the impossible outcomes a score of 0"
                 raise InputError(f"a domain cannot depend on the variable {min(used)}", node, hint)
@@ -96,9 +98,22 @@ class Program:
 
     @cached_property
     def head_terms(self) -> list[Term]:
-        """The domains in the heads of the scene's own agents."""
+        """The domains in the heads of the scene's own agents. One term stands for all levels."""
         own = (each for each in self.spec.definitions.values() if not each.standard)
-        return [term for each in own for term in self._head_domains(each)]
+        return [
+            term
+            for each in own
+            for term in self._head_domains(
+                each, Resolver(self.scope, each, 1, True, stands_for_every_level=True)
+            )
+        ]
+
+    @cached_property
+    def fixed_head_terms(self) -> list[Term]:
+        """Those that are the same at every level, and so can be evaluated without one."""
+        nodes = (node for each in self.spec.templates for node in each.domains)
+        levelled = set(filter(reads_level, nodes))
+        return [term for term in self.head_terms if term.node not in levelled]
 
     @cached_property
     def domain_terms(self) -> list[Term]:
@@ -113,7 +128,8 @@ class Program:
         """
         keys = [*self.domain_terms, *(t for each in self._weight_terms.values() for t in each)]
         spec = self.spec
-        experiment = spec.for_each and spec.for_each.items, spec.observe, spec.weight
+        experiment = [spec.for_each and spec.for_each.items, spec.observe, spec.weight]
+        experiment += (spec.compare.people, spec.compare.model) if spec.compare else ()
         lists = (each.values for each in spec.fit or ())
         keys += [self.body(node).term for node in (*experiment, *lists) if isinstance(node, Node)]
         own = (each for each in spec.definitions.values() if not each.standard)

@@ -16,7 +16,7 @@ from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.functions.declaration import BuiltIn
 from rsacheck.model.scenes import Definition
 from rsacheck.resolution import expectations, fits, terms
-from rsacheck.resolution.levels import at_level, filled, outline
+from rsacheck.resolution.levels import at_level, filled, level_clash, outline
 from rsacheck.resolution.names import Scope, at_any_level, is_language_model, own_entry
 from rsacheck.resolution.terms import Body, Outcome, Owner, Term, Variable
 from rsacheck.syntax import tree
@@ -50,6 +50,7 @@ class Resolver:
     # For a name whose level has been computed: what it is called there, and its arguments' terms.
     spelt: Mapping[Node, str] = field(default_factory=dict)
     resolved: Mapping[Node, Term] = field(default_factory=dict)
+    stands_for_every_level: bool = False  # its term is to show what any level may read
 
     @property
     def _is_standard(self) -> bool:
@@ -130,6 +131,7 @@ class Resolver:
         for part in parts:
             if isinstance(part, _Named) and part.levels and part not in self.spelt:
                 is_settled = self.level is not None and "{" not in at_level(part.name, 0)
+                is_settled &= not self.stands_for_every_level
                 return None if is_settled else part
         return None
 
@@ -171,6 +173,10 @@ class Resolver:
         if node.levels and re.fullmatch("-?[0-9]+", name):
             return terms.Literal(node, int(name))
         found = self._value(name, node, self.scope.for_bare_names)
+        if name == "n" and self.level is not None:
+            if found:
+                raise level_clash(node)
+            return terms.Literal(node, self.level)
         if found is None and self.vocabulary is not None and name not in self.vocabulary:
             found = fits.criterion(self.scope, name, node, self.scope.for_bare_names)
         if found is None and name != node.name:  # no one level can vouch for its spelling
@@ -333,7 +339,11 @@ class Resolver:
         if node.scene is not None:
             hint = f"write best({node.scene}.log_likelihood)"
             raise InputError("best takes its scene from its expression", node, hint)
-        return fits.best(self.scope, node, self.term(node.arguments[0]))
+        body = self.term(node.arguments[0])
+        owners = fits.with_a_likelihood(self.scope, self.scope.for_bare_names)
+        if len(fits.scenes_read(body)) > 1 and len(owners) == 1:
+            body = replace(self, scope=Scope(self.scope.scenes, owners[0])).term(node.arguments[0])
+        return fits.best(self.scope, node, body)
 
     def _named(self, nodes: Mapping[str, Node]) -> dict[str, Term]:
         return {name: self.term(each) for name, each in nodes.items()}

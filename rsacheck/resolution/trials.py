@@ -15,7 +15,11 @@ def check_keys(spec: SceneSpec) -> None:
     if spec.observe and not spec.for_each:
         hint = 'list them, as in "for_each: trial in trials"'
         raise InputError("observe is about each trial, but there are none", spec.observe, hint)
-    if spec.weight and not spec.observe:
+    if spec.compare and not spec.for_each:
+        hint = 'list them, as in "for_each: trial in trials"'
+        message = "compare is about each trial, but there are none"
+        raise InputError(message, spec.compare.people, hint)
+    if spec.weight and not (spec.observe or spec.ends_observe):
         raise InputError("this weight would be ignored, since there is no observe", spec.weight)
 
 
@@ -35,9 +39,9 @@ def in_each_trial(scene: Owner, body: Term, items: Term | None = None) -> terms.
 
 def weight(scene: Owner) -> Term:
     spec = scene.spec
-    assert spec.observe is not None
+    assert spec.for_each is not None
     if spec.weight is None:
-        return terms.Literal(spec.observe, 1)
+        return terms.Literal(spec.observe or spec.for_each.written, 1)
     return _call(scene, TRIAL_WEIGHT, scene.body(spec.weight).term)
 
 

@@ -17,7 +17,9 @@ from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 
 # A parameter may well be called `weight` or `fit`.
-_TELLING_KEYS = tuple(key for key in SCENE_KEYS if key not in ("observe", "weight", "fit"))
+_TELLING_KEYS = tuple(
+    key for key in SCENE_KEYS if key not in ("observe", "weight", "fit", "compare")
+)
 _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
 
 
@@ -41,7 +43,8 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
         node.name
         for program in programs.values()
         for template in program.spec.templates
-        for node in tree.walk(template.body)
+        for root in (template.body, *template.domains)
+        for node in tree.walk(root)
         if isinstance(node, tree.Name) and "{" in node.name
     }
     for key, program in programs.items():
@@ -50,7 +53,6 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, 
             name
             for name, parameter in spec.parameters.items()
             if name not in {"alpha", *named, *spec.inherited_names}
-            and not spec.is_saved_counterexample
             and parameter.span() not in places
             and not any(could_be(name, each) for each in levelled)
         ]

@@ -10,7 +10,7 @@ from rsacheck.functions.declaration import Declares
 from rsacheck.model.scenes import BUILT_IN_DOMAINS, CRITERIA, LIKELIHOOD, SceneSpec, Table
 from rsacheck.resolution import terms
 from rsacheck.resolution.dependencies import reads_neural_model
-from rsacheck.resolution.levels import in_force
+from rsacheck.resolution.levels import in_force, level_clash
 from rsacheck.resolution.program import Program
 from rsacheck.resolution.terms import Term
 from rsacheck.syntax import tree
@@ -180,7 +180,20 @@ def check_own_names(spec: SceneSpec, taken: Mapping[Value, str]) -> None:
                 f'the {kind} "{name}" has the name of a {taken[name]}', place, "rename it"
             )
     for template in spec.templates:
+        if "n" in taken and not template.standard:
+            for node in (template.body, *template.domains):
+                _refuse_bare_level(node, template.variables)
         for text, kind in () if template.variables else taken.items():
             if isinstance(text, str) and (in_force(spec, text) or [None])[0] is template:
                 message = f'the definition "{template.name}" has the name of the {kind} {text}'
                 raise InputError(message, template.head, "rename it")
+
+
+def _refuse_bare_level(node: Node, variables: Collection[str]) -> None:
+    """Outside braces, where it could be the word or world `n`."""
+    if isinstance(node, tree.Comprehension):
+        variables = [*variables, *(name for loop in node.loops for name in loop.variables)]
+    if isinstance(node, tree.Name) and node.name == "n" and "n" not in variables:
+        raise level_clash(node)
+    for child in node.children():
+        _refuse_bare_level(child, variables)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rsacheck.checking import runs
@@ -36,8 +36,8 @@ def compare(
         now = wanted or sorted({*old_targets, *_found(n for n in names if n not in known)})
         new = check_side([target for target in now if os.path.exists(target[0])], options)
     lost = (each for each in tree.missing_submodules if _may_have_lost(each, wanted, new))
-    unseen = list(dict.fromkeys([*unseen, *lost]))
     changes = paired(old.findings, new.findings)
+    unseen = list(dict.fromkeys([*unseen, *lost, *_hidden_by_a_scene(changes)]))
     if not new.errors and not unseen:
         _require_names(wanted, changes, revision)
         if not changes:
@@ -69,12 +69,22 @@ def _found(names: Iterable[str]) -> list[Target]:
 
 
 def _unseen_files(old: Side, tree: OldTree) -> list[str]:
+    """Those whose old findings git lacks, or rsacheck cannot read."""
     files = dict.fromkeys(Path(each.span.file) for each in old.unreadable if each.span)
     return [
         str(file)
         for file in files
-        if not tree.holds(file) and (not os.path.exists(file) or looks_like_findings(file))
+        if tree.holds(file) or not os.path.exists(file) or looks_like_findings(file)
     ]
+
+
+def _hidden_by_a_scene(changes: Sequence[Change]) -> Iterator[str]:
+    """The files with a finding that an unreadable old scene may have stated otherwise."""
+    for before, after in ((each.before, each.after) for each in changes):
+        if before and after and not (before.statement.whole or before.unseen):
+            span = before.result.problem and before.result.problem.span
+            if after.statement.rests_on_entries or (span and span.file != before.result.file):
+                yield before.result.file
 
 
 def _may_have_lost(submodule: str, wanted: Sequence[Target], new: Side) -> bool:

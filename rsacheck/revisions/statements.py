@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 
@@ -14,18 +14,18 @@ from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, LimitReached
 from rsacheck.functions.catalogue import BUILT_INS
 from rsacheck.model.findings import SIZES, Finding, SceneBounds
-from rsacheck.model.scenes import EXPERIMENT_KEYS, LIKELIHOOD, MAIN, SceneSpec
+from rsacheck.model.scenes import LIKELIHOOD, SceneSpec
 from rsacheck.proving.ladder import Ladder
 from rsacheck.proving.scenes import checked_scene
 from rsacheck.reading.findings import FindingsFile
 from rsacheck.resolution.program import resolved
-from rsacheck.revisions.definitions import Definitions, Reference
+from rsacheck.revisions.entries import Entries, Meaning, Reference
 from rsacheck.revisions.experiments import FIT_NAMES, Reads
 from rsacheck.running.clock import clock
 from rsacheck.syntax import tree
 from rsacheck.syntax.tree import Node
 from rsacheck.values.intervals import Interval
-from rsacheck.values.kinds import RATIONAL, TEXT, Value, is_truth_value
+from rsacheck.values.kinds import RATIONAL, TEXT, Record, Value, is_truth_value
 from rsacheck.values.printing import spelling_of, text_of
 
 _POSITION = {field.name for field in fields(Node)}
@@ -47,11 +47,13 @@ def form(part: object) -> Hashable:
             return type(part).__name__, *map(form, parts.values())
         case Interval():
             return part.low, part.high, part.low_closed, part.high_closed
+        case Record():
+            return form(dict(sorted(part.fields.items())))
         case tuple():
             return tuple(map(form, part))
         case dict():
             return tuple((name, form(value)) for name, value in part.items())
-    return repr(part)
+    return spelling_of(part) if isinstance(part, str) else repr(part)
 
 
 def _from_the_left(chain: tree.Chain) -> Iterator[Hashable]:
@@ -78,6 +80,17 @@ class Statement:
     @cached_property
     def claims(self) -> frozenset[Hashable]:
         return frozenset(map(form, self.finding.claims))
+
+    @property
+    def rests_on_entries(self) -> bool:
+        """Whether some of what it says may be written in a scene."""
+        finding, entries = self.finding, Entries(self.scenes, [*self.scenes.values()])
+        read = entries.reach(entries.references(finding.claims))
+        return (
+            len(finding.expressions) > len(finding.claims)
+            or bool(Reads(entries, finding.claims, finding.is_fitted).keys)
+            or any(map(entries.of_the_claim, read))
+        )
 
     def default(self, parameter: str) -> Interval | None:
         """The one number that the parameter is in every scene that has it."""
@@ -205,77 +218,61 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     claims = old.finding.expressions
     specs = [*old.scenes.values(), *new.scenes.values()]
     before, after = (
-        Reads(Definitions(side.scenes, specs), claims, old.finding.is_fitted) for side in (old, new)
+        Reads(Entries(side.scenes, specs), claims, old.finding.is_fitted) for side in (old, new)
     )
-    changed = list(_experiments(before, after, old.whole and new.whole))
+    if not (old.whole and new.whole):  # a scene's error is reported instead
+        return
+    changed = list(_experiments(before, after))
     for key, part in changed:
         yield f"the {part} that it reads{f' in {key}' if key else ''} changed"
-    told = {part.removeprefix("definition of ") for _, part in changed}
-    told.update([LIKELIHOOD] if "observe" in told else [])
-    named = [each for claim in claims for each, _ in before.definitions.mentions(claim, MAIN)]
-    references = before.definitions.outside_the_model([*named, *before.implied])
-    untold = (each for each in references if each.name not in told)
-    yield from _definitions(old, new, before.definitions, after.definitions, untold)
-    yield from _limits(old, new, before.definitions, after.definitions)
+    stated = {*new.finding.settings, *(each.parameter for each in new.finding.ranges)}
+    stated.update([LIKELIHOOD] if any(part == "observe" for _, part in changed) else [])
+    limiting = {
+        name: message
+        for side in (old, new)
+        for name, message in _limits(side.finding, before.entries, after.entries, stated)
+    }
+    yield from limiting.values()
+    roots = [*before.entries.references(claims), *before.behind_the_keys()]
+    for reference in sorted(before.entries.reach(roots)):
+        if reference.name not in (*stated, *limiting):
+            yield from _part_of_the_claim(reference, before.entries, after.entries)
+
+
+def _forms(meanings: Mapping[str, Meaning]) -> set[Hashable]:
+    return {(each.kind, form(each.content)) for each in meanings.values()}
+
+
+def _part_of_the_claim(reference: Reference, before: Entries, after: Entries) -> Iterator[str]:
+    name, own, now = reference.name, before.of_the_claim(reference), after.meant(reference)
+    kept = {key: now[key] for key in own if key in now} or now  # unless its scene was renamed
+    if own and _forms(own) != _forms(kept):
+        kind = next(iter(own.values())).kind
+        what = f"definition of {name}" if kind == "definition" else f"{kind} {name}"
+        yield f"the {what}, which states part of it, changed"
+    elif not before.meant(reference) and now and (name in BUILT_INS or name in (*FIT_NAMES, "pi")):
+        yield f"a definition now hides the built-in {name}"
 
 
 def _limits(
-    old: Statement, new: Statement, before: Definitions, after: Definitions
-) -> Iterator[str]:
-    """What an end or an assumption reads is part of the statement, whatever else reads it."""
-    sides = (old.finding, before), (new.finding, after)
-    read = {
-        reference
-        for finding, side in sides
-        for condition in finding.conditions
-        for reference in side.reach(each for each, _ in side.mentions(condition, MAIN))
-    }
-    stated = {*new.finding.settings, *(each.parameter for each in new.finding.ranges)}
-    for reference in sorted(read) if old.whole and new.whole else ():
-        was, now = (
-            {
-                (e.variables, form(e.body))
-                for e in side.called(reference).values()
-                if not e.outcome_count
-            }
-            | {form(s.parameters.get(reference.name)) for s in side.scenes.values()} - {form(None)}
-            for side in (before, after)
-        )
-        if was and was != now and reference.name not in stated:
-            yield f"{reference.name}, which limits its range, changed"
+    finding: Finding, before: Entries, after: Entries, stated: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """All that an end or an assumption reads is part of the statement, whatever else reads it."""
+    conditions = finding.expressions[len(finding.claims) :]
+    generated = ("worlds", "utterances", "meaning", "prior") if finding.bounds else ()
+    read = before.reach(before.references(conditions), into_agents=True)
+    for reference in sorted(each for each in read if each.name not in (*stated, *generated)):
+        was = before.meant(reference)
+        if was and _forms(was) != _forms(after.meant(reference)):
+            is_lexicon = reference.name == "meaning" and all(e.kind == "key" for e in was.values())
+            name = "the lexicon" if is_lexicon else reference.name
+            yield reference.name, f"{name}, which limits its range, changed"
 
 
-def _experiments(before: Reads, after: Reads, whole: bool) -> Iterator[tuple[str, str]]:
+def _experiments(before: Reads, after: Reads) -> Iterator[tuple[str, str]]:
     """Each part that differs, after its scene's key."""
     renamed = [key for key in after.keys if key not in before.scenes]
     for key in dict.fromkeys([*before.keys, *(k for k in after.keys if k in before.scenes)]):
         successor = key if key in after.scenes else next(iter(renamed), None)
-        if successor != key and not whole:  # a scene's error is reported instead
-            continue
         was, now = before.parts(key), {} if successor is None else after.parts(successor)
-        differing = [part for part in was | now if form(was.get(part)) != form(now.get(part))]
-        # An entry that comes or goes with a change to a key is part of that change.
-        keys = [part for part in differing if part in (*EXPERIMENT_KEYS, LIKELIHOOD)]
-        yield from ((key, part) for part in keys or differing)
-
-
-def _definitions(
-    old: Statement,
-    new: Statement,
-    before: Definitions,
-    after: Definitions,
-    references: Iterable[Reference],
-) -> Iterator[str]:
-    for reference in references:
-        name = reference.name
-        was, now = (
-            {(each.variables, form(each.body)) for each in side.called(reference).values()}
-            for side in (before, after)
-        )
-        if was == now or not (now or new.whole):  # a scene's error is reported instead
-            continue
-        read, still_read = (set(map(form, s.predictions(reference))) for s in (before, after))
-        if before.states_a_claim(reference) or not read <= still_read:
-            yield f"the definition of {name}, which states part of it, changed"
-        elif not was and old.whole and (name in BUILT_INS or name in FIT_NAMES):
-            yield f"a definition now hides the built-in {name}"
+        yield from ((key, p) for p in was | now if form(was.get(p)) != form(now.get(p)))

@@ -1,9 +1,12 @@
-"""A `with` block that is undone wherever Ctrl-C falls."""
+"""`with` blocks that are undone wherever Ctrl-C or another signal to stop falls."""
 
 from __future__ import annotations
 
+import signal
+import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 
@@ -41,3 +44,22 @@ class Block:
         self.entered, self.watch = False, None
 
     __exit__ = _Exit()
+
+
+@contextmanager
+def unwinding_when_terminated() -> Iterator[None]:
+    """By default these signals end Python at once, and would leave its child processes running."""
+
+    def unwind(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    known = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP") and is_main]
+    unhandled = [each for each in known if signal.getsignal(each) is signal.SIG_DFL]
+    for each in unhandled:
+        signal.signal(each, unwind)
+    try:
+        yield
+    finally:
+        for each in unhandled:
+            signal.signal(each, signal.SIG_DFL)

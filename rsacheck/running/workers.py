@@ -23,6 +23,7 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _TASKS_AHEAD = 4
+_MOST_ON_WINDOWS = 61  # it can wait for no more handles at once
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=clock.after_fork)
@@ -75,6 +76,7 @@ def in_parallel(
     work = partial(_watched, function) if clock.is_running else function
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     setup = asdict(limits), scratch.name
+    jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
     pool = ProcessPoolExecutor(jobs, get_context(_start_method()), _start_worker, setup)
     running: deque[Future[_Result]] = deque()
 

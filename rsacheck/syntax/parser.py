@@ -202,7 +202,7 @@ class _Builder:
             case "truth":
                 return tree.Constant(parts[0] == "true")
             case "string":
-                return tree.Constant(read_quoted(re.sub(r"\\([\\\"'])", r"\1", parts[0][1:-1])))
+                return tree.Constant(read_quoted(_unescaped(parts[0][1:-1])))
             case "name":
                 return self.with_levels(tree.Name(_name(parts[0])), parts[0])
             case "open":
@@ -308,3 +308,8 @@ def _call(parts: list[Any]) -> tree.Call:
     call = tree.Call(scene, name, tuple(groups[0]), givens, keywords)
     call.levels = callee.levels
     return call
+
+
+def _unescaped(text: str) -> str:
+    escapes = {"n": "\n", "t": "\t"}
+    return re.sub(r"\\([\\\"'nt])", lambda found: escapes.get(found[1], found[1]), text)

@@ -128,6 +128,13 @@ def refuse_bad_cells(values: Iterable[Value]) -> None:
             refuse_bad_cells(value.fields.values() if isinstance(value, Record) else value)
 
 
+def refuse_missing(*texts: Value | None) -> None:
+    """As text, a missing cell would be the two letters NA."""
+    for text in texts:
+        if type(text) is Cell and text == MISSING:
+            raise InputError("expected text, but this cell is missing", text.place, text.hint)
+
+
 class WrongKind(InputError):
     """A value stands where a number or a truth value is needed."""
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from flint import fmpq, fmpz
 
@@ -80,9 +81,24 @@ def verbatim(spelling: str) -> str:
 
 
 def read_text(text: str) -> Text:
-    """The value that text stands for: spaces and the spelling of numbers do not count."""
-    words = unicodedata.normalize("NFC", text).split()
-    return read_word(words[0]) if len(words) == 1 else join(map(read_word, words))
+    """The value that text stands for: spaces and the spelling of numbers do not count.
+
+    Nor do line breaks, but its spelling keeps them for a language model.
+    """
+    words = (text := unicodedata.normalize("NFC", text)).split()
+    value = read_word(words[0]) if len(words) == 1 else join(map(read_word, words))
+    if "\n" not in text or isinstance(value, bool):
+        return value
+    text = text.strip(" ")
+    return spelled(value, text) if isinstance(value, str) else numeral(fmpq(value), text)
+
+
+def spaced(texts: Sequence[str]) -> str:
+    """With a space between each two, except beside a line break."""
+    if not any("\n" in text for text in texts):
+        return " ".join(texts)
+    gaps = ("" if "\n" in (one[-1:], two[:1]) else " " for one, two in pairwise(texts))
+    return texts[0] + "".join(map(str.__add__, gaps, texts[1:]))
 
 
 def read_quoted(text: str) -> Text:
@@ -90,7 +106,9 @@ def read_quoted(text: str) -> Text:
     if isinstance(value, str):
         return quoted(value, text)
     return (
-        numeral(fmpq(value), text.rstrip()) if text[0] == " " and type(value) is not bool else value
+        numeral(fmpq(value), text.rstrip(" "))
+        if text[0] == " " and type(value) is not bool
+        else value
     )
 
 
@@ -163,15 +181,17 @@ def _has_its_own_space(text: Text) -> bool:
 
 
 def join(texts: Iterable[Text]) -> Text:
-    parts = [text for text in texts if not isinstance(text, str) or text]
+    parts = [t for t in texts if not isinstance(t, str) or t or "\n" in spelling_of(t)]
     kinds = set(map(type, parts))
     if kinds <= {str}:
         return " ".join(map(str, parts))
     if len(parts) == 1:
         return as_word(parts[0])
-    text, is_token = " ".join(map(text_of, parts)), [*map(_has_its_own_space, parts)]
-    spaces = ("" if own else " " for own in (True, *is_token[1:]))
-    spelling = "".join(map(str.__add__, spaces, map(spelling_of, parts)))
+    text, is_token = " ".join(filter(None, map(text_of, parts))), [*map(_has_its_own_space, parts)]
+    runs: list[str] = []
+    for part, is_attached in zip(map(spelling_of, parts), is_token, strict=True):
+        runs.append(runs.pop() + part if is_attached and runs else part)
+    spelling = spaced(runs)
     if all(is_token):
         return token_text(text, spelling)
     if Prose in kinds:

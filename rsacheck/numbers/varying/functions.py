@@ -9,7 +9,7 @@ from typing import assert_never
 from flint import fmpq
 
 from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, Undecided
+from rsacheck.errors import InputError, Undecided, Undefined
 from rsacheck.numbers.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.numbers.expansion import Expansion, TooManyTerms
 from rsacheck.numbers.terms import Atom, Form, Kind, Polynomial
@@ -29,7 +29,7 @@ _SMALL_ENOUGH_FOR_SLOPES = 30
 _SLIVER = fmpq(1, 10**10)
 
 
-class Pole(InputError):
+class Pole(Undefined):
     """A divisor is zero somewhere in the box, though perhaps at no rational point."""
 
 

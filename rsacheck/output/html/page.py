@@ -33,7 +33,7 @@ def _card(checker: FileChecker, finding: Finding, result: FindingResult) -> _Car
     if is_mapped and result.verdict not in (Verdict.ERROR, Verdict.SKIPPED):
         # Without the plot extra, or past two parameters, the page does with less.
         with suppress(InputError, LimitReached), clock.running(SECONDS_FOR_A_PART):
-            region = survey_region(checker, finding, (), resolution=32)
+            region = survey_region(checker, finding, (), 32 if finding.ranges[1:] else None)
             card.intervals = regions.verdict_rows(region) if len(region.box) == 1 else []
             card.picture = image(plots.figure(region), "svg")
     return card
@@ -48,7 +48,7 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
     """Of the scenes that have `fit`; and why any of them could not be fitted."""
     if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
-    from rsacheck.fitting.study import Options, fit_scenes, names_of
+    from rsacheck.fitting.study import Options, compared, fit_scenes, names_of
     from rsacheck.output.fits import IN_A_REPORT
 
     found, failures, ladder = [], [], checker.fits.ladder
@@ -58,7 +58,8 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
                 found += fit_scenes(ladder, {key: name}, {}, Options(), checker.fits)
         except (InputError, Undecided, LimitReached) as error:
             failures.append(f"{name} could not be fitted: {error}")
-    return views.of_fits(ladder, found, (), IN_A_REPORT) if found else None, failures
+    view = views.of_fits(ladder, compared(ladder, found), (), IN_A_REPORT) if found else None
+    return view, failures
 
 
 def page(

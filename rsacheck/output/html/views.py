@@ -61,7 +61,8 @@ def of_fits(
     from rsacheck.output import fit_plots, fits
 
     picture, notes = None, [*fits.notes(found, advice)]
-    with_trials = [each for each in found if ladder.scenes[each.key].spec.observe]
+    specs = {each.key: ladder.scenes[each.key].spec for each in found}
+    with_trials = [each for each in found if specs[each.key].observe or specs[each.key].compare]
     try:
         with clock.running(6 * SECONDS_FOR_A_PART):
             drawn = beside_people(ladder, with_trials or found, by)
