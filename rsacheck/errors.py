@@ -17,6 +17,7 @@ class Span:
     width: int = 1
     source_line: str = ""
     built_in: bool = False
+    label: str = ""  # where it is, in a workbook or a data frame, which has no lines
 
     def span(self) -> Span:
         return self
@@ -53,6 +54,7 @@ class InputError(Exception):
         adds = self.within and self.within not in self.message
         within = f" (while computing {self.within})" if adds else ""
         within += f", in {self.trial}" if self.trial else ""
+        within += f" ({span.label})" if (span := self.span()) and span.label else ""
         return self.message + within + (f"; {self.hint}" if self.hint else "")
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -73,13 +73,16 @@ def _with_paths(node: YamlNode) -> Any:
     """A data set or a language model, whose settings are scalars or lists of them."""
     if isinstance(node, Scalar):
         return _Location(path_named(node))
-    assert isinstance(node, YamlMap)
+    if isinstance(node, YamlList):
+        return [*map(_with_paths, node.items)]
     entry: dict[str, Any] = {}
     for key, value in node.pairs():
         name = _key(key)
-        if isinstance(value, YamlList):  # a column called `time for x in s` is no comprehension
+        if name == "file":
+            entry[name] = _with_paths(value)
+        elif isinstance(value, YamlList):  # a column called `time for x in s` is no comprehension
             entry[name] = list(map(_plain, value.items))
-        elif name in ("file", "model") and isinstance(value, Scalar) and path_named(value).exists():
+        elif name == "model" and isinstance(value, Scalar) and path_named(value).exists():
             entry[name] = _Location(path_named(value))
         else:
             entry[name] = _plain(value)
@@ -92,6 +95,8 @@ def scene_yaml(mapping: Mapping[str, Any], folder: Path) -> str:
     def moved(value: Any) -> Any:
         if isinstance(value, _Location):
             return _from_folder(value, folder)
+        if isinstance(value, list):
+            return [*map(moved, value)]
         return {k: moved(v) for k, v in value.items()} if isinstance(value, Mapping) else value
 
     return _text(_node(moved(mapping)))

@@ -45,7 +45,7 @@ def test_cells_are_exact_and_missing_ones_are_na():
     assert scene.eval("[r.x for r in t]") == [F(1, 10), F(7, 10)]
     assert scene.eval("[r.k for r in u if r.x == NA]") == [1]
     assert load_scene({"data": {"t": pd.DataFrame({"a;b": ["c;d"], "e": [1]})}}).eval("t[0].e") == 1
-    with pytest.raises(InputError, match=r"<u>:3:1: .*empty cell or NA"):
+    with pytest.raises(InputError, match=r"index 1, .*empty cell or NA"):
         scene.eval("sum(r.x for r in u)")
 
 

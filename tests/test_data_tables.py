@@ -105,13 +105,10 @@ def test_a_column_is_read_as_its_writer_meant(table, content, options, expected)
     [
         ("", 1, "no rows"),
         ("a,b\n", 1, "no rows"),
-        ("Results\na,b\n1,2\n", 2, "title"),
-        ("Results\na;b\n1;2\n", 2, "title"),
-        ("Results,,\nword,kind,note\nhat,noun,x\n", 1, "title"),
-        ("Results,2 March\nitem,n\nhat,1\ncup,2\n", 2, "title"),
+        ("Results,2 March\nitem,n\nhat,1\ncup,2\n", 2, "if it is the header"),
         ("#\n# Results on Monday\n# 1. Time.\n1700,ab12,PennController,0\n", 4, "PCIbex"),
-        ("a,b\n1,2\na,b\n", 3, "header is repeated"),
-        ("\ufeffa,b\n1,2\n\ufeffa,b\n3,4\n", 3, "header is repeated"),
+        ("a,b\n1,2\na,b\n", 3, "repeats the header"),
+        ("\ufeffa,b\n1,2\n\ufeffa,b\n3,4\n", 3, "repeats the header"),
         ("a,b\nx,0,5\n", 2, "decimal comma"),
         ('"a","b"\n"x",0,5\n"y",1,5\n', 2, "decimal comma"),
         ("a\tb\n1\tx\t5\n2\ty\t6\n", 2, "as from R"),
@@ -128,9 +125,9 @@ def test_a_file_that_is_no_table_is_refused(table, refused, content, line, messa
         table(content)
 
 
-@pytest.mark.parametrize("name", ["table.xlsx", "table.XLS", "table.ods"])
+@pytest.mark.parametrize("name", ["table.XLS", "table.ods"])
 def test_a_workbook_is_to_be_saved_as_csv(table, name):
-    with pytest.raises(rsacheck.InputError, match=f"{name} is a workbook; save the sheet as CSV"):
+    with pytest.raises(rsacheck.InputError, match=f"{name} is a workbook; save it as .xlsx"):
         table(b"PK\x03\x04\x14\x00\xff\xfe", name)
 
 
@@ -142,7 +139,7 @@ def test_a_workbook_is_to_be_saved_as_csv(table, name):
         ({"key": ["item", "item"]}, "repeated in key"),
         ({"key": []}, "key lists nothing"),
         ({"missing": [["x"]]}, "must be text"),
-        ({"rows": 3}, "rows can only be all"),
+        ({"rows": 3}, "rows must be all"),
         ({"decimal": "dot"}, "point or comma"),
     ],
 )

@@ -1,6 +1,12 @@
 """Which rows of a table are data: headers, units, totals, and quotation marks that join rows."""
 
+import json
+import random
+import re
+
 import pytest
+
+import rsacheck
 
 HEADLESS = [
     "1,2\n3,4\n",
@@ -23,52 +29,33 @@ HEADLESS = [
     "Is it red?\nIt is blue!\n",
     "The cat sleeps.\nThe dogs bark.\n",
 ]
-SECOND_HEADERS = [
-    "item,rt\n,ms\na,300\nb,400\n",
-    "item,rt\nname,reaction time\na,300\n",
-    "item,rt,size\n-,(s),1\na,3,2\nb,4,2\n",
-    "item;p\nText;%\na;0,5\nb;0,7\n",
-    "id,Q1\nResponse ID,Rate it from 1 to 7\nR_1,3\nR_2,5\n",
-    ",rt,rt\n,mean,std\nitem,,\na,300,20\nb,400,30\n",
-    "item,p,n\n,-,-\na,0.5,2\nb,0.2,4\n",
-    "item,rating\n,1-7\na,1\nb,5\nc,3\n",
-    "item,rt,n\n,s,1\na,1,2\nb,2,3\nc,3,4\n",
-    "item,rt\nname,time\ntext,number\na,300\n",
+WORDS = [
+    ("item,rt\n,ms\na,300\nb,400\n", 2),
+    ("item,rt\nname,reaction time\na,300\nb,400\n", 2),
+    ("item;p\nText;%\na;0,5\nb;0,7\n", 2),
+    ("id,Q1\nResponse ID,Rate it from 1 to 7\nR_1,3\nR_2,5\n", 2),
+    ("item,rating\n,1-7\na,1\nb,5\nc,3\n", 2),
+    ("item,n\na,1\nb,4\nTotal,=SUM(B2:B3)\n", 4),
+    ("item,rt\n1,300\n2,400\n3,900\nmedian,400\n", 5),
+    ("item,rt\na,3\nb,9\nc,8\n,ms\n", 5),
+    ("item,rt\na,300\nb,410\nc,520\nMean (SD),410 (110)\n", 5),
+    ("event,rt\n1,300\n2,410\nEND OF FILE,\n", 4),
 ]
 SUMMARIES = [
     ("item,p\na,0.5\nb,2\nTotal,2.5\n", 4),
-    ("item,p\na,0.33\nb,0.33\nc,0.33\ntotal,1.00\n", 5),
-    ("item,p\na,33%\nb,33%\nc,33%\nsum,100%\n", 5),
-    ("item,n\nAnn,1\nBo,2\nTOTAL:,17\n", 4),
-    ("item,n\na,4\nTotal,4\n", 3),
-    ("item,n\na,0\nb,4\ntotal,4\n", 4),
-    ("item,n\na,1\nb,4\nTotal,=SUM(B2:B3)\n", 4),
+    ("item,p\na,0.33\nb,0.33\nc,0.33\nx,1.00\n", 5),
+    ("item,p\na,33%\nb,33%\nc,33%\nx,100%\n", 5),
     ("item,n\nTotal,7\na,3\nb,4\n", 2),
-    ("item,n\na,3\nb,4\nTotal (all items),7\n", 4),
-    ("item,n\na,3\nb,4\n\nGrand Total,7\nSource: our study,\n", 5),
-    ("item;p\na;0,5\nb;0,25\nGesamt;0,75\n", 4),
-    ("item,rt\na,300\nb,401\nc,350\nmean,350.3\n", 5),
-    ("item,rt\na,300\nb,400\nAverage,362\n", 4),
-    ("item,rt\nAnn,300\nBo,400\nM,350\nSD,70.7\n", 4),
-    ("item,rt\n1,300\n2,400\n3,900\nmedian,400\n", 5),
-    ("item,x,y,All\na,1,2,3\nb,3,5,8\nAll,4,7,11\n", 4),
     ("item,n\na,3\nb,4\n,7\n", 4),
-    ("item,n\na,3\nb,4\nall,7\n", 4),
-    ("item,n\na,3\nb,4\nNA,3.5\n", 4),
+    ("item,n\nall,30\nnone,10\nsome,60\nAll,100\n", 5),
+    ("item,rt\na,300\nb,401\nc,350\nx,350.3\n", 5),
     ("id,item,n\n1,a,3\n2,b,4\n,,7\n", 4),
+    ("id,n\n1,3\n2,4\n3,9\n99,16\n", 5),
     ("x,y\n1,10\n5,20\n2,40\n8,70\n", 5),
     ("item,x,y\na,1,10\nb,5,20\nc,2,40\nYhteensä,8,70\n", 5),
-    ("g,item,n\nx,a,1\nx,b,2\nx,total,3\ny,a,5\ny,b,1\ny,total,6\n", 4),
-    ("g,n\nx,1\nx,2\nx Total,3\ny,5\ny,1\n", 4),
-    ("item,n\na,3\nb,9\nNote: a pilot,\n", 4),
-    ("item,rt\na,3\nb,9\nc,8\n,ms\n", 5),
-    ("item,rt\na,3\nb,9\nc,8\nunit,s\n", 5),
     *(
         (f"item,rt\na,300\nb,410\nc,520\n{foot}\n", 5)
-        for foot in (
-            *("(all),1230", "**Mean**,410", "colMeans,410", "Summary,410", "Yhteensä,1230"),
-            *("Mean (SD),410 (110)", "total,1300", ",1230\n,410"),
-        )
+        for foot in ("(all),1230", "**Mean**,410", "colMeans,410", "x,1230\ny,410")
     ),
     ("rt\n300\n410\n520\n1230\n", 5),
     ("n,m,item\n1,3,a\n5,4,b\n6,7,Total\n", 4),
@@ -76,7 +63,8 @@ SUMMARIES = [
 HONEST = [
     "item,n\na,1\nb,2\nc,3\n",
     "item,x,y\na,1,2\nb,2,4\nc,3,6\n",
-    "world,p\na,0.1\nb,0.15\nc,0.25\nd,0.5\n",
+    "adjective,rating\nkind,6.1\nrude,2.2\ntotal,4.9\nMean,1.8\n",
+    "item,rt\na,300\nb,410\nc,520\nd,410\n",
     "utterance,p\nnone,0.2\nsome,0.3\nall,0.5\n",
     "utterance,p\nNone,0.2\nSome,0.3\nAll,0.5\n",
     "word,n\nthe,50\nof,30\ntotal,7\n",
@@ -105,7 +93,7 @@ HONEST = [
     "n,0.5\n3,9\n5,1\n",
     "utterance,world\nsome,a\n1,b\n2,c\n",
     "rt,kind\nnull,instructions\n512,trial\n430,trial\n",
-    "Participant id,Age\n5f3a,CONSENT_REVOKED\n60bc,24\n61de,31\n",
+    "id,age,rt\n5f3a,REVOKED,9\n60bc,24,4\n61de,31,3\n",
     "n,choice\n1,(none)\n2,3\n3,5\n4,[skipped]\n",
     "word,kind\nthe,det\nword,noun\n",
     "d1,d2\nhat,cup\ncup,hat\n",
@@ -120,21 +108,70 @@ def test_a_table_without_a_header_is_refused(table, refused, text):
         table(text)
 
 
-@pytest.mark.parametrize("text", SECOND_HEADERS)
-def test_units_and_second_headers_are_refused(table, refused, text):
-    with refused("units or a second header", 2):
+@pytest.mark.parametrize(("text", "line"), WORDS)
+def test_words_where_the_others_have_numbers_are_refused(table, refused, text, line):
+    with refused("words where all the others have numbers.*rows: all", line):
         table(text)
 
 
 @pytest.mark.parametrize(("text", "line"), SUMMARIES)
 def test_a_row_about_the_others_is_refused(table, refused, text, line):
-    with refused("this row looks like .*rows: all", line):
+    with refused("is the (total|mean) of the others.*rows: all", line):
         table(text)
+
+
+@pytest.mark.parametrize(("text", "line"), [*WORDS, *SUMMARIES])
+def test_the_skip_that_a_refusal_gives_settles_it(table, text, line):
+    with pytest.raises(rsacheck.InputError) as caught:
+        table(text)
+    skip = json.loads(re.search(r"skip: (\[.*?\])", caught.value.hint)[1])
+    assert table(text, skip=skip).eval("count(rows)") == rows_under_the_header(text) - len(skip)
+
+
+def honest_table(seed):
+    """Of ratings, counts and times. Its rows, and their total as a spreadsheet would show it."""
+    chance = random.Random(seed)
+    kinds = [
+        (lambda: chance.randint(1, 7), 0),
+        (lambda: chance.uniform(1, 7), 2),
+        (lambda: chance.randint(0, 40), 0),
+        (lambda: chance.lognormvariate(6, 0.4), 0),
+        (lambda: chance.lognormvariate(0, 0.4), 3),
+    ]
+    columns, size = chance.choices(kinds, k=chance.randint(1, 3)), chance.randint(4, 50)
+    numbers = [[draw() for draw, _ in columns] for _ in range(size)]
+    numbers.append([*map(sum, zip(*numbers, strict=True))])
+    *rows, total = [
+        ",".join(f"{x:.{p}f}" for x, (_, p) in zip(r, columns, strict=True)) for r in numbers
+    ]
+    prefix = chance.choice(["", "item"])
+    header = ",".join(["item", *"xyz"[: len(columns)]])
+    return [header, *(f"{prefix}{n},{row}" for n, row in enumerate(rows, 1))], total
+
+
+def is_refused(table, lines):
+    try:
+        table("\n".join(lines))
+    except rsacheck.InputError:
+        return True
+    return False
+
+
+def test_honest_tables_pass_and_no_total_does(table):
+    labels, false_alarms = ["Total", "All", "", "Σ", "yhteensä", "dress", "NA", "999"], 0
+    for seed in range(1000):
+        (header, *rows), total = honest_table(seed)
+        false_alarms += is_refused(table, [header, *rows])
+        total = f"{labels[seed % len(labels)]},{total}"
+        assert is_refused(table, [header, *rows, total] if seed % 3 else [header, total, *rows]), (
+            seed
+        )
+    assert false_alarms < 10
 
 
 def test_so_is_one_in_json_lines(table, refused):
     text = '{"item": "a", "n": 3}\n{"item": "b", "n": 4}\n{"item": "Total", "n": 7}\n'
-    with refused("this row looks like totals", 3, 10):
+    with refused("the total of the others", 3, 10):
         table(text, "table.jsonl")
     assert table(text, "table.jsonl", rows="all").eval("count(rows)") == 3
 
@@ -143,7 +180,7 @@ def rows_under_the_header(text):
     return len(text.replace("\n\n", "\n").splitlines()) - 1
 
 
-@pytest.mark.parametrize("text", [*HEADLESS, *SECOND_HEADERS, *(text for text, _ in SUMMARIES)])
+@pytest.mark.parametrize("text", [*HEADLESS, *(text for text, _ in (*WORDS, *SUMMARIES))])
 def test_rows_all_takes_each_for_data(table, text):
     assert table(text, rows="all").eval("count(rows)") == rows_under_the_header(text)
 
@@ -212,3 +249,13 @@ def test_a_comma_after_a_lone_word_is_not_dropped(table, refused):
     assert table(text, "table.tsv").eval("rows[0].word") == "Hello,"
     with refused("needs quotes", 2):
         table(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"word","ms"\n"Hello,300\nshe,310\nsoftly",330\nand,300\n', '"word"\n"Hello\nmy\nfriend"\n'],
+)
+def test_a_quoted_header_does_not_vouch_for_a_stray_mark(table, refused, text):
+    with refused("quotation mark makes one row", 2, 1):
+        table(text)
+    assert table(text, rows="all").eval("rows[0].word").startswith("Hello")

@@ -13,7 +13,7 @@ from rsacheck.lowering import shortcut
 
 ROWS = "a,b,said,n\nsquare,circle,blue,2\nsquare,star,square,1\ncircle,star,circle,0\n"
 SHAPES = {
-    "data": {"trials": "trials.csv"},
+    "data": {"trials": {"file": "trials.csv", "rows": "all"}},
     "for_each": "trial in trials",
     "worlds": ["trial.a", "trial.b"],
     "lexicon": {"blue": ["square", "circle"], "square": ["square"], "circle": ["circle"]},
@@ -87,7 +87,10 @@ def test_an_impossible_trial_is_named(check, write, either_way):
 def test_an_impossible_row_of_an_own_likelihood_is_named(check, write):
     write("p\n0.5\n0\n0.25\n", "trials.csv")
     total = "sum(log(row.p) for row in trials)"
-    scene = {"data": {"trials": "trials.csv"}, "define": {"log_likelihood": total}}
+    scene = {
+        "data": {"trials": {"file": "trials.csv", "rows": "all"}},
+        "define": {"log_likelihood": total},
+    }
     assert "trials.csv:3 has probability 0" in check("log_likelihood > -9", scene).summary
 
 

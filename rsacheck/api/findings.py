@@ -10,7 +10,7 @@ from rsacheck import results
 from rsacheck.api import outgoing
 from rsacheck.api.arguments import refuse_clashes, seconds, text, whole_number
 from rsacheck.api.errors import public
-from rsacheck.api.origins import CsvText, is_in_memory
+from rsacheck.api.origins import NamedFrame, is_in_memory
 from rsacheck.api.scenes import Scene, Written, load_scene, origin_of
 from rsacheck.checking import runs
 from rsacheck.errors import InputError, did_you_mean
@@ -174,6 +174,6 @@ def _with_tables(data: Mapping[str, Any], texts: Mapping[str, str]) -> dict[str,
         n: dict(each) if isinstance(each, Mapping) else {"file": each} for n, each in data.items()
     }
     for name, entry in entries.items():
-        if is_in_memory(entry["file"]):
-            entry["file"] = CsvText(name, texts[entry["file"]])
+        if isinstance(entry["file"], str) and is_in_memory(entry["file"]):
+            entry["file"] = NamedFrame(name, texts[entry["file"]])
     return entries

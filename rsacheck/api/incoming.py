@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-import csv
-import io
+import hashlib
+import numbers
 import os
+import pickle
 import sys
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, NoReturn
 
-from rsacheck.api.origins import CsvText, Document, SceneIn
+from rsacheck.api.origins import Document, NamedFrame, SceneIn
 from rsacheck.errors import InputError
-from rsacheck.limits import NESTING, limits, past_limit
+from rsacheck.limits import NESTING
 from rsacheck.model.scenes import SCENE_KEYS
+from rsacheck.reading.files import PythonTable
 from rsacheck.reading.findings import FILE_KEYS
+from rsacheck.values.structures import Digits, Parsed
 
 _HOLDERS = (*SCENE_KEYS, *FILE_KEYS)
 _Keys = tuple[str, ...]  # those that lead to a value, from its scene
@@ -63,7 +68,7 @@ def parameter_text(name: str, value: object) -> str:
 
 
 def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
-    if type(value) is str or isinstance(value, CsvText | SceneIn):
+    if type(value) is str or isinstance(value, NamedFrame | SceneIn):
         return value
     if depth > NESTING:
         raise InputError("this mapping is nested too deeply, or holds itself")
@@ -71,10 +76,8 @@ def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
         part: SceneIn = value._as_part()
         return part
     is_table = len(keys) > 1 and keys[0] == "data" and keys[2:] in ((), ("file",))
-    if is_table and (text := _csv(value, keys)) is not None:
-        if len(text) > limits.file_bytes:
-            raise past_limit(f"the size of the table {keys[1]}", "file_bytes")
-        return CsvText(keys[1] if keys[1].isidentifier() else "table", text)
+    if is_table and (frame := _frame(value, keys)) is not None:
+        return NamedFrame(keys[1] if keys[1].isidentifier() else "table", frame)
     value = _unwrapped(value, keys)
     if isinstance(value, Mapping):
         if not keys:
@@ -163,37 +166,57 @@ def _by_index(index: Any, items: Iterable[Any], keys: _Keys) -> dict[Any, Any]:
     return dict(zip(index.to_numpy(), items, strict=True))
 
 
-def _csv(value: Any, keys: _Keys) -> str | None:
-    """None if it is a path, or a table's options."""
+def _frame(value: Any, keys: _Keys) -> PythonTable | None:
+    """None if it is a path, a list of paths, or a table's options."""
     if _is(value, "pandas", "DataFrame"):
-        return _frame_csv(value, keys)
+        if value.columns.nlevels > 1:
+            _refuse(keys, "a data frame with several rows of column names", "give each column one")
+        # The index is a column too, unless it only counts the rows.
+        levels = [value.index.get_level_values(each) for each in range(value.index.nlevels)]
+        kept = [e for e in levels if (e.name or e.dtype.kind not in "iu") and e.name not in value]
+        named = [*((each.name or "row_name", each) for each in kept), *value.items()]
+        return _of_columns([(name, _cells(each)) for name, each in named], value.index.tolist())
     if _is(value, "numpy", "ndarray") and value.dtype.names:
         value = [_unwrapped(row, ()) for row in value.ravel()]
-    if isinstance(value, list | tuple) and value and all(isinstance(r, Mapping) for r in value):
-        names = [*dict.fromkeys(name for row in value for name in row)]
-        cells = ([row.get(name) for name in names] for row in value)
-        body = (["" if _is_missing(each) else str(each) for each in row] for row in cells)
-        return _rows([names], csv.QUOTE_ALL) + _rows(body, csv.QUOTE_MINIMAL)
-    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+    is_list = isinstance(value, list | tuple) and len(value) > 0
+    if is_list and all(isinstance(row, Mapping) for row in value):
+        names = dict.fromkeys(name for row in value for name in row)
+        columns = [(name, [_cell(row.get(name)) for row in value]) for name in names]
+        return _of_columns(columns, range(len(value)))
+    are_paths = is_list and all(isinstance(each, str | os.PathLike) for each in value)
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping) and not are_paths:
         hint = "a table is a path, a data frame, a structured array or a list of dicts"
         _refuse(keys, f"this {type(value).__name__}", hint)
     return None
 
 
-def _frame_csv(frame: Any, keys: _Keys) -> str:
-    """The index is a column too, unless it only counts the rows."""
-    if frame.columns.nlevels > 1:
-        _refuse(keys, "a data frame with several rows of column names", "give each column one")
-    levels = [frame.index.get_level_values(each) for each in range(frame.index.nlevels)]
-    kept = [e for e in levels if (e.name or e.dtype.kind not in "iu") and e.name not in frame]
-    names = [*(each.name or "row_name" for each in kept), *frame.columns]
-    body = frame.set_index(kept) if kept else frame
-    # A header in quotes leaves no doubt about the separator, whatever the names hold.
-    text: str = body.to_csv(header=False, index=bool(kept), lineterminator="\n")
-    return _rows([names], csv.QUOTE_ALL) + text
+def _of_columns(columns: list[tuple[Any, list[Parsed]]], labels: Sequence[object]) -> PythonTable:
+    frame = PythonTable(hashlib.sha256(pickle.dumps((columns, labels))).hexdigest())
+    frame.names = [unicodedata.normalize("NFC", str(name)).strip() for name, _ in columns]
+    frame.columns, frame.labels = [cells for _, cells in columns], labels
+    return frame
 
 
-def _rows(rows: Iterable[Sequence[Any]], quoting: Any) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, quoting=quoting, lineterminator="\n").writerows(rows)
-    return buffer.getvalue()
+def _cells(column: Any) -> list[Parsed]:
+    """Each different one is converted once, in its own type: a float32 is not widened."""
+    if column.dtype == object:  # in which True and 1 would be one
+        return [*map(_cell, column)]
+    codes, different = sys.modules["pandas"].factorize(column.array)
+    if _is(different, "pandas", "Categorical"):
+        different = different.categories.array.take(different.codes)
+    cells = [*(_cell(different[place]) for place in range(len(different))), None]
+    return [*map(cells.__getitem__, codes.tolist())]
+
+
+def _cell(value: Any, depth: int = 0) -> Parsed:
+    if type(value) is str or _is_missing(value):
+        return value if type(value) is str and value else None
+    if _is_truth(value):
+        return bool(value)
+    if isinstance(value, numbers.Real | Decimal):
+        return Digits(value)
+    if depth < NESTING and isinstance(value := _unwrapped(value, ()), list | tuple):
+        return [_cell(each, depth + 1) for each in value]
+    if depth < NESTING and isinstance(value, Mapping):
+        return {str(key): _cell(each, depth + 1) for key, each in value.items()}
+    return str(value).removesuffix(" 00:00:00")

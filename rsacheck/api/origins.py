@@ -1,7 +1,7 @@
 """Where a scene or its findings came from, kept whole so that it can be read again anywhere.
 
-A mapping is written as YAML and a data frame as CSV, each under a name in angle brackets. So they
-go through the readers that files do, and cannot mean anything else.
+A mapping is written as YAML, under a name in angle brackets. So it goes through the readers that
+files do, and cannot mean anything else. A data frame's cells are kept under such a name too.
 """
 
 from __future__ import annotations
@@ -14,15 +14,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rsacheck.errors import InputError, Span
-from rsacheck.reading.files import read_text_file
-from rsacheck.syntax.source import Source
+from rsacheck.reading.files import UTF_8, in_normal_form, read_file
 from rsacheck.writing import quoted_yaml
 
 
 @dataclass(frozen=True, repr=False)
-class CsvText:
+class NamedFrame:
     label: str
-    text: str
+    text: str  # a `PythonTable`
 
     def __repr__(self) -> str:
         return f"<the table {self.label}>"
@@ -50,7 +49,7 @@ class SceneIn:
         return f"load_scene({self.origin!r})"
 
 
-Document: TypeAlias = str | CsvText | SceneIn | list["Document"] | Mapping[str, "Document"]
+Document: TypeAlias = str | NamedFrame | SceneIn | list["Document"] | Mapping[str, "Document"]
 
 
 def of_document(document: Document, label: str, texts: dict[str, str], folder: str = "") -> Origin:
@@ -66,7 +65,7 @@ def of_document(document: Document, label: str, texts: dict[str, str], folder: s
             return part
         if isinstance(part, list):
             return [*map(written, part)]
-        if isinstance(part, CsvText):
+        if isinstance(part, NamedFrame):
             return added(part.label, part.text)
         if isinstance(part, SceneIn):
             is_here = not folder and part.origin.folder == os.getcwd()
@@ -88,7 +87,9 @@ def _included(origin: Origin, texts: dict[str, str], folder: str) -> str:
         return os.path.normpath(os.path.join(folder, path)) if folder else path
 
     for path, text in ((moved(p), t) for p, t in origin.texts.items() if not is_in_memory(p)):
-        now = Source(path, read_text_file(Path(path))).text if Path(path).exists() else text
+        is_there = Path(path).exists() or ("*" in path and Path(path).parent.exists())
+        encoding = getattr(text, "encoding", UTF_8)
+        now = in_normal_form(read_file(Path(path), None, encoding)) if is_there else text
         if not now == text == texts.setdefault(path, text):
             message = "this file has changed since the scene was loaded"
             raise InputError(message, Span(path), "load the scene again")

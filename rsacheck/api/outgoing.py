@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -13,15 +14,18 @@ from rsacheck.errors import MissingExtra, Undecided
 from rsacheck.showing import display, sharpening
 from rsacheck.values.kinds import (
     MISSING,
+    RATIONAL,
     Distribution,
+    Numeral,
     Rational,
     Record,
     Symbolic,
     Unknown,
     Value,
+    WrittenAsText,
     is_truth_value,
 )
-from rsacheck.values.printing import source_text, text_of
+from rsacheck.values.printing import source_text, spelling_of, text_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,7 +72,24 @@ def columns_of(name: str, values: Sequence[Value]) -> dict[str, list[Any]]:
 
 def record_columns(records: Sequence[Record]) -> dict[str, list[Any]]:
     names = dict.fromkeys(name for record in records for name in record.fields)
-    return {name: [cell(each.fields.get(name, MISSING)) for each in records] for name in names}
+    return {name: _column([each.fields.get(name, MISSING) for each in records]) for name in names}
+
+
+def _column(values: Sequence[Value]) -> list[Any]:
+    """Ids such as `007` and `1.10` stay as they were written, and so does all their column."""
+    numbers = (
+        {spelling_of(x) for x in values if isinstance(x, RATIONAL) and not is_truth_value(x)}
+        if any(isinstance(x, Numeral) and x.spelling for x in values)
+        else set()
+    )
+    is_padded = any(re.fullmatch(r"0[0-9][0-9.]*", each) for each in numbers)
+    is_text = any(isinstance(getattr(each, "spelling", None), WrittenAsText) for each in values)
+    # Measurements that end in 0 have as many decimals as the others.
+    has_zero = any(re.fullmatch(r"[0-9]+\.[0-9]+0", each) for each in numbers)
+    is_uneven = has_zero and len({len(each.partition(".")[2]) for each in numbers}) > 1
+    if not (is_padded or is_text or is_uneven):
+        return [*map(cell, values)]
+    return [str(spelling_of(x)) if isinstance(x, RATIONAL) else cell(x) for x in values]
 
 
 def to_python(value: Value, as_key: bool = False) -> Any:

@@ -37,7 +37,10 @@ def keyed_row(context: Context, rows: KeyedRows, position: Value) -> Record:
     if not found:
         raise InputError(f"{rows.file} has no row with {cells}", hint=_near_miss(rows, wanted))
     first, second = (rows.locate(row, rows.key[0]) for row in found[:2])
-    message = f"two rows have {cells}: this one, and that on line {first.span().line}"
+    there = first.span()
+    where = there.label or f"line {there.line}"
+    where += f" of {there.file}" * (there.file != second.span().file)
+    message = f"two rows have {cells}: this one, and that on {where}"
     raise InputError(message, second, "remove one, or add to the key a column in which they differ")
 
 

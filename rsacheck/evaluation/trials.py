@@ -115,6 +115,8 @@ def place_of(spec: SceneSpec, trial: Value) -> Span | None:
 
 def in_words(spec: SceneSpec, trial: Value) -> str:
     span = place_of(spec, trial)
+    if span and span.label:
+        return f"the trial at {span.file}, {span.label}"
     return f"the trial at {span.file}:{span.line}" if span else f"the trial {brief(trial)}"
 
 

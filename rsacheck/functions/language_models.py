@@ -14,7 +14,7 @@ from rsacheck.model.scenes import LanguageModel
 from rsacheck.running.clock import clock
 from rsacheck.values.cells import refuse_missing
 from rsacheck.values.kinds import Distribution, Number, Value
-from rsacheck.values.printing import brief
+from rsacheck.values.printing import as_text, brief
 
 
 def _language_model(model: SceneView, name: str) -> LanguageModel:
@@ -62,6 +62,7 @@ def next_token(model: SceneView, name: str, context: Value) -> Distribution:
 
 def _word_probabilities(model: SceneView, name: str, text: Value) -> list[Value]:
     source = _language_model(model, name)
+    refuse_missing(*text if isinstance(text, tuple) else ())
     found = _stand_ins(model, source, text, None) or source.word_probabilities(model.numbers, text)
     if any(each is None for each in found):
         _zero_for_an_empty_row(model, name, f"the start of {brief(text)}")
@@ -80,7 +81,7 @@ def surprisals(model: SceneView, lm: str, text: Value) -> tuple[Value, ...]:
 
 @built_in(reads=("language_models",), takes_agent=True)
 def perplexity(model: SceneView, lm: str, text: Value) -> Value:
-    numbers, probabilities = model.numbers, _word_probabilities(model, lm, text)
+    numbers, probabilities = model.numbers, _word_probabilities(model, lm, as_text(text))
     if not probabilities:
         raise InputError("a text with no scored word has no perplexity")
     mean_log = numbers.multiply(

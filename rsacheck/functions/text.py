@@ -14,10 +14,11 @@ from rsacheck.functions.logic import check_quoted
 from rsacheck.limits import check_length
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.running.clock import clock
-from rsacheck.values.cells import refuse_missing
+from rsacheck.values.cells import WrongKind, refuse_missing
 from rsacheck.values.identity import Members
-from rsacheck.values.kinds import RATIONAL, Prose, Quoted, Text, Value, Verbatim, is_exact
-from rsacheck.values.printing import as_text, spelling_of
+from rsacheck.values.kinds import MISSING, RATIONAL, Prose, Quoted, Text, Value, Verbatim, is_exact
+from rsacheck.values.printing import as_text, describe, spelling_of
+from rsacheck.values.structures import parsed, read_scalar, structured
 from rsacheck.values.texts import (
     as_prose,
     as_word,
@@ -75,6 +76,21 @@ def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
     check_length(sum(map(len, spellings)) + len(between) * len(texts), "this text")
     whole = spaced(spellings) if between == " " else between.join(spellings)
     return as_prose(_made_from(model, texts)(whole), texts)
+
+
+@built_in()
+def parse(numbers: Arithmetic, text: Value) -> Value:
+    """A cell that was JSON in a JSON file, or a plain number, is parsed already."""
+    refuse_missing(text)
+    if not isinstance(text, str):
+        return text
+    try:
+        found = parsed(spelling_of(text))
+    except ValueError:
+        raise WrongKind(f"{describe(text)} is neither JSON nor a Python list", text) from None
+    return structured(
+        found, lambda x: MISSING if x is None else x if isinstance(x, bool) else read_scalar(x)
+    )
 
 
 @built_in(lean="length")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable
-from itertools import dropwhile
-from typing import Final
+from itertools import chain, dropwhile, islice
+from typing import Any, Final
 
 from rsacheck.caching import cached_property
 from rsacheck.errors import InputError, did_you_mean
@@ -83,5 +83,13 @@ class ExactModel(ABC):
         return [each for each in row if each is not None] or None
 
     def word_probabilities(self, numbers: Arithmetic, text: Value) -> list[Number | None]:
-        words = self._split(text, True)
-        return [self._next(numbers, word, words[:place]) for place, word in enumerate(words)]
+        """For a list, one for each item."""
+        items = [self._split(each, True) for each in text] if isinstance(text, tuple) else None
+        words = self._split(text, True) if items is None else tuple(chain.from_iterable(items))
+        if STOP in words[:-1]:
+            raise past_stop()
+        found = (self._next(numbers, word, words[:place]) for place, word in enumerate(words))
+        if items is None:
+            return [*found]
+        groups: list[list[Any]] = [[*islice(found, len(item))] for item in items]
+        return [None if any(p is None for p in each) else numbers.product(each) for each in groups]

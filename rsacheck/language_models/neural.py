@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from rsacheck.errors import InputError, MissingExtra, Place
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
-from rsacheck.language_models.stretches import Stretch, words
+from rsacheck.language_models.stretches import Stretch, items, words
 from rsacheck.numbers.arithmetic import Arithmetic
 from rsacheck.values.kinds import Number, Value
 from rsacheck.values.printing import abridged
@@ -149,6 +149,10 @@ class NeuralModel:
         if self.reading.is_chat:
             hint = "write lm(reply | message), or give another entry a bos in place of chat"
             raise InputError("with chat: true, a text needs the message that it answers", hint=hint)
+        if isinstance(text, tuple):
+            if not self.reading.bos:  # leaving the first out would shift all the others
+                raise _no_context()
+            return items(text, self.reading.is_verbatim)
         return words(text, self.reading.is_verbatim)
 
     def encode(self, stretches: Sequence[Stretch]) -> Encoding:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from rsacheck.errors import InputError
 from rsacheck.values.kinds import TokenText, Value
 from rsacheck.values.texts import before_stop, past_stop
 
@@ -55,6 +56,21 @@ def words(text: Value, is_verbatim: bool = False) -> list[Stretch]:
     if is_verbatim and found:
         found[-1] += written[len(written.rstrip()) :]
     return [*found, *[None] * stops]
+
+
+def items(texts: Sequence[Value], is_verbatim: bool = False) -> list[Stretch]:
+    """One stretch for each, as they follow each other in one text."""
+    found: list[Stretch] = []
+    for text in texts:
+        written, stops = before_stop(text)
+        if (found and found[-1] is None) or (written and stops):
+            raise InputError("in a list, STOP must be the last item, and stand alone")
+        if isinstance(text, TokenText):
+            written = CHOSEN + written
+        elif not is_verbatim:
+            written = following(found[-1] or "" if found else "", written.rstrip(" "))
+        found.append(None if stops else written)
+    return found
 
 
 def in_context(text: Value, context: Value, is_verbatim: bool = False) -> list[Stretch]:

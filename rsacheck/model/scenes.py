@@ -83,6 +83,7 @@ class DataTable(Constant):
     rows: tuple[Record, ...]
     names: set[str]  # its columns, and the words in its cells
     locate: Locator
+    matches: Sequence[str] = ()  # the files that its patterns found
     distinct_cells: dict[str, list[Value] | None] = field(default_factory=dict)  # a cache
 
 

@@ -29,7 +29,7 @@ def _moved(old: Shown, new: Shown) -> str:
 
 def _details(change: Change) -> list[str]:
     old, new = change.old, change.new
-    lines = [*change.weakenings]
+    lines = [*change.weakenings, *change.changed_inputs]
     lines += [
         f"{part}: {before or '(none)'} → {after or '(none)'}"
         for part, before, after in change.rewordings
@@ -51,6 +51,7 @@ def _title(change: Change) -> str:
         "verdict": "verdict changed",
         "values": "values moved",
         "expect": "expect changed",
+        "inputs": "inputs changed",
         "unseen": f"checked only now, since {change.old and change.old.message}",
     }
     if change.undecided:

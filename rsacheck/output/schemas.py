@@ -72,7 +72,12 @@ def _language_model() -> Schema:
 def _scene() -> Schema:
     domain, weights = _either(_TEXT, _LIST, _MAPPING), _either(_TEXT, _each(_TEXT))
     table = {
-        "file": (_TEXT, "The CSV, TSV or JSON Lines file."),
+        "file": (_some(_TEXT), "CSV, TSV, JSON or .xlsx: a path, a pattern with *, or a list."),
+        "file_column": (_SCALAR, "The name of a further column, with each row's file name."),
+        "sheet": (_SCALAR, "Which sheet of a workbook."),
+        "format": ({"const": "pcibex"}, "Results of PCIbex or Ibex."),
+        "encoding": (_TEXT, "Such as utf-16 or cp1252. UTF-8 by default."),
+        "skip": (_some({"type": "integer"}), "Rows to leave out, from 1 or from -1 at the end."),
         "decimal": ({"enum": ["point", "comma"]}, "Its decimal mark."),
         "text": (_some(_SCALAR), "The columns that stay as written, so that 1.1 is not 1.10."),
         "missing": (_some(_SCALAR), "Further spellings of NA."),

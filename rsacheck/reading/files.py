@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import glob
+import io
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 from rsacheck.errors import InputError, Place, Span, did_you_mean
 from rsacheck.limits import limits, past_limit
@@ -17,6 +20,9 @@ _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:(?:ext-.*\n)*oid sha256:(\w+))?"
 )
 _LFS_POINTER_BYTES = 1024
+UTF_8 = "UTF-8"
+# In place of an encoding: a character for each byte; and the names that match a pattern.
+BYTES, _PATTERN = "<bytes>", "<pattern>"
 
 _asked_for: ContextVar[list[Path] | None] = ContextVar("asked_for", default=None)
 
@@ -42,45 +48,103 @@ def lfs_digest(path: Path) -> str | None:
     return None
 
 
-def read_text_file(path: Path, named_at: Place | None = None) -> str:
+class Content(str):
+    """A file's text, which remembers how it was read."""
+
+    encoding = UTF_8
+
+
+class PythonTable(Content):
+    """A table from Python, in place of a file. Its text is only a digest of its cells."""
+
+    names: list[str]
+    columns: list[list[Any]]  # of `structures.Parsed`
+    labels: Sequence[object]  # of its rows
+
+    def spans(self, file: str) -> Callable[[int, int], Span]:
+        return lambda number, column: Span(
+            file,
+            number,
+            column + 1,
+            label=f'index {self.labels[number - 1]!r}, column "{self.names[column]}"',
+        )
+
+
+def read_file(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
+    if encoding == _PATTERN:
+        found = Content("\0".join(_matches(path)))
+    else:
+        found = Content(_text_of(path, named_at, encoding))
+    found.encoding = encoding
+    return found
+
+
+def _matches(pattern: Path) -> list[str]:
+    """From the last folder with no `*`, in order of name. Excel's lock files are left out."""
+    folder = _folder_of(pattern)
+    rest = glob.escape(str(pattern.relative_to(folder))).replace("[*]", "*")
+    names = glob.glob(rest, root_dir=folder, recursive=True) if "\0" not in str(pattern) else []
+    return sorted(n for n in names if (folder / n).is_file() and not Path(n).name.startswith("~$"))
+
+
+def _folder_of(pattern: Path) -> Path:
+    return next(each for each in pattern.parents if "*" not in str(each) or each.is_dir())
+
+
+def _text_of(path: Path, named_at: Place | None, encoding: str) -> str:
     place = named_at or Span(str(path))
     if (paths := _asked_for.get()) is not None:
         paths.append(path)
     try:
-        if not path.exists():
+        if not (is_file := path.is_file()) and not path.exists():
             siblings = os.listdir(path.parent) if path.parent.is_dir() else []
             raise InputError(
                 f"{path} does not exist", place, did_you_mean(path.name, siblings, 0.8)
             )
-        if not path.is_file():  # a pipe or a device may never end
+        if not is_file:  # a pipe or a device may never end
             raise InputError(f"{path} is not a regular file", place)
         if path.stat().st_size > limits.file_bytes:
             raise past_limit(f"the size of {path}", "file_bytes", place)
-        if lfs_digest(path) is not None:  # it would pass for a small table or corpus
+        if _LFS_POINTER.match(
+            content := path.read_bytes()
+        ):  # it would pass for a small table or corpus
             hint = "fetch its content with git lfs pull"
             raise InputError(f"{path} is only a Git LFS pointer", place, hint)
-        return path.read_text(encoding="utf-8-sig")
+        if encoding == BYTES:
+            return content.decode("latin-1")
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        hint = "it may be UTF-16 or a Windows code page: save it as UTF-8"
-        raise InputError("this file is not UTF-8 text", Span(str(path), line), hint) from None
+        likely = "utf-16" if error.object[:2] in (b"\xff\xfe", b"\xfe\xff") else "cp1252"
+        hint = (
+            "it may be UTF-16 or a Windows code page: save it as UTF-8; a table may instead name "
+            f"its own, as in encoding: {likely}"
+        )
+        raise InputError(f"this file is not {encoding} text", Span(str(path), line), hint) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path} cannot be read: {reason}", place) from None
 
 
-_reader = ContextVar("reader", default=read_text_file)
+_reader = ContextVar("reader", default=read_file)
 
 
 @contextmanager
 def reading_from(texts: dict[str, str], key: Callable[[str], str] = str) -> Iterator[None]:
     """`texts` stand in for files, by the keys of their paths. Any other is read, and added."""
 
-    def read(path: Path, named_at: Place | None = None) -> str:
+    def read(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
         name = str(path) if "\0" in str(path) else key(str(path))
-        if name not in texts:  # as a `Source` holds it, so that offsets into the two agree
-            texts[name] = Source(name, read_text_file(path, named_at)).text
-        return texts[name]
+        if name not in texts:
+            texts[name] = in_normal_form(read_file(path, named_at, encoding))
+        text = texts[name]
+        if not isinstance(text, Content):
+            return Content(text)
+        return (
+            text
+            if text.encoding == encoding or isinstance(text, PythonTable)
+            else read_file(path, named_at, encoding)
+        )
 
     token = _reader.set(read)
     try:
@@ -89,8 +153,30 @@ def reading_from(texts: dict[str, str], key: Callable[[str], str] = str) -> Iter
         _reader.reset(token)
 
 
+def in_normal_form(content: Content) -> Content:
+    """As a `Source` holds it, so that offsets into the two agree."""
+    found = Content(content if content.encoding == _PATTERN else Source("", content).text)
+    found.encoding = content.encoding
+    return found
+
+
+def read_content(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
+    return _reader.get()(path, named_at, encoding)
+
+
 def read_source(path: Path, named_at: Place | None = None) -> Source:
-    return Source(str(path), _reader.get()(path, named_at))
+    return Source(str(path), str(read_content(path, named_at)))
+
+
+def paths_matching(name: Scalar) -> list[Path]:
+    """The file that it names; or those that fit it, if it has a `*`."""
+    path = path_named(name)
+    if "*" not in name.text:
+        return [path]
+    if not (found := read_content(path, name, _PATTERN)):
+        raise InputError(f"no file matches {path}", name)
+    folder = _folder_of(path)
+    return [folder / each for each in found.split("\0")]
 
 
 def path_named(scalar: Scalar, text: str | None = None) -> Path:

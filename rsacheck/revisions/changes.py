@@ -63,9 +63,21 @@ class Change:
             "reworded": bool(self.rewordings),
             "weakened": bool(self.weakenings),
             "values": not unseen and moved_values,
+            "inputs": bool(self.changed_inputs),
             "moved": old.file != new.file,
         }
         return [kind for kind, applies in tests.items() if applies] + unseen
+
+    @property
+    def changed_inputs(self) -> list[str]:
+        """In words, the files that have come to match a table's pattern, or ceased to."""
+        if self.before is None or self.after is None:
+            return []
+        old, new = self.before.matches, self.after.matches
+        return [
+            f"{file} {'is now' if file in new else 'is no longer'} read"
+            for file in sorted(old ^ new)
+        ]
 
     @property
     def rewordings(self) -> list[tuple[str, str, str]]:

@@ -26,6 +26,12 @@ class Checked:
     neural: bool
 
     @property
+    def matches(self) -> set[str]:
+        """The files that its tables' patterns found."""
+        tables = (each for spec in self.statement.scenes.values() for each in spec.data.values())
+        return {os.path.normpath(file) for table in tables for file in table.matches}
+
+    @property
     def in_doubt(self) -> bool:
         """It may hold or not. An error may be this machine's own, as with a neural model, or this
         version's, as with a scene that an earlier one could read.

@@ -26,6 +26,10 @@ class Numeral(fmpq):
         return self.cached_hash
 
 
+class WrittenAsText(str):
+    """The spelling of a number that its table held as a string, and that a number would lose."""
+
+
 def numeral(number: fmpq, spelling: str | None = None) -> Numeral:
     result = Numeral(number)
     result.cached_hash, result.spelling = hash(number), spelling

@@ -5,20 +5,43 @@ Nothing is refused here: a cell that cannot be read becomes a value that refuses
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import filterfalse
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
+
+from flint import fmpq
 
 from rsacheck.errors import InputError, Place
 from rsacheck.reading.tables import spellings
 from rsacheck.reading.tables.numerals import read_numeral
+from rsacheck.reading.tables.sheet import trimmed
 from rsacheck.syntax.parser import is_name
-from rsacheck.values.cells import BadCell, Cell, MaybeMissing, MaybeNumber, MaybeTruth, Respelt
-from rsacheck.values.kinds import MISSING, RATIONAL, Text, Value, Verbatim, is_truth_value
-from rsacheck.values.printing import abridged, spelling_of
+from rsacheck.values.cells import (
+    BadCell,
+    Cell,
+    Locator,
+    MaybeMissing,
+    MaybeNumber,
+    MaybeTruth,
+    Respelt,
+)
+from rsacheck.values.kinds import (
+    MISSING,
+    RATIONAL,
+    Numeral,
+    Text,
+    Value,
+    Verbatim,
+    WrittenAsText,
+    is_truth_value,
+    numeral,
+)
+from rsacheck.values.printing import abridged, spelling_of, text_of
+from rsacheck.values.structures import SURROGATE, Digits, Parsed, read_scalar, structured
 from rsacheck.values.texts import read_text, verbatim
 
 _Maker: TypeAlias = Callable[[Place], Value]  # of a value that needs to know its cell
@@ -44,8 +67,10 @@ def missing_cell(column: str) -> _Maker:
 class Column:
     """`missing` holds the entry's own spellings of NA."""
 
-    def __init__(self, name: str, texts: Sequence[str], missing: Collection[str]) -> None:
-        self.name, self.texts, self.missing = name, texts, missing
+    def __init__(
+        self, name: str, texts: Sequence[str], missing: Collection[str], locate: Locator
+    ) -> None:
+        self.name, self.texts, self.missing, self.locate = name, texts, missing, locate
         self.counts = Counter(texts)
         unlisted = [text for text in self.counts if text not in missing] if missing else self.counts
         self.words = list(filterfalse(spellings.PLAIN.fullmatch, unlisted))
@@ -66,21 +91,22 @@ class Column:
     def _count(self, texts: Sequence[str]) -> int:
         return sum(map(self.counts.__getitem__, texts))
 
-    def as_written(self, locate: Callable[[int], Place]) -> list[Value]:
+    def as_written(self) -> list[Value]:
         self.values = {text: verbatim(text) for text in self.counts}
-        return self._filled(spellings.ALWAYS_MISSING, locate)
+        return self._filled(spellings.ALWAYS_MISSING)
 
-    def as_json(self, has_numbers: bool, locate: Callable[[int], Place]) -> list[Value]:
-        """No decimal comma is looked for, and no further NA unless JSON's numbers are there."""
+    def as_parsed(self, has_numbers: bool) -> list[Value]:
+        """No decimal comma is looked for, and no further NA unless real numbers are there."""
         self.is_numeric, self.is_logical = self.is_numeric and has_numbers, False
         self.has_many_numbers |= has_numbers
         self._read_words([*self.numbers, *self.words])
+        for text, value in () if has_numbers else self.values.items():
+            if isinstance(value, Numeral) and text != text_of(value):
+                self.values[text] = numeral(fmpq(value), WrittenAsText(text))
         self._mark_respellings()
-        return self._filled(
-            spellings.MISSING_AMONG_NUMBERS if self.is_numeric else {MISSING}, locate
-        )
+        return self._filled(spellings.MISSING_AMONG_NUMBERS if self.is_numeric else {MISSING})
 
-    def read(self, faults: Mapping[str, Fault], locate: Callable[[int], Place]) -> list[Value]:
+    def read(self, faults: Mapping[str, Fault]) -> list[Value]:
         """`faults` are the numbers whose decimal mark is in doubt."""
         self.makers |= {text: partial(fault.at, text) for text, fault in faults.items()}
         if self.is_numeric:
@@ -93,7 +119,7 @@ class Column:
         self._mark_respellings()
         is_measured = self.is_numeric or self.is_logical
         absent = spellings.MISSING_AMONG_NUMBERS if is_measured else spellings.ALWAYS_MISSING
-        return self._filled(absent, locate)
+        return self._filled(absent)
 
     def _read_numbers(self, texts: Sequence[str]) -> None:
         codes = [code for code in map(_plain_number, self.missing) if code is not None]
@@ -142,6 +168,8 @@ class Column:
         return lambda place: kind.of(value, place, hint)
 
     def _if_missing(self, text: str) -> str:
+        if text == spellings.UNCALCULATED:
+            return "its formula has no result yet: open the workbook, and save it"
         listed = text if text.isalpha() else f"'{abridged(text, 40)}'"
         return f"correct it; or if it marks a missing value, give the table missing: [{listed}]"
 
@@ -165,15 +193,59 @@ class Column:
         else:  # `list 1.1` and `list 1.10` are names beyond doubt
             self.values[text] = verbatim(text)
 
-    def _filled(self, absent: Collection[str], locate: Callable[[int], Place]) -> list[Value]:
+    def _filled(self, absent: Collection[str]) -> list[Value]:
         absent = self.counts.keys() & {*absent, *self.missing}
         makers, values = self.makers | dict.fromkeys(absent, missing_cell(self.name)), self.values
         if not makers:
             return list(map(values.__getitem__, self.texts))
         return [
-            makers[text](locate(row)) if text in makers else values[text]
+            makers[text](self.locate(row, self.name)) if text in makers else values[text]
             for row, text in enumerate(self.texts)
         ]
+
+
+def parsed_column(
+    name: str, cells: Sequence[Parsed], missing: Collection[str], as_written: bool, locate: Locator
+) -> list[Value]:
+    """Its texts and decimals are read together, since two of them may spell one number."""
+
+    def read(row: int, cell: Parsed) -> Value:
+        def leaf(item: str | bool | None) -> Value:
+            if item is None or item in missing or str(item).removesuffix(".0") in missing:
+                return missing_cell(name)(locate(row, name))
+            if as_written:
+                return verbatim(
+                    str(item).lower()
+                    if isinstance(item, bool)
+                    else unicodedata.normalize("NFC", item)
+                )
+            return item if isinstance(item, bool) else read_scalar(item)
+
+        try:
+            return structured(cell, leaf)
+        except InputError as error:
+            text = ascii(cell) if isinstance(cell, str) else "…"
+            return Fault(error.message, error.hint).at(text, locate(row, name))
+
+    known = {cell: _as_a_name(cell) for cell in {c for c in cells if isinstance(c, str)}}
+    rows = [
+        row for row, cell in enumerate(cells) if isinstance(cell, str) and known[cell] is not None
+    ]
+    texts: list[Any] = [known[cast(str, cells[row])] for row in rows]
+    column = Column(name, texts, missing, lambda row, _: locate(rows[row], name))
+    values = column.as_written() if as_written else column.as_parsed(Digits in map(type, cells))
+    if len(rows) == len(cells):
+        return values
+    words = dict(zip(rows, values, strict=True))
+    return [words[row] if row in words else read(row, cell) for row, cell in enumerate(cells)]
+
+
+def _as_a_name(cell: str) -> str | None:
+    """None for `1.0` or `1e-05`, which is how programs write a float."""
+    if type(cell) is Digits:
+        is_plain = len(cell) < 40 and not cell.strip("-.0123456789") and cell[-2:] != ".0"
+        return str(cell) if is_plain else None
+    return None if SURROGATE.search(cell) else trimmed(unicodedata.normalize("NFC", cell))
 
 
 def _read_word(text: str) -> Text:

@@ -1,65 +1,60 @@
-"""A table's cells as text, and the way back from a cell to its line and column."""
+"""A table's cells before they are values, and the way back from a cell to where it was written."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from rsacheck.errors import Span
-from rsacheck.syntax.source import Source
+
+SpanOf: TypeAlias = Callable[[int, int], Span]  # from a row's number, and a column counted from 0
 
 
-def lines_of(source: Source) -> list[str]:
-    """Not `source.lines`: what YAML takes for further line breaks may stand in a cell."""
-    return source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def lines_of(text: str) -> list[str]:
+    """Not `Source.lines`: what YAML takes for further line breaks may stand in a cell."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-class Grid(Protocol):
-    def cell_span(self, row: int, column: int) -> Span: ...
+def trimmed(text: str) -> str:
+    """A line break stays, since a prompt may end in one."""
+    return text.strip(" ") if "\n" in text else text.strip()
 
 
 @dataclass(slots=True)
 class CellPlace:
-    grid: Grid
+    span_of: SpanOf
     row: int
     column: int
 
     def span(self) -> Span:
-        return self.grid.cell_span(self.row, self.column)
+        return self.span_of(self.row, self.column)
 
 
 @dataclass(eq=False)
 class Sheet:
-    """The rows that are not blank, header first, each with the range of lines that it takes."""
+    """Rows of text, any header among them. They are numbered from 1, as `skip` counts them."""
 
     file: str
-    lines: list[str]
-    separator: str
-    quoting: bool  # if not, a quotation mark is a character like any other
-    rows: list[list[str]]
-    starts: list[int]
-    ends: list[int]
+    rows: dict[int, list[str]]
+    span_of: SpanOf
+    separator: str = ""
+    may_have_row_names: bool = False  # as R writes them, with no cell in the header
+    doubtful_quotes: Mapping[tuple[int, int], str] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Part:
+    """One file's columns. A cell is text; or, from JSON or Python, any of `structures.Parsed`."""
+
+    names: list[str]  # "" for a column that has none
+    columns: Sequence[Sequence[Any]]
+    numbers: Sequence[int]  # of its rows
+    span_of: SpanOf
+    separator: str | None = ""  # None if its cells are parsed already
+    doubtful_quotes: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    last: int = 0  # the number of the file's last row
+    header: int = 0
 
     def place(self, row: int, column: int = 0) -> CellPlace:
-        return CellPlace(self, row, column)
-
-    def drop(self, rows: slice) -> None:
-        del self.rows[rows], self.starts[rows], self.ends[rows]
-
-    def written(self, row: int) -> Iterator[tuple[int, str]]:
-        """Each cell with its quotes, and its offset in the row."""
-        sign = re.escape(self.separator)
-        quoted = '"(?:[^"]|"")*+"|' if self.quoting else ""
-        text = "\n".join(self.lines[self.starts[row] : self.ends[row]])
-        for cell in re.finditer(f" *({quoted}[^{sign}]*)(?:{sign}|$)", text):
-            yield cell.start(1), cell[1]
-
-    def cell_span(self, row: int, column: int) -> Span:
-        cells = list(self.written(row))
-        (offset, text), line = cells[min(column, len(cells) - 1)], self.starts[row]
-        while offset > len(self.lines[line]):
-            offset, line = offset - len(self.lines[line]) - 1, line + 1
-        width = len(text.partition("\n")[0].rstrip())
-        return Span(self.file, line + 1, offset + 1, max(1, width), self.lines[line])
+        return CellPlace(self.span_of, self.numbers[row], column)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
 
 ALWAYS_MISSING = frozenset({"", "NA"})
 # Among words, these are words.
@@ -14,15 +16,19 @@ MAYBE_MISSING = frozenset(
     | {".", "-", "--", "–", "—", "?", "#NULL!"}
 )
 NO_VALUE = MISSING_AMONG_NUMBERS | MAYBE_MISSING
-FAILED_FORMULAS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!"})
+UNCALCULATED = "#FORMULA!"
+FAILED_FORMULAS = frozenset(
+    {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", UNCALCULATED}
+)
 TRUTH_VALUES = frozenset({"true", "false"})
 # As programs write them, Excel in its user's language. Beside other words they stay text.
 TRUTH_WORDS = frozenset(
     {"TRUE", "FALSE", "True", "False", "WAHR", "FALSCH", "VRAI", "FAUX", "VERDADERO", "VERDADEIRO"}
     | {"VERO", "FALSO", "WAAR", "ONWAAR", "SANT", "FALSKT", "PRAWDA", "FAŁSZ", "ИСТИНА", "ЛОЖЬ"}
 )
-# In this field they stand among numerals, and `all` is seldom a total.
-QUANTIFIERS = frozenset({"no", "none", "some", "few", "many", "most", "all", "both", "several"})
+# In this field quantifiers stand among numerals. The others are cells with an error of their own.
+NEVER_LABELS = frozenset({"no", "none", "some", "few", "many", "most", "all", "both", "several"})
+NEVER_LABELS |= {"inf", "-inf", "infinity", "-infinity", *map(str.lower, FAILED_FORMULAS)}
 
 _EXPONENT = "(?:[eE][-+−]?[0-9]+)?"
 PLAIN = re.compile(rf"[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+){_EXPONENT}")
@@ -38,6 +44,7 @@ def is_formatted(text: str) -> bool:
     return len(text) < 50 and bool(_FORMATTED.fullmatch(text)) and not PLAIN.fullmatch(text)
 
 
+@lru_cache(maxsize=4096)
 def is_number(text: str) -> bool:
     """In any style."""
     return bool(PLAIN.fullmatch(text) or _FRACTION.fullmatch(text)) or is_formatted(text)
@@ -49,6 +56,12 @@ def roughly(text: str) -> float | None:
     return float(text.replace(",", ".").replace("−", "-")) if PLAIN.fullmatch(text) else None
 
 
+def decimal_places(text: str) -> int:
+    digits, _, exponent = text.removesuffix("%").lower().replace("−", "-").partition("e")
+    places = len(digits.replace(",", ".").partition(".")[2]) - int(exponent[:6] or 0)
+    return max(-300, min(places, 300))
+
+
 def is_measure(text: str) -> bool:
     """Whether it is a number or a truth value, which is seldom the name of a column."""
     return is_number(text) or text.lower() in TRUTH_VALUES
@@ -58,3 +71,8 @@ def are_measures(texts: Iterable[str]) -> bool:
     """Whether most of those that have a value are."""
     found = [is_measure(text) for text in texts if text not in NO_VALUE]
     return 2 * sum(found) > len(found)
+
+
+def heads_numbers(name: str, cells: Iterable[str]) -> bool:
+    is_word = name not in NO_VALUE and not is_measure(name) and name.lower() not in ("inf", "-inf")
+    return is_word and are_measures(islice(cells, 12))
