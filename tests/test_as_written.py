@@ -245,3 +245,36 @@ def test_many_closed_ranges_with_an_assumption():
     found = result(f"{' + '.join(names)} < 100", scene, for_all=ranges, assume="c0 < c1")
     assert found.verdict == "proved"
     assert result(f"{' + '.join(names)} < 13.5", scene, for_all=ranges).verdict == "refuted"
+
+
+def test_what_is_proved_on_a_range_is_proved_on_a_part_of_it():
+    scene = {
+        "parameters": {"effort": 1, "more": 2},
+        "worlds": "range(1, 5)",
+        "utterances": ["tall", "silence"],
+        "cost": "effort if word == tall else 0",
+        "define": {"height": "sum(w * L1(w, _ | tall) for w in worlds)"},
+        "agents": {
+            "L0(w | u, t in worlds)": "u == silence or w >= t",
+            "S1(u | w, t in worlds)": "softmax_score(L0(w | u, t), cost(u))",
+            "L1(w, t in worlds | u)": "S1(u | w, t)",
+        },
+    }
+    for ranges in (["effort >= 0", "more > effort"], ["0 <= effort < 2", "effort < more <= 2"]):
+        assert result("height < at(height, effort=more)", scene, for_all=ranges).verdict == "proved"
+
+
+def test_options_and_outputs_are_refused_before_the_work(write, cli, tmp_path):
+    bounds = {"worlds": 9, "words": 4, "utterances": 5, "length": 2}
+    endless = {"claim": "count(worlds) > 0", "for_scenes": bounds}
+    findings = {"f": {"claim": "alpha > 0", "for_all": "1 <= alpha <= 2"}, "endless": endless}
+    path = write(json.dumps({"scene": GAME, "findings": findings}))
+    before = path.read_text()
+    for arguments, cause in [
+        (("region", f"{path}::f", "--resolution", 8), "is for a map"),
+        (("explore", f"{path}::endless", "--save", path, "--force"), "already read"),
+        (("explore", f"{path}::endless", "--save", path / "scene.yaml"), "cannot be written"),
+    ]:
+        run = cli(*arguments)
+        assert (run.exit_code, cause in run.output) == (2, True), run.output
+    assert path.read_text() == before

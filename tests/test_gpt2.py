@@ -235,3 +235,16 @@ def test_the_surprisal_command_gives_the_published_table(cli):
 def test_a_measured_assumption_caps_the_verdict(check, assume, keys):
     bounds = {"worlds": 2, "words": 1, "utterances": 1, "length": 1, "assume": assume}
     assert check("count(worlds) == 1", SCENE, for_scenes=bounds, **keys).verdict == "observed"
+
+
+def test_a_line_break_ends_a_context_however_it_is_written(write):
+    prompts = write('item,prompt\n1,"Shopping list:\n"\n', "prompts.csv")
+    model = {"lm": {"kind": "transformers", "model": GPT2}}
+    table = {"rows": str(prompts)}
+    scene = rsacheck.load_scene({"language_models": model, "data": table})
+    encode = reference(GPT2)[1].encode
+    expected = sum(
+        plain_bits(GPT2, encode("<|endoftext|>Shopping list:\nMilk"))[-len(encode("Milk")) :]
+    )
+    for context in (r'"Shopping list:\n"', '"Shopping list:\n"', "rows[0].prompt"):
+        assert scene.eval(f'surprisal(lm("Milk" | {context}))') == pytest.approx(expected, abs=0.01)

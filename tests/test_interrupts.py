@@ -1,5 +1,6 @@
 """However the program is stopped, it shows no traceback and leaves no worker or scratch folder."""
 
+import concurrent.futures
 import os
 import signal
 import subprocess
@@ -8,8 +9,11 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from rsacheck.running import workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are read from /proc")
 
@@ -156,3 +160,13 @@ def test_a_closed_pipe(start, ending, arguments):
     process = start(*arguments, stdout=writing)
     os.close(writing)
     assert ending(process) == (141, "")
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    def pool(count, *_):
+        raise LookupError(count)
+
+    monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(LookupError, match="61"):
+        next(workers.in_parallel(abs, [1], 128))

@@ -7,6 +7,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -581,5 +582,19 @@ def test_a_stalled_lean_is_ended(findings, fake_lean, tmp_path, interrupt):
     else:
         recheck(report, seconds=1)
         assert report.findings[0].lean == "not re-checked: too large: Lean took over 1 s"
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid_file.read_text()), 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signal")
+def test_lean_ends_when_rsacheck_is_terminated(findings, fake_lean, tmp_path):
+    pid_file = tmp_path / "pid"
+    fake_lean(STALLS.format(pid_file=str(pid_file)))
+    command = [sys.executable, "-m", "rsacheck", "verify", findings({"f": "true"}), "--lean"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while not (pid_file.exists() and pid_file.read_text()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.terminate()
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid_file.read_text()), 0)

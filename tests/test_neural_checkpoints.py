@@ -5,7 +5,7 @@ import math
 import shutil
 
 import pytest
-from neural_support import PIECES, ids, plain_bits, plain_rows, tiny_model, torch
+from neural_support import PIECES, ids, plain_bits, plain_rows, tiny_model, torch, transformers
 
 import rsacheck
 from rsacheck.errors import OutOfMemory
@@ -154,3 +154,35 @@ def test_running_out_of_memory_in_a_measurement_is_a_limit(llama, monkeypatch):
     monkeypatch.setattr(Network, "log_probabilities", exhausted)
     with pytest.raises(OutOfMemory, match="ran out of memory"):
         loaded.eval('surprisal(lm("boat" | "a"))')
+
+
+def with_template(folder, template):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.chat_template = template
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+TURNS = "{% for turn in messages %}<s>{{ turn.content }}</s>{% endfor %}<s>"
+
+
+def test_a_reply_is_scored_in_the_models_template(tmp_path):
+    folder = with_template(tiny_model(tmp_path), TURNS)
+    bits = rsacheck.load_scene(scene(folder, chat=True)).eval('surprisal(lm("man" | "the old"))')
+    tokens = ids("<s>", "▁the", "▁old", "</s>", "<s>", "▁man")
+    assert bits == pytest.approx(plain_bits(folder, tokens)[-1], abs=0.001)
+
+
+def test_a_first_token_that_opens_a_turn_must_be_chosen(tmp_path):
+    folder = tiny_model(tmp_path, bos=None)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, bos_token="<s>")
+    tokenizer.save_pretrained(folder)
+    with pytest.raises(rsacheck.InputError, match="marks a turn"):
+        rsacheck.load_scene(scene(with_template(folder, TURNS))).eval('lm("man" | "the")')
+    assert rsacheck.load_scene(scene(folder, bos="</s>")).eval('lm("man" | "the")') > 0
+
+
+def test_a_list_has_one_surprisal_for_each_item(llama):
+    found = rsacheck.load_scene(scene(llama)).eval('surprisals(lm, ["the old", "man", "."])')
+    the, old, man, stop = plain_bits(llama, ids("<s>", "▁the", "▁old", "▁man", "."))
+    assert found == pytest.approx([the + old, man, stop], abs=0.002)

@@ -19,7 +19,7 @@ from rsacheck.proving import points
 from rsacheck.proving.ladder import Decision, Ladder, merge_folds, refuse_vacuous
 from rsacheck.proving.patches import Cell, Patch
 from rsacheck.proving.points import Point
-from rsacheck.proving.survey import Survey
+from rsacheck.proving.survey import FEW_SIDES, Survey
 from rsacheck.proving.widening import wider_ranges
 from rsacheck.resolution import dependencies, terms
 from rsacheck.running.clock import clock
@@ -32,7 +32,6 @@ _FARTHEST = 10**30
 _SIMPLER_POINTS_TRIED = 12
 _MAY_BE_VACUOUS = "an all, any or sum in it may be empty throughout"
 _MOST_RULED_OUT = 150
-_FEW_SIDES = 4
 
 
 def checked_box(
@@ -77,7 +76,7 @@ def explore(
             if not is_known(pending[0]) and (faces := pending[0].without_an_end()):
                 pending.popleft()
                 # With many sides, the inside and its parts must not wait for countless faces.
-                most = max(len(open_part(each.box)) for each in faces) * (len(box) > _FEW_SIDES)
+                most = max(len(open_part(each.box)) for each in faces) * (len(box) > FEW_SIDES)
                 pending.extendleft(e for e in reversed(faces) if len(open_part(e.box)) >= most)
                 pending.extend(e for e in faces if len(open_part(e.box)) < most)
                 continue

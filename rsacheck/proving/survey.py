@@ -40,6 +40,7 @@ EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
 _CELLS_OF_A_SMALL_MODEL = 800
+FEW_SIDES = 4
 _FAR = fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
 
@@ -278,7 +279,9 @@ class Survey:
             cell.truth, cell.defined, cell.folds = found.truth, found.defined, found.folds
             cell.uniform = boxes.has_steady_folds and not found.error
             return True
-        if self.is_large or (found.cuts and not found.suspect):
+        # In symbols, many sides could use up the budget before the suspect is looked at.
+        is_urgent = found.suspect and len(open_part(patch.box)) > FEW_SIDES
+        if self.is_large or is_urgent or (found.cuts and not found.suspect):
             cell.cuts = found.cuts
         if self.is_large and self.sought is None and boxes.is_usable and _is_wide(patch.box):
             cell.cuts = cell.cuts or []  # a map gains by whatever is settled before time runs out
