@@ -9,11 +9,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from rsacheck.checking.runs import select
-from rsacheck.model.findings import Finding
-from rsacheck.reading.quantifiers import read_ranges
-from rsacheck.syntax import tree
-from rsacheck.syntax.source import standalone
+from rsacheck.files.reading.quantifiers import read_ranges
+from rsacheck.language.model.findings import Finding
+from rsacheck.language.syntax import tree
+from rsacheck.language.syntax.source import standalone
+from rsacheck.provers.checking.runs import select
 
 LIBRARY = Path(__file__).parent.parent / "findings"
 SECONDS = 10

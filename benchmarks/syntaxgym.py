@@ -13,11 +13,11 @@ from pathlib import Path
 
 from minicons.scorer import IncrementalLMScorer
 
+from rsacheck.base.running.workers import core_count
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint, Reading
-from rsacheck.running.workers import core_count
-from rsacheck.syntaxgym.scoring import run_suite
-from rsacheck.syntaxgym.suites import read_suite
+from rsacheck.tools.syntaxgym.scoring import run_suite
+from rsacheck.tools.syntaxgym.suites import read_suite
 
 MODEL = "openai-community/gpt2"
 BATCH_SIZES = (8, 32)

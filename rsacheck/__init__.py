@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.base.errors import InputError, LimitReached, Undecided
 
 if TYPE_CHECKING:
-    from rsacheck.api.findings import Exploration, Report, explore, verify
-    from rsacheck.api.fits import Fit, Fitting, fit
-    from rsacheck.api.pictures import Picture
-    from rsacheck.api.regions import Region, region
-    from rsacheck.api.scenes import Scene, load_scene
-    from rsacheck.reading.published import library
+    from rsacheck.files.reading.published import library
+    from rsacheck.interfaces.api.findings import Exploration, Report, explore, verify
+    from rsacheck.interfaces.api.fits import Fit, Fitting, fit
+    from rsacheck.interfaces.api.pictures import Picture
+    from rsacheck.interfaces.api.regions import Region, region
+    from rsacheck.interfaces.api.scenes import Scene, load_scene
 
 __all__ = [
     "Exploration",
@@ -35,12 +35,12 @@ __all__ = [
 __version__ = "0.1.0"
 
 _MODULES = {
-    **dict.fromkeys(("Exploration", "Report", "explore", "verify"), "api.findings"),
-    **dict.fromkeys(("Fit", "Fitting", "fit"), "api.fits"),
-    **dict.fromkeys(("Region", "region"), "api.regions"),
-    **dict.fromkeys(("Scene", "load_scene"), "api.scenes"),
-    "Picture": "api.pictures",
-    "library": "reading.published",
+    **dict.fromkeys(("Exploration", "Report", "explore", "verify"), "interfaces.api.findings"),
+    **dict.fromkeys(("Fit", "Fitting", "fit"), "interfaces.api.fits"),
+    **dict.fromkeys(("Region", "region"), "interfaces.api.regions"),
+    **dict.fromkeys(("Scene", "load_scene"), "interfaces.api.scenes"),
+    "Picture": "interfaces.api.pictures",
+    "library": "files.reading.published",
 }
 
 

@@ -21,7 +21,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # On a busy machine, torch's threads are ten times slower if they spin while they wait.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    from rsacheck.cli.main import program
+    from rsacheck.interfaces.cli.main import program
 
     try:
         program(prog_name="rsacheck")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
-from rsacheck.errors import InputError, PastLimit, Place, did_you_mean
+from rsacheck.base.errors import InputError, PastLimit, Place, did_you_mean
 
 # Fixed, because expressions and YAML are walked on Python's stack.
 NESTING = 100

@@ -9,10 +9,10 @@ from typing import Any
 from hypothesis.errors import InvalidArgument
 from hypothesis.strategies import SearchStrategy
 
-from rsacheck.api.scenes import Scene, load_scene
-from rsacheck.checking.sampling import small_scenes
-from rsacheck.model.small_scenes import SmallScene
-from rsacheck.writing import inherited_entries
+from rsacheck.files.writing import inherited_entries
+from rsacheck.interfaces.api.scenes import Scene, load_scene
+from rsacheck.language.model.small_scenes import SmallScene
+from rsacheck.provers.checking.sampling import small_scenes
 
 __all__ = ["scenes"]
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 import rsacheck
-from rsacheck.cli.main import program
+from rsacheck.interfaces.cli.main import program
 
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the program does, for torch
 if "PYTEST_XDIST_WORKER" in os.environ:  # the other workers have the other cores

@@ -1,12 +1,10 @@
 """Findings files whose right answers come from papers and from other implementations."""
 
-from pathlib import Path
-
 import pytest
+from paths import CASES
 
 import rsacheck
 
-CASES = Path(__file__).with_name("cases")
 GOOD = [
     path
     for path in sorted(CASES.glob("*/*.yaml"))

@@ -2,16 +2,15 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 import yaml
+from paths import ROOT
 
 import rsacheck
 from rsacheck import InputError
-from rsacheck.checking.runs import select
+from rsacheck.provers.checking.runs import select
 
-ROOT = Path(__file__).parent.parent
 INDEX = ROOT / "docs" / "library.md"
 FILES = sorted((ROOT / "findings").rglob("*.yaml"))
 

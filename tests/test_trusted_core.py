@@ -1,7 +1,6 @@
 import tomllib
-from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+from paths import ROOT
 
 
 def test_the_docs_name_the_fenced_modules():

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.values.kinds import INFINITY, STOP, Number
+from rsacheck.base.values.texts import read_number
 from rsacheck.language_models.exact import BEGINNING, END, ExactModel, Words
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values.kinds import INFINITY, STOP, Number
-from rsacheck.values.texts import read_number
 
 
 class BackOff(ExactModel):

@@ -13,13 +13,13 @@ from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from rsacheck.caching import by_identity, cached_property
-from rsacheck.errors import Undecided
+from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.base.caching import by_identity, cached_property
+from rsacheck.base.errors import Undecided
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import STOP
 from rsacheck.language_models.exact import Words
 from rsacheck.language_models.grammars import Rule, Symbol, Weight, identity_minus, reachable
-from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.running.clock import clock
-from rsacheck.values.kinds import STOP
 
 _ZERO: Any = fmpq(0)
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from rsacheck.errors import Undecided
+from rsacheck.base.errors import Undecided
+from rsacheck.base.running.clock import clock
 from rsacheck.language_models.grammars import Grammar, Rule, Weight, may_be_empty, may_have_words
-from rsacheck.running.clock import clock
 
 _LONGEST_FRACTION = 20_000  # bits
 _NEWTON_STEPS = 60

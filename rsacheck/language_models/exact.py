@@ -7,12 +7,12 @@ from collections.abc import Collection, Hashable
 from itertools import chain, dropwhile, islice
 from typing import Any, Final
 
-from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, did_you_mean
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.running.clock import clock
-from rsacheck.values.kinds import STOP, Number, Value
-from rsacheck.values.texts import before_stop, past_stop, verbatim
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import InputError, did_you_mean
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import STOP, Number, Value
+from rsacheck.base.values.texts import before_stop, past_stop, verbatim
 
 Words = tuple[str, ...]
 

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 from flint import fmpq_mat
 
-from rsacheck.caching import by_identity
-from rsacheck.errors import InputError, Place
+from rsacheck.base.caching import by_identity
+from rsacheck.base.errors import InputError, Place
+from rsacheck.base.running.clock import clock
 from rsacheck.limits import check_length, limits, past_limit
-from rsacheck.running.clock import clock
 
 Symbol: TypeAlias = int | str  # a category by its number, or a word
 Weight: TypeAlias = Any  # a fraction as it is read, and perhaps a ball in a parser

@@ -17,11 +17,11 @@ import huggingface_hub
 import torch
 import transformers
 
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
+from rsacheck.base.values.printing import abridged
 from rsacheck.language_models.network import Network
 from rsacheck.language_models.settings import Checkpoint
 from rsacheck.language_models.tokenization import Tokenizer
-from rsacheck.values.printing import abridged
 
 _CAUSAL_HINT = "surprisal needs a model that reads left to right, such as openai-community/gpt2"
 _WINDOW_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import torch
 
-from rsacheck.caching import cached_property
-from rsacheck.errors import InputError
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import InputError
+from rsacheck.base.running.clock import clock
 from rsacheck.language_models import packing, sensitivity
 from rsacheck.language_models.tokenization import Tokenizer, Tokens
-from rsacheck.running.clock import clock
 
 Tracker = Callable[[int, int], None]  # passes done, and passes in all
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
-from rsacheck.errors import InputError, MissingExtra, Place
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.errors import InputError, MissingExtra, Place
+from rsacheck.base.values.kinds import Number, Value
+from rsacheck.base.values.printing import abridged
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, items, words
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values.kinds import Number, Value
-from rsacheck.values.printing import abridged
 
 if TYPE_CHECKING:
     from rsacheck.language_models.network import Network, Request, Step, Tracker

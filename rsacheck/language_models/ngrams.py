@@ -8,12 +8,12 @@ from itertools import chain
 
 from flint import fmpq
 
-from rsacheck.caching import cached_property
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.caching import cached_property
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import STOP
+from rsacheck.base.values.printing import rational_text
 from rsacheck.language_models.exact import ExactModel, Words
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.running.clock import clock
-from rsacheck.values.kinds import STOP
-from rsacheck.values.printing import rational_text
 
 _PADDING = ""  # no word is empty
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from flint import arb
 
-from rsacheck.errors import Undecided
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.errors import Undecided
+from rsacheck.base.values.kinds import Number
 from rsacheck.language_models.earley import Earley
 from rsacheck.language_models.empty_rules import without_empty_rules
 from rsacheck.language_models.exact import ExactModel, Words
 from rsacheck.language_models.grammars import Grammar
-from rsacheck.numbers.arithmetic import Arithmetic
-from rsacheck.values.kinds import Number
 
 _MOST_RULES_IN_FRACTIONS = 200
 

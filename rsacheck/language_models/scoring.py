@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
-from rsacheck.errors import InputError, Place
+from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.balls import Balls
+from rsacheck.arithmetic.precision import precision
+from rsacheck.base.errors import InputError, Place
+from rsacheck.base.values.kinds import Number
+from rsacheck.base.values.texts import prose
+from rsacheck.language.model.scenes import LanguageModel
 from rsacheck.language_models.neural import NeuralModel, Score
-from rsacheck.model.scenes import LanguageModel
-from rsacheck.numbers.arithmetic import is_zero
-from rsacheck.numbers.balls import Balls
-from rsacheck.numbers.precision import precision
-from rsacheck.values.kinds import Number
-from rsacheck.values.texts import prose
 
 if TYPE_CHECKING:
     from rsacheck.language_models.network import Tracker

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
 
 
 @dataclass(frozen=True)

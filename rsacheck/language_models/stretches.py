@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from rsacheck.errors import InputError
-from rsacheck.values.kinds import TokenText, Value
-from rsacheck.values.texts import before_stop, past_stop
+from rsacheck.base.errors import InputError
+from rsacheck.base.values.kinds import TokenText, Value
+from rsacheck.base.values.texts import before_stop, past_stop
 
 Stretch: TypeAlias = str | None  # text with the space that comes before it, or None for STOP
 

@@ -14,15 +14,15 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from rsacheck.caching import cached_property
-from rsacheck.errors import InputError, did_you_mean
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import InputError, did_you_mean
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.identity import cache_key
+from rsacheck.base.values.kinds import STOP, Value, numeral
+from rsacheck.base.values.printing import abridged, text_of
+from rsacheck.base.values.texts import read_word, token_text
 from rsacheck.language_models.settings import Reading
 from rsacheck.language_models.stretches import CHOSEN, Stretch, as_reply, following, in_context
-from rsacheck.running.clock import clock
-from rsacheck.values.identity import cache_key
-from rsacheck.values.kinds import STOP, Value, numeral
-from rsacheck.values.printing import abridged, text_of
-from rsacheck.values.texts import read_word, token_text
 
 Tokens: TypeAlias = tuple[int, ...]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from click import style
 
 from rsacheck.output import json_format, markdown, text
-from rsacheck.results import FindingResult, Shown
-from rsacheck.revisions.changes import Change, Difference
+from rsacheck.provers.results import FindingResult, Shown
+from rsacheck.tools.revisions.changes import Change, Difference
 
 
 def _state(result: FindingResult | None) -> str:

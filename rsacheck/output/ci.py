@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 from click import unstyle
 
-from rsacheck.errors import Span
+from rsacheck.base.errors import Span
 from rsacheck.output import text
-from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_MESSAGE, _IN_PROPERTY = "%\n", "%\n:,"  # what an annotation must escape

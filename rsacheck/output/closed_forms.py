@@ -11,9 +11,9 @@ from typing import Any
 import sympy
 from sympy.printing.str import StrPrinter
 
-from rsacheck.explaining.closed_forms import ClosedForm
+from rsacheck.base.values.intervals import describe_box
 from rsacheck.output import json_format, text, values
-from rsacheck.values.intervals import describe_box
+from rsacheck.tools.explaining.closed_forms import ClosedForm
 
 _TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
 # Those that LaTeX tells from Latin letters, but for pi, which would pass for the number.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from click import style
 
-from rsacheck.explaining.derivation import Derivation
 from rsacheck.output.text import one_line, table
+from rsacheck.tools.explaining.derivation import Derivation
 
 _MOST_EMPTY_ROWS = 8
 

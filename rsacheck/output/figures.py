@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rsacheck.fitting.agreement import Pairing
-from rsacheck.fitting.study import Fit
 from rsacheck.output import figures, text
 from rsacheck.output.values import outcome_text
+from rsacheck.provers.fitting.agreement import Pairing
+from rsacheck.provers.fitting.study import Fit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,12 +9,12 @@ from typing import Any
 from click import style
 from flint import fmpq
 
-from rsacheck.fitting.study import GAP, Fit
-from rsacheck.fitting.uncertainty import Doubt
+from rsacheck.base.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
+from rsacheck.base.values.printing import brief, text_of
 from rsacheck.output import json_format, text
 from rsacheck.output.values import csv_document, latex_text, record_rows
-from rsacheck.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
-from rsacheck.values.printing import brief, text_of
+from rsacheck.provers.fitting.study import GAP, Fit
+from rsacheck.provers.fitting.uncertainty import Doubt
 
 # What a reader there can do about a search, and about a proof that ran out of time.
 ON_THE_COMMAND_LINE = {"prove": "--prove", "timeout": "--timeout"}

@@ -7,7 +7,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from rsacheck.results import FindingResult, Problem, Report, Shown
+from rsacheck.provers.results import FindingResult, Problem, Report, Shown
 
 Json = dict[str, Any]
 

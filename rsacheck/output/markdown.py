@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rsacheck.output.text import one_line
-from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # GitHub drops a step's whole summary past 1 MiB, and one step may write both verify's and diff's.

@@ -8,10 +8,10 @@ from typing import assert_never
 
 from click import style
 
-from rsacheck.mutation.results import Campaign, Fate, Mutant
 from rsacheck.output import json_format
 from rsacheck.output.json_format import Json
 from rsacheck.output.text import not_a_command, one_line, pad, problem_lines, width
+from rsacheck.tools.mutation.results import Campaign, Fate, Mutant
 
 _MOST_CATCHERS_SHOWN = 3
 _NOTHING_TO_COUNT = "no change to a scene moves a probability, so there is nothing to catch"

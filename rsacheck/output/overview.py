@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from rsacheck.explaining.overview import Branch, Overview
 from rsacheck.output.text import one_line, table
+from rsacheck.tools.explaining.overview import Branch, Overview
 
 
 def branch_lines(branches: list[Branch], indent: str = "") -> Iterator[str]:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from rsacheck.checking.partitions import percent, verdict_of
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
+from rsacheck.base.values.intervals import Interval
+from rsacheck.base.values.printing import rational_text
 from rsacheck.output import figures
 from rsacheck.output.figures import COLOURS
 from rsacheck.output.regions import word_for
-from rsacheck.regions.survey import Region
-from rsacheck.results import Verdict
-from rsacheck.showing import display
-from rsacheck.values.intervals import Interval
-from rsacheck.values.printing import rational_text
+from rsacheck.provers.checking.partitions import percent, verdict_of
+from rsacheck.provers.evidence import display
+from rsacheck.provers.results import Verdict
+from rsacheck.tools.regions.survey import Region
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

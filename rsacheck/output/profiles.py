@@ -8,11 +8,11 @@ from dataclasses import asdict
 
 from click import style
 
-from rsacheck.explaining.profiles import Profile, Word
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format
 from rsacheck.output.text import one_line, table
-from rsacheck.results import Shown
+from rsacheck.provers.results import Shown
+from rsacheck.tools.explaining.profiles import Profile, Word
 
 _BAR_CELLS = 24
 

@@ -8,15 +8,15 @@ from itertools import pairwise
 from click import style
 from flint import fmpq
 
-from rsacheck.checking.partitions import percent, verdict_of
+from rsacheck.base.values.intervals import Interval, describe_box
+from rsacheck.base.values.kinds import INFINITY
+from rsacheck.base.values.printing import rational_text
 from rsacheck.output import json_format, text
-from rsacheck.regions.survey import Region
-from rsacheck.results import Verdict
-from rsacheck.showing import display
-from rsacheck.showing.viewpoint import assignments
-from rsacheck.values.intervals import Interval, describe_box
-from rsacheck.values.kinds import INFINITY
-from rsacheck.values.printing import rational_text
+from rsacheck.provers.checking.partitions import percent, verdict_of
+from rsacheck.provers.evidence import display
+from rsacheck.provers.evidence.viewpoint import assignments
+from rsacheck.provers.results import Verdict
+from rsacheck.tools.regions.survey import Region
 
 _MARKS = {
     Verdict.PROVED: ("█", "green"),

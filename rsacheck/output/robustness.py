@@ -11,9 +11,9 @@ from click import style
 from flint import fmpq
 
 from rsacheck.output import figures, json_format, plots, regions, text
-from rsacheck.regions.robustness import Bar, Robustness
-from rsacheck.results import Verdict
-from rsacheck.showing import display
+from rsacheck.provers.evidence import display
+from rsacheck.provers.results import Verdict
+from rsacheck.tools.regions.robustness import Bar, Robustness
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

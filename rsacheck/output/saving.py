@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
 
 
 def write_files(contents: Mapping[Path, bytes], replace: bool) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from rsacheck.model.scenes import COMPARE_KEYS
-from rsacheck.reading.language_models import KEYS_OF_KIND
+from rsacheck.files.reading.language_models import KEYS_OF_KIND
+from rsacheck.language.model.scenes import COMPARE_KEYS
 
 Schema = dict[str, Any]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from rsacheck.errors import InputError
+from rsacheck.base.errors import InputError
 from rsacheck.output import plots, robustness
 from rsacheck.output.json_format import Json
 from rsacheck.output.regions import region_json, region_lines
-from rsacheck.regions.robustness import Robustness
-from rsacheck.regions.survey import Region
-from rsacheck.results import Problem
+from rsacheck.provers.results import Problem
+from rsacheck.tools.regions.robustness import Robustness
+from rsacheck.tools.regions.survey import Region
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,8 +10,8 @@ from click import style
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format, profiles
 from rsacheck.output.text import one_line, table
-from rsacheck.results import Problem
-from rsacheck.syntaxgym.scoring import ItemResult, SuiteResult
+from rsacheck.provers.results import Problem
+from rsacheck.tools.syntaxgym.scoring import ItemResult, SuiteResult
 
 
 def suite_lines(

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from rsacheck.files.reading.tables.as_written import WrittenTable
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format, profiles, text
 from rsacheck.output.values import csv_text
-from rsacheck.reading.tables.as_written import WrittenTable
 
 _Bits = Sequence[float | None]
 

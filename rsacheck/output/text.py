@@ -10,8 +10,8 @@ from typing import Any
 
 from click import style
 
-from rsacheck.errors import Span
-from rsacheck.results import FindingResult, Problem, Report, Verdict
+from rsacheck.base.errors import Span
+from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SOURCE_WIDTH = 110

@@ -10,9 +10,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from rsacheck.output import json_format, text
-from rsacheck.showing import display
-from rsacheck.values.kinds import (
+from rsacheck.base.values.kinds import (
     MISSING,
     RATIONAL,
     TEXT,
@@ -22,7 +20,9 @@ from rsacheck.values.kinds import (
     Value,
     is_truth_value,
 )
-from rsacheck.values.printing import source_text, spelling_of, text_of
+from rsacheck.base.values.printing import source_text, spelling_of, text_of
+from rsacheck.output import json_format, text
+from rsacheck.provers.evidence import display
 
 _DIGITS = 6
 _FLOAT_DIGITS = 17

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rsacheck.explaining.overview import Overview, overviews
 from rsacheck.output.html import views
 from rsacheck.output.html.rendering import attempt, image, render
-from rsacheck.proving.ladder import Ladder
-from rsacheck.results import Report
+from rsacheck.provers.proving.ladder import Ladder
+from rsacheck.provers.results import Report
+from rsacheck.tools.explaining.overview import Overview, overviews
 
 if TYPE_CHECKING:
-    from rsacheck.fitting.study import Fit
-    from rsacheck.regions.robustness import Robustness
-    from rsacheck.regions.survey import Region
+    from rsacheck.provers.fitting.study import Fit
+    from rsacheck.tools.regions.robustness import Robustness
+    from rsacheck.tools.regions.survey import Region
 
 _MOST_CELLS = 2_500  # of the agents of all the scenes that are shown in full
 _SECONDS = 0.5

@@ -5,18 +5,18 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from rsacheck.checking.findings import FileChecker
-from rsacheck.checking.outcomes import Progress
-from rsacheck.checking.runs import Selection
-from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.explaining.overview import overviews
-from rsacheck.model.findings import Finding
+from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.running.clock import clock
+from rsacheck.language.model.findings import Finding
 from rsacheck.output import plots, regions
 from rsacheck.output.html import views
 from rsacheck.output.html.rendering import SECONDS_FOR_A_PART, Image, attempt, image, render
-from rsacheck.regions.survey import survey_region
-from rsacheck.results import FindingResult, Problem, Report, Verdict
-from rsacheck.running.clock import clock
+from rsacheck.provers.checking.findings import FileChecker
+from rsacheck.provers.checking.outcomes import Progress
+from rsacheck.provers.checking.runs import Selection
+from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.tools.explaining.overview import overviews
+from rsacheck.tools.regions.survey import survey_region
 
 
 @dataclass
@@ -48,8 +48,8 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
     """Of the scenes that have `fit`; and why any of them could not be fitted."""
     if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
-    from rsacheck.fitting.study import Options, compared, fit_scenes, names_of
     from rsacheck.output.fits import IN_A_REPORT
+    from rsacheck.provers.fitting.study import Options, compared, fit_scenes, names_of
 
     found, failures, ladder = [], [], checker.fits.ladder
     for key, name in names_of(ladder.scenes, checker.file.path.stem).items():

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 from click import unstyle
 
-from rsacheck.errors import InputError, LimitReached, Undecided
+from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.running.clock import clock
 from rsacheck.output import figures, text
-from rsacheck.running.clock import clock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from rsacheck.errors import InputError, LimitReached, Undecided
-from rsacheck.explaining.overview import AgentTable, Branch, Overview
+from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.running.clock import clock
 from rsacheck.output.html.rendering import SECONDS_FOR_A_PART, Image, attempt, image
-from rsacheck.proving.ladder import Ladder
-from rsacheck.running.clock import clock
+from rsacheck.provers.proving.ladder import Ladder
+from rsacheck.tools.explaining.overview import AgentTable, Branch, Overview
 
 if TYPE_CHECKING:
-    from rsacheck.fitting.study import Fit
+    from rsacheck.provers.fitting.study import Fit
 
 
 @dataclass
@@ -57,8 +57,8 @@ def of_fits(
     ladder: Ladder, found: Sequence[Fit], by: Sequence[str], advice: dict[str, str]
 ) -> FitsView:
     """With the model against people, or else the reason that it cannot be drawn."""
-    from rsacheck.fitting.study import beside_people
     from rsacheck.output import fit_plots, fits
+    from rsacheck.provers.fitting.study import beside_people
 
     picture, notes = None, [*fits.notes(found, advice)]
     specs = {each.key: ladder.scenes[each.key].spec for each in found}

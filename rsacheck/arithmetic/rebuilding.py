@@ -1,0 +1,136 @@
+"""A normal form worked out again: at other values, in another arithmetic, or as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Protocol, assert_never
+
+from flint import fmpq
+
+from rsacheck.arithmetic.terms import Algebra, Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.base.errors import Undecided
+from rsacheck.base.values.kinds import RATIONAL, Number
+from rsacheck.base.values.printing import rational_text
+
+
+class Operations(Protocol):
+    """An operand is a rational, or what one of these returned."""
+
+    def add(self, terms: Iterable[Any], /) -> Any: ...
+    def product(self, factors: Iterable[Any], /) -> Any: ...
+    def power(self, base: Any, exponent: Any, /) -> Any: ...
+    def exp(self, exponent: Any, /) -> Any: ...
+    def log(self, number: Any, /) -> Any: ...
+    def absolute(self, number: Any, /) -> Any: ...
+    def normal_cdf(self, number: Any, /) -> Any: ...
+    def pi(self) -> Any: ...
+
+
+def rebuilt(
+    form: Form, by: Operations, parameters: Mapping[str, Any], own: Algebra | None = None
+) -> Any:
+    """Given the algebra of both the form and the operations, constants are left as they are."""
+    values: dict[Atom, Any] = {}
+
+    def of_monomial(monomial: Monomial) -> Any:
+        return by.product(
+            [
+                own.from_powers({atom: exponent})
+                if own and not atom.varies
+                else by.power(values[atom], exponent)
+                for atom, exponent in monomial.powers.items()
+            ]
+        )
+
+    def of_form(inner: Form) -> Any:
+        return by.product((inner.coefficient, of_monomial(inner.monomial)))
+
+    for atom in atoms_within(form.monomial.powers):
+        if own and not atom.varies:
+            continue
+        match atom.kind:
+            case Kind.PARAMETER:
+                result = parameters[atom.argument]
+            case Kind.SUM:
+                result = by.add(map(of_form, atom.argument))
+            case Kind.EXP:
+                result = by.exp(of_monomial(atom.argument))
+            case Kind.LOG:
+                result = by.log(values[atom.argument])
+            case Kind.ABS:
+                result = by.absolute(of_form(atom.argument))
+            case Kind.NORMAL_CDF:
+                result = by.normal_cdf(of_form(atom.argument))
+            case Kind.RADIX | Kind.LONG:
+                result = atom.argument
+            case Kind.PI:
+                result = by.pi()
+            case _:
+                assert_never(atom.kind)
+        if type(result) is float:
+            raise Undecided("the form is not continuous there")
+        values[atom] = by.product((atom.orientation, result))
+    return of_form(form)
+
+
+class _Text(NamedTuple):
+    text: str
+    is_closed: bool = True  # so it needs no brackets
+    is_sum: bool = False
+
+
+def _text(operand: Any) -> _Text:
+    if not isinstance(operand, RATIONAL):
+        return operand  # type: ignore[no-any-return]
+    return _Text(str(operand), operand >= 0 and fmpq(operand).q == 1)
+
+
+class _Writing:
+    def add(self, terms: Iterable[Any]) -> _Text:
+        texts = sorted((_text(each).text for each in terms), key=lambda text: text[0] == "-")
+        return _Text(" + ".join(texts).replace("+ -", "- "), False, True)
+
+    def product(self, factors: Iterable[Any]) -> Any:
+        scale, others = fmpq(1), []
+        for each in factors:
+            if isinstance(each, RATIONAL):
+                scale *= each
+            else:
+                others.append(each)
+        if not others or (scale == 1 and len(others) == 1):
+            return others[0] if others else scale
+        texts = [f"({e.text})" if e.is_sum or e.text[0] == "-" else e.text for e in others]
+        lead = "" if scale == 1 else "-" if scale == -1 else f"{scale} * "
+        return _Text(lead + " * ".join(texts), False)
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        if exponent == 1:
+            return base
+        parts = (
+            each.text if each.is_closed else f"({each.text})"
+            for each in map(_text, (base, exponent))
+        )
+        return _Text("^".join(parts), False)
+
+    def exp(self, exponent: Any) -> _Text:
+        return _Text(f"exp({_text(exponent).text})")
+
+    def log(self, number: Any) -> _Text:
+        return _Text(f"log({_text(number).text})")
+
+    def absolute(self, number: Any) -> _Text:
+        return _Text(f"abs({_text(number).text})")
+
+    def normal_cdf(self, number: Any) -> _Text:
+        return _Text(f"normal_cdf({_text(number).text})")
+
+    def pi(self) -> _Text:
+        return _Text("pi")
+
+
+def expression_for(constant: Number) -> str:
+    """As it would be written in a claim."""
+    if isinstance(constant, Form):
+        return _text(rebuilt(constant, _Writing(), {})).text
+    assert isinstance(constant, RATIONAL)
+    return rational_text(constant)

@@ -1,0 +1,120 @@
+"""Work spread over processes, with the results in the order of the tasks."""
+
+from __future__ import annotations
+
+import math
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import Any, TypeVar
+
+from rsacheck.base.errors import LimitReached
+from rsacheck.base.running.clock import clock
+from rsacheck.limits import limits
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+_TASKS_AHEAD = 4
+_MOST_ON_WINDOWS = 61  # it can wait for no more handles at once
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=clock.after_fork)
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker(settings: dict[str, Any], scratch: str) -> None:
+    tempfile.tempdir = scratch  # a stopped worker cannot tidy up, so the parent does
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops the workers
+    clock.start_afresh()
+    for name, value in settings.items():
+        setattr(limits, name, value)
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
+
+
+def _end_with_parent(scratch: str) -> None:
+    """A parent that is killed cannot stop its workers."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
+
+
+def _watched(function: Callable[[_Task], _Result], task: _Task) -> _Result:
+    """The parent keeps the time, but cannot see a worker's memory."""
+    with clock.running(math.inf):
+        return function(task)
+
+
+def _start_method() -> str:
+    """Not Python 3.14's fork server, which is slower and leaves a folder behind if killed."""
+    import multiprocessing
+
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    return chosen or ("fork" if sys.platform == "linux" else "spawn")
+
+
+def in_parallel(
+    function: Callable[[_Task], _Result], tasks: Iterable[_Task], jobs: int
+) -> Generator[_Result, None, None]:
+    """Close the generator to stop early. A worker that dies raises an error, and hangs nothing."""
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+    from multiprocessing import connection, get_context
+
+    work = partial(_watched, function) if clock.is_running else function
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    setup = asdict(limits), scratch.name
+    jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
+    pool = ProcessPoolExecutor(jobs, get_context(_start_method()), _start_worker, setup)
+    running: deque[Future[_Result]] = deque()
+
+    def oldest() -> _Result:
+        while not running[0].done():
+            clock.check()
+            # Unless it forks, the pool does not watch its newest worker until a result comes in.
+            if connection.wait([each.sentinel for each in list(pool._processes.values())], 0):
+                raise BrokenExecutor
+            with clock.aside(counted=True):
+                wait([running[0]], timeout=0.1)
+        return running.popleft().result()
+
+    def futures() -> Iterator[Future[_Result]]:
+        try:
+            for task in tasks:
+                with clock.turn():  # it may fork, which must not catch another thread mid-step
+                    future = pool.submit(work, task)
+                yield future
+        except LimitReached as limit:  # it waits its turn: an earlier result may settle things
+            failed: Future[_Result] = Future()
+            failed.set_exception(limit)
+            yield failed
+
+    try:
+        for future in futures():
+            running.append(future)
+            if len(running) >= _TASKS_AHEAD * jobs:
+                yield oldest()
+        while running:
+            yield oldest()
+    except BrokenExecutor:
+        raise LimitReached(
+            "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
+        ) from None
+    finally:
+        for worker in list(pool._processes.values()):  # no public way before Python 3.14
+            worker.terminate()
+        with clock.aside():
+            pool.shutdown(cancel_futures=True)
+        scratch.cleanup()

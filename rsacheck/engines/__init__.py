@@ -1,0 +1,1 @@
+"""The ways of computing a term: one value at a time, in arrays, or bounded over boxes."""

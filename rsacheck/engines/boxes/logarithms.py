@@ -1,0 +1,217 @@
+"""Builds weights as sums of logarithms. Their common factors cancel, and no bound overflows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import arb, fmpq
+
+from rsacheck.base.values.intervals import Interval
+from rsacheck.engines.boxes.algebra import Algebra, floats_around
+from rsacheck.engines.boxes.formulas import (
+    INSIDE,
+    Formula,
+    Kind,
+    Terms,
+    collected,
+    fewest,
+    infinities,
+)
+
+_LONGEST_SEARCHED = 50
+
+
+class LogAlgebra(Algebra):
+    def __init__(self, box: Sequence[Interval]) -> None:
+        super().__init__(box)
+        self._summands: dict[Formula, dict[Terms, Formula]] = {}  # of each `LOG_SUM`
+        self._arguments: dict[Formula, Formula] = {}  # of logarithms
+        self._as_one: dict[Terms, Formula] = {}
+
+    def _exponential(self, terms: Terms) -> Formula:
+        if not terms or (self.minus_infinity, 1) in terms:
+            return self.zero if terms else self.one
+        found, is_new = self.made(Kind.EXP, (), terms)
+        if is_new:
+            found.is_weight, found.logarithm = True, terms
+            found.vanishes, found.rises = infinities(terms)
+        return found
+
+    def exp(self, exponent: Formula) -> Formula:
+        if exponent is self.zero:
+            return self.one
+        if exponent.kind is Kind.SUM and not exponent.affine:
+            terms = tuple(zip(exponent.args, exponent.detail, strict=True))
+            # An infinity must not cancel against its opposite.
+            if all(n > 0 or self.never(each.falls | each.rises) for each, n in terms):
+                return self._exponential(terms)
+        return self._exponential(((exponent, 1),))
+
+    def multiply(self, left: Formula, right: Formula) -> Formula:
+        for factor, other in ((left, right), (right, left)):
+            if other.falls and (found := self._times_own_log(factor, other)):
+                return found
+        is_exponential = left.kind is Kind.EXP or right.kind is Kind.EXP
+        is_choice = left.is_truth or right.is_truth
+        are_weights = is_exponential and left.is_weight and right.is_weight and not is_choice
+        if are_weights and self.never(left.rises | right.rises):
+            return self._exponential(collected((*self._logs(left), *self._logs(right))))
+        return super().multiply(left, right)
+
+    def _times_own_log(self, factor: Formula, logarithm: Formula) -> Formula | None:
+        """As in an entropy. Apart, the two would have no bound near 0."""
+        weight = self._arguments.get(logarithm)
+        if weight is None or weight.rises or weight.rational is not None:
+            return None
+        scale = fmpq(1)
+        if factor.affine and weight.affine and factor.affine.slopes:
+            scale = factor.affine.slopes[0][1] / weight.affine.slopes[0][1]
+        elif factor.kind is Kind.SUM and len(factor.args) == 1:
+            scale = fmpq(factor.detail[0])
+        if factor is not self.scaled(scale, weight):
+            return None
+        return self.scaled(scale, self.made(Kind.X_LOG_X, (weight,))[0])
+
+    def log(self, weight: Formula) -> Formula:
+        found = self.as_one(self._logs(weight))
+        self._arguments[found] = weight
+        return found
+
+    def share(self, weight: Formula) -> Formula:
+        """The reciprocal, but 0 for 0."""
+        if weight.rational is not None:
+            return self.rational(1 / weight.rational) if weight.rational else weight
+        terms = self._logs(weight)
+        if self.never(weight.vanishes | weight.rises):
+            return self._exponential(tuple((each, -n) for each, n in terms))
+        inverses = []
+        for each, n in terms:
+            if self.never(each.falls | each.rises):
+                inverses.append((each, -n))
+            else:
+                inverse, _ = self.made(Kind.LOG_INVERSE, (each,))
+                inverse.falls = INSIDE
+                inverses.append((inverse, n))
+        return self._exponential(collected(inverses))
+
+    def power(self, weight: Formula, exponent: Formula) -> Formula:
+        if weight is self.zero and exponent.is_weight:
+            return self.negation(self.greater(exponent, self.zero))
+        return self.exp(self.multiply(exponent, self.log(weight)))
+
+    def normal_cdf(self, number: Formula) -> Formula:
+        found, _ = self.made(Kind.LOG_CDF, (number,))
+        found.falls = number.falls
+        return self._exponential(((found, 1),))
+
+    def positive(self, number: Formula) -> Formula:
+        if number.kind is Kind.EXP and not self.never(number.vanishes):
+            return self.greater(self.log(number), self.minus_infinity)
+        return self.greater(number, self.zero)
+
+    def nonzero(self, number: Formula) -> Formula:
+        if self.never(number.vanishes):
+            return self.one
+        return self.select(self.greater(self.zero, number), self.one, self.positive(number))
+
+    def _logs(self, weight: Formula) -> Terms:
+        if weight.logarithm is None:
+            weight.logarithm = self._new_logs(weight)
+        return weight.logarithm
+
+    def _new_logs(self, weight: Formula) -> Terms:
+        args, affine = weight.args, weight.affine
+        if weight.rational is not None:
+            return self._logs_of_rational(weight.rational)
+        if affine and len(affine.slopes) == 1:
+            [(position, slope)] = affine.slopes
+            if abs(slope) != 1:  # so that 2 - 2x cancels against 1 - x
+                unit = self.along(position, affine.constant / abs(slope), slope / abs(slope))
+                return collected((*self._logs_of_rational(abs(slope)), *self._logs(unit)))
+        elif weight.kind is Kind.SELECT:
+            found = self.select(args[0], self.log(args[1]), self.log(args[2]))
+            return ((found, 1),)
+        elif all(each.is_weight for each in args) and self.never(weight.rises):
+            if weight.kind in (Kind.PRODUCT, Kind.SQUARE):
+                return collected((*self._logs(args[0]), *self._logs(args[-1])))
+            if weight.kind is Kind.SUM and min(weight.detail) > 0:
+                pairs = zip(args, weight.detail, strict=True)
+                return self._log_sum(
+                    [
+                        self._logs(each)
+                        if n == 1
+                        else collected((*self._logs(each), *self._logs_of_rational(fmpq(n))))
+                        for each, n in pairs
+                    ]
+                )
+        is_clipped = weight.kind is Kind.LARGER and args[1] is self.zero
+        found, _ = self.made(Kind.LOG, (args[0] if is_clipped else weight,))
+        found.falls, found.rises = weight.vanishes, weight.rises
+        return ((found, 1),)
+
+    def _logs_of_rational(self, value: fmpq) -> Terms:
+        if not value or value == 1:
+            return () if value else ((self.minus_infinity, 1),)
+        name = int(value.p), int(value.q)
+        return ((self.between(*floats_around(arb(value).log()), name), 1),)
+
+    def _log_sum(self, summands: list[Terms]) -> Terms:
+        """With the terms that all have taken out."""
+        first, *others = map(dict, summands)
+        common = []
+        for each, n in first.items():
+            counts = [n, *(other.get(each, 0) for other in others)]
+            if (min(counts) > 0 or max(counts) < 0) and not (each.falls | each.rises) & INSIDE:
+                common.append((each, min(counts, key=abs)))
+        if not others:
+            return summands[0]
+        if common:
+            taken = [(each, -n) for each, n in common]
+            summands = [collected((*terms, *taken)) for terms in summands]
+        args = [*map(self.as_one, summands)]
+        found, is_new = self.made(Kind.LOG_SUM, tuple(sorted(args, key=lambda each: each.number)))
+        if is_new:
+            found.falls = fewest(each.falls for each in args)
+            found.rises = infinities(tuple((each, 1) for each in args))[1]
+            self._summands[found] = dict(zip(summands, args, strict=True))
+        return collected((*common, (found, 1)))
+
+    def as_one(self, terms: Terms) -> Formula:
+        """Their sum. A score and its normaliser become one step, which is known to be at most 0."""
+        found = self._as_one.get(terms)
+        if found is None:
+            rest = terms
+            for each, n in terms:
+                if each.kind is Kind.LOG_SUM and n == -1:
+                    rest = self._with_share(rest, (each, n), each)
+                elif each.kind is Kind.LOG_INVERSE and each.args[0].kind is Kind.LOG_SUM:
+                    rest = self._with_share(rest, (each, 1), each.args[0])
+            found = self._as_one[terms] = self.linear(rest)
+        return found
+
+    def _with_share(self, terms: Terms, divisor: tuple[Formula, int], total: Formula) -> Terms:
+        summands, have = self._summands[total], dict(terms)
+        if have.get(divisor[0], 0) * divisor[1] <= 0:
+            return terms
+        score = tuple(each for each in terms if each != divisor)
+        if score not in summands:
+            fitting = (
+                each
+                for each in (summands if len(summands) <= _LONGEST_SEARCHED else ())
+                if all(
+                    (f.kind is Kind.CONSTANT and not f.falls | f.rises) or have.get(f, 0) / n >= 1
+                    for f, n in each
+                )
+            )
+            found = max(fitting, key=lambda each: _likeness(each, have), default=None)
+            if found is None:
+                return terms
+            score = found
+        share, _ = self.made(Kind.LOG_SHARE, (summands[score], total))
+        share.falls = summands[score].falls
+        return collected((*terms, (share, 1), *((each, -n) for each, n in (divisor, *score))))
+
+
+def _likeness(terms: Terms, have: dict[Formula, int]) -> tuple[int, int]:
+    varying = sum(abs(n) for each, n in terms if each.kind is not Kind.CONSTANT)
+    return varying, sum(1 if each in have else -1 for each, _ in terms)

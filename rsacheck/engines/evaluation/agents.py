@@ -1,0 +1,197 @@
+"""An agent in one model: its score, normalised a row at a time."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+from rsacheck.arithmetic.arithmetic import NEGATIVE, ZERO, Arithmetic
+from rsacheck.base.errors import InputError, Undecided, Undefined
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.domains import Domain
+from rsacheck.base.values.kinds import RATIONAL, Distribution, Number, Value
+from rsacheck.base.values.printing import brief
+from rsacheck.base.values.texts import tokens
+from rsacheck.engines.evaluation.frames import Arguments
+from rsacheck.engines.evaluation.memo import Memo
+from rsacheck.engines.evaluation.setting import Setting
+from rsacheck.engines.evaluation.shortcuts.narrowing import narrowed
+from rsacheck.language.functions.arguments import as_list
+from rsacheck.language.resolution.terms import Outcome
+from rsacheck.limits import check_length
+
+# Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
+Row: TypeAlias = dict[Value, Number]
+
+
+def normalised(numbers: Arithmetic, scores: Row) -> Row:
+    total = numbers.add(scores.values())
+    if numbers.sign(total, "whether a row is empty") == ZERO:
+        return {}
+    divide = numbers.divide
+    return {outcome: divide(score, total) for outcome, score in scores.items()}
+
+
+class Agent:
+    def __init__(self, model: Setting, name: str) -> None:
+        self.model, self.name = model, name
+        self.function = model.scene.program.function(name)
+        self.definition = definition = self.function.definition
+        self.score = model.scene.library.function(name)
+        stack, height = model.engine.stack, definition.body.height
+        self.rows = Memo(stack, self._row, self.describe, height)
+        self.marginals: dict[tuple[Arguments, tuple[bool, ...]], Mapping[Value, Number]] = {}
+        if definition.standard and name.endswith("_word"):
+            self._refuse_utterance_costs()
+        count = definition.outcome_count
+        self.domains = [model.domain(term) for term in self.function.domains]
+        self.outcome_domains, self.given_domains = self.domains[:count], self.domains[count:]
+        narrowable = count == 1 and self.domains[0].name in ("worlds", "utterances")
+        self._support = (
+            model.scene.library.support(name, 0, self.domains[0].name) if narrowable else None
+        )
+
+    def _refuse_utterance_costs(self) -> None:
+        scene = self.model.scene
+        for text, node in scene.listed_costs.items():
+            if len(tokens(text)) > 1:
+                raise InputError(
+                    f"{self.name} goes word by word, so it would ignore the cost of {brief(text)}",
+                    node,
+                    "give the cost to its words instead",
+                )
+
+    def describe(self, givens: Arguments, outcomes: Iterable[str] | None = None) -> str:
+        shown = ", ".join(outcomes or ["*"] * self.definition.outcome_count)
+        return f"{self.name}({shown}{' | ' if givens else ''}{', '.join(map(brief, givens))})"
+
+    def row(self, givens: Arguments) -> Mapping[Value, Number]:
+        try:
+            row = self.rows.values.get(givens)
+        except (TypeError, ValueError):
+            row = None
+        if row is None:
+            givens = self.members(self.given_domains, givens)
+            row = self.rows.get(givens)
+        if not row:
+            self.model.engine.stack.read_empty(self.describe(givens))
+        return row
+
+    def members(self, domains: Iterable[Domain], values: Arguments) -> Arguments:
+        try:
+            return tuple(map(self.model.member, domains, values))
+        except InputError as error:
+            error.hint = error.hint or f"the agent is {self.definition.head.text}"
+            raise
+
+    def probability(self, outcome: Value, givens: Arguments) -> Value:
+        """Of an agent with one outcome."""
+        try:
+            row = self.rows.values.get(givens)
+            if row and (value := row.get(outcome)) is not None:
+                return value
+            if row and self.domains[0].lists(outcome):
+                return 0
+        except (TypeError, ValueError):
+            pass
+        [outcome] = self.members(self.outcome_domains, (outcome,))
+        return self.row(givens).get(outcome, 0)
+
+    def read(self, pattern: tuple[Outcome, ...], fixed: Arguments, givens: Arguments) -> Value:
+        """A probability or, if the pattern leaves outcomes open, a distribution."""
+        places = list(zip(pattern, self.outcome_domains, strict=True))
+        fixed = self.members([domain for kind, domain in places if kind is Outcome.FIXED], fixed)
+        table = self._marginal(pattern, self.members(self.given_domains, givens))
+        if Outcome.OPEN not in pattern:
+            return table.get(fixed, 0)
+        choices, values = [], iter(fixed)
+        for kind, domain in places:
+            if kind is not Outcome.SUMMED:
+                choices.append(domain.members if kind is Outcome.OPEN else (next(values),))
+        row: Row = {key: table[key] for key in itertools.product(*choices) if key in table}
+        if fixed and table:
+            row = normalised(self.model.numbers, row)
+            if not row:
+                shown = iter(map(brief, fixed))
+                outcomes = [
+                    next(shown) if kind is Outcome.FIXED else kind.value for kind in pattern
+                ]
+                self.model.engine.stack.read_empty(self.describe(givens, outcomes))
+        opened = [domain.members for kind, domain in places if kind is Outcome.OPEN]
+        outcomes_open = opened[0] if len(opened) == 1 else tuple(itertools.product(*opened))
+        probabilities = tuple(row.get(key, 0) for key in itertools.product(*choices))
+        return Distribution(outcomes_open, probabilities)
+
+    def _marginal(self, pattern: tuple[Outcome, ...], givens: Arguments) -> Mapping[Value, Number]:
+        kept = tuple(kind is not Outcome.SUMMED for kind in pattern)
+        table = self.marginals.get((givens, kept))
+        if table is None and (arrays := self.model.engine.arrays):
+            table = arrays.row(self.model, self.name, kept, givens)
+        if table is None:
+            groups: dict[Value, list[Number]] = {}
+            for outcome, value in self.row(givens).items():
+                key = tuple(itertools.compress(self.parts(outcome), kept))
+                groups.setdefault(key, []).append(value)
+            table = {key: self.model.numbers.add(group) for key, group in groups.items()}
+        self.marginals[givens, kept] = table
+        if not table:
+            self.model.engine.stack.read_empty(self.describe(givens))
+        return table
+
+    def parts(self, outcome: Value) -> Arguments:
+        return as_list(outcome) if self.definition.outcome_count > 1 else (outcome,)
+
+    def _row(self, givens: Arguments) -> Mapping[Value, Number]:
+        engine = self.model.engine
+        try:
+            row = engine.arrays.row(self.model, self.name, None, givens) if engine.arrays else None
+            return normalised(self.model.numbers, self.scores(givens)) if row is None else row
+        finally:
+            engine.stack.empty_row = None  # a score reads an empty row as zeros
+
+    def _candidates(self, givens: Arguments) -> Iterable[Value]:
+        """The outcomes, less any whose score is known to be 0."""
+        support = self._support
+        if support is None:
+            return self.outcomes()
+        domain, frame = self.domains[0], [self.model, None, *givens, *support.padding]
+        return narrowed(support.find, frame, domain.members, domain)
+
+    def outcomes(self) -> Iterable[Value]:
+        members = [domain.members for domain in self.outcome_domains]
+        check_length(math.prod(map(len, members)), f"a row of {self.name}")
+        return members[0] if len(members) == 1 else itertools.product(*members)
+
+    def scores(self, givens: Arguments) -> Row:
+        count = self.definition.outcome_count
+        slot: int | slice = 1 if count == 1 else slice(1, count + 1)
+        frame = self.score.frame(self.model, (*[None] * count, *givens))
+        code, tick = self.score.code, clock.check
+        scores: Row = {}
+        for outcome in self._candidates(givens):
+            tick()
+            frame[slot] = outcome  # type: ignore[index]
+            try:
+                score = code(frame)
+                if isinstance(score, RATIONAL) and not score:
+                    continue
+                if self._may_be_positive(score):
+                    scores[outcome] = score  # type: ignore[assignment]
+            except InputError as error:
+                shown = map(brief, self.parts(outcome))
+                error.within = error.within or self.describe(givens, shown)
+                raise error.at(self.definition.body) from None
+        return scores
+
+    def _may_be_positive(self, score: Value) -> bool:
+        signs = self.model.numbers.signs(score, NEGATIVE)
+        if signs == NEGATIVE:
+            hint = "a score is a weight: for a utility, write exp(alpha * utility)"
+            raise Undefined(f"this score is negative: {brief(score)}", hint=hint)
+        if signs & NEGATIVE:
+            raise Undecided("could not tell whether a score is negative")
+        if type(score) is float:
+            raise Undefined("this score is infinite")
+        return signs != ZERO

@@ -1,0 +1,148 @@
+"""The code of calls: of definitions, agents, language models, built-in functions and `at`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flint import arb
+
+from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.base.errors import InputError, Undecided
+from rsacheck.base.values.kinds import Value
+from rsacheck.engines.evaluation import trials
+from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
+from rsacheck.language.functions import language_models
+from rsacheck.language.functions.arguments import as_integer
+from rsacheck.language.resolution import terms
+from rsacheck.language.resolution.fits import refuse_setting
+from rsacheck.language.resolution.terms import Outcome
+from rsacheck.language.syntax.tree import Node
+from rsacheck.limits import limits, past_limit
+
+
+def invalid(term: terms.Invalid) -> Code:
+    def fail(frame: Frame) -> Value:
+        error = InputError(term.error.message, None, term.error.hint)
+        error.places = list(term.error.places)
+        raise error
+
+    return fail
+
+
+def _within(error: InputError, node: Node) -> InputError:
+    """A long recursion need not leave a place for every level."""
+    del error.places[20:-20]
+    return error.at(node)
+
+
+def definition(coder: Coder, term: terms.DefinitionCall) -> Code:
+    model, arguments, name = coder.model_of(term.scene), coder.together(term.arguments), term.name
+
+    def run(frame: Frame) -> Any:
+        try:
+            return model(frame).functions[name](arguments(frame))
+        except InputError as error:
+            raise _within(error, term.node) from None
+
+    return run
+
+
+def agent(coder: Coder, term: terms.AgentRead) -> Code:
+    model, givens = coder.model_of(term.scene), coder.together(term.givens)
+    name, pattern = term.name, term.pattern
+    plain = pattern == (Outcome.FIXED,)
+    fixed = coder.compile(term.fixed[0]) if plain else coder.together(term.fixed)
+
+    def run(frame: Frame) -> Any:
+        try:
+            found = model(frame).agents[name]
+            if plain:
+                return found.probability(fixed(frame), givens(frame))
+            return found.read(pattern, fixed(frame), givens(frame))
+        except InputError as error:
+            raise _within(error, term.node) from None
+
+    return run
+
+
+def language_model(coder: Coder, term: terms.LanguageModelRead) -> Code:
+    model, arguments = coder.model_of(term.scene), coder.together(terms.children(term))
+    read: Callable[..., Value] = (
+        language_models.next_token if term.text is None else language_models.continuation
+    )
+    return located(term.node, lambda frame: read(model(frame), term.name, *arguments(frame)))
+
+
+def whole_levels(numbers: Arithmetic, levels: Iterable[Value]) -> tuple[int, ...]:
+    found = tuple(as_integer(numbers, level, "a level") for level in levels)
+    if any(abs(level) > limits.depth for level in found):
+        raise past_limit("this level", "depth")
+    return found
+
+
+def levelled(coder: Coder, term: terms.Levelled) -> Code:
+    levels, codes = coder.together(term.levels), dict[tuple[int, ...], Code]()
+    coder.together(term.parts)  # so that the frame has a slot for each of their variables
+
+    def run(frame: Frame) -> Value:
+        found = whole_levels(frame[0].numbers, levels(frame))
+        if found not in codes:
+            codes[found] = coder.compile(term.at(found))
+        return codes[found](frame)
+
+    return located(term.node, run)
+
+
+def best(coder: Coder, term: terms.Best) -> Code:
+    slots = {each: coder.slot(each) for each in terms.free_variables(term)}
+
+    def run(frame: Frame) -> Any:
+        model = frame[0]
+        refuse_setting(term.scene, model.overrides)
+        if model.engine.maxima is None:
+            raise Undecided("a best value is found only at one setting of the other parameters")
+        found = model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
+        if isinstance(found, arb) and not model.numbers.takes_balls:
+            raise Undecided("a best value is known only by its bounds")
+        return model.numbers.enclosed(found) if isinstance(found, arb) else found
+
+    return located(term.node, run)
+
+
+def at(coder: Coder, term: terms.At) -> Code:
+    body = coder.compile(term.body)
+    settings = {name: coder.compile(setting) for name, setting in term.settings.items()}
+
+    def run(frame: Frame) -> Value:
+        model = frame[0].changed({name: code(frame) for name, code in settings.items()})
+        stack = model.engine.stack
+        empty_before = stack.empty_row
+        try:
+            return body([model, *frame[1:]])
+        except InputError as error:
+            error.trial = error.trial or trials.described(model, settings)
+            raise
+        finally:
+            if stack.empty_row != empty_before and (trial := trials.described(model, settings)):
+                stack.empty_row = f"{stack.empty_row} in {trial}"
+
+    return located(term.node, run)
+
+
+def built_in(coder: Coder, term: terms.BuiltInCall) -> Code:
+    call, arguments = term.function.run, coder.together(term.arguments)
+    keywords = {name: coder.compile(value) for name, value in term.keywords.items()}
+    model = coder.model_of(term.scene) if term.function.reads else None
+
+    def run(frame: Frame) -> Value:
+        try:
+            first = model(frame) if model else frame[0].numbers
+            if keywords:
+                given = arguments(frame)
+                return call(first, *given, **{name: code(frame) for name, code in keywords.items()})
+            return call(first, *arguments(frame))
+        except InputError as error:
+            raise error.at(term.node) from None
+
+    return run

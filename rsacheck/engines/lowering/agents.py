@@ -1,0 +1,123 @@
+"""Reads of an agent: its scores over the rows that are read, normalised."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rsacheck.base.errors import InputError
+from rsacheck.engines.evaluation.agents import Agent
+from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.axes import Axes, Axis, free_axis, union
+from rsacheck.engines.graph.constants import ONE, UNDEFINED
+from rsacheck.engines.graph.nodes import Declined, Node
+from rsacheck.engines.graph.sums import Normalised, normalised
+from rsacheck.engines.lowering import displays, facts, rows
+from rsacheck.engines.lowering.choices import case_by_case
+from rsacheck.engines.lowering.columns import Column, Lowered, Numeric, Spread, as_node
+from rsacheck.engines.lowering.members import members
+from rsacheck.engines.lowering.places import Place
+from rsacheck.language.resolution import terms
+from rsacheck.language.resolution.terms import Outcome
+
+
+def table(
+    place: Place, agent: Agent, outcomes: Axes, summed: Axes, givens: Sequence[Column]
+) -> Normalised:
+    """Along the outcomes' axes, and those of the givens, which must be members of their domains."""
+    function = agent.function
+    own = function.variables[len(outcomes) :]
+    guards = [
+        i
+        for i, each in enumerate(own)
+        if each in facts.recursion_guards(function) and givens[i].axes
+    ]
+
+    def scores(givens: Sequence[Column]) -> Node:
+        listed = (
+            displays.listing(place, *each)
+            for each in zip(function.domains, agent.domains, outcomes, strict=False)
+        )
+        bindings = dict(zip(function.variables, (*listed, *givens), strict=True))
+        inside = place.inside(bindings, in_score=True)
+        key = function, inside.key, outcomes, *givens
+        return place.lowering.called(
+            key, lambda: build.weight(as_node(inside.lower(function.term)))
+        )
+
+    def in_one_case(case: list[Column]) -> Lowered:
+        fixed = dict(zip(guards, case, strict=True))
+        return Numeric(scores([fixed.get(i, each) for i, each in enumerate(givens)]))
+
+    found = (
+        as_node(case_by_case([givens[i] for i in guards], in_one_case, place))
+        if guards
+        else scores(givens)
+    )
+    key = found, outcomes, summed
+    return place.lowering.remembered(key, lambda: normalised(found, union(outcomes), union(summed)))
+
+
+def _outcome_axes(
+    sizes: Sequence[int],
+    wishes: Sequence[Column | None],
+    taken: set[Axis],
+    outer: frozenset[Axis],
+    pattern: Sequence[Outcome],
+) -> Axes:
+    """The reader's own where it can be, so that every level shares the same few."""
+    axes: list[Axis] = []
+    for size, wish, how in zip(sizes, wishes, pattern, strict=True):
+        busy = {*taken, *axes, *(outer if how is Outcome.OPEN else ())}
+        own = wish.own_axis if wish else None
+        axes.append(own if own and own.size == size and own not in busy else free_axis(size, busy))
+    return tuple(axes)
+
+
+def read(term: terms.AgentRead, place: Place) -> Lowered:
+    arguments = [place.column(place.lower(each)) for each in terms.children(term)]
+    place = place.of(term.scene)
+    try:
+        agent = place.model.agents[term.name]
+    except InputError:
+        return Numeric(UNDEFINED)
+    pattern, fixed = term.pattern, [i for i, how in enumerate(term.pattern) if how is Outcome.FIXED]
+    if any(domain.name == "prefixes" for domain in agent.outcome_domains):
+        raise Declined
+    sources = agent.function.domains
+    listed = [*(sources[i] for i in fixed), *sources[len(pattern) :]]
+    checked = [members(place, *pair) for pair in zip(listed, arguments, strict=True)]
+    wishes = dict(zip(fixed, checked, strict=False))
+    inner, givens, index = rows.distinct(
+        place, agent.function, [each.column for each in checked[len(fixed) :]]
+    )
+    taken = {*inner.reserved, *(axis for given in givens for axis in given.axes)}
+    outcomes = _outcome_axes(
+        [displays.size(place, *each) for each in zip(sources, agent.outcome_domains, strict=False)],
+        [wishes[i].column if i in wishes else None for i in range(len(pattern))],
+        taken.union(place.reserved),
+        place.taken,
+        pattern,
+    )
+    summed, opened = (
+        tuple(a for a, how in zip(outcomes, pattern, strict=True) if how is kind)
+        for kind in (Outcome.SUMMED, Outcome.OPEN)
+    )
+    index = tuple(sorted([*index, *((outcomes[i], wishes[i].places) for i in fixed)]))
+    found = table(inner, agent, outcomes, summed, givens)
+    probabilities, is_filled = found
+    if opened and fixed:
+        probabilities, is_filled = normalised(build.gather(probabilities, index), union(opened))
+        index = ()
+    if not place.in_score:
+        nonempty = build.weight(build.select(is_filled, ONE, UNDEFINED))
+        probabilities = build.multiply(probabilities, nonempty)
+    probabilities = build.multiply(build.gather(probabilities, index), *(e.sound for e in checked))
+    if not opened:
+        return Numeric(probabilities)
+    columns = [
+        displays.listing(place, sources[i], agent.domains[i], outcomes[i])
+        for i, how in enumerate(pattern)
+        if how is Outcome.OPEN
+    ]
+    joint = columns[0] if len(columns) == 1 else place.each(tuple, lambda *parts: parts, columns)
+    return Spread(opened, place.column(joint), probabilities)

@@ -1,0 +1,85 @@
+"""A column as members of a domain."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rsacheck.base.values.domains import Domain, Prefixes
+from rsacheck.base.values.kinds import Value
+from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.axes import Codes
+from rsacheck.engines.graph.constants import ONE, constant, numbers_of
+from rsacheck.engines.graph.nodes import Node
+from rsacheck.engines.lowering.columns import Column, definedness
+from rsacheck.engines.lowering.displays import displays
+from rsacheck.engines.lowering.places import Place
+from rsacheck.engines.lowering.texts import Places
+from rsacheck.language.resolution.terms import Term
+
+
+class Members(NamedTuple):
+    column: Column  # its codes are places in the model's domain, unless that is `prefixes`
+    sound: Node  # NaN where a value is no member. The column has some member there instead
+    places: Codes  # in each trial's own domain
+
+
+def members(place: Place, source: str | Term, column: Column) -> Members:
+    domain = place.model.domain(source)
+    if isinstance(domain, Prefixes):
+        found, sound = _prefixes(place, domain, column)
+        return Members(found, sound, found.codes)
+    found, sound = _listed(place, domain, column)
+    if (shown := displays(place, source)) is None:
+        return Members(found, sound, found.codes)
+    places = shown.find(found.codes)
+    present = Codes(places.axes, np.maximum(places.array, 0))
+    return Members(found, build.multiply(sound, _where_found(places)), present)
+
+
+def _where_found(places: Codes) -> Node:
+    missing = Codes(places.axes, np.asarray(places.array < 0).astype(np.uint8))
+    return constant(numbers_of([1, None]), missing) if missing.array.any() else ONE
+
+
+def _listed(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]:
+    values = place.lowering.values_of(domain.members)
+    if column.values is values:
+        return column, ONE
+
+    def make() -> tuple[Column, Node]:
+        compact, member = column.compact, place.attempt(place.model.member)
+
+        def position(value: Value | None) -> int:
+            found = None if value is None else member(domain, value)
+            return -1 if found is None else domain.positions[found]
+
+        places = np.array([*map(position, compact.values.items)])
+        sound = _where_found(compact.codes.mapped(places))
+        return Column(values, compact.codes.mapped(np.maximum(places, 0))), sound
+
+    return place.lowering.remembered((members, values, column), make)
+
+
+def _prefixes(place: Place, domain: Prefixes, column: Column) -> tuple[Column, Node]:
+    if displays(place, "utterances"):
+
+        def in_trial(trial: Value, text: Value) -> Value:
+            model = place.in_trial(trial)
+            return model.member(model.domain("prefixes"), text)
+
+        trials = place.trials_as_read(place.model.scene.display)
+        found = place.column(place.each(Prefixes, in_trial, [trials, column]))
+        return found, definedness(found)
+    if (
+        isinstance(column.values, Places)
+        and column.values.trie.listed.items is domain.root.completions
+    ):
+        fits = column.values.are_prefixes()[column.codes.array]
+        if fits.all():
+            return column, ONE
+    found = place.column(
+        place.each(domain, lambda text: place.model.member(domain, text), [column])
+    )
+    return found, definedness(found)

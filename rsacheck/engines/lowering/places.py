@@ -1,0 +1,397 @@
+"""Where a term stands, and the plain evaluator's part in lowering it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from flint import fmpq
+
+from rsacheck.base.caching import by_identity
+from rsacheck.base.errors import InputError, PastLimit, Undecided
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.identity import cache_key
+from rsacheck.base.values.kinds import UNKNOWN, Value, as_member
+from rsacheck.engines.evaluation.compiler import Compiler
+from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together
+from rsacheck.engines.evaluation.library import Library
+from rsacheck.engines.evaluation.memo import CallStack, Memo
+from rsacheck.engines.evaluation.model import Engine, Model
+from rsacheck.engines.graph.axes import Array, Axis, Codes, along, free_axis
+from rsacheck.engines.graph.bounded import Bounded
+from rsacheck.engines.graph.nodes import Declined, Node
+from rsacheck.engines.lowering import facts
+from rsacheck.engines.lowering.columns import (
+    LARGEST_COLUMN,
+    Column,
+    Kind,
+    Lowered,
+    Numeric,
+    Pair,
+    Values,
+    applied,
+    encoded,
+    jointly,
+    single,
+)
+from rsacheck.engines.lowering.work import Work
+from rsacheck.language.functions.arguments import as_list
+from rsacheck.language.resolution import terms
+from rsacheck.language.resolution.dependencies import TrialReading, trial_reading
+from rsacheck.language.resolution.terms import Owner, Term, Variable
+
+_Result = TypeVar("_Result")
+
+_MOST_CALLS = 10_000
+_HEIGHT = 11  # of a call, in the units of the evaluator's stack
+
+
+@by_identity
+class Lanes:
+    """Many lexicons for one scene: for each word, where it is true, by world and lane."""
+
+    axis: Axis
+    truths: Mapping[Value, Array]
+
+
+class Trials(NamedTuple):
+    """A scene's trial in each cell. The model then pools these trials, and has none of its own."""
+
+    name: str
+    column: Column
+
+
+class Lowering:
+    """What the terms of one file share. It has an engine of its own, which uses no graph."""
+
+    def __init__(
+        self, engine: Engine, lower: Callable[[Term, Place], Lowered], lanes: Lanes | None = None
+    ) -> None:
+        self.engine = Engine(engine.scenes, engine.numbers)
+        self.engine.gives_hints = False
+        self.lower, self.lanes = lower, lanes
+        self.runner = Bounded()
+        self.kept: dict[Hashable, Any] = {}
+        self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
+        self.set_to: dict[Node, None] = {}  # by `at`, which evaluates them though nothing read them
+        self.calls_left = _MOST_CALLS
+        self._calls: Memo[Callable[[], Any], Any] = Memo(
+            CallStack(), lambda make: make(), str, _HEIGHT
+        )
+
+    def place(self, model: Model, inputs: Mapping[str, Node] | None = None) -> Place:
+        """For a model whose weights are checked elsewhere."""
+        self.calls_left = _MOST_CALLS
+        own = self.engine.unchecked_model(model.key, model.overrides)
+        own.valid = True
+        reserved = {axis for each in (inputs or {}).values() for axis in each.axes}
+        reserved |= {self.lanes.axis} if self.lanes else set()
+        return Place(
+            self, own, tuple((inputs or {}).items()), frozenset(reserved), frozenset(reserved)
+        )
+
+    def remembered(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
+        if key not in self.kept:
+            self.kept[key] = make()
+        result: _Result = self.kept[key]
+        return result
+
+    def called(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
+        """Likewise, for work that may nest deeper than Python's stack allows."""
+        if key not in self._calls.values:
+            self.calls_left -= 1
+            if self.calls_left < 0:
+                raise Declined
+        try:
+            result: _Result = self._calls.get(make, key)
+        except InputError:  # a circle
+            raise Declined from None
+        return result
+
+    def values_of(self, items: Sequence[Value]) -> Values:
+        """One object for one list. It keeps the list, so that its id is not reused."""
+        return self.remembered(id(items), lambda: Values(items))
+
+
+@by_identity
+class Place:
+    lowering: Lowering
+    model: Model
+    inputs: tuple[tuple[str, Node], ...]  # the parameters that vary
+    reserved: frozenset[Axis]  # of the inputs, the lanes and the trials
+    taken: frozenset[Axis]  # those, and the axes of the variables and loops around it
+    bindings: Mapping[Variable, Lowered] = field(default_factory=dict)
+    in_score: bool = False  # so an empty row is read as zeros
+    trials: Trials | None = None
+
+    @property
+    def key(self) -> Hashable:
+        """All that a call's value depends on, besides its arguments."""
+        return self.model, self.inputs, self.in_score, self.trials
+
+    def key_for(self, term: Term) -> Hashable:
+        """Likewise for one term, so that what reads no parameter is worked out once."""
+        reads, model = facts.reads(term), self.model
+        if reads.agents or len(model.engine.scenes) > 1 or self.reading(term):
+            return self.key
+        names = sorted(reads.parameters.union(model.scene.shaping))
+        values = tuple(
+            cache_key(model.overrides[n]) if n in model.overrides else None for n in names
+        )
+        return values, tuple(each for each in self.inputs if each[0] in names), self.in_score
+
+    def lower(self, term: Term) -> Lowered:
+        return self.lowering.lower(term, self)
+
+    def of(self, scene: Owner) -> Place:
+        if scene is self.model.scene.program:
+            return self
+        try:
+            return self.under(self.model.peers[scene], self.inputs)
+        except InputError:
+            raise Declined from None
+
+    def under(self, model: Model, inputs: tuple[tuple[str, Node], ...]) -> Place:
+        place = replace(self, model=model, inputs=inputs)
+        if inputs:
+            self.lowering.entered.setdefault((model, inputs), place)
+        return place
+
+    def inside(self, bindings: Mapping[Variable, Lowered], in_score: bool | None = None) -> Place:
+        """In the body of a call."""
+        taken = self.reserved.union(*(value.axes for value in bindings.values()))
+        in_score = self.in_score if in_score is None else in_score
+        where = self.lowering, self.model, self.inputs, self.reserved
+        return Place(*where, taken, bindings, in_score, self.trials)
+
+    def reading(self, *parts: Term) -> TrialReading | None:
+        """What they read of the place's trials."""
+        return self.trials and trial_reading(parts, self.trials.name)
+
+    def trials_as_read(self, read: TrialReading | None) -> Column:
+        """With one value for all the trials that are alike in what is read."""
+        assert self.trials is not None and read is not None
+        column, lowering = self.trials.column, self.lowering
+
+        def make() -> tuple[Values, Array]:
+            return encoded([t if t is None else read.of(t) for t in column.values.items])
+
+        values, codes = lowering.remembered((read, column.values), make)
+        return lowering.remembered(
+            (read, column), lambda: Column(values, column.codes.mapped(codes)).compact
+        )
+
+    def with_trials(self, column: Column | None) -> Place:
+        assert self.trials is not None
+        reserved = self.reserved.difference(self.trials.column.axes).union(
+            column.axes if column else ()
+        )
+        trials = Trials(self.trials.name, column) if column else None
+        return replace(self, trials=trials, reserved=reserved, taken=self.taken | reserved)
+
+    def in_trial(self, trial: Any) -> Model:
+        assert self.trials is not None
+        name, lowering, model = self.trials.name, self.lowering, self.model
+        key = Trials, model, cache_key(trial)
+        if (found := lowering.kept.get(key)) is None:
+            found = lowering.engine.unchecked_model(model.key, {**model.overrides, name: trial})
+            lowering.kept[key] = found
+        return found
+
+    def where(self, live: Codes, term: Term) -> Place:
+        """For a term that counts only in the live cells. The others borrow a live one's values.
+
+        Left as they are, they would often be undefined, and an error costs more than a value.
+        """
+        if (
+            len(live.axes) != 1
+            or live.array.all()
+            or not live.array.any()
+            or facts.reads(term).agents
+        ):
+            return self
+        [axis] = live.axes
+        index = (
+            (
+                axis,
+                Codes(live.axes, np.where(live.array, np.arange(axis.size), live.array.argmax())),
+            ),
+        )
+        bindings = {
+            variable: Column(value.values, value.codes.gathered(index))
+            for variable in facts.free_variables(term)
+            if isinstance(value := self.bindings[variable], Column)
+            and axis in value.axes
+            and not value.spelt
+        }
+        return replace(self, bindings={**self.bindings, **bindings})
+
+    def listing(self, items: Sequence[Value], axis: Axis | None = None) -> Column:
+        """A list's members, along an axis that is not in use."""
+        return Column(
+            self.lowering.values_of(items), along(axis or free_axis(len(items), self.taken))
+        )
+
+    def is_plain(self, term: Term) -> bool:
+        """Whether the plain evaluator has all that the term reads, at little cost."""
+        reads = facts.reads(term)
+        varies = any(name in reads.parameters for name, _ in self.inputs)
+        return not (reads.agents or varies or (reads.lexicon and self.lowering.lanes))
+
+    def is_fixed(self, term: Term) -> bool:
+        """Whether the place's own model has all of that."""
+        return self.is_plain(term) and not self.reading(term)
+
+    def loops(self, term: Term) -> float:
+        def work() -> Work:
+            try:
+                return Work(self.model, len(self.model.domain("utterances").members))
+            except (InputError, Undecided):
+                return Work(self.model)
+
+        return self.lowering.remembered((Work, self.model), work).loops(term)
+
+    def attempt(self, compute: Callable[..., Value]) -> Callable[..., Value | None]:
+        """With None where the plain evaluator gives no value."""
+        stack, tick, in_score = self.model.engine.stack, clock.check, self.in_score
+
+        def attempt(*arguments: Value | None) -> Value | None:
+            tick()
+            stack.empty_row = None
+            try:
+                value = compute(*arguments)
+            except PastLimit:  # perhaps in a cell that is guarded, and there may be many more
+                raise Declined from None
+            except (InputError, Undecided):
+                return None
+            return None if value is UNKNOWN or (stack.empty_row and not in_score) else value
+
+        return attempt
+
+    def each(
+        self,
+        tag: Hashable,
+        compute: Callable[..., Value],
+        columns: Sequence[Column],
+        term: Term | None = None,
+    ) -> Column | Numeric:
+        """A function of the plain evaluator's in every cell. The tag says which function it is.
+
+        It is given undefined arguments only if it is the code of a term.
+        """
+        attempt = self.attempt(compute)
+
+        def checked(*arguments: Value | None) -> Value | None:
+            return None if any(each is None for each in arguments) else attempt(*arguments)
+
+        def make() -> Column | Numeric:
+            gaps = not term and any(type(None) in each.compact.values.types for each in columns)
+            tables = self.lowering.remembered((applied, tag, setting), dict[Hashable, Any])
+            return applied(checked if gaps else attempt, columns, tables)
+
+        setting = self.key_for(term) if term else self.key
+        return self.lowering.remembered((tag, setting, *columns), make)
+
+    def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
+        """The term by the plain evaluator, given the values of its free variables."""
+        compiled = _compiled(self.model.scene.library, term, None)
+        return self._run((term, "whole"), compiled, columns, self.reading(term))
+
+    def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
+        """The term by the plain evaluator, given the values of its children."""
+        compiled = _compiled(self.model.scene.library, term, terms.children(term))
+        # Every entry of a lexicon may read the same attribute.
+        tag = (terms.Field, term.name, term.scenes) if isinstance(term, terms.Field) else term
+        is_of_scene = isinstance(term, terms.BuiltInCall) and term.function.of_scene
+        read = is_of_scene and self.reading(facts.entries_read(term.scene, term.function.name))  # type: ignore[union-attr]
+        return self._run(tag, compiled, [*map(self.column, operands)], read or None)
+
+    def _run(
+        self,
+        tag: Hashable,
+        compiled: Compiled,
+        columns: Sequence[Column],
+        read: TrialReading | None,
+    ) -> Column | Numeric:
+        term, code, model, padding = compiled.term, compiled.code, self.model, compiled.padding
+        if read is None:
+            return self.each(tag, lambda *given: code([model, *given, *padding]), columns, term)
+
+        def in_trial(trial: Value, *given: Value) -> Value:
+            return code([self.in_trial(trial), *given, *padding])
+
+        found = self.each(tag, in_trial, [self.trials_as_read(read), *columns], term)
+        is_constant = isinstance(found, Column) and len(found.values.items) == 1
+        return single(found.values.items[0]) if is_constant else found  # type: ignore[union-attr]
+
+    def column(self, value: Lowered | Pair) -> Column:
+        if isinstance(value, Column):
+            return value
+        if isinstance(value, Pair):
+            return self.column(self.each(Pair, lambda *parts: parts, [*map(self.column, value)]))
+        if not isinstance(value, Numeric) or value.kind is Kind.EITHER or not value.node.rational:
+            raise Declined
+        return self.lowering.remembered(value, lambda: _computed(self.lowering.runner, value))
+
+
+def _computed(runner: Bounded, number: Numeric) -> Column:
+    if number.node.size > 32 * LARGEST_COLUMN:
+        raise Declined
+    parts = []
+    for array in runner.exact.run(number.node)[:2]:
+        used, inverse = np.unique(array, return_inverse=True)
+        parts.append(
+            Column(Values(used.tolist()), Codes(number.axes, inverse.reshape(array.shape)))
+        )
+    places, codes = jointly(parts)
+    pairs = zip(
+        *(part.values.only(at).items for part, at in zip(parts, places, strict=True)), strict=True
+    )
+    found = [as_member(fmpq(top, bottom)) if bottom else None for top, bottom in pairs]
+    truths = [None if each is None else bool(each) for each in found]
+    values, table = encoded(truths if number.kind is Kind.TRUTH else found)
+    return Column(values, codes.mapped(table))
+
+
+class _WithHoles(Compiler):
+    """Some terms, or else the free variables, are given as arguments. None is an undefined one."""
+
+    def __init__(self, home: Library, term: Term, holes: Sequence[Term] | None) -> None:
+        free = facts.free_variables(term)
+        variables = free if holes is None else [Variable("") for _ in holes]
+        super().__init__(home.program, variables, stops_early=home.stops_early)
+        self.holes = {hole: slot for slot, hole in enumerate(holes or (), 1)}
+        self.free = free
+
+    def compile(self, term: Term) -> Code:
+        slot = self.holes.get(term)
+        if slot is None and isinstance(term, terms.Local) and term.variable in self.free:
+            slot = self.slots[term.variable]
+        if slot is None:
+            return super().compile(term)
+
+        def read(frame: Frame) -> Value:
+            value: Value | None = frame[slot]
+            if value is None:
+                raise Undecided
+            return value
+
+        return read
+
+    def _items(self, term: Term, without_zeros: bool = False) -> Items:
+        if term not in self.holes:
+            return super()._items(term, without_zeros)
+        code = self.compile(term)
+        return lambda frame: as_list(code(frame))
+
+    def together(self, parts: Sequence[Term]) -> Together:
+        codes = [*map(self.compile, parts)]
+        return lambda frame: tuple([code(frame) for code in codes])
+
+
+@lru_cache(maxsize=4096)
+def _compiled(home: Library, term: Term, holes: tuple[Term, ...] | None) -> Compiled:
+    return _WithHoles(home, term, holes).finish(term)

@@ -1,0 +1,65 @@
+"""An expression as a program in floats, for some parameters that vary."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from rsacheck.base.errors import InputError, Undecided
+from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.axes import Axes, Axis
+from rsacheck.engines.graph.constants import truths
+from rsacheck.engines.graph.derivatives import derivative
+from rsacheck.engines.graph.floats import FloatProgram
+from rsacheck.engines.graph.nodes import Node, Op, node
+from rsacheck.engines.lowering import weights
+from rsacheck.engines.lowering.columns import as_numeric
+from rsacheck.engines.lowering.expressions import lower
+from rsacheck.engines.lowering.places import Lowering, Place
+from rsacheck.language.resolution.terms import Term
+
+# The numbers of two axes that no other has.
+_POINTS, _PARAMETERS = -4, -5
+
+
+def checked_totals(model: Model, place: Place) -> list[Node]:
+    """Of the weights that a model checks beforehand. Where one is undefined, so is the model."""
+    scene, inputs = model.scene, dict(place.inputs)
+    if inputs.keys().isdisjoint(scene.weighing):
+        return []
+    pooled = place.lowering.place(model.pooled, inputs)
+    totals = weights.checked_beforehand(pooled)
+    for name, domains in scene.plain_own_weights.items():
+        with suppress(Undecided, InputError):
+            lists = [pooled.model.domain(each).members for each in domains]
+            found = weights.own_weights(pooled, name, lists)
+            if not found.risk:  # it need not be defined where it is never read
+                totals.append(weights.grand_total(pooled, build.weight(found)))
+    return totals
+
+
+def all_checked_totals(home: Place) -> list[Node]:
+    """Those of every scene and setting that has been entered so far too, and those settings."""
+    places = [home, *home.lowering.entered.values()]
+    totals = (total for each in places for total in checked_totals(each.model, each))
+    return [*dict.fromkeys(totals), *(weights.grand_total(home, e) for e in home.lowering.set_to)]
+
+
+def program(
+    model: Model, term: Term, names: Sequence[str], points: int | None, is_gradient: bool
+) -> tuple[FloatProgram, Axes]:
+    """With the axes of its result: the parameters' for a gradient, then any of the points."""
+    axes = () if points is None else (Axis(points, _POINTS),)
+    inputs = {name: node(Op.INPUT, detail=(name, axes)) for name in names}
+    place = Lowering(model.engine, lower).place(model, inputs)
+    root = build.multiply(
+        as_numeric(place.lower(term)).node, *map(build.defined, checked_totals(model, place))
+    )
+    if not is_gradient:
+        return FloatProgram(root), axes
+    axis, rows = Axis(len(names), _PARAMETERS), np.eye(len(names))
+    seeds = {each: truths((axis,), row) for each, row in zip(inputs.values(), rows, strict=True)}
+    return FloatProgram(derivative(root, seeds)), (axis, *axes)

@@ -1,0 +1,114 @@
+"""Sends the plain evaluator's large work to the graph. Small work does not import NumPy."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import DECLINED
+from rsacheck.base.values.kinds import Number, Value
+from rsacheck.engines.evaluation.frames import Arguments
+from rsacheck.engines.evaluation.model import Engine, Model
+from rsacheck.engines.evaluation.setting import Setting
+from rsacheck.engines.lowering.work import Work
+from rsacheck.language.model.scenes import Table
+from rsacheck.language.resolution.terms import Term, Variable
+
+if TYPE_CHECKING:
+    from rsacheck.engines.lowering.tables import Tables
+
+# Below this many cells, importing NumPy takes longer than it saves, and rationals stay exact.
+LEAST_WORK = 20_000
+_MOST_MODELS, _MOST_CELLS = 50, 1 << 25
+_MOST_FOR_ALL_ROWS = 10_000_000
+
+_Result = TypeVar("_Result")
+
+
+class ArrayShortcut:
+    """Each method gives None where the plain evaluator is to do the work."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.used = engine, False
+        self._work: dict[Setting, Work] = {}
+        self._is_large: dict[tuple[Setting, object], bool] = {}
+
+    @cached_property
+    def _tables(self) -> Tables:
+        from rsacheck.engines.lowering.tables import Tables
+
+        return Tables(self.engine)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether what it keeps for later takes more room than it is worth."""
+        if "_tables" not in self.__dict__:
+            return False
+        stored = self._tables.runner.stored
+        return len(self._work) > _MOST_MODELS or sum(each.size for each in stored) > _MOST_CELLS
+
+    def work(self, model: Setting) -> Work:
+        assert isinstance(model, Model)
+        if model not in self._work:
+            self._work[model] = Work(model)
+        return self._work[model]
+
+    def _attempt(self, compute: Callable[[Tables], _Result]) -> _Result | None:
+        try:
+            found = compute(self._tables)
+        except DECLINED:
+            return None
+        self.used = True
+        return found
+
+    def row(
+        self, model: Setting, name: str, kept: Sequence[bool] | None, givens: Arguments
+    ) -> Mapping[Value, Number] | None:
+        agent, work = (model.scene.program, model.scene.program.function(name)), self.work(model)
+        if (model, name) not in self._is_large:
+            self._is_large[model, name] = work.of_agent(agent) >= LEAST_WORK
+        if not self._is_large[model, name]:
+            return None
+        by_words = any(domain.name == "prefixes" for domain in work.model.agents[name].domains)
+        all_rows = not by_words and work.of_table(agent) <= _MOST_FOR_ALL_ROWS
+        return self._attempt(lambda tables: tables.row(work.model, name, kept, givens, all_rows))
+
+    def takes(self, model: Setting, term: Term) -> bool:
+        """Whether a function of a comprehension is worth computing at once."""
+        if model.scene.display and term in model.scene.program.domain_terms:
+            return False  # to ask for every trial would take longer than to list its members
+        if (model, term) not in self._is_large:
+            work = self.work(model)
+            is_long = 20 * work.loops(term) >= LEAST_WORK
+            self._is_large[model, term] = is_long and work.of_term(term) >= LEAST_WORK
+        return self._is_large[model, term]
+
+    def value(self, model: Setting, term: Term, bindings: Mapping[Variable, Value]) -> Value | None:
+        return self._attempt(lambda tables: tables.value(self.work(model).model, term, bindings))
+
+    def finds_weights_sound(self, model: Setting) -> bool:
+        scene, spec = model.scene, model.scene.spec
+        entries = [spec.lexicon[text] for text in scene.plain_entries]
+        entries += [spec.prior] if spec.prior and scene.plain_prior else []
+        formulas = sum(not isinstance(entry.content, Table) for entry in entries)
+        if not formulas or 5 * formulas * len(model.domain("worlds").members) < LEAST_WORK:
+            return False
+        return self._passes(lambda tables: tables.check_weights(self.work(model).model))
+
+    def finds_function_sound(
+        self, model: Setting, name: str, lists: Sequence[Sequence[Value]]
+    ) -> bool:
+        work = self.work(model)
+        cells = math.prod(map(len, lists)) * work.loops(model.scene.program.function(name).term)
+        return 3 * cells >= LEAST_WORK and self._passes(
+            lambda t: t.check_function(work.model, name, lists)
+        )
+
+    def _passes(self, check: Callable[[Tables], None]) -> bool:
+        try:
+            check(self._tables)
+        except DECLINED:
+            return False
+        return True

@@ -1,0 +1,179 @@
+"""How many cells the plain evaluator would compute. This guess only chooses the quicker way.
+
+It rests on the term and its scene alone, so the choice never depends on what ran before.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import InputError, Undecided
+from rsacheck.base.values.texts import tokens
+from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.evaluation.setting import Setting
+from rsacheck.engines.lowering import facts
+from rsacheck.language.model.scenes import Table
+from rsacheck.language.resolution import dependencies, terms
+from rsacheck.language.resolution.terms import Function, Term
+
+_USUAL_LENGTH = 3
+_DEEPEST_CALL = 12
+_CELLS_FOR_AN_AGENT = 150  # building its graph takes as long as this many
+_CELLS_FOR_A_TRIAL = 400
+_SPARSE = 1 / 150
+_SAMPLE = 100
+
+
+class _Load(NamedTuple):
+    cells: float
+    by_words: bool = False  # some agent under it has a prefix
+
+
+class Work:
+    def __init__(self, model: Model, completions: int = 1) -> None:
+        """On average a prefix has few completions, though one prefix may have them all."""
+        self.model, self.completions = model, completions
+        self._loops: dict[Term, float] = {}
+        self._loads: dict[Function, _Load] = {}
+
+    def loops(self, term: Term, depth: int = 0) -> float:
+        """For one evaluation, leaving out the insides of agents."""
+        if term not in self._loops:
+            extra = sum(self.loops(child, depth) - 1 for child in terms.children(term))
+            if isinstance(term, terms.Comprehension):
+                extra = (extra + 1) * math.prod(self._length(loop.items) for loop in term.loops)
+            elif isinstance(term, terms.At) and any(
+                scene.spec.trial in term.settings for scene in self.model.engine.scenes.values()
+            ):
+                extra += _CELLS_FOR_A_TRIAL
+            elif isinstance(term, terms.DefinitionCall) and depth < _DEEPEST_CALL:
+                with suppress(InputError):
+                    extra += self.loops(term.scene.function(term.name).term, depth + 1) - 1
+            self._loops[term] = min(1 + extra, 1e30)
+        return self._loops[term]
+
+    def _peer(self, scene: terms.Owner) -> Model:
+        """Unchecked, since a check may be what is asking."""
+        engine = self.model.engine
+        return engine.unchecked_model(engine.key_of(scene), self.model.overrides)
+
+    def _length(self, items: Term) -> int:
+        with suppress(InputError, Undecided):
+            if isinstance(items, terms.DomainRead):
+                return _size(self._peer(items.scene), items)
+            if isinstance(items, terms.Data):
+                return len(items.scene.spec.data[items.name].value)  # type: ignore[arg-type]
+            if terms.arguments_of(items, "completions"):
+                return self.completions
+            if isinstance(items, terms.ListOf):
+                return len(items.items)
+            if isinstance(items, terms.Comprehension):
+                return math.prod(self._length(loop.items) for loop in items.loops)
+            is_light = self.loops(items) == 1 and not facts.free_variables(items)
+            if is_light and not facts.reads(items).agents:
+                return self._evaluated_length(items)
+        return _USUAL_LENGTH
+
+    def _evaluated_length(self, items: Term) -> int:
+        from rsacheck.engines.evaluation.compiler import Compiler
+
+        stack = self.model.engine.stack
+        before = stack.empty_row
+        try:
+            found = Compiler(self.model.scene.program, ()).finish(items).run(self.model, ())
+        finally:
+            stack.empty_row = before
+        return len(found) if isinstance(found, tuple) else _USUAL_LENGTH
+
+    def of_term(self, term: Term) -> float:
+        return self.loops(term) + max(map(self.of_agent, _agents_in(term)), default=0)
+
+    def of_agent(self, agent: tuple[terms.Owner, Function]) -> float:
+        """For one row, and all the rows under it."""
+        scene, function = agent
+        below = [self._load(each) for each in _agents_in(function.term)]
+        own = self._own(scene, function, function.definition.outcome_count)
+        by_words = own.by_words or any(each.by_words for each in below)
+        if by_words and self._is_sparse:  # the plain evaluator visits only what is true
+            return 0
+        return own.cells + max((each.cells for each in below), default=0)
+
+    def of_table(self, agent: tuple[terms.Owner, Function]) -> float:
+        return self._load(agent).cells
+
+    def _own(self, scene: terms.Owner, function: Function, variables: int | None = None) -> _Load:
+        model = self._peer(scene)
+        cells = math.prod(_size(model, each) for each in function.domains[:variables])
+        by_words = any(map(_is_prefixes, function.domains))
+        return _Load(max(0, cells * self.loops(function.term) - _CELLS_FOR_AN_AGENT), by_words)
+
+    def _load(self, top: tuple[terms.Owner, Function]) -> _Load:
+        """Without recursion, since levels may go thousands deep."""
+        pending, entered = [top], set()
+        while pending:
+            scene, function = pending[-1]
+            below = [] if function in self._loads else list(_agents_in(function.term))
+            if function not in entered and below:
+                entered.add(function)
+                pending += [each for each in below if each[1] not in entered]
+                continue
+            pending.pop()
+            if function not in self._loads:
+                own = self._own(scene, function)
+                loads = [self._loads.get(each, _Load(0)) for _, each in below]
+                self._loads[function] = _Load(
+                    own.cells + max((each.cells for each in loads), default=0),
+                    own.by_words or any(each.by_words for each in loads),
+                )
+        return self._loads[top[1]]
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """Whether few utterances are true of a world, if their words are independent."""
+        spec, share = self.model.scene.spec, {}
+        if "meaning" in spec.definitions:
+            return False
+        try:
+            worlds, utterances = (self.model.domain(n).members for n in ("worlds", "utterances"))
+            sample = [tokens(each) for each in utterances[:: 1 + len(utterances) // _SAMPLE]]
+            for word in {word for words in sample for word in words}:
+                entry = self.model.semantics.entry(word)
+                is_light = (
+                    entry is None or isinstance(entry.content, Table) or len(worlds) < _SAMPLE
+                )
+                is_light = is_light and (
+                    entry is None or not entry.expressions() or self.model.scene.is_plain(entry)
+                )
+                share[word] = (
+                    len(self.model.semantics.degrees(word)) / len(worlds) if is_light else 1
+                )
+        except (InputError, Undecided):
+            return False
+        return sum(math.prod(share[word] for word in words) for words in sample) < _SPARSE * len(
+            sample
+        )
+
+
+def _is_prefixes(domain: Term) -> bool:
+    is_read = isinstance(domain, terms.DomainRead) and domain.name == "prefixes"
+    return is_read and "prefixes" not in domain.scene.spec.domains  # type: ignore[union-attr]
+
+
+def _size(model: Setting, domain: Term) -> int:
+    try:
+        return len(model.domain("utterances" if _is_prefixes(domain) else domain).members)
+    except (InputError, Undecided):
+        return 1
+
+
+def _agents_in(root: Term) -> Iterator[tuple[terms.Owner, Function]]:
+    """Those that it reads itself, or through definitions."""
+    found = dependencies.through_definitions([root], lambda term: term.possible)
+    reads = (term for term in found if isinstance(term, terms.AgentRead | terms.AgentName))
+    for scene, name in dict.fromkeys((term.scene, term.name) for term in reads):
+        with suppress(InputError):
+            yield scene, scene.function(name)

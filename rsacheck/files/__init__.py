@@ -1,0 +1,1 @@
+"""Users' files to scenes and findings, and scenes back to YAML."""

@@ -1,0 +1,184 @@
+"""Scenes fitted to their trials."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rsacheck.base.errors import InputError, Span, did_you_mean
+from rsacheck.files.reading.findings import FindingsFile
+from rsacheck.files.writing import fitted_entries
+from rsacheck.interfaces.api import outgoing
+from rsacheck.interfaces.api.arguments import refuse_clashes, seconds, texts, whole_number
+from rsacheck.interfaces.api.errors import public
+from rsacheck.interfaces.api.origins import Origin, is_in_memory
+from rsacheck.interfaces.api.pictures import Picture
+from rsacheck.interfaces.api.scenes import Scene, Written, load_scene, loaded, origin_of
+from rsacheck.language.model.findings import MOST_STARTS
+from rsacheck.language.model.scenes import SceneSpec
+from rsacheck.output import fit_plots, fits
+from rsacheck.provers.checking.runs import split_target
+from rsacheck.provers.fitting import study
+from rsacheck.provers.proving.ladder import Ladder
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class _Fields(dict[str, Any]):
+    """A document whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return [*self]
+
+
+class Posterior(_Fields):
+    """Estimates, under a uniform prior on the ranges."""
+
+    mean: dict[str, float]
+    mean_error: dict[str, float]
+    interval: dict[str, list[float]]
+    probabilities: dict[str, list[dict[str, Any]]]
+    log_marginal_likelihood: float | None
+    log_marginal_likelihood_error: float | None
+    effective_sample_size: int
+
+
+class Fit(_Fields):
+    """One scene's fit, as in the JSON of `rsacheck fit`."""
+
+    scene: str
+    parameters: dict[str, Any]
+    standard_errors: dict[str, float | None]
+    not_determined: list[str]
+    at_bound: list[str]
+    log_likelihood: float
+    trials: float | None
+    aic: float
+    bic: float | None
+    upper_bound: float | None
+    proved: bool
+    r: float | None
+    posterior: Posterior | None
+
+
+class Fitting:
+    """`fits` has a `Fit` for each scene."""
+
+    def __init__(self, scene: Scene, found: list[study.Fit], by: Sequence[str]) -> None:
+        self._scene, self._found, self._by = scene, found, by
+        self.fits: list[Fit] = [Fit(fits.document(each)) for each in found]
+        for each in self.fits:
+            each["posterior"] = each.posterior and Posterior(each.posterior)
+
+    def __repr__(self) -> str:
+        from click import unstyle
+
+        return unstyle(fits.as_text(self._found, fits.IN_PYTHON))
+
+    def _repr_html_(self) -> str:
+        from rsacheck.output.html import notebook
+
+        return notebook.fits(_own_ladder(self._scene), self._found, self._by)
+
+    @public
+    def table(self) -> DataFrame:
+        """A row for each scene."""
+        return outgoing.data_frame(fits.summary_rows(self._found))
+
+    @public
+    def predictions(self) -> DataFrame:
+        """Each trial with its `probability`; for several scenes, once for each `scene`."""
+        outgoing.require_pandas()
+        found = study.with_predictions(_own_ladder(self._scene), self._found)
+        trials, added = fits.predictions(found)
+        return outgoing.data_frame(outgoing.record_columns(trials) | added)
+
+    @public
+    def plot(self, by: str | Sequence[str] | None = None) -> Picture:
+        """The model against people. `by` names the columns that make a condition."""
+        columns = self._by if by is None else texts("by", by, "condition")
+        found = study.beside_people(_own_ladder(self._scene), self._found, columns)
+        return Picture(fit_plots.figure(found))
+
+    @public
+    def scene(self, name: str | None = None) -> Scene:
+        """A scene that extends the one of this name, with the fitted values."""
+        named = {each.scene: each for each in self._found}
+        if name is None and len(named) == 1:
+            [name] = named
+        if name is None or name not in named:
+            raise InputError(f"name one of the fitted scenes: {', '.join(named)}")
+        key = named[name].key
+        entries = fitted_entries(self._scene.ladder.scenes[key].spec, named[name].settings)
+        return load_scene({"extends": self._scene._as_part(key), **entries})
+
+
+def _own_ladder(scene: Scene) -> Ladder:
+    """So that a fit's memory is freed with it."""
+    return Ladder(scene.ladder.scenes, scene.ladder.claims)
+
+
+def scenes_to_fit(source: Scene | Origin, name: str | None) -> tuple[Scene, dict[str, str]]:
+    """The scenes that have `fit`, or the one with this name; and their names, by key."""
+
+    def choose(file: FindingsFile) -> list[str]:
+        chosen = (
+            k
+            for k, each in file.scenes.items()
+            if not isinstance(each, SceneSpec) or each.is_compared
+        )
+        return [key for key in chosen if name in (None, key)]
+
+    scene = source if isinstance(source, Scene) else loaded(source, choose=choose)
+    path, scenes = scene.origin.path, scene.ladder.scenes
+    if name is not None and name not in scenes:
+        message = f'there is no scene called "{name}"'
+        raise InputError(message, Span(path), did_you_mean(name, scenes))
+    names = study.names_of(scenes, "scene" if is_in_memory(path) else Path(path).stem)
+    names = {key: each for key, each in names.items() if name in (None, key)}
+    if not any(scenes[key].spec.fit for key in names):
+        hint = "list a scene's free parameters, as in fit: [0 <= alpha <= 20]"
+        raise InputError("there is nothing to fit here", Span(path), hint)
+    return scene, names
+
+
+@public
+def fit(
+    source: Scene | Written,
+    name: str | None = None,
+    *,
+    prove: bool = False,
+    posterior: bool = False,
+    by: str | Sequence[str] | None = None,
+    starts: int | None = None,
+    timeout: float | None = None,
+    with_: Mapping[str, object] | None = None,
+    **parameters: object,
+) -> Fitting:
+    """Fit a scene, or each scene of a findings file that has `fit`, or the one of this name.
+
+    The options are those of `rsacheck fit`. Further keywords set parameters that are not fitted,
+    as `with_` does.
+    """
+    if not isinstance(source, Scene | Mapping) and name is None:
+        source, name = split_target(origin_of(source).path)
+    scene, names = scenes_to_fit(source if isinstance(source, Scene) else origin_of(source), name)
+    if with_ is None:
+        flags = {"prove": prove or None, "posterior": posterior or None}
+        refuse_clashes(scene.ladder, flags | {"by": by, "starts": starts, "timeout": timeout})
+    else:
+        if both := sorted(parameters.keys() & dict(with_).keys()):
+            raise InputError(f"{both[0]} is given twice: as a keyword, and under with_")
+        parameters = {**dict(with_), **parameters}
+    columns = None if by is None else texts("by", by, "condition")
+    starts = whole_number("starts", starts, most=MOST_STARTS)
+    options = study.Options(starts, prove, posterior, False, columns, seconds(timeout))
+    found = study.fit_scenes(_own_ladder(scene), names, scene.settings(parameters), options)
+    return Fitting(scene, found, columns or ())

@@ -1,0 +1,153 @@
+"""Densities, a trial's weight, and measures of how lists of numbers go together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cmp_to_key
+from itertools import groupby
+
+from flint import fmpq
+
+from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
+from rsacheck.base.errors import InputError, Undefined
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import INFINITY, Record, Value
+from rsacheck.language.functions.arguments import as_list
+from rsacheck.language.functions.declaration import BuiltIn, Order, built_in
+from rsacheck.language.functions.summaries import mean, variance
+
+
+def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
+    return numbers.not_negative(weight, "the weight of a trial")
+
+
+def _is_choice(numbers: Arithmetic, values: Value) -> Value:
+    return len(as_list(values)) > 1
+
+
+# No name in the language calls these.
+IS_CHOICE = BuiltIn("whether a fit's list has several values", _is_choice, order=Order.IGNORED)
+TRIAL_WEIGHT = BuiltIn(
+    "a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True, lean="weight"
+)
+
+
+@built_in(order=Order.KEPT, elementwise=True, lean="normalPdf")
+def normal_pdf(numbers: Arithmetic, x: Value, mean: Value = 0, sd: Value = 1) -> Value:
+    width = numbers.positive(sd, "the sd of normal_pdf")
+    square = numbers.power(numbers.divide(numbers.subtract(x, mean), width), 2)
+    root = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(1, 2))
+    height = numbers.exp(numbers.multiply(fmpq(-1, 2), square))
+    return numbers.divide(height, numbers.multiply(width, root))
+
+
+@built_in(order=Order.KEPT, lean="betaPdf")
+def beta_pdf(numbers: Arithmetic, x: Value, a: Value, b: Value) -> Value:
+    shapes = [numbers.positive(each, "a shape of beta_pdf") for each in (a, b)]
+    sides = numbers.number(x), numbers.subtract(1, x)
+    if any(numbers.holds(each, 0, NEGATIVE, "whether x is between 0 and 1") for each in sides):
+        return 0
+    density = numbers.gamma(numbers.add(shapes))
+    for side, shape in zip(sides, shapes, strict=True):
+        if is_zero(side) and numbers.holds(shape, 1, NEGATIVE, "whether a density is finite"):
+            return INFINITY
+        factor = numbers.power(side, numbers.subtract(shape, 1))
+        density = numbers.multiply(density, numbers.divide(factor, numbers.gamma(shape)))
+    return density
+
+
+def _of_one_length(name: str, lists: Sequence[Value]) -> list[tuple[Value, ...]]:
+    first, *others = map(as_list, lists)
+    for other in others:
+        if len(other) != len(first):
+            raise InputError(f"{name} needs lists of one length, not {len(first)} and {len(other)}")
+    return [first, *others]
+
+
+def _centred(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]:
+    centre = mean(numbers, items)
+    return tuple(numbers.subtract(item, centre) for item in items)
+
+
+@built_in(order=Order.KEPT, lean="correlation")
+def correlation(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
+    lists = _of_one_length("correlation", (xs, ys))
+    products = tuple(map(numbers.multiply, *(_centred(numbers, each) for each in lists)))
+    spread = numbers.multiply(variance(numbers, xs), variance(numbers, ys))
+    if is_zero(spread):
+        raise Undefined("a list whose members are all equal has no correlation")
+    return numbers.divide(mean(numbers, products), numbers.power(spread, fmpq(1, 2)))
+
+
+def _ranks(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]:
+    values = [*map(numbers.number, items)]
+
+    def order(one: int, other: int) -> int:
+        clock.check()
+        left, right = values[one], values[other]
+        if left is right or (type(left) is type(right) is float and left == right):
+            return 0
+        sign = numbers.sign(numbers.subtract(left, right), "the order of two numbers")
+        return {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}[sign]
+
+    key, below = cmp_to_key(order), 0
+    ranks: dict[int, Value] = {}
+    for _, group in groupby(sorted(range(len(values)), key=key), key):
+        tied = [*group]
+        ranks |= dict.fromkeys(tied, fmpq(2 * below + len(tied) + 1, 2))
+        below += len(tied)
+    return tuple(ranks[place] for place in range(len(values)))
+
+
+@built_in(order=Order.KEPT, lean="spearman")
+def spearman(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
+    lists = _of_one_length("spearman", (xs, ys))
+    return correlation(numbers, *(_ranks(numbers, each) for each in lists))
+
+
+@built_in(order=Order.KEPT, lean="regression")
+def regression(numbers: Arithmetic, ys: Value, predictors: Value) -> Value:
+    """By elimination in the centred sums of products, which leaves the residual one last."""
+    if not all(isinstance(each, tuple) for each in as_list(predictors)):
+        hint = "for one predictor, write regression(ys, [xs])"
+        raise InputError("regression needs a list of predictors, each a list", hint=hint)
+    observed, *columns = _of_one_length("regression", (ys, *as_list(predictors)))
+    if any(type(item) is float for each in (observed, *columns) for item in each):
+        raise Undefined("regression needs finite numbers")
+    centred = [_centred(numbers, each) for each in (*columns, observed)]
+    rows = [[_dot(numbers, one, other) for other in centred] for one in centred]
+    total = rows[-1][-1]
+    if numbers.holds(total, 0, ZERO, "whether the responses differ"):
+        raise Undefined("responses that are all equal have no regression")
+    for place in range(len(columns)):
+        pivot = rows[place][place]
+        if numbers.holds(pivot, 0, ZERO, "whether the predictors are independent"):
+            message = f"predictor {place + 1} is constant, or follows from those before it"
+            raise Undefined(message, hint="leave it out")
+        unit: list[Value] = [numbers.divide(each, pivot) for each in rows[place]]
+        rows = [_less(numbers, row, row[place], unit) for row in rows]
+        rows[place] = unit
+    *slopes, residual = (row[-1] for row in rows)
+    at_means = _dot(numbers, slopes, [mean(numbers, each) for each in columns])
+    count = len(observed)
+    spread = numbers.multiply(numbers.multiply(fmpq(2, count), residual), numbers.pi())
+    return Record(
+        {
+            "coefficients": (numbers.subtract(mean(numbers, observed), at_means), *slopes),
+            "r2": numbers.subtract(1, numbers.divide(residual, total)),
+            "log_likelihood": numbers.multiply(
+                fmpq(-count, 2), numbers.add((numbers.log(spread), 1))
+            ),
+        }
+    )
+
+
+def _dot(numbers: Arithmetic, one: Sequence[Value], other: Sequence[Value]) -> Value:
+    clock.check()
+    return numbers.add(map(numbers.multiply, one, other))
+
+
+def _less(numbers: Arithmetic, row: list[Value], times: Value, other: list[Value]) -> list[Value]:
+    clock.check()
+    pairs = zip(row, other, strict=True)
+    return [numbers.subtract(own, numbers.multiply(times, each)) for own, each in pairs]

@@ -1,0 +1,223 @@
+"""A scene as it was written, with its base scenes and the standard agents merged in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import field
+from typing import Any, Protocol, TypeAlias
+
+from rsacheck.base.caching import by_identity, cached_property, numerous
+from rsacheck.base.errors import Place
+from rsacheck.base.values.cells import Locator
+from rsacheck.base.values.intervals import Interval
+from rsacheck.base.values.kinds import Number, Record, Value
+from rsacheck.language.syntax.tree import Call, Constant, Node, walk
+
+MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
+CRITERIA = ("aic", "bic")
+BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
+EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit", "compare")
+COMPARE_KEYS = ("people", "model")
+COMPARE_HINT = 'write compare: {people: trial.rating, model: "L1(trial.world | trial.said)"}'
+SCENE_KEYS = (
+    *("description", "source", "extends", "parameters", "worlds", "lexicon", "utterances"),
+    *("prior", "cost", "domains", "define", "agents", "data", "language_models"),
+    *EXPERIMENT_KEYS,
+)
+LEVEL = re.compile(r"\{n([-+][0-9]{1,6})?\}")
+LIKELIHOOD = "log_likelihood"
+SAVED_FIT = "The best parameters that rsacheck fit found."
+
+
+def qualified_name(scene: str, name: str) -> str:
+    return name if scene == MAIN else f"{scene}.{name}"
+
+
+@numerous
+class Table:
+    """Keys written one by one: a list, or a mapping from each key to an expression."""
+
+    keys: Sequence[Value]
+    places: Sequence[Place]
+    values: Sequence[Node] | None = None
+
+
+@numerous
+class Entry:
+    """What one key of a scene holds. A domain's named members may have attributes.
+
+    The keys of `attributes`, as of a scene's lexicon, are `identity.marked`.
+    """
+
+    place: Place
+    content: Table | Node
+    attributes: dict[Value, Record] = field(default_factory=dict)
+
+    def expressions(self) -> Sequence[Node]:
+        return [self.content] if isinstance(self.content, Node) else self.content.values or ()
+
+
+@numerous
+class Definition:
+    """A function, or an agent if it has outcomes: the first of its variables, each in a domain."""
+
+    name: str
+    head: Node
+    variables: tuple[str, ...]
+    body: Node
+    outcome_count: int = 0
+    domains: tuple[Node, ...] = ()
+    standard: bool = False
+    generation: int = 0  # greater in a child than in its base
+
+    @property
+    def is_template(self) -> bool:
+        return "{n}" in self.name
+
+
+@numerous
+class DataTable(Constant):
+    """A data table, placed at its file's name. Its `value` is its `rows`, of which it has some."""
+
+    rows: tuple[Record, ...]
+    names: set[str]  # its columns, and the words in its cells
+    locate: Locator
+    matches: Sequence[str] = ()  # the files that its patterns found
+    distinct_cells: dict[str, list[Value] | None] = field(default_factory=dict)  # a cache
+
+
+@by_identity
+class ForEach:
+    """The trials of an experiment, and the name under which the scene reads one."""
+
+    variable: str
+    items: Node
+    written: Node
+
+
+@by_identity
+class Free:
+    """An entry of `fit`: a closed range, or an expression that lists the values."""
+
+    parameter: str
+    values: Interval | Node
+    written: Node
+
+
+@by_identity
+class Compare:
+    """What a person did in a trial, and what the model expects of that, as numbers."""
+
+    people: Node
+    model: Node
+
+
+class LanguageModel(Protocol):
+    """Probabilities come in the arithmetic that asks for them.
+
+    None stands for an empty row: a context that nothing can follow. `str` of a model describes it.
+    """
+
+    neural: bool
+    fingerprint: Hashable  # equal for two that have the same settings and text
+    vocabulary: Collection[Value]  # the words that become names of the scene
+
+    @property
+    def outcomes(self) -> tuple[Value, ...]: ...
+
+    def probability(self, numbers: Any, text: Value, context: Value) -> Number | None: ...
+
+    def next_tokens(self, numbers: Any, context: Value) -> Sequence[Number] | None:
+        """Of each of the outcomes."""
+
+    def word_probabilities(self, numbers: Any, text: Value) -> Sequence[Number | None]: ...
+
+
+Settings: TypeAlias = dict[str, Value]
+
+
+@by_identity
+class SceneSpec:
+    place: Place
+    description: str = ""
+    source: str = ""
+    parameters: dict[str, Constant] = field(default_factory=dict)
+    domains: dict[str, Entry] = field(default_factory=dict)  # `worlds` and `utterances` too
+    lexicon: dict[Value, Entry] = field(default_factory=dict)
+    prior: Entry | None = None
+    cost: Entry | None = None
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    data: dict[str, DataTable] = field(default_factory=dict)
+    language_models: dict[str, LanguageModel] = field(default_factory=dict)
+    # The section and YAML nodes of `cost` and of each named entry, to write them out again.
+    written: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)
+    # The names in the entries of its bases, some of which it may have replaced.
+    inherited_names: frozenset[str] = frozenset()
+    for_each: ForEach | None = None
+    observe: Node | None = None
+    weight: Node | None = None
+    fit: tuple[Free, ...] | None = None
+    compare: Compare | None = None
+    # The values that it gives to parameters which a fit from one of its bases frees.
+    set_over_fit: dict[str, Constant] = field(default_factory=dict)
+    ends_observe: bool = False  # its own `log_likelihood` replaced a base's, whose weight stays
+
+    @cached_property
+    def lists_a_vocabulary(self) -> bool:
+        if not self.language_models or "vocabulary" in self.definitions:
+            return False
+        roots = [node for each in self.domains.values() for node in each.expressions()]
+        roots += (node for each in self.definitions.values() for node in (each.body, *each.domains))
+        return any(
+            isinstance(n, Call) and n.name == "vocabulary" for root in roots for n in walk(root)
+        )
+
+    @cached_property
+    def trial(self) -> str | None:
+        return self.for_each.variable if self.for_each else None
+
+    @cached_property
+    def unset(self) -> dict[str, Node]:
+        """Parameters with no value of their own: the trial, and those that only `fit` names."""
+        free = (each for each in self.fit or () if each.parameter not in self.parameters)
+        trial = {self.for_each.variable: self.for_each.written} if self.for_each else {}
+        return {each.parameter: each.written for each in free} | trial
+
+    @cached_property
+    def settable(self) -> tuple[str, ...]:
+        return *self.parameters, *self.unset
+
+    @cached_property
+    def defaults(self) -> Settings:
+        return {name: parameter.value for name, parameter in self.parameters.items()}
+
+    @cached_property
+    def neural(self) -> bool:
+        return any(model.neural for model in self.language_models.values())
+
+    @cached_property
+    def attributes(self) -> dict[Value, Record]:
+        merged: dict[Value, Record] = {}
+        for domain in self.domains.values():
+            for member, record in domain.attributes.items():
+                known = merged[member].fields if member in merged else {}
+                merged[member] = Record({**known, **record.fields})
+        return merged
+
+    @cached_property
+    def templates(self) -> list[Definition]:
+        return [each for each in self.definitions.values() if each.is_template]
+
+    @property
+    def is_compared(self) -> bool:
+        """It has free parameters; or a likelihood, and says that it has none."""
+        return bool(self.fit) or (self.fit is not None and LIKELIHOOD in self.definitions)
+
+    @property
+    def further_domains(self) -> dict[str, Entry]:
+        """All but the worlds and the utterances, which `for_scenes` replaces."""
+        return {n: each for n, each in self.domains.items() if n not in ("worlds", "utterances")}
+
+    def is_domain(self, name: str) -> bool:
+        return name in self.domains or name in BUILT_IN_DOMAINS

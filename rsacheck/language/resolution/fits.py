@@ -1,0 +1,154 @@
+"""`best`, `aic` and `bic` as terms."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from rsacheck.base.errors import InputError, did_you_mean
+from rsacheck.base.values.intervals import Interval
+from rsacheck.language.functions.catalogue import BUILT_INS
+from rsacheck.language.functions.statistics import IS_CHOICE
+from rsacheck.language.model.scenes import CRITERIA, LIKELIHOOD, MAIN
+from rsacheck.language.resolution import dependencies, terms, trials
+from rsacheck.language.resolution.names import Scope
+from rsacheck.language.resolution.terms import Owner, Term
+from rsacheck.language.syntax.tree import Named, Node
+
+_OF_A_SCENE = (
+    *(terms.Parameter, terms.DomainRead, terms.DefinitionCall),
+    *(terms.AgentRead, terms.AgentName, terms.Best),
+)
+
+
+def scenes_read(*roots: Term) -> list[Owner]:
+    """Those whose own entries they name."""
+    found: list[Owner] = []
+    for term in terms.walk(*roots):
+        if isinstance(term, terms.Levelled):
+            term = term.at((1,) * len(term.levels))
+        if isinstance(term, terms.BuiltInCall):
+            found += [term.scene] * term.function.of_scene
+        elif isinstance(term, _OF_A_SCENE):
+            found.append(term.scene)
+    return list(dict.fromkeys(found))
+
+
+def reads_best(term: Term) -> bool:
+    return any(isinstance(part, terms.Best) for part in terms.walk(term))
+
+
+def with_a_likelihood(scope: Scope, keys: Iterable[str]) -> list[str]:
+    """Those of these scenes that a bare `log_likelihood` means."""
+    found = [key for key in keys if LIKELIHOOD in scope.scenes[key].spec.definitions]
+    return [MAIN] if MAIN in found else found
+
+
+def best(scope: Scope, node: Node, body: Term) -> Term:
+    if reads_best(body):
+        raise InputError("best cannot stand inside best", node)
+    keys = with_a_likelihood(scope, scope.for_bare_names) or scope.for_bare_names
+    scenes = scenes_read(body) or [scope.scenes[key] for key in keys]
+    if len(scenes) > 1:
+        hint = "name one scene in it, as in best(full.log_likelihood)"
+        raise InputError("best is over the fit of one scene, but this reads several", node, hint)
+    if not scenes[0].spec.fit:
+        hint = "give it one, as in fit: [0 <= alpha <= 20]"
+        raise InputError("best needs free parameters, but its scene has no fit", node, hint)
+    for name, value in scenes[0].spec.set_over_fit.items():
+        message = f"this scene sets {name}, but inherits a fit that frees it again"
+        hint = f"give it a fit of its own: without {name} to keep this value, or with it to fit it"
+        raise InputError(message, value, hint)
+    if isinstance(body, terms.DefinitionCall) and body.name == LIKELIHOOD:
+        _refuse_idle_parameters(body)
+    return terms.Best(node, scenes[0], body)
+
+
+def refuse_setting(scene: Owner, names: Container[str]) -> None:
+    for each in scene.spec.fit or ():
+        if each.parameter in names:
+            message = f"{each.parameter} is fitted, so it cannot be set or ranged from outside"
+            raise InputError(message, hint="to fix it, extend the scene with a fit without it")
+
+
+def _refuse_idle_parameters(likelihood: terms.DefinitionCall) -> None:
+    """Each would count in `aic`, and is likely to be a slip."""
+    for each in likelihood.scene.spec.fit or ():
+        if not dependencies.depends_on([likelihood], each.parameter):
+            message = f"{each.parameter} is fitted, but the likelihood never reads it"
+            read = sorted(dependencies.parameters_read([likelihood]))
+            hint = did_you_mean(each.parameter, read) or "remove it from fit"
+            raise InputError(message, each.written, hint)
+
+
+def likelihood(scope: Scope, key: str, node: Node) -> Term:
+    found = scope.value(LIKELIHOOD, node, [key])
+    if not isinstance(found, terms.DefinitionCall):
+        hint = "give it for_each and observe, or define log_likelihood"
+        raise InputError("this scene has no log_likelihood to fit", node, hint)
+    return found
+
+
+def refuse_fitted_trials(scene: Owner) -> None:
+    """A fit would gain by leaving out the trials that it explains worst."""
+    count = [trials.total_weight(scene)] if scene.spec.observe else []
+    for each in scene.spec.fit or ():
+        if dependencies.depends_on(count, each.parameter):
+            message = f"the trials or their weights depend on {each.parameter}, which is fitted"
+            raise InputError(message, each.written, "so there is no one number of trials")
+
+
+def free_count(scene: Owner, node: Node) -> Term:
+    """The k of `aic` and `bic`. An entry of `fit` that allows one value frees nothing."""
+    entries = [each.values for each in scene.spec.fit or ()]
+    ranges = terms.Literal(node, sum(not e.is_point for e in entries if isinstance(e, Interval)))
+    lists = [
+        terms.BuiltInCall(node, scene, IS_CHOICE, (scene.body(each).term,), {})
+        for each in entries
+        if isinstance(each, Node)
+    ]
+    return terms.Sum(node, (ranges, *lists), ("", *["+"] * len(lists))) if lists else ranges  # type: ignore[arg-type]
+
+
+def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term | None:
+    """`aic` or `bic`, if that is the name and one of these scenes has a fit, even an empty one."""
+    fitted = [key for key in keys if name in CRITERIA and scope.scenes[key].spec.fit is not None]
+    if not fitted:
+        return None
+    key, *others = with_a_likelihood(scope, keys) or fitted
+    if others:
+        raise InputError(
+            f"several scenes could have this {name}", node, f"write {fitted[0]}.{name}"
+        )
+    if key not in fitted:
+        message = f"a bare {name} is the scene's whose log_likelihood is bare, and that has no fit"
+        raise InputError(
+            message, node, f"give it one, if only fit: [], or write {fitted[0]}.{name}"
+        )
+    scene, top = scope.scenes[key], likelihood(scope, key, node)
+    refuse_fitted_trials(scene)
+    each: Term = terms.Literal(node, 2)
+    if name == "bic":
+        if scene.spec.observe is None:
+            hint = "use aic, or give the scene for_each and observe"
+            raise InputError("bic needs the number of trials, which observe gives", node, hint)
+        count = trials.total_weight(scene)
+        each = terms.BuiltInCall(node, scene, BUILT_INS["log"], (count,), {})
+    penalty = terms.Product(node, (free_count(scene, node), each), ("*",))
+    top = best(scope, node, top) if scene.spec.fit else top
+    return terms.Sum(
+        node, (penalty, terms.Product(node, (terms.Literal(node, 2), top), ("*",))), ("", "-")
+    )
+
+
+def is_criterion(term: Term) -> bool:
+    """`aic` and `bic` are the only names that resolve to a difference."""
+    return isinstance(term, terms.Sum) and isinstance(term.node, Named) and "-" in term.signs
+
+
+def parts_of_criterion(
+    term: terms.Sum,
+) -> tuple[Term, Term | None, terms.Best | terms.DefinitionCall]:
+    """The number of parameters, that of trials in a `bic`, and the best log-likelihood."""
+    (count, each), (_, top) = map(terms.children, term.operands)
+    assert isinstance(top, terms.Best | terms.DefinitionCall)
+    return count, next(iter(terms.arguments_of(each, "log")), None), top

@@ -1,0 +1,1 @@
+"""Claims to verdicts, and scenes to their best fits."""

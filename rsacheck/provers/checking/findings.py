@@ -1,0 +1,267 @@
+"""One file's findings to their results."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rsacheck.base.caching import cached_property
+from rsacheck.base.errors import InputError, LimitReached, MissingExtra
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import UNKNOWN
+from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.files.reading.findings import FindingsFile
+from rsacheck.files.reading.scenes import standard_scene
+from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.scenes import MAIN
+from rsacheck.language.resolution.doubts import may_mean
+from rsacheck.language.resolution.fits import reads_best
+from rsacheck.language.resolution.program import Program, resolved
+from rsacheck.language.resolution.unread import slips
+from rsacheck.language.syntax import tree
+from rsacheck.language.syntax.tree import Node
+from rsacheck.provers.checking.measurements import (
+    expect_texts,
+    measuring,
+    neural_models,
+    no_new_models,
+)
+from rsacheck.provers.checking.outcomes import (
+    Outcome,
+    Progress,
+    at_point,
+    checked_settings,
+    conclude,
+    conditions,
+    no_progress,
+)
+from rsacheck.provers.proving.comparability import check_criteria
+from rsacheck.provers.proving.ladder import Decision, Ladder, refuse_vacuous
+from rsacheck.provers.proving.scenes import checked_scene
+from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+
+if TYPE_CHECKING:
+    from rsacheck.provers.checking.all_scenes import Hunt
+    from rsacheck.provers.fitting.store import Fits, FittedScenes
+
+_EVIDENCE_SECONDS = 10
+
+
+class FileChecker:
+    def __init__(self, file: FindingsFile) -> None:
+        self.file = file
+        self.jobs = 1  # for a long search of scenes
+        self.progress: Progress = no_progress
+
+    @cached_property
+    def programs(self) -> dict[str, Program | InputError]:
+        """The scenes, as far as they can be checked without evaluating anything."""
+        sound: dict[str, Program] = {}
+        errors: dict[str, InputError] = {}
+        specs = self.file.scenes or {MAIN: standard_scene()}
+        for key, spec in specs.items():
+            try:
+                if isinstance(spec, InputError):
+                    raise spec
+                sound[key] = resolved(spec)
+            except InputError as error:
+                errors[key] = error.with_traceback(None)
+        claims = [each for finding in self.file.findings for each in finding.expressions]
+        errors |= slips(sound, claims) if sound else {}
+        return {key: errors.get(key) or sound[key] for key in specs}
+
+    @cached_property
+    def scenes(self) -> dict[str, Scene | InputError | LimitReached]:
+        return {key: self._scene(key) for key in self.programs}
+
+    def _scene(self, key: str) -> Scene | InputError | LimitReached:
+        program = self.programs[key]
+        try:
+            with clock.running():
+                return program if isinstance(program, InputError) else checked_scene(program)
+        except InputError as error:
+            return error
+        except LimitReached as limit:
+            return LimitReached(f"while the scene was built: {limit}")
+
+    def problems(self) -> list[Problem]:
+        # A scene that is only there for generated worlds is checked together with them.
+        generated = all(finding.bounds or finding.error for finding in self.file.findings)
+        scenes = self.programs if generated else self.scenes
+        errors = [scene for scene in scenes.values() if isinstance(scene, InputError)]
+        fallback = self.file.findings[0].place.span()
+        return list(dict.fromkeys(Problem.of(error, fallback) for error in errors))
+
+    @property
+    def sound_scenes(self) -> dict[str, Scene]:
+        return {key: scene for key, scene in self.scenes.items() if isinstance(scene, Scene)}
+
+    @cached_property
+    def _ladder(self) -> Ladder:
+        return Ladder(self.sound_scenes)
+
+    def whole_ladder(self, keys: Sequence[str] | None = None) -> Ladder:
+        """Of all the scenes, or just of these. It raises the error of any."""
+        scenes = {}
+        for key in keys or self.programs:
+            if not isinstance(scene := self._scene(key) if keys else self.scenes[key], Scene):
+                raise scene
+            scenes[key] = scene
+        return Ladder(scenes) if keys else self._ladder
+
+    def ladder_for(self, finding: Finding) -> Ladder:
+        """With the fitted parameters, if it asks for them."""
+        _refuse_broken_scenes(finding, self.scenes)
+        ladder = self._ladder.about(map(self._ladder.resolve, finding.expressions))
+        ladder = self.fitted(finding).ladder(ladder) if finding.is_fitted else ladder
+        settings = checked_settings(ladder, finding.settings, finding.setting_places)
+        ranged = [each.parameter for each in finding.ranges]
+        for claim in finding.claims:
+            check_criteria(ladder, ladder.resolve(claim), settings, ranged)
+        return ladder
+
+    @cached_property
+    def fits(self) -> Fits:
+        from rsacheck.provers.fitting.store import Fits
+
+        return Fits(self._ladder)
+
+    def fitted(self, finding: Finding) -> FittedScenes:
+        return self.fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
+
+    def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
+        return self.examine(finding, seconds)[0]
+
+    def report_on(self, names: Container[str], seconds: float | None) -> Report:
+        chosen = (finding for finding in self.file.findings if finding.name in names)
+        return Report([self.check(each, seconds) for each in chosen], self.problems())
+
+    def examine(
+        self, finding: Finding, seconds: float | None = None, hunt: Hunt | None = None
+    ) -> tuple[FindingResult, list[Outcome]]:
+        outcomes: list[Outcome] = []
+        span = finding.place.span()
+        result = FindingResult(span.file, span.line, finding.name, says=finding.says)
+        result.source = finding.source or self.file.source
+        result.claims = [claim.text for claim in finding.claims]
+        result.expect = "refuted" if finding.expect_refuted else "holds"
+        result.conditions = conditions(finding)
+        try:
+            if finding.error:
+                raise finding.error
+            with measuring(self.file, result), clock.running(seconds):
+                outcomes = self._outcomes_or_skip(finding, hunt)
+            for outcome in outcomes:
+                refuse_vacuous(outcome.decision)
+            allowed = min(_EVIDENCE_SECONDS, seconds or _EVIDENCE_SECONDS)
+            with no_new_models(self.file), clock.running(allowed):
+                conclude(result, finding, outcomes)
+        except SceneBroken as broken:
+            result.verdict, result.problem = Verdict.ERROR, Problem.of(broken, span)
+            result.message, result.summary = result.problem.message, "its scene has an error"
+        except InputError as error:
+            if isinstance(error, MissingExtra) and self.file.optional:
+                result.verdict, result.ok, result.message = Verdict.SKIPPED, True, error.message
+            else:
+                result.verdict, result.problem = Verdict.ERROR, Problem.of(error, span)
+                result.message = result.problem.message
+        except LimitReached as limit:
+            result.message = str(limit)
+        return result, outcomes
+
+    def _outcomes_or_skip(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
+        """A claim that needs the missing extra must not hide one that fails without it."""
+        try:
+            return self._outcomes(finding, hunt)
+        except MissingExtra as missing:
+            if not self.file.optional or finding.is_existential:
+                raise
+            found = [
+                o for claim in finding.claims for o in self._without_extra(finding, claim, hunt)
+            ]
+            for outcome in found:
+                refuse_vacuous(outcome.decision)
+            if all(each.decision.truth is (not finding.expect_refuted) for each in found):
+                raise
+            unchecked = Decision(UNKNOWN, "", {}, reason=missing.message)
+            return [*found, Outcome(finding.claims[0], unchecked, None)]
+
+    def _without_extra(self, finding: Finding, claim: Node, hunt: Hunt | None) -> list[Outcome]:
+        """The claim's outcome; or else that of a part which alone goes against expectation."""
+        with suppress(MissingExtra):
+            return self._outcomes(replace(finding, claims=(claim,)), hunt)
+        decisive = "or" if finding.expect_refuted else "and"
+        if isinstance(claim, tree.Logic) and claim.operators[0] == decisive:
+            for part in claim.operands:
+                with suppress(InputError):  # the part that cannot be read may have guarded it
+                    found = self._without_extra(finding, part, hunt)
+                    if any(each.decision.truth is finding.expect_refuted for each in found):
+                        return found
+        return []
+
+    def _outcomes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
+        if finding.bounds:
+            if finding.is_fitted or finding.starts:
+                raise InputError(
+                    "a fit is of one scene, so it cannot go with for_scenes", finding.place
+                )
+            from rsacheck.provers.checking.all_scenes import Runner
+
+            _refuse_broken_scenes(finding, self.programs)
+            jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
+            return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
+        ladder = self.ladder_for(finding)
+        ladder.start_afresh()
+        settings = checked_settings(ladder, finding.settings, finding.setting_places)
+        expect_texts([ladder.resolve(claim) for claim in finding.claims])
+        contests = [claim for claim in finding.claims if reads_best(ladder.resolve(claim))]
+        for each in finding.conditions:
+            if reads_best(ladder.resolve(each)):
+                raise InputError("a range or an assumption cannot read a best value", each)
+        if finding.starts and not contests and not finding.is_fitted:
+            message = "starts would be ignored, since no claim here reads a fit"
+            raise InputError(message, finding.place, "remove it, or write with: fitted")
+        found: list[Outcome] = []
+        for claims in [finding.claims] if finding.is_existential else zip(finding.claims):
+            if contest := next((claim for claim in claims if claim in contests), None):
+                from rsacheck.provers.checking.fits import with_maxima
+
+                found.append(with_maxima(self.fits, ladder, finding, contest, settings))
+            elif finding.ranges:
+                from rsacheck.provers.checking.ranges import over_range
+
+                found += over_range(ladder, finding, claims, settings)
+            else:
+                found += (at_point(ladder, claim, settings) for claim in claims)
+        if finding.is_fitted:
+            from rsacheck.provers.checking.fits import at_fitted_values
+
+            fitted = self.fitted(finding)
+            return [at_fitted_values(each, ladder, finding, fitted) for each in found]
+        return found
+
+
+def _refuse_broken_scenes(
+    finding: Finding, scenes: Mapping[str, Scene | Program | InputError | LimitReached]
+) -> None:
+    """A broken scene spoils the findings that might mean it, and no others."""
+    broken = {key: each for key, each in scenes.items() if isinstance(each, Exception)}
+    if not broken:
+        return
+    sound = {
+        key: each.program if isinstance(each, Scene) else each
+        for key, each in scenes.items()
+        if not isinstance(each, Exception)
+    }
+    for key, error in broken.items():
+        if not sound or may_mean(finding, key, sound):
+            raise SceneBroken(error) if isinstance(error, InputError) else error
+
+
+class SceneBroken(InputError):
+    def __init__(self, error: InputError) -> None:
+        super().__init__(error.message, None, error.hint)
+        self.error, self.places, self.within = error, error.places, error.within
+        self.trial = error.trial

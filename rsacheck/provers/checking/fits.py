@@ -1,0 +1,95 @@
+"""What became of a claim that reads a fit."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from flint import arb, fmpq
+
+from rsacheck.base.errors import InputError
+from rsacheck.base.values.kinds import UNKNOWN
+from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.scenes import Settings
+from rsacheck.language.resolution import terms
+from rsacheck.language.resolution.fits import refuse_setting
+from rsacheck.language.syntax.tree import Node
+from rsacheck.provers.checking.outcomes import Outcome
+from rsacheck.provers.evidence import display
+from rsacheck.provers.evidence.impossible import impossible_trial
+from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
+from rsacheck.provers.fitting.claims import Contest
+from rsacheck.provers.fitting.maxima import Bounds, Maximum
+from rsacheck.provers.fitting.store import Fits, FittedScenes
+from rsacheck.provers.proving.ladder import Decision, Ladder
+
+
+def with_maxima(
+    fits: Fits, ladder: Ladder, finding: Finding, claim: Node, settings: Settings
+) -> Outcome:
+    places = finding.setting_places | {each.parameter: each.written for each in finding.ranges}
+    for best in terms.walk(ladder.resolve(claim)):
+        for name, place in places.items() if isinstance(best, terms.Best) else ():
+            try:
+                refuse_setting(best.scene, [name])  # type: ignore[union-attr]
+            except InputError as error:
+                raise error.at(place) from None
+    if finding.ranges:
+        reason = "a best value is bounded at one setting of the other parameters, not over a range"
+        return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
+    contest = Contest(fits, ladder, claim, settings, finding.starts)
+    decision = contest.decide()
+    outcome = Outcome(claim, decision, Viewpoint(contest.ladder, settings))
+    outcome.details = [_in_words(each, contest.bounds(each)) for each in contest.rounds]
+    outcome.note = "the best found" if contest.rounds else ""
+    return outcome
+
+
+def _in_words(maximum: Maximum, bounds: Bounds) -> str:
+    problem = maximum.problem
+    values, term = problem.values_at(bounds.point), problem.term
+    is_named = isinstance(term, terms.DefinitionCall) and not term.arguments
+    name = ".".join(filter(None, (problem.key, term.name))) if is_named else term.node.text  # type: ignore[union-attr]
+    text = f"{name} is {display.show(bounds.value, 8).text} at {assignments(values)}"
+    if bounds.lower == -math.inf:
+        reason = impossible_trial(term, Viewpoint(problem.ladder_at(values), problem.settings))
+        text += f", where {reason}" if reason else ""
+    if bounds.upper == math.inf:
+        return text
+    upper = (
+        bounds.upper if bounds.upper == -math.inf else arb(bounds.upper + 1e-7 * abs(bounds.upper))
+    )
+    return f"{text}, and nowhere above {display.decimal(upper, 8)}"
+
+
+def at_fitted_values(
+    outcome: Outcome, ladder: Ladder, finding: Finding, fitted: FittedScenes
+) -> Outcome:
+    """They come from a search, which proves nothing and refutes nothing."""
+    decision, values = outcome.decision, fitted.values
+    claims = finding.claims if finding.is_existential else [outcome.claim]
+    roots = [*map(ladder.resolve, (*claims, *finding.conditions))]
+    if unsettled := fitted.unsettled(roots, [each.parameter for each in finding.ranges]):
+        name, why = next(iter(unsettled.items()))
+        reason = f"it reads {name}, which the data leave open ({why})"
+        decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
+    elif decision.truth is False:
+        reason = "it fails at the best parameters found, but a search refutes nothing"
+        decision = Decision(UNKNOWN, "", decision.folds, reason=reason)
+    elif decision.truth is True:
+        decision = replace(decision, method="search", observed=True)
+    near = (
+        f"{name} ≈ {display.decimal(value, 4)}"
+        if isinstance(value, fmpq) and value.height_bits() > 12
+        else assignments({name: value})
+        for name, value in values.items()
+    )
+    return replace(
+        outcome,
+        decision=decision,
+        view=outcome.view and replace(outcome.view, is_fitted=True),
+        preface=", ".join(filter(None, (f"at {', '.join(near)}", outcome.preface))),
+        counterexample=None,
+        witness=None,
+        details=[f"fitted: {assignments(values)}", *outcome.details],
+    )

@@ -1,0 +1,174 @@
+"""A claim with its numbers in place, and the bindings at which an `all` fails."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from flint import arb, fmpq
+
+from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.values.kinds import NUMBER, Value
+from rsacheck.language.functions.logic import ORDERS
+from rsacheck.language.resolution import terms
+from rsacheck.language.resolution.terms import Term
+from rsacheck.language.syntax.tree import Node
+from rsacheck.provers.evidence import display, sharpening
+from rsacheck.provers.evidence.viewpoint import Viewpoint
+from rsacheck.provers.results import Shown
+
+_MOST_CASES_SHOWN = 3
+_MOST_CASES_COMPARED = 500
+_BITS_OF_A_MARGIN = 10
+
+
+def _is_literal(term: Term) -> bool:
+    """Whether its own text is the best way to show its value."""
+    if isinstance(term, terms.ListOf):
+        return len(term.items) <= _MOST_CASES_SHOWN * 4 and all(map(_is_literal, term.items))
+    return all(
+        isinstance(part, terms.Literal | terms.Product | terms.Not)
+        or (isinstance(part, terms.Sum) and len(part.operands) == 1)
+        for part in terms.walk(term)
+    )
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.values: dict[str, Shown] = {}
+        self.details: list[str] = []
+        self.margin: float | None = None
+
+    def of_claim(self, claim: Node, view: Viewpoint) -> str:
+        return self._summarise(view.ladder.resolve(claim), view)
+
+    def _summarise(self, term: Term, view: Viewpoint) -> str:
+        try:
+            return self._render(term, view)
+        except (InputError, Undecided, LimitReached):  # the verdict stands without its numbers
+            return term.node.text
+
+    def _render(self, term: Term, view: Viewpoint) -> str:
+        match term:
+            case terms.Comparison():
+                return self._comparison(term, view)
+            case terms.Logic():
+                parts = []
+                for operand in term.operands:
+                    text = self._summarise(operand, view)
+                    parts.append(f"({text})" if isinstance(operand, terms.Logic) else text)
+                return f" {term.operator} ".join(parts)
+            case terms.Not():
+                return f"not ({self._render(term.operand, view)})"
+            case terms.At():
+                settings = ", ".join(f"{n} = {each.node.text}" for n, each in term.settings.items())
+                return f"{self._render(term.body, view.inside(term))} at {settings}"
+            case terms.BuiltInCall(arguments=(terms.Comprehension() as loop,)) if (
+                term.function.name in ("all", "any")
+            ):
+                return self._quantifier(loop, term.function.name == "any", view)
+        return self._note(term, view, view.value(term), 3)
+
+    def _note(self, term: Term, view: Viewpoint, value: Value, digits: int) -> str:
+        is_long = view.is_fitted and isinstance(value, fmpq) and value.q > 1
+        shown = display.show(arb(value) if is_long else value, digits)  # type: ignore[arg-type]
+        key = view.label.replace("{}", term.node.text, 1)
+        key += f" [{where}]" if (where := view.where(term)) else ""
+        if key != shown.text and not isinstance(term, terms.ListOf | terms.Local):
+            self.values[key] = shown
+        return shown.text
+
+    def _comparison(self, term: terms.Comparison, view: Viewpoint) -> str:
+        operators = [link.operator for link in term.links]
+        if all(isinstance(each, terms.Comparison | terms.Logic) for each in term.operands):
+            parts = (f"({self._summarise(each, view)})" for each in term.operands)
+            if set(operators) == {"=="}:
+                margin, text = self.margin, " = ".join(parts)
+                self.margin = margin  # a side may be false, and the claim hold
+                return text
+        if "~=" in operators:
+            printed = term.operands[operators.index("~=") + 1].node.text
+            digits = len(re.sub("[^0-9]", "", printed.lower().partition("e")[0]).lstrip("0")) + 1
+            bits = max(sharpening.USUAL_BITS, display.bits_for(digits))
+            values = [view.value(operand, bits) for operand in term.operands]
+        else:
+            values = [view.value(operand) for operand in term.operands]
+            digits = display.digits_to_tell_apart(values)
+        texts = []
+        for operand, value in zip(term.operands, values, strict=True):
+            if _is_literal(operand):
+                texts.append(operand.node.text)
+            else:
+                texts.append(self._note(operand, view, value, max(digits, 3)))
+                self._note_calls_within(operand, view)
+        for place, operator in enumerate(operators):
+            if operator in ORDERS:
+                order = slice(None, None, 1 if ">" in operator else -1)
+                sides = term.operands[place : place + 2][order], values[place : place + 2][order]
+                self._note_margin(terms.Sum(term.node, sides[0], ("", "-")), sides[1], view)
+        signs = [f" {'=' if operator == '==' else operator} " for operator in operators]
+        return "".join(text + sign for text, sign in zip(texts, [*signs, ""], strict=True))
+
+    def _note_margin(self, difference: Term, sides: list[Value], view: Viewpoint) -> None:
+        if not all(display.is_number(side) and not isinstance(side, float) for side in sides):
+            return
+        gap = sharpening.difference(*sides)
+        if not sharpening.is_sharp(gap, _BITS_OF_A_MARGIN):
+            with suppress(Undecided):
+                where = view.ladder, difference, view.settings, view.bindings
+                gap = sharpening.evaluate(*where, bits=_BITS_OF_A_MARGIN, fewest_bits=0)
+        margin = display.nearest_float(gap) if isinstance(gap, NUMBER) else None
+        if margin is not None:
+            self.margin = margin if self.margin is None else min(self.margin, margin)
+
+    def _note_calls_within(self, term: Term, view: Viewpoint) -> None:
+        """The probabilities inside a side such as `abs(S1(…) - 0.5)`."""
+        if isinstance(term, terms.If | terms.At | terms.Comprehension | terms.Agreed):
+            return
+        for child in terms.children(term):
+            is_own = isinstance(child, terms.AgentRead | terms.LanguageModelRead | terms.At)
+            if is_own or (isinstance(child, terms.DefinitionCall) and child.arguments):
+                with suppress(InputError, Undecided):  # the claim may have stopped before it
+                    self._note(child, view, view.value(child), 3)
+            else:
+                self._note_calls_within(child, view)
+
+    def _closest(self, loop: terms.Comprehension, view: Viewpoint) -> str:
+        """The case in which an inequality comes nearest to failing, for its margin."""
+        links = loop.element.links if isinstance(loop.element, terms.Comparison) else ()
+        margins = []
+        for case in view.cases(loop) if any(link.operator in ORDERS for link in links) else ():
+            trial = Evidence()
+            trial._summarise(loop.element, case)
+            if trial.margin is not None:
+                margins.append((trial.margin, case))
+        if not margins:
+            return ""
+        case = min(margins, key=lambda pair: pair[0])[1]
+        return f", most narrowly at {case.where()}: {self._summarise(loop.element, case)}"
+
+    def _quantifier(self, loop: terms.Comprehension, deciding: bool, view: Viewpoint) -> str:
+        """`any` is decided by a case that is true, and `all` by one that is false."""
+        total, witnesses = 0, []
+        for case in view.cases(loop):
+            total += 1
+            try:
+                if bool(case.exact(loop.element)) == deciding:
+                    witnesses.append(case)
+            except (InputError, Undecided):
+                if not witnesses:
+                    raise
+                break
+        if not witnesses:
+            closest = "" if deciding or total > _MOST_CASES_COMPARED else self._closest(loop, view)
+            return f"{'false' if deciding else 'true'} in all {total} cases{closest}"
+        lines = [
+            f"{'holds' if deciding else 'fails'} at {case.where()}: "
+            + self._summarise(loop.element, case)
+            for case in witnesses[: 1 if deciding else _MOST_CASES_SHOWN]
+        ]
+        if not deciding:
+            self.details += lines[1:]
+            if len(witnesses) > len(lines):
+                self.details.append(f"and at {len(witnesses) - len(lines)} more")
+        return lines[0]

@@ -1,0 +1,255 @@
+"""A likelihood's integral over up to three ranges, by adaptive quadrature. It is an estimate.
+
+In each box a polynomial is fitted to the logarithm of the integrand, and its exponential is summed
+on a finer grid. A log-likelihood is nearly quadratic, so few points find a narrow peak or ridge. A
+rule on the integrand itself would see zeros all round it, and report a small error.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from rsacheck.base.running.clock import clock
+from rsacheck.engines.graph.axes import Array
+from rsacheck.provers.fitting.landscape import Landscape
+
+MOST_RANGES = 3
+_NODES = {1: 9, 2: 8, 3: 6}  # a side, by the number of ranges
+_FINE_NODES = {1: 32, 2: 20, 3: 14}
+_WANTED_ERROR = {1: 1e-5, 2: 1e-3, 3: 5e-3}
+_GOOD_ENOUGH = 0.02  # once the usual work is done
+_INSET = 2e-3  # of the outermost nodes, since the very end of a range may have no value
+_USUAL_WORK, _MOST_WORK = 3e8, 6e9  # in points times the edges of their tape
+_WORK_OF_A_POINT, _WORK_WITHOUT_A_TAPE = 300, 1e5
+_BOXES_AT_ONCE = 256
+
+
+class _Rule(NamedTuple):
+    """Along one side, from -1 to 1."""
+
+    nodes: Array
+    weights: Array
+    to_coefficients: Array  # of Legendre's polynomials, from the values at the nodes
+    fine_nodes: Array
+    fine_weights: Array
+    to_fine: Array  # from coefficients
+    to_hidden: Array  # from coefficients to how far a function may rise between fine nodes
+    to_edge_rise: Array  # and between the outermost and the end
+
+
+@cache
+def _rule(size: int) -> _Rule:
+    count = _NODES[size]
+    nodes = -np.cos(np.linspace(0, math.pi, count)) * (1 - _INSET)
+    to_coefficients = np.linalg.inv(legendre.legvander(nodes, count - 1))
+    fine, weights = legendre.leggauss(_FINE_NODES[size])
+    to_fine, basis = legendre.legvander(fine, count - 1), np.eye(count)
+    bends = legendre.legval(fine, legendre.legder(basis, 2)).T
+    rises = np.zeros(to_fine.shape)
+    rises[[0, -1]] = legendre.legvander([-1, 1], count - 1) - to_fine[[0, -1]]
+    hidden = bends * weights[:, None] ** 2 / 8
+    return _Rule(
+        nodes, 2 * to_coefficients[0], to_coefficients, fine, weights, to_fine, hidden, rises
+    )
+
+
+class Boxes(NamedTuple):
+    """A row for each, in shares. Masses and errors are over the exponential of `Integral.top`."""
+
+    low: Array
+    high: Array
+    marginals: Array  # for each side, the mass at each fine node
+    errors: Array
+    cuts: Array  # the side that is most to blame
+
+    def rows(self, which: Array) -> Boxes:
+        return Boxes(*(each[which] for each in self))
+
+
+class Integral:
+    """Of the likelihood times a uniform prior. It is known to be high at the shares `peaks`."""
+
+    def __init__(self, landscape: Landscape, peaks: Array) -> None:
+        self.landscape, self.size, self.rule = landscape, len(landscape.free), _rule(len(peaks))
+        self._peaks, self._peak_values = peaks, self._logs(peaks)
+        self._best = float(np.nanmax(landscape.values(peaks)))
+        whole = np.zeros((1, self.size)), np.ones((1, self.size))
+        self.top = self._best + float(self._most_prior(*whole)[0])
+        tape = landscape.tape
+        self._work_of_a_box = len(self.rule.nodes) ** self.size * (
+            tape.edges + _WORK_OF_A_POINT if tape else _WORK_WITHOUT_A_TAPE
+        )
+        self.boxes = self._measured(*self._first_boxes())
+        self._refine()
+
+    def _logs(self, shares: Array) -> Array:
+        found = self.landscape.values(shares) + self.landscape.log_prior(shares)[0]
+        return np.where(np.isnan(found), -math.inf, found)
+
+    def _most_prior(self, low: Array, high: Array) -> Array:
+        landscape = self.landscape
+        stretch = np.maximum(landscape.stretch(low.T), landscape.stretch(high.T))
+        return np.asarray(np.log(stretch / landscape.widths).sum(0))
+
+    def _first_boxes(self) -> tuple[Array, Array]:
+        """A few along a wide range, so that no magnitude goes unseen."""
+        counts = 1 + np.ceil(np.log10(1 + self.landscape.widths[:, 0]) / self.size).astype(int)
+        corners = np.indices(counts).reshape(self.size, -1).T
+        return corners / counts, (corners + 1) / counts
+
+    def _refine(self) -> None:
+        work = 0.0
+        while work < _MOST_WORK and self.mass < math.inf:
+            errors = self.boxes.errors * (1 + self._reaches().sum(1))
+            wanted = _WANTED_ERROR[self.size] if work < _USUAL_WORK else _GOOD_ENOUGH
+            if errors.sum() <= wanted * self.mass:
+                break
+            order = np.argsort(-errors)
+            # Or a box with nearly all the error would be cut alone, round after round.
+            floor = max(wanted * self.mass / 4, errors[order[0]] * 1e-30)
+            count = max(
+                errors[order].cumsum().searchsorted(errors.sum() / 2) + 1, (errors > floor).sum()
+            )
+            cut, kept = (self.boxes.rows(each) for each in np.split(order, [min(count, 2048)]))
+            is_cut, middle = np.eye(self.size, dtype=bool)[cut.cuts], (cut.low + cut.high) / 2
+            low = np.vstack([cut.low, np.where(is_cut, middle, cut.low)])
+            high = np.vstack([np.where(is_cut, middle, cut.high), cut.high])
+            self.boxes = Boxes(
+                *map(np.concatenate, zip(kept, self._measured(low, high), strict=True))
+            )
+            work += max(len(low), 16) * self._work_of_a_box
+
+    def _measured(self, low: Array, high: Array) -> Boxes:
+        lots = [slice(n, n + _BOXES_AT_ONCE) for n in range(0, len(low), _BOXES_AT_ONCE)]
+        with np.errstate(all="ignore"):
+            parts = [self._in_one_lot(low[lot], high[lot]) for lot in lots]
+        return Boxes(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _in_one_lot(self, low: Array, high: Array) -> Boxes:
+        clock.check()
+        rule, size, sides = self.rule, self.size, tuple(range(1, self.size + 1))
+        grid = np.array(np.meshgrid(*[(rule.nodes + 1) / 2] * size, indexing="ij")).reshape(
+            size, 1, -1
+        )
+        shares = low.T[..., None] + (high - low).T[..., None] * grid
+        logs = (
+            self._logs(shares.reshape(size, -1)).reshape(-1, *[len(rule.nodes)] * size) - self.top
+        )
+        is_smooth, highest = np.isfinite(logs).all(sides), logs.max(sides)
+        ceiling = np.maximum(self._best - self.top + self._most_prior(low, high) + 0.1, highest)
+
+        smooth = _smooth(rule, np.where(np.isfinite(logs), logs, 0), ceiling)
+        ragged = _ragged(rule, logs)
+        cells, blames = (
+            np.where(is_smooth.reshape(-1, *[1] * (one.ndim - 1)), one, other)
+            for one, other in zip(smooth, ragged, strict=True)
+        )
+        # A peak that lies in a box, and that its nodes gave no hint of.
+        holds = ((low[..., None] <= self._peaks) & (self._peaks <= high[..., None])).all(1)
+        peak = np.exp(np.where(holds, self._peak_values - self.top, -math.inf).max(1))
+        is_missed = peak > 3 * (cells.max(sides) + blames.sum(1))
+        blames[is_missed] = (peak[:, None] * (high - low) / (high - low).sum(1)[:, None])[is_missed]
+
+        volumes = (high - low).prod(1)
+        cells = cells * _product(rule.fine_weights, size) * volumes.reshape(-1, *[1] * size)
+        marginals = np.stack([cells.sum(tuple(set(sides) - {side})) for side in sides], 1)
+        return Boxes(low, high, marginals, blames.sum(1) * volumes, blames.argmax(1))
+
+    @property
+    def mass(self) -> float:
+        return float(self.boxes.marginals[:, 0].sum())
+
+    def _parameters(self, shares: Array) -> Array:
+        """With the sides along the second axis."""
+        flat = np.moveaxis(shares, 1, 0)
+        found = self.landscape.points(flat.reshape(self.size, -1))[self.landscape.free]
+        return np.moveaxis(found.reshape(flat.shape), 0, 1)
+
+    def moments(self) -> tuple[Array, Array]:
+        """The mean and the standard deviation of each parameter."""
+        low, high, marginals, _, _ = self.boxes
+        at = self._parameters(
+            low[..., None] + (high - low)[..., None] * (self.rule.fine_nodes + 1) / 2
+        )
+        shares = marginals / (self.mass or 1)
+        means = (at * shares).sum((0, 2))
+        return means, np.sqrt(np.abs(((at - means[:, None]) ** 2 * shares).sum((0, 2))))
+
+    def _reaches(self) -> Array:
+        """How far each box goes from the mean, in standard deviations. A far tail sways a mean."""
+        means, deviations = self.moments()
+        ends = self._parameters(np.stack([self.boxes.low, self.boxes.high], 2))
+        distances = np.abs(ends - means[:, None]).max(2)
+        return np.asarray(np.minimum(distances / np.maximum(deviations, 1e-100), 1e30))
+
+    def mean_errors(self) -> Array:
+        return np.asarray(self.boxes.errors @ self._reaches() * self.moments()[1] / self.mass)
+
+    def share_below(self, row: int, value: float) -> float:
+        """Of the mass, for the parameter of this side."""
+        low, high, marginals = self.boxes.low[:, row], self.boxes.high[:, row], self.boxes.marginals
+        share = self.landscape.shares(np.full((len(self.landscape.low), 1), value))[row, 0]
+        inside, nodes = (low < share) & (share < high), self.rule.fine_nodes
+        degrees = np.arange(len(nodes))
+        densities = (
+            marginals[inside, row] @ legendre.legvander(nodes, degrees[-1]) * (degrees + 0.5)
+        )
+        at = 2 * (share - low[inside]) / (high - low)[inside] - 1
+        partly = legendre.legval(at, legendre.legint(densities.T, lbnd=-1), tensor=False)
+        return float(marginals[high <= share, row].sum() + partly.sum()) / self.mass
+
+
+def _along(matrices: Sequence[Array], cells: Array) -> Array:
+    """Each matrix applied to one side of every box."""
+    for matrix in matrices:
+        cells = np.moveaxis(cells, 1, -1) @ matrix.T
+    return cells
+
+
+def _product(weights: Array, size: int) -> Array:
+    """The weight of each node in the mean over a box."""
+    return np.asarray(math.prod(np.meshgrid(*[weights / 2] * size, indexing="ij")))
+
+
+def _smooth(rule: _Rule, logs: Array, ceiling: Array) -> tuple[Array, Array]:
+    """The integrand on the fine grid, and the error in its mean that is due to each side."""
+    size = logs.ndim - 1
+    sides, ceiling = tuple(range(1, logs.ndim)), ceiling.reshape(-1, *[1] * size)
+    coefficients, weights = (
+        _along([rule.to_coefficients] * size, logs),
+        _product(rule.fine_weights, size),
+    )
+    fine, last = _along([rule.to_fine] * size, coefficients), np.eye(len(rule.nodes))[-2:]
+    doubts = []
+    for side in range(size):
+
+        def with_own(matrix: Array, side: int = side) -> Array:
+            matrices = [matrix if each == side else rule.to_fine for each in range(size)]
+            return np.asarray(np.abs(_along(matrices, coefficients)))
+
+        unfitted = with_own(last[:1]) / 4 + with_own(last[1:]) / 2
+        unresolved = np.maximum(with_own(rule.to_hidden) - 0.15, 0)
+        doubts.append(unfitted + unresolved + np.maximum(with_own(rule.to_edge_rise) - 0.5, 0))
+    whole = sum(doubts) + 1e-15
+    cells = np.exp(np.minimum(fine, ceiling))
+    spreads = np.exp(np.minimum(fine + whole, ceiling)) - np.exp(
+        np.minimum(fine - whole, ceiling - 1e-3 * (fine > ceiling))
+    )
+    return cells, np.stack(
+        [(spreads * each / whole * weights).sum(sides) / 2 for each in doubts], 1
+    )
+
+
+def _ragged(rule: _Rule, logs: Array) -> tuple[Array, Array]:
+    """The same, for a box in which the likelihood is 0 or undefined at some nodes."""
+    size, plain, has_value = logs.ndim - 1, np.exp(logs), np.isfinite(logs)
+    sides = tuple(range(1, logs.ndim))
+    cells = _along([rule.to_fine @ rule.to_coefficients] * size, plain)
+    changes = np.stack([(np.diff(has_value, axis=side)).sum(sides) for side in sides], 1)
+    return cells, changes / np.maximum(changes.sum(1), 1)[:, None] * plain.max(sides)[:, None] / 6

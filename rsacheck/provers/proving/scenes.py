@@ -1,0 +1,39 @@
+"""A resolved scene, made ready to evaluate."""
+
+from __future__ import annotations
+
+from rsacheck.base.errors import InputError, Undecided
+from rsacheck.engines.evaluation import checks
+from rsacheck.engines.evaluation.library import Library
+from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.language.model.scenes import MAIN
+from rsacheck.language.resolution import vocabulary
+from rsacheck.language.resolution.columns import check_comparisons
+from rsacheck.language.resolution.program import Program
+from rsacheck.provers.proving.ladder import Ladder
+
+
+def checked_scene(program: Program) -> Scene:
+    """Resolve a scene, evaluate its domains, and refuse any name that it does not have."""
+    spec, written = program.spec, program.as_written
+    scene, specs = Scene(spec, Library(program)), program.scope.specs
+    literal = vocabulary.literal_names(program)
+    vocabulary.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
+    try:
+        evaluated, scene.words = Ladder({MAIN: scene}).climb(checks.evaluated_names, {})
+    except InputError as error:
+        # An unknown name acts as text, so it may be what went wrong.
+        span = error.span()
+        for readings in written if span else ():
+            lines = (node.span().line for term in readings for node, _ in vocabulary.mentions(term))
+            if span and span.line in lines:
+                vocabulary.check_mentions(readings, literal, specs)
+        raise error.at(spec.place) from None
+    except Undecided as undecided:
+        raise InputError(f"this scene could not be built: {undecided}", spec.place) from None
+    scene.own_shapes = len(scene.shapes)
+    scene.names = literal | (evaluated - vocabulary.doubtful_names(program))
+    for readings in written:
+        vocabulary.check_mentions(readings, scene.names, specs)
+    check_comparisons((term for readings in written for term in readings), [program])
+    return scene

@@ -1,0 +1,1 @@
+"""What users do with findings besides checking them: explain, export, mutate, map and compare."""

@@ -1,0 +1,45 @@
+"""The trials and the fitted point at which a scene is shown."""
+
+from __future__ import annotations
+
+from rsacheck.arithmetic.arithmetic import ZERO
+from rsacheck.base.running.clock import clock
+from rsacheck.base.values.kinds import Value
+from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.evaluation.trials import evaluated, trials_of
+from rsacheck.language.model.scenes import Settings
+from rsacheck.language.resolution import terms
+from rsacheck.tools.explaining.rendering import Context
+
+
+def weight_of(model: Model, trial: Value) -> Value | None:
+    """None if the trial is skipped."""
+    scene = model.scene
+    if scene.spec.weight is None:
+        return 1
+    clock.check()
+    weight = evaluated(model.in_trial(trial), scene.spec.weight)
+    return (
+        None
+        if model.numbers.holds(weight, 0, ZERO, "whether a weight is 0")
+        else model.numbers.number(weight)
+    )
+
+
+def counted_trials(model: Model) -> tuple[list[tuple[Value, Value]], int]:
+    """Each with its weight; and how many others there are."""
+    weighed = [(trial, weight_of(model, trial)) for trial in trials_of(model)]
+    counted = [(trial, weight) for trial, weight in weighed if weight is not None]
+    return counted, len(weighed) - len(counted)
+
+
+def best_point(best: terms.Best, context: Context) -> Settings | None:
+    """Where the value was found that the claim's verdict shows. Another search might miss it."""
+    from rsacheck.provers.fitting.claims import Contest
+
+    contest = context.model.engine.maxima
+    if not isinstance(contest, Contest):
+        return None
+    bindings = {variable: context.bindings[variable] for variable in terms.free_variables(best)}
+    maximum = contest.maximum(context.model, best, bindings)
+    return maximum.problem.values_at(contest.bounds(maximum).point)

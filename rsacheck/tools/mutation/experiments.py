@@ -1,0 +1,71 @@
+"""A scene's trials before and after a change, in groups that are alike in all that is compared."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from rsacheck.base.values.identity import cache_key
+from rsacheck.base.values.kinds import Value
+from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.evaluation.trials import evaluated, trials_of
+from rsacheck.language.model.scenes import LIKELIHOOD
+from rsacheck.language.resolution import dependencies
+from rsacheck.language.resolution.program import Program
+from rsacheck.language.resolution.terms import Term
+from rsacheck.language.syntax.tree import Node
+
+OBSERVED: Final = "<observe>"  # in place of an agent's name: each trial's probability and weight
+
+
+def is_observed(program: Program) -> bool:
+    definition = program.definition(LIKELIHOOD)
+    return definition is not None and definition.standard
+
+
+def experiment_nodes(program: Program) -> list[Node]:
+    spec = program.spec
+    nodes = spec.observe, spec.weight, spec.for_each.items if spec.for_each else None
+    return [node for node in nodes if node]
+
+
+def roots_of(program: Program, agent: str) -> list[Term]:
+    if agent == OBSERVED:
+        return [program.body(node).term for node in experiment_nodes(program)]
+    function = program.function(agent)
+    return [function.term, *function.domains]
+
+
+def in_trial(model: Model, written: Node | None) -> Value:
+    """The value of `observe` or `weight`."""
+    return evaluated(model, written) if written else 1
+
+
+@dataclass
+class Group:
+    trial: Value  # its first
+    before: int = 0  # how many it has
+    after: int = 0
+
+
+def groups(agent: str, before: Model, after: Model) -> list[Group]:
+    roots: list[Term] = []
+    for program in (before.scene.program, after.scene.program):
+        roots += roots_of(program, agent)
+        roots += [program.body(program.spec.weight).term] if program.spec.weight else []
+    reading = dependencies.trial_reading(tuple(roots), before.scene.spec.trial)
+    found: dict[Hashable, Group] = {}
+    for model in (before, after):
+        for trial in trials_of(model):
+            group = found.setdefault(reading and cache_key(reading.of(trial)), Group(trial))
+            group.before += model is before
+            group.after += model is after
+    return list(found.values())
+
+
+def spread(found: Sequence[Group], first: int) -> Iterator[Group]:
+    """All, beginning with about so many from all parts of the list, which is often sorted."""
+    stride = -(-len(found) // first)
+    for start in range(stride):
+        yield from found[start::stride]

@@ -1,0 +1,99 @@
+"""What a finding reads of each scene's `for_each`, `observe`, `weight` and `fit`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rsacheck.language.functions.catalogue import BUILT_INS
+from rsacheck.language.model.scenes import CRITERIA, LIKELIHOOD, MAIN, SceneSpec
+from rsacheck.language.resolution.levels import in_force
+from rsacheck.language.syntax import tree
+from rsacheck.language.syntax.tree import Node
+from rsacheck.tools.revisions.entries import Entries, Reference
+
+FIT_NAMES = (*CRITERIA, "best")
+
+
+class Reads:
+    """Of some claims. It errs toward more."""
+
+    def __init__(self, entries: Entries, claims: Sequence[Node], is_fitted: bool) -> None:
+        self.entries, self.scenes = entries, entries.scenes
+        self.keys: dict[str, set[str]] = defaultdict(set)  # by scene
+        self.implied: list[Reference] = []  # the likelihoods that are read without being named
+        named = [pair for claim in claims for pair in entries.mentions(claim, MAIN)]
+        for reference, node in named:
+            self._note(reference, node)
+        for key in self._scenes_read(claims) if is_fitted else ():
+            self._note_fit(key)
+        for reference in entries.reach([*(each for each, _ in named), *self.implied]):
+            for key in entries.meant(reference) if reference.name == LIKELIHOOD else ():
+                self.keys[key].update(
+                    ("for_each", "observe", "weight") if self.scenes[key].observe else ()
+                )
+
+    def _note(self, reference: Reference, node: Node) -> None:
+        if reference.name not in FIT_NAMES or self._owners(reference):
+            return
+        likely = [reference.scene] if reference.scene in self.scenes else [*self.scenes]
+        if not isinstance(node, tree.Call) and reference.name != "best":
+            for key in [key for key in likely if self.scenes[key].fit is not None] or self.scenes:
+                self._note_fit(key)
+                self.keys[key].update(("for_each", "weight") if reference.name == "bic" else ())
+        elif isinstance(node, tree.Call) and reference.name == "best":
+            for key in self._scenes_read(node.arguments) or likely:
+                self.keys[key].add("fit")
+
+    def _note_fit(self, key: str) -> None:
+        self.keys[key].add("fit")
+        self.implied += [Reference(key, LIKELIHOOD)] if self.scenes[key].fit is not None else []
+
+    def _scenes_read(self, nodes: Sequence[Node]) -> list[str]:
+        mentions = (pair for node in nodes for pair in self.entries.mentions(node, MAIN))
+        found: list[str] = []
+        for reference, node in mentions:
+            name = reference.name
+            found += self._owners(reference)
+            if isinstance(node, tree.Call):
+                is_implicit = name in BUILT_INS and BUILT_INS[name].of_scene
+            else:
+                is_implicit = name in CRITERIA
+            if is_implicit:
+                found += [reference.scene] if reference.scene in self.scenes else self.scenes
+        return list(dict.fromkeys(found))
+
+    def _owners(self, reference: Reference) -> list[str]:
+        """The scenes whose parameter, definition or agent it may be."""
+        scene, name = reference
+        is_chosen = scene != MAIN and scene in self.scenes
+        specs = {scene: self.scenes[scene]} if is_chosen else self.scenes
+        holders = [key for key, spec in specs.items() if name in spec.settable]
+        definers = [key for key, spec in specs.items() if in_force(spec, name)]
+        return [MAIN] if MAIN in definers and not holders else holders + definers
+
+    def parts(self, key: str) -> dict[str, object]:
+        """The keys that are read of one scene, as they are written."""
+        return {
+            name: _content(self.scenes[key], name)[0] for name in sorted(self.keys.get(key, ()))
+        }
+
+    def behind_the_keys(self) -> Iterator[Reference]:
+        """To move part of a key into an entry that no agent reads is not to make it the model's."""
+        yield from self.implied
+        for key, names in self.keys.items():
+            for name in names:
+                yield from self.entries.references(_content(self.scenes[key], name)[1], key)
+
+
+def _content(spec: SceneSpec, key: str) -> tuple[object, list[Node]]:
+    """With the expressions in which the entries that are part of it are named."""
+    if key == "fit":
+        entries = {each.parameter: each.values for each in spec.fit or ()}
+        lists = [each for each in entries.values() if isinstance(each, Node)]
+        return {name: entries[name] for name in sorted(entries)}, lists
+    if key == "for_each":
+        trials = spec.for_each
+        return ((trials.variable, trials.items), [trials.items]) if trials else (None, [])
+    node = spec.observe if key == "observe" else spec.weight
+    return node, [node] if node else []

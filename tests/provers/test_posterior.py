@@ -1,0 +1,87 @@
+"""`fit --posterior`, against closed forms and SciPy's quadrature."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, special, stats
+
+import rsacheck
+
+
+def posterior(likelihood, *fit):
+    scene = {"define": {"log_likelihood": likelihood}, "fit": [*fit]}
+    return rsacheck.fit(scene, posterior=True).fits[0].posterior
+
+
+def assert_near(found, log_marginal, means, most_error=0.02):
+    assert found.log_marginal_likelihood_error < most_error
+    error = found.log_marginal_likelihood_error + 1e-6
+    assert found.log_marginal_likelihood == pytest.approx(log_marginal, abs=error)
+    for name, mean in means.items():
+        assert found.mean[name] == pytest.approx(mean, abs=found.mean_error[name], rel=1e-6)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+@pytest.mark.parametrize("end", [100, 10**10])
+def test_a_skewed_peak_in_a_wide_range(size, end):
+    names = "abcd"[:size]
+    likelihood = " + ".join(f"2 * log({x}) - {x}" for x in names)
+    found = posterior(likelihood, *(f"0 <= {x} <= {end}" for x in names))
+    assert_near(found, size * math.log(2 / end), dict.fromkeys(names, 3))
+    assert found.interval["a"] == pytest.approx(stats.gamma(3).ppf([0.025, 0.975]), 0.03)
+
+
+@pytest.mark.parametrize("end", [10**3, 10**6, 10**10])
+def test_a_far_plateau_counts(end):
+    found = posterior("log(exp(-(a - 8)^2 / 2) + 1e-9)", f"0 <= a <= {end}")
+    peak, plateau = math.sqrt(math.tau), 1e-9 * end
+    mean = (8 * peak + plateau * end / 2) / (peak + plateau)
+    assert_near(found, math.log((peak + plateau) / end), {"a": mean})
+
+
+def test_a_narrow_ridge():
+    found = posterior(
+        "-(a + 200 * b - 7)^2 / 2 - (b - 1)^2 / 2", "-1e4 <= a <= 1e4", "-9 <= b <= 9"
+    )
+    assert_near(found, math.log(math.tau / 2e4 / 18), {"a": -193, "b": 1})
+    assert found.interval["b"] == pytest.approx([1 - 1.96, 1 + 1.96], abs=0.01)
+
+
+def test_two_peaks_and_a_spike():
+    likelihood = "log(exp(-(a - 2)^2 * 50) + 1000 * exp(-(a + 3)^2 * 5e7))"
+    scene = {
+        "define": {"log_likelihood": likelihood},
+        "fit": "-5 <= a <= 5",
+        "parameters": {"a": -3},
+    }
+    found = rsacheck.fit(scene, posterior=True).fits[0].posterior
+    assert_near(found, math.log(2 * math.sqrt(math.pi / 50) / 10), {"a": -0.5})
+
+
+def test_the_likelihood_is_0_where_it_is_undefined():
+    found = posterior("3 * log(a) + log(b) + log(1 - a - b) / 2", "0 <= a <= 1", "0 <= b <= 1")
+    shapes = np.array([4, 2, 1.5])
+    log_beta = special.gammaln(shapes).sum() - special.gammaln(shapes.sum())
+    assert_near(found, log_beta, {"a": 4 / 7.5, "b": 2 / 7.5})
+
+
+def test_a_jump():
+    found = posterior("-a^2 + (a > 0.3) + k", "-3 <= a <= 3", "k in [0, 1]")
+
+    def total(f):
+        parts = ((-3, 0.3, 1), (0.3, 3, math.e))
+        return sum(c * integrate.quad(lambda a: f(a) * math.exp(-a * a), *e)[0] for *e, c in parts)
+
+    mass = total(lambda a: 1)
+    assert_near(found, math.log(mass * (1 + math.e) / 12), {"a": total(lambda a: a) / mass})
+    assert found.mean["k"] == pytest.approx(special.expit(1))
+
+
+def test_a_sample_that_cannot_be_trusted_is_refused(monkeypatch):
+    monkeypatch.setattr(
+        "rsacheck.provers.fitting.sampling._LARGEST_SIZE", 1024
+    )  # to give up sooner
+    ring = "-1e6 * (a^2 + b^2 + c^2 + d^2 + e^2 - 1)^2"
+    with pytest.raises(rsacheck.Undecided, match="no posterior is given"):
+        posterior(ring, *(f"-2 <= {x} <= 2" for x in "abcde"))
