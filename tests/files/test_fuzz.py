@@ -19,11 +19,11 @@ from rsacheck.arithmetic.balls import Balls
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.files.reading.grammars import read_grammar
-from rsacheck.files.reading.tables.entry import read_table
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.entry import read_data
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.syntax.parser import parse
 from rsacheck.language.syntax.source import Source, standalone
+from rsacheck.language.syntax.yaml_nodes import read_yaml
 from rsacheck.language_models.pcfg import Pcfg
 from rsacheck.limits import raised
 from rsacheck.output.values import FORMATS
@@ -198,11 +198,13 @@ TABLES = st.builds(
 @examples(300)
 @given(
     TABLES | mutations(st.sampled_from([*shipped("*.csv"), 'sep=;\np;q\n"a";1\nb;2\ntotal;3\n'])),
-    st.sampled_from([None, ".", ","]),
+    st.sampled_from([None, "point", "comma"]),
 )
-def test_tables(text, mark):
+def test_tables(tmp_path, text, mark):
+    (path := tmp_path / "fuzzed.csv").write_bytes(text.encode(errors="surrogatepass"))
+    entry = {"file": str(path), **({"decimal": mark} if mark else {})}
     with result_or_refusal():
-        table = read_table(Source("fuzzed.csv", text), Options(standalone("fuzzed.csv"), mark))
+        table = read_data(read_yaml(Source("scene.yaml", json.dumps(entry))))
         for column in table.rows[-1].fields:
             span = table.locate(len(table.rows) - 1, column).span()
             assert span.column <= len(span.source_line) + 1

@@ -179,7 +179,7 @@ def test_ibex_names_its_columns_in_comments(table, refused):
 
 @pytest.mark.parametrize(
     ("text", "line"),
-    [('[{"a": 1},\n2]', 2), ('{"a": [1]}', 1), ('[{"a": 1},\n{"a" 2}]', 2), ("[]", 1)],
+    [('[{"a": 1},\n2]', 2), ('{"a": [1]}', 1), ('[{"a": 1},\n{"a" 2}]', 2)],
 )
 def test_a_json_file_is_one_array_of_objects(table, refused, text, line):
     with refused("array of objects", line):
@@ -275,3 +275,20 @@ def test_predictions_keep_ids_as_written(write):
         ["007", "1.10", 0.5],
         ["12", "1.2", 0.25],
     ]
+
+
+def test_a_person_who_gave_no_answer_adds_no_row(write, tmp_path):
+    write("said,rt\ndress,300\n", "all/p1.csv")
+    write("said,rt\n", "all/p2.csv")
+    scene = rsacheck.load_scene({"data": {"rows": str(tmp_path / "all/*.csv")}})
+    assert scene.eval("count(rows)") == 1
+
+
+def test_a_name_that_pcibex_gives_twice_spoils_only_itself(table, refused):
+    text = (
+        "# Columns below this comment are as follows:\n# 1. Label.\n# 2. RT.\n# 3. Label.\na,7,b\n"
+    )
+    scene = table(text, format="pcibex")
+    assert scene.eval("rows[0].RT") == 7
+    with refused("two columns are called", 5):
+        scene.eval("rows[0].Label == a")

@@ -40,6 +40,8 @@ WORDS = [
     ("item,rt\na,3\nb,9\nc,8\n,ms\n", 5),
     ("item,rt\na,300\nb,410\nc,520\nMean (SD),410 (110)\n", 5),
     ("event,rt\n1,300\n2,410\nEND OF FILE,\n", 4),
+    ("event,rt\n1,300\nEND OF FILE,\n", 3),
+    ("Person,P01\nDate,Monday\n\nitem,rt\na,510\nb,430\n", 2),
 ]
 SUMMARIES = [
     ("item,p\na,0.5\nb,2\nTotal,2.5\n", 4),
@@ -58,6 +60,10 @@ SUMMARIES = [
         for foot in ("(all),1230", "**Mean**,410", "colMeans,410", "x,1230\ny,410")
     ),
     ("rt\n300\n410\n520\n1230\n", 5),
+    ("item,n\na,10\nb,4\nc,25\nx,39\nSource: lab,\n", 5),
+    ("o,a,b,All\nx,3,1,4\ny,1,2,3\nAll,4,3,7\n", 4),
+    ("u,v\na,1.5\nb,4.5\nc,2.5\nd,5.5\nAll,3.5\n", 6),
+    ("item,n,rating\na,10,2\nb,12,5\nc,9,4\nd,11,6\nTotal,42,4.25\n", 6),
     ("n,m,item\n1,3,a\n5,4,b\n6,7,Total\n", 4),
 ]
 HONEST = [
@@ -87,6 +93,7 @@ HONEST = [
     "utterance,50,51,500,1000\ncheap,1,1,0,0\ndear,0,0,1,1\n",
     "item,n,comment\na,1,ok\nb,2,fine\nc,7,Mean\n",
     "rt,n\n300,1\n400,2\nNA,3\n",
+    "rt,kind,person\n,preload,7\n500,key,7\n650,key,7\n710,key,7\n",
     "land,2019,2020\na,3,9\nb,5,1\n",
     ",0,1\n0,0.5,0.7\n1,0.2,0.1\n",
     '"","FALSE","TRUE"\n"a",3,9\n"b",5,1\n',
@@ -259,3 +266,8 @@ def test_a_quoted_header_does_not_vouch_for_a_stray_mark(table, refused, text):
     with refused("quotation mark makes one row", 2, 1):
         table(text)
     assert table(text, rows="all").eval("rows[0].word").startswith("Hello")
+
+
+def test_a_code_for_missing_hides_no_total(table, refused):
+    with refused("the total of the others", 6):
+        table("item,n\na,10\nb,-99\nc,25\nd,3\nx,38\n", missing=[-99])

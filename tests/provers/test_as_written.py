@@ -278,3 +278,8 @@ def test_options_and_outputs_are_refused_before_the_work(write, cli, tmp_path):
         run = cli(*arguments)
         assert (run.exit_code, cause in run.output) == (2, True), run.output
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize("values", ["1, 1.0", "0.5, 1/2", "2, 2"])
+def test_one_value_in_two_spellings_is_no_choice(values):
+    assert_refused(result("aic > 0", STUDY | {"fit": [f"alpha in [{values}]"]}), "repeated")

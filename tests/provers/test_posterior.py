@@ -85,3 +85,25 @@ def test_a_sample_that_cannot_be_trusted_is_refused(monkeypatch):
     ring = "-1e6 * (a^2 + b^2 + c^2 + d^2 + e^2 - 1)^2"
     with pytest.raises(rsacheck.Undecided, match="no posterior is given"):
         posterior(ring, *(f"-2 <= {x} <= 2" for x in "abcde"))
+
+
+@pytest.mark.parametrize("steepness", [1, 5])
+def test_a_ridge_that_runs_between_the_nodes(steepness):
+    heights = np.arange(150, 192)
+    answers = (heights > 170) != (heights % 7 == 0)
+    tall = f"(noise + (1 - 2 * noise) / (1 + exp({steepness} * (theta - t.height))))"
+    scene = {
+        "data": {
+            "trials": [{"height": h, "yes": y} for h, y in zip(heights, answers, strict=True)]
+        },
+        "for_each": "t in trials",
+        "observe": f"{tall} if t.yes else 1 - {tall}",
+        "weight": 3,
+        "fit": ["0 <= theta <= 250", "0 <= noise <= 1/2"],
+    }
+    theta, noise = np.meshgrid(np.arange(155.01, 185, 0.02), np.arange(0.001, 0.5, 0.002))
+    chances = noise + (1 - 2 * noise) * special.expit(steepness * (heights[:, None, None] - theta))
+    density = np.where(answers[:, None, None], chances, 1 - chances).prod(0) ** 3
+    found = rsacheck.fit(scene, posterior=True).fits[0].posterior
+    log_marginal = math.log(density.sum() * 0.02 * 0.002 / 125)
+    assert_near(found, log_marginal, {"noise": np.average(noise, weights=density)})

@@ -171,3 +171,16 @@ def test_an_uncentred_predictor_is_determined(centre):
     found = fitted(scene)
     assert [*found.parameters.values()] == pytest.approx(shift @ best, 1e-3)
     assert [*found.standard_errors.values()] == pytest.approx(np.sqrt(np.diag(covariance)), 1e-2)
+
+
+@pytest.mark.parametrize("end", [200, 250, 5000])
+@pytest.mark.parametrize("test", ["t.height > theta", "log(t.height) > log(theta + 1/3)"])
+def test_a_hard_threshold_in_a_wide_range(end, test):
+    trials = [{"height": h, "yes": (h > 170) != (h % 7 == 0)} for h in range(150, 192)]
+    scene = {
+        "data": {"trials": trials},
+        "for_each": "t in trials",
+        "observe": f"1 - noise if ({test}) == t.yes else noise",
+        "fit": [f"0 <= theta <= {end}", "0 <= noise <= 1/2"],
+    }
+    assert fitted(scene).log_likelihood == pytest.approx(6 * math.log(1 / 7) + 36 * math.log(6 / 7))

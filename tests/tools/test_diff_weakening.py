@@ -437,3 +437,16 @@ def test_an_old_file_that_cannot_be_read_is_undecided(cli, old):
     save("0 < slack", {"define": {"slack": 5}})
     assert cli("diff", "HEAD").exit_code == 3
     assert cli("diff", "HEAD", "--accept", "f.yaml").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "claim", ["all(L1(a | x) > t.low for t in bars)", "L1(a | x) > get(p, low)"]
+)
+def test_an_attribute_that_only_a_claim_reads_is_part_of_it(edited, claim):
+    scene = {
+        "worlds": {"a": {"size": 1}, "b": {"size": 2}},
+        "lexicon": {"x": "w.size > 0", "y": "w.size > 1"},
+        "define": {"get(one, name)": "one[name]"},
+    }
+    scenes = [scene | {"domains": {"bars": {"p": {"size": 1, "low": x}}}} for x in (0.7, 0.1)]
+    assert edited(claim, claim, scenes=scenes)[0] == 1

@@ -13,9 +13,17 @@ from flint import arb, fmpq
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import DECLINED, InputError, Undecided, Undefined
-from rsacheck.base.values.identity import cache_key
+from rsacheck.base.values.identity import unmarked
 from rsacheck.base.values.intervals import Interval
-from rsacheck.base.values.kinds import NUMBER, RATIONAL, Number, Value, as_member, is_exact
+from rsacheck.base.values.kinds import (
+    NUMBER,
+    RATIONAL,
+    Number,
+    Value,
+    as_member,
+    is_exact,
+    is_truth_value,
+)
 from rsacheck.base.values.printing import brief, describe
 from rsacheck.engines.boxes.outline import ONE, Outline
 from rsacheck.engines.boxes.pieces import LARGEST_END, Piece, Sides, ends_of
@@ -102,7 +110,7 @@ class Problem:
                 raise InputError("a fit's list needs some values, and they must be exact")
             if free.parameter == "alpha" and not all(isinstance(x, RATIONAL) for x in items):
                 raise InputError("alpha must be a number")
-            if len({cache_key(as_member(each)) for each in items}) < len(items):
+            if len({(is_truth_value(x), unmarked(as_member(x))) for x in items}) < len(items):
                 raise InputError(f"a value is repeated in {brief(items)}")
         except InputError as error:
             raise error.at(term.node) from None

@@ -16,6 +16,8 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from rsacheck.base.running.clock import clock
+from rsacheck.engines.boxes.enclosing import enclose
+from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.landscape import Landscape
 
@@ -28,6 +30,7 @@ _INSET = 2e-3  # of the outermost nodes, since the very end of a range may have 
 _USUAL_WORK, _MOST_WORK = 3e8, 6e9  # in points times the edges of their tape
 _WORK_OF_A_POINT, _WORK_WITHOUT_A_TAPE = 300, 1e5
 _BOXES_AT_ONCE = 256
+_SLACK_OF_A_BOUND = 3  # in nats, above the highest node of a box
 
 
 class _Rule(NamedTuple):
@@ -156,10 +159,21 @@ class Integral:
         is_missed = peak > 3 * (cells.max(sides) + blames.sum(1))
         blames[is_missed] = (peak[:, None] * (high - low) / (high - low).sum(1)[:, None])[is_missed]
 
+        if self.landscape.tape:
+            blames = blames + self._unseen(self.landscape.tape, low, high, highest)
         volumes = (high - low).prod(1)
         cells = cells * _product(rule.fine_weights, size) * volumes.reshape(-1, *[1] * size)
         marginals = np.stack([cells.sum(tuple(set(sides) - {side})) for side in sides], 1)
         return Boxes(low, high, marginals, blames.sum(1) * volumes, blames.argmax(1))
+
+    def _unseen(self, tape: Tape, low: Array, high: Array, highest: Array) -> Array:
+        """For each side, what a ridge between the nodes may add. Only a bound can rule one out."""
+        landscape = self.landscape
+        found = enclose(tape, landscape.points(low.T), landscape.points(high.T))
+        most = np.fmin(found.upper, self._best) + self._most_prior(low, high) - self.top
+        shares = found.blame[landscape.free].T + 1e-9 * (high - low)
+        heights = np.where(most > highest + _SLACK_OF_A_BOUND, np.exp(most), 0)
+        return np.asarray(heights[:, None] * shares / shares.sum(1, keepdims=True))
 
     @property
     def mass(self) -> float:

@@ -13,7 +13,8 @@ from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import RATIONAL, Number
 from rsacheck.base.values.printing import brief
-from rsacheck.engines.boxes.pieces import ends_of, nearest_in
+from rsacheck.engines.boxes.frontier import Frontier
+from rsacheck.engines.boxes.pieces import ends_of, in_floats, nearest_in
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.climbing import climb
 from rsacheck.provers.fitting.evaluators import agree
@@ -28,6 +29,9 @@ _FEWEST_STARTS = 2
 _MOST_STARTS_IN_ALL_CASES = 400
 _EDGES_FOR_FACES = 40_000
 _MOST_POINTS_CHECKED = 6
+_STEP_WORTH_FINDING = 0.01
+_BOXES_IN_A_ROUND = 128
+_WORK_ACROSS_STEPS = 10**7  # in boxes times the edges of their tape
 
 
 class Found(NamedTuple):
@@ -118,6 +122,23 @@ def _on_faces(landscape: Landscape, near: list[Found]) -> Iterator[Found]:
             yield from from_starts(face, np.hstack([*beside, starts_in(face, _FEWEST_STARTS)]))[:1]
 
 
+def _across_steps(landscape: Landscape, found: list[Found], starts: Array) -> list[Found]:
+    """A hard threshold has no slope to climb, so bounds say where a higher step may be."""
+    if not (landscape.tape and found and math.isfinite(found[0].value)):
+        return []
+    if not ((landscape.gradients(starts)[1] == 0).mean(1) > 0.5).any():
+        return []
+    tape, best = landscape.tape, Summit(np.array(found[0].point.numbers, float), found[0].value)
+    frontier = Frontier(tape, *in_floats(landscape.sides))
+    while frontier.top > best.value + _STEP_WORTH_FINDING:
+        if (frontier.boxes + _BOXES_IN_A_ROUND) * (tape.edges + 500) > _WORK_ACROSS_STEPS:
+            break
+        frontier.advance(_BOXES_IN_A_ROUND, best.value)
+        best = best.best_with(frontier.hint, tape.values(frontier.hint))
+    is_new = best.value > found[0].value
+    return from_starts(landscape, landscape.shares(best.point[:, None]), True) if is_new else []
+
+
 def _own_point(problem: Problem, case: int) -> Point | None:
     """The scene's own values, as far as they are numbers in their ranges."""
     own = [problem.scene.spec.defaults.get(name) for name in problem.names]
@@ -137,6 +158,7 @@ def _in_case(problem: Problem, case: int, count: int, on_tape: bool = True) -> l
     if own:
         starts = np.hstack([starts, landscape.shares(np.array(own.numbers, float)[:, None])])
     found = from_starts(landscape, starts, scans=True)
+    found = _across_steps(landscape, found, starts) + found
     found += _on_faces(landscape, found)
     if own:
         value = landscape.value_at(own.numbers)

@@ -16,6 +16,8 @@ from rsacheck.language.resolution.levels import in_force, names_at_any_level
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.tree import Node
 
+_ANY_ATTRIBUTE = ".*"
+
 
 class Reference(NamedTuple):
     scene: str  # where the name is looked for first
@@ -82,6 +84,8 @@ class Entries:
     scenes: Mapping[str, SceneSpec]
     # Of both sides, since an entry for one level may come or go.
     all_scenes: Sequence[SceneSpec]
+    # Whether a domain counts as read wherever one of its attributes may be.
+    follows_attributes: bool = True
     _meant: dict[Reference, dict[str, Meaning]] = field(default_factory=dict)
 
     def meant(self, reference: Reference) -> dict[str, Meaning]:
@@ -123,7 +127,7 @@ class Entries:
         return found
 
     def _named_in(self, reference: Reference, into_agents: bool) -> Iterator[Reference]:
-        yield from self._holders.get(reference.name, ())
+        yield from self._holders.get(reference.name, ()) if self.follows_attributes else ()
         for scene, each in self.meant(reference).items():
             if into_agents or each.kind != "agent":
                 yield from (Reference(scene, name) for name in each.implied)
@@ -137,7 +141,8 @@ class Entries:
         for key, spec in self.scenes.items():
             for name, entry in spec.domains.items():
                 for attribute in {n for each in entry.attributes.values() for n in each.fields}:
-                    found.setdefault(f".{attribute}", []).append(Reference(key, name))
+                    for spelt in (f".{attribute}", _ANY_ATTRIBUTE):
+                        found.setdefault(spelt, []).append(Reference(key, name))
         return found
 
     @cached_property
@@ -145,7 +150,7 @@ class Entries:
         """All that some agent reads, by the scene that has it."""
         found: set[Reference] = set()
         for key, spec in self.scenes.items():
-            alone = Entries({key: spec}, self.all_scenes)
+            alone = Entries({key: spec}, self.all_scenes, follows_attributes=False)
             roots = [Reference(key, name) for name in BUILT_IN_DOMAINS]
             for agent in (each for each in spec.definitions.values() if each.outcome_count):
                 for node in (agent.body, *agent.domains):
@@ -175,8 +180,10 @@ def _mentions(
             yield Reference(scene, f".{node.name}"), node
             if isinstance(node.owner, tree.Name) and node.owner.name not in bound:
                 yield Reference(node.owner.name, node.name), node
-        case tree.Index(position=tree.Constant(value=str(name)) | tree.Name(name=name)):
-            yield Reference(scene, f".{name}"), node
+        case tree.Index(position=tree.Constant(value=value)):
+            yield Reference(scene, f".{value}"), node
+        case tree.Index():
+            yield Reference(scene, _ANY_ATTRIBUTE), node
         case tree.Name() if node.name not in bound:
             yield Reference(scene, node.name), node
         case tree.Comprehension():

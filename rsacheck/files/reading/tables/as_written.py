@@ -40,6 +40,8 @@ def read_as_written(path: Path, of_text: Sequence[str]) -> WrittenTable:
     name = standalone(str(path), "<--table>")
     options = Options([name], text=[*map(standalone, of_text)])
     part = read_part(path, name, options)
+    if part.is_empty:
+        raise InputError("this table has no rows of data", Span(str(path)))
     names = part.names
     rows = [[*map(_as_text, cells)] for cells in zip(*part.columns, strict=True)]
     if part.separator:  # again, with the spaces and accents as they were saved

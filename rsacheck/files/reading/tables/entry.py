@@ -11,7 +11,7 @@ from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Place, Span
 from rsacheck.base.values.cells import KeyedRows
 from rsacheck.base.values.kinds import NUMBER, STOP, Record, Spelled, Value, names_in
 from rsacheck.base.values.printing import spelling_of, text_of
@@ -61,8 +61,6 @@ def read_part(path: Path, named_at: Scalar, options: Options) -> Part:
     if isinstance(text, PythonTable):
         last = len(text.labels)
         kept = sorted({*range(1, last + 1)} - options.skipped(last, file))
-        if not (kept and text.names):
-            raise InputError("this table has no rows", named_at)
         columns = [[cells[number - 1] for number in kept] for cells in text.columns]
         return Part([*text.names], columns, kept, text.spans(file), None, last=last)
     source = Source(file, text)
@@ -85,13 +83,17 @@ def read_data(node: YamlNode) -> DataTable:
                 check_length(cells := cells + len(part.names) * len(part.numbers), "this table")
             except InputError as error:
                 raise error.at(name) from None
+            if part.is_empty:  # as of someone who gave up at once
+                continue
             check_rows(part, options)
             if column := options.file_column:
                 if column.text in part.names:
                     raise InputError(f'{path} already has a column "{column.text}"', column)
                 part.names.append(column.text)
                 part.columns = [*part.columns, [Source("", path.stem).text] * len(part.numbers)]
-        table = _table([*parts.values()], options)
+        if not (filled := [part for part in parts.values() if not part.is_empty]):
+            raise InputError("this table has no rows of data", Span(str(path)))
+        table = _table(filled, options)
     table.matches = [str(path) for path, name in found if "*" in name.text]
     return table
 

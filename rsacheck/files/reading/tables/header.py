@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from rsacheck.base.errors import InputError, Span
+from rsacheck.base.errors import InputError
 from rsacheck.files.reading.tables import spellings
 from rsacheck.files.reading.tables.options import Options
 from rsacheck.files.reading.tables.sheet import Part, Sheet
@@ -27,7 +27,7 @@ def under_its_header(sheet: Sheet, options: Options) -> Part:
     is_id = [any(map(_IMPORT_ID.match, row)) for row in rows[top + 1 : top + 3]]
     start = top + (is_id.index(True) + 2 if any(is_id) and not options.all_rows else 1)
     if len(rows) <= start:
-        raise InputError("this table has no rows under its header", Span(sheet.file))
+        return Part([], (), (), sheet.span_of)
     names, body = rows[top], rows[start:]
     if sheet.may_have_row_names and _start_with_their_names(body, len(names) + 1, sheet.separator):
         names = ["", *names]

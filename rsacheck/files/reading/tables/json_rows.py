@@ -46,8 +46,7 @@ def read_json(source: Source, options: Options, is_array: bool) -> Part:
             raise InputError("this is not a JSON object", span_at(offset), _HINTS[is_array])
         rows[number] = row
     offsets = {number: offset for number, (offset, _) in found.items()}
-    if not (names := [*dict.fromkeys(name for row in rows.values() for name in row)]):
-        raise InputError("this table has no rows", Span(source.name), _HINTS[is_array])
+    names = [*dict.fromkeys(name for row in rows.values() for name in row)]
     check_length(len(names) * len(rows), "this table")
 
     def span_of(number: int, column: int) -> Span:

@@ -55,7 +55,9 @@ class Options:
         """The option that leaves out these rows of data too. Row -1 is the header."""
         numbers = ((part.numbers[row], row) if row >= 0 else (part.header, row) for row in rows)
         more = (n - part.last - 1 if row > 0 and part.last - n < 3 else n for n, row in numbers)
-        return f"give the table skip: {[*self.skip, *more]}"
+        is_one_file = not self.files[1:] and "*" not in self.files[0].text
+        warning = "" if is_one_file else " if every file has such a row, and else delete it"
+        return f"give the table skip: {[*self.skip, *more]}{warning}"
 
 
 def read_options(node: YamlNode) -> Options:

@@ -18,7 +18,7 @@ def read_pcibex(source: Source, options: Options) -> Part:
     numbers = [n for n, line in enumerate(lines, 1) if line.strip()]
     skipped = options.skipped(max(numbers, default=0), source.name)
     layouts: list[list[str]] = [[]]  # Ibex may give several, which its lines then take in turn
-    rows: dict[int, dict[str, str]] = {}
+    rows: dict[int, dict[tuple[str, int], str]] = {}  # a name may recur, so each has its count
     turn = 0
     for number in (each for each in numbers if each not in skipped):
         line = lines[number - 1].strip()
@@ -33,23 +33,23 @@ def read_pcibex(source: Source, options: Options) -> Part:
                 layouts[-1] = [*layouts[-1][: int(named[1] or named[2]) - 1], named[3]]
             continue
         names, cells = layouts[turn % len(layouts)] if layouts else [], line.split(",")
-        if len(cells) < len(names) or any(cells[len(names) :]) or len(set(names)) < len(names):
-            message = f"this line has {len(cells)} cells, but its comments name {len(set(names))}"
+        if len(cells) < len(names) or any(cells[len(names) :]):
+            message = f"this line has {len(cells)} cells, but its comments name {len(names)}"
             hint = f"a comma in a value must be written %2C; or leave it out, with skip: [{number}]"
             raise InputError(message, Span(source.name, number, 1, 1, line), hint)
-        rows[number], turn = dict(zip(names, cells, strict=False)), turn + 1
-    if not rows:
-        raise InputError("this table has no rows", Span(source.name))
-    names = [*dict.fromkeys(name for row in rows.values() for name in row)]
+        counted = ((name, names[:place].count(name)) for place, name in enumerate(names))
+        rows[number], turn = dict(zip(counted, cells, strict=False)), turn + 1
+    keys = [*dict.fromkeys(key for row in rows.values() for key in row)]
 
     def span_of(number: int, column: int) -> Span:
         own, cells = [*rows[number]], [*rows[number].values()]
-        place = own.index(names[column]) if names[column] in own else 0
+        place = own.index(keys[column]) if keys[column] in own else 0
         offset = sum(len(cell) + 1 for cell in cells[:place])
         return Span(source.name, number, offset + 1, len(cells[place]) or 1, lines[number - 1])
 
-    columns = [[_unescaped(row.get(name, "")) for row in rows.values()] for name in names]
-    return Part(names, columns, [*rows], span_of, ",", last=numbers[-1])
+    columns = [[_unescaped(row.get(key, "")) for row in rows.values()] for key in keys]
+    last = max(numbers, default=0)
+    return Part([name for name, _ in keys], columns, [*rows], span_of, ",", last=last)
 
 
 def _unescaped(text: str) -> str:

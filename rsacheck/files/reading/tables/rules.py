@@ -20,7 +20,7 @@ from rsacheck.files.reading.tables.spellings import is_measure, roughly
 _Columns = dict[int, Sequence[str]]
 _Texts = frozenset[str]
 
-_SAYS_SO = re.compile(r"(?i:.*(?:total|sum|mean|average|avg).*)|M|")  # a label, or the lack of one
+_SAYS_SO = re.compile(r"(?i:.*(?:total|sum|mean|average|avg).*)|M")
 _ALSO_WORDS = ("", "word", "token", "text", "item", "name")  # that a list of words may hold
 _ROWS_SAMPLED = 50
 
@@ -34,40 +34,44 @@ def check_rows(part: Part, options: Options) -> None:
     columns = dict(enumerate(part.columns))
     for column, cells in columns.items() if part.separator is None else ():
         columns[column] = [each if isinstance(each, str) else "" for each in cells]
+    for column, cells in columns.items() if options.missing else ():
+        columns[column] = ["NA" if each in options.missing else each for each in cells]
+
+    def has_numbers(row: int) -> bool:
+        return any(spellings.is_number(each[row]) for each in columns.values())
+
     tallies, totals = cache(lambda column: Counter(columns[column])), [*_totals(columns)]
-    for rows in ([count - 1], [0], [count - 2, count - 1], [0, count - 1])[: 4 if count > 4 else 2]:
+    foot = count - 1 - (count > 3 and not has_numbers(count - 1))  # it may have a note under it
+    for rows in ([foot], [0], [foot - 1, foot], [0, foot])[: 4 if count > 4 else 2]:
         is_near = count > 2 and all(_is_near(cells, total, rows) for cells, total in totals)
-        if is_near and (kind := _summary(columns, tallies, rows, no_value)):
-            _refuse(part, options, f"this row is the {kind} of the others", rows)
-    for row in (0, count - 1) if count > 2 else ():
-        words = [c for c, cells in columns.items() if _is_lone_word(cells, row, no_value)]
-        has_numbers = words and any(spellings.is_number(each[row]) for each in columns.values())
-        is_label = words[:1] == [0] and not re.search("[0-9]", columns[0][row])
-        if words and (is_label or not has_numbers) and not options.is_text(part.names[words[0]]):
+        if is_near and (kind := _summary(columns, part.names, tallies, rows, no_value)):
+            rule = f"this row is the {kind} of the others"
+            _refuse(part, options, rule, [*rows, *range(foot + 1, count)])
+    for rows in ([0], [count - 1], [0, 1], [0, 1, 2])[: min(count, 4)] if count > 1 else ():
+        words = [c for c, cells in columns.items() if _are_lone_words(cells, rows, no_value)]
+        is_label = words[:1] == [0] and not re.search("[0-9]", columns[0][rows[0]])
+        is_data = not is_label and any(map(has_numbers, rows))
+        if words and not is_data and not options.is_text(part.names[words[0]]):
             rule = "this row has words where all the others have numbers"
-            _refuse(part, options, rule, [row], words[0])
+            _refuse(part, options, rule, rows, words[0])
 
 
 def _refuse(part: Part, options: Options, rule: str, rows: list[int], column: int = 0) -> NoReturn:
     hint = f"to leave it out, {options.to_skip(part, *rows)}; if it is data, rows: all"
-    if rows == [0] and part.header and "words" in rule:
-        hint += f"; if it is the header, {options.to_skip(part, -1)}"
+    if not rows[0] and part.header and "words" in rule:
+        hint += f"; if it is the header or a title, {options.to_skip(part, -1, *rows[:-1])}"
     raise InputError(rule, part.place(rows[0], column), hint)
 
 
-def _is_lone_word(cells: Sequence[str], row: int, no_value: frozenset[str]) -> bool:
-    word = cells[row]
-    if (
-        word in no_value
-        or word.isdigit()
-        or is_measure(word)
-        or word.lower() in spellings.NEVER_LABELS
-    ):
+def _are_lone_words(cells: Sequence[str], rows: list[int], no_value: _Texts) -> bool:
+    """It takes two numbers to cast doubt on a word, and one on a phrase."""
+    words = [cells[row] for row in rows]
+    if any(w in no_value or is_measure(w) or w.lower() in spellings.NEVER_LABELS for w in words):
         return False
-    others = (text for place, text in enumerate(cells) if place != row and text not in no_value)
-    return [*map(spellings.is_number, islice(others, 2))] == [True] * 2 and all(
-        map(spellings.is_number, others)
-    )
+    others = (text for row, text in enumerate(cells) if row not in rows and text not in no_value)
+    needed = 1 if " " in words[0] else 2
+    is_enough = sum(map(spellings.is_number, islice(others, needed))) == needed
+    return is_enough and all(map(spellings.is_number, others))
 
 
 def _totals(columns: _Columns) -> Iterator[tuple[Sequence[str], float]]:
@@ -84,14 +88,22 @@ def _is_near(cells: Sequence[str], total: float, rows: list[int]) -> bool:
 
 
 def _summary(
-    columns: _Columns, tallies: Callable[[int], Counter[str]], rows: list[int], no_value: _Texts
+    columns: _Columns,
+    names: Sequence[str],
+    tallies: Callable[[int], Counter[str]],
+    rows: list[int],
+    no_value: _Texts,
 ) -> str:
-    """What these rows are of the others in every column of numbers: "total", "mean" or ""."""
-    kinds, signs, counts = [{"total", "mean"} for _ in rows], 0, []
+    """What the first row is of the others in every column of numbers: "total", "mean" or "".
+
+    A second row is left out of the others. It must be such a row too, unless a label vouches.
+    """
+    found, labels, counts = list[list[set[str]]](), list[str](), list[int]()
+    signs, varies = 0, False
     for column, cells in columns.items():
         own = [cells[row] for row in rows]
         if None in map(roughly, own):
-            signs += (column == 0 or own[0] not in no_value) and bool(_SAYS_SO.fullmatch(own[0]))
+            labels += own[:1] * (column == 0 or own[0] not in no_value)
             continue
         others = {t: left for t, n in tallies(column).items() if (left := n - own.count(t))}
         numbers = {text: x for text in others if (x := roughly(text)) is not None}
@@ -103,15 +115,19 @@ def _summary(
             continue
         total = sum(x * others[text] for text, x in numbers.items())
         places = max(map(spellings.decimal_places, numbers))
-        for kind, text in zip(kinds, own, strict=True):
-            kind &= _relations(text, total, count, places)
-        if not all(kinds):
+        found.append([_relations(text, total, count, places) for text in own])
+        if not found[-1][0]:
             return ""
-        counts += [count] * any(values)
+        counts, varies = counts + [count] * any(values), varies or len(values) > 1
         signs += count > 2 and spellings.decimal_places(own[0]) > places
-    if counts and any("total" in kind for kind in kinds) and (min(counts) > 2 or signs):
-        return "total"
-    return "mean" if counts and signs else ""
+    is_named = any(_SAYS_SO.fullmatch(each) for each in labels if each)
+    signs += is_named or any(not each or each in names for each in labels)
+    if not counts or not (is_named or all(each[-1] for each in found)):
+        return ""
+    signs += min(counts) > 2 and "All" in labels  # as pandas writes it; with two, a quantifier
+    if any(all("total" in each[row] for each in found) for row in (0, -1)):
+        return "total" if min(counts) > 2 or signs else ""
+    return "mean" if signs and varies else ""
 
 
 def _relations(text: str, total: float, count: int, places: int) -> set[str]:
@@ -141,7 +157,10 @@ def _check_header(part: Part, options: Options) -> None:
         is_like = _shape(name) in map(_shape, cells) and name.lower() not in _ALSO_WORDS
         if is_like or (name and name in spellings.NO_VALUE):
             message = f'this table has no header: "{name}" looks like the data under it'
-            hint = "add a row of names; or if these are its names, give the table rows: all"
+            hint = (
+                f"add a row of names; if this is a title, {options.to_skip(part, -1)}; if the next "
+                f"is a second header, {options.to_skip(part, 0)}; if all is well, rows: all"
+            )
             raise InputError(message, part.span_of(part.header, column), hint)
 
 

@@ -56,5 +56,9 @@ class Part:
     last: int = 0  # the number of the file's last row
     header: int = 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.names and self.numbers)
+
     def place(self, row: int, column: int = 0) -> CellPlace:
         return CellPlace(self.span_of, self.numbers[row], column)
