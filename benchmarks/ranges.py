@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from rsacheck.files.reading.quantifiers import read_ranges
-from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.findings import AtPoint, Finding, ForAll
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.source import standalone
 from rsacheck.provers.checking.runs import select
@@ -23,7 +23,7 @@ RANGES = "1/2 <= alpha <= 10", "alpha > 0"
 def is_inequality(finding: Finding) -> bool:
     nodes = [node for claim in finding.claims for node in tree.walk(claim)]
     signs = {sign for node in nodes if isinstance(node, tree.Comparison) for sign in node.operators}
-    return bool(signs & {"<", "<=", ">", ">="}) and not finding.ranges and not finding.bounds
+    return bool(signs & {"<", "<=", ">", ">="}) and isinstance(finding.quantifier, AtPoint)
 
 
 def survey(over: str) -> None:
@@ -36,7 +36,7 @@ def survey(over: str) -> None:
             continue
         for finding in filter(is_inequality, [] if file.optional else selection.findings):
             settings = {name: value for name, value in finding.settings.items() if name != "alpha"}
-            ranged = dataclasses.replace(finding, ranges=ranges, settings=settings)
+            ranged = dataclasses.replace(finding, quantifier=ForAll(ranges), settings=settings)
             started = time.perf_counter()
             result = selection.checker.check(ranged, SECONDS)
             seconds = time.perf_counter() - started

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
-from rsacheck.base.errors import InputError, PastLimit, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, PastLimit, did_you_mean
 
 # Fixed, because expressions and YAML are walked on Python's stack.
 NESTING = 100
@@ -62,7 +62,7 @@ def how_to_raise(name: str) -> str:
     return f"if you mean it, raise the limit with --limit {name}=N"
 
 
-def past_limit(what: str, name: str, place: Place | None = None) -> InputError:
+def past_limit(what: str, name: str, place: Located | None = None) -> InputError:
     message = f"{what} is past the limit {name} = {getattr(limits, name):,}"
     return PastLimit(message, place, how_to_raise(name))
 

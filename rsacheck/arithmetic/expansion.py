@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
-from rsacheck.arithmetic.terms import Algebra, Atom, Form, Kind, Polynomial
+from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Polynomial
 from rsacheck.base.running.clock import clock
 
 
@@ -38,7 +38,7 @@ class Expansion:
                 atom
                 for monomial in polynomial
                 for atom, exponent in monomial.powers.items()
-                if atom.kind is Kind.SUM
+                if atom.kind is AtomKind.SUM
                 and (exponent >= 1 or (clear_denominators and exponent < 0))
                 and opens(atom)
             ]

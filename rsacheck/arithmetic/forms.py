@@ -11,7 +11,10 @@ from collections.abc import Hashable
 
 from flint import arb, fmpq, fmpz
 
-from rsacheck.arithmetic.arithmetic import (
+from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Monomial, Powers
+from rsacheck.arithmetic.balls import normal_cdf
+from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
+from rsacheck.arithmetic.interface import (
     ANY_SIGN,
     NEGATIVE,
     POSITIVE,
@@ -20,9 +23,6 @@ from rsacheck.arithmetic.arithmetic import (
     ball_signs,
     flipped,
 )
-from rsacheck.arithmetic.balls import normal_cdf
-from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
-from rsacheck.arithmetic.terms import Algebra, Atom, Form, Kind, Monomial, Powers
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational
 
@@ -60,7 +60,7 @@ class NormalForms(ArithmeticOf[Form]):
 
     def _long(self, number: fmpq) -> Atom:
         return self.algebra.atom(
-            Kind.LONG, (int(number.p), int(number.q)), number, arb(number), False
+            AtomKind.LONG, (int(number.p), int(number.q)), number, arb(number), False
         )
 
     def _real(self, number: Rational) -> Form:
@@ -112,7 +112,7 @@ class NormalForms(ArithmeticOf[Form]):
         powers = dict(form.monomial.powers)
         signed = [atom for atom in powers if self.atom_signs(atom, NEGATIVE) & NEGATIVE]
         if signed or form.coefficient < 0:  # as in (x - 1)^2, whose root is not x - 1
-            whole = self._opaque(Kind.ABS, form, abs(form.ball))
+            whole = self._opaque(AtomKind.ABS, form, abs(form.ball))
             whole.positive = whole.positive or self._signs(form, POSITIVE) == POSITIVE
             return {whole: 1}
         for number, sign in ((form.coefficient.p, 1), (form.coefficient.q, -1)):
@@ -127,7 +127,7 @@ class NormalForms(ArithmeticOf[Form]):
             powers: Powers = {}
             for factor, times in factors:
                 for part in self._split(int(factor)):
-                    atom = self.algebra.atom(Kind.RADIX, part, part, arb(part), False)
+                    atom = self.algebra.atom(AtomKind.RADIX, part, part, arb(part), False)
                     powers[atom] = powers.get(atom, 0) + int(times)
             self.factorisations[number] = powers
         return self.factorisations[number]
@@ -159,8 +159,8 @@ class NormalForms(ArithmeticOf[Form]):
         """Φ(-x) is held as 1 - Φ(x). Left closed, it would hide that mirrored bins are equal."""
         if len(form.monomial.powers) == 1:
             [(atom, exponent)] = form.monomial.powers.items()
-            is_short_sum = atom.kind is Kind.SUM and exponent == 1 and len(atom.argument) == 2
-            if is_short_sum and all(part.kind is Kind.NORMAL_CDF for part in atom.parts()):
+            is_short_sum = atom.kind is AtomKind.SUM and exponent == 1 and len(atom.argument) == 2
+            if is_short_sum and all(part.kind is AtomKind.NORMAL_CDF for part in atom.parts()):
                 scale = form.coefficient * atom.orientation
                 return [self.algebra.form(t.coefficient * scale, t.monomial) for t in atom.argument]
         return [form]
@@ -183,7 +183,7 @@ class NormalForms(ArithmeticOf[Form]):
             common[atom] = min(term.monomial.powers.get(atom, 0) for term in terms)
         factor = self.algebra.from_powers(common, largest.coefficient)
         rest = tuple(self._quotient(term, factor) for term in terms)
-        inner = self.algebra.atoms.get((Kind.SUM, frozenset(rest))) or self._new_sum(rest)
+        inner = self.algebra.atoms.get((AtomKind.SUM, frozenset(rest))) or self._new_sum(rest)
         return self.lower(self.algebra.multiply(factor, self.atom_form(inner))) if inner else 0
 
     def _quotient(self, term: Form, factor: Form) -> Form:
@@ -207,7 +207,7 @@ class NormalForms(ArithmeticOf[Form]):
                 if not numerator:
                     return None
                 expanded_signs = ball_signs(sum((m.ball * c for m, c in numerator.items()), arb(0)))
-        atom = self.algebra.atom(Kind.SUM, frozenset(terms), terms, ball, varies)
+        atom = self.algebra.atom(AtomKind.SUM, frozenset(terms), terms, ball, varies)
         if expanded_signs in (NEGATIVE, POSITIVE):  # the terms that hid the sign have cancelled
             atom.orientation = 1 if expanded_signs == POSITIVE else -1
             atom.ball = ball * atom.orientation
@@ -236,10 +236,10 @@ class NormalForms(ArithmeticOf[Form]):
         """The atom whose power 1 or -1 is exp of the monomial."""
         if len(monomial.powers) == 1:
             [(atom, exponent)] = monomial.powers.items()
-            if atom.kind is Kind.LOG and exponent == 1:
+            if atom.kind is AtomKind.LOG and exponent == 1:
                 return atom.argument, atom.orientation
         ball = monomial.ball.exp()
-        return self.algebra.atom(Kind.EXP, monomial, monomial, ball, monomial.varies), 1
+        return self.algebra.atom(AtomKind.EXP, monomial, monomial, ball, monomial.varies), 1
 
     def _log(self, number: Rational | Form) -> Number:
         form = self.lift(number)
@@ -252,13 +252,15 @@ class NormalForms(ArithmeticOf[Form]):
         return self.results["log", form]
 
     def log_of_atom(self, atom: Atom) -> Number:
-        if atom.kind is Kind.EXP:
+        if atom.kind is AtomKind.EXP:
             return self.lower(self.algebra.form(1, atom.argument))
         if self.atom_signs(atom, POSITIVE) != POSITIVE:
             raise Undecided("could not tell whether the argument of a logarithm is positive")
-        return self.atom_form(self.algebra.atom(Kind.LOG, atom, atom, atom.ball.log(), atom.varies))
+        return self.atom_form(
+            self.algebra.atom(AtomKind.LOG, atom, atom, atom.ball.log(), atom.varies)
+        )
 
-    def _opaque(self, kind: Kind, form: Form, ball: arb) -> Atom:
+    def _opaque(self, kind: AtomKind, form: Form, ball: arb) -> Atom:
         return self.algebra.atom(kind, form, form, ball, form.monomial.varies)
 
     def _abs(self, number: Form) -> Number:
@@ -266,19 +268,19 @@ class NormalForms(ArithmeticOf[Form]):
         if not signs & NEGATIVE or not signs & POSITIVE:
             return self.negate(number) if signs & NEGATIVE else number
         unit = self.algebra.form(1, number.monomial)
-        atom = self._opaque(Kind.ABS, unit, abs(unit.ball))
+        atom = self._opaque(AtomKind.ABS, unit, abs(unit.ball))
         return self.algebra.from_powers({atom: 1}, abs(number.coefficient))
 
     def _normal_cdf(self, number: Rational | Form) -> Number:
         form = self.lift(number)
         if form.coefficient < 0:  # one atom serves x and -x, so mirrored scales tie
             return self.subtract(1, self.normal_cdf(self.negate(number)))
-        return self.atom_form(self._opaque(Kind.NORMAL_CDF, form, normal_cdf(form.ball)))
+        return self.atom_form(self._opaque(AtomKind.NORMAL_CDF, form, normal_cdf(form.ball)))
 
     def atom_signs(self, atom: Atom, wanted: int) -> int:
         if atom.positive:
             return POSITIVE
-        return POSITIVE | ZERO if atom.kind is Kind.ABS else ANY_SIGN
+        return POSITIVE | ZERO if atom.kind is AtomKind.ABS else ANY_SIGN
 
     def _signs(self, number: Form, wanted: int) -> int:
         signs = POSITIVE if number.coefficient > 0 else NEGATIVE
@@ -297,7 +299,7 @@ class NormalForms(ArithmeticOf[Form]):
         return signs
 
     def pi(self) -> Form:
-        return self.atom_form(self.algebra.atom(Kind.PI, None, None, arb.pi(), False))
+        return self.atom_form(self.algebra.atom(AtomKind.PI, None, None, arb.pi(), False))
 
     def _enclosure(self, number: Rational | Form) -> arb:
         return self.lift(number).ball

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import ArithmeticOf, ball_power, ball_signs, decides
 from rsacheck.arithmetic.balls import normal_cdf, slope_of_abs
+from rsacheck.arithmetic.interface import ArithmeticOf, ball_power, ball_signs, decides
 from rsacheck.base.values.kinds import Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text
 

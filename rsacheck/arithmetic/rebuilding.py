@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, assert_never
 
 from flint import fmpq
 
-from rsacheck.arithmetic.terms import Algebra, Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Monomial, atoms_within
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number
 from rsacheck.base.values.printing import rational_text
@@ -49,21 +49,21 @@ def rebuilt(
         if own and not atom.varies:
             continue
         match atom.kind:
-            case Kind.PARAMETER:
+            case AtomKind.PARAMETER:
                 result = parameters[atom.argument]
-            case Kind.SUM:
+            case AtomKind.SUM:
                 result = by.add(map(of_form, atom.argument))
-            case Kind.EXP:
+            case AtomKind.EXP:
                 result = by.exp(of_monomial(atom.argument))
-            case Kind.LOG:
+            case AtomKind.LOG:
                 result = by.log(values[atom.argument])
-            case Kind.ABS:
+            case AtomKind.ABS:
                 result = by.absolute(of_form(atom.argument))
-            case Kind.NORMAL_CDF:
+            case AtomKind.NORMAL_CDF:
                 result = by.normal_cdf(of_form(atom.argument))
-            case Kind.RADIX | Kind.LONG:
+            case AtomKind.RADIX | AtomKind.LONG:
                 result = atom.argument
-            case Kind.PI:
+            case AtomKind.PI:
                 result = by.pi()
             case _:
                 assert_never(atom.kind)

@@ -23,7 +23,7 @@ class Span:
         return self
 
 
-class Place(Protocol):
+class Located(Protocol):
     """Anything that can say where it was written. Positions are worked out only when needed."""
 
     def span(self) -> Span: ...
@@ -32,15 +32,15 @@ class Place(Protocol):
 class InputError(Exception):
     """The input is ill-formed, or asks for something undefined."""
 
-    def __init__(self, message: str, place: Place | None = None, hint: str | None = None) -> None:
+    def __init__(self, message: str, place: Located | None = None, hint: str | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
-        self.places: list[Place] = [] if place is None else [place]
+        self.places: list[Located] = [] if place is None else [place]
         self.within: str | None = None
         self.trial: str | None = None  # in which it arose, in words
 
-    def at(self, place: Place) -> Self:
+    def at(self, place: Located) -> Self:
         """Record an enclosing place, as the error travels outward."""
         self.places.append(place)
         return self

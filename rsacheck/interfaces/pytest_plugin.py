@@ -12,7 +12,7 @@ import pytest
 if TYPE_CHECKING:
     from rsacheck.language.model.findings import Finding
     from rsacheck.provers.checking.findings import FileChecker
-    from rsacheck.provers.results import Problem
+    from rsacheck.provers.results import ReportedError
 
 _IS_FINDING = "rsacheck_finding"  # a keyword, since those reach the reports of other processes
 
@@ -63,7 +63,7 @@ class Gate:
         if not looks_like_findings(file_path) and not self._is_for_findings(file_path.parent):
             return None
         self.taken.add(os.path.realpath(file_path))
-        return FindingsFile.from_parent(parent, path=file_path, named=named)
+        return FindingsCollector.from_parent(parent, path=file_path, named=named)
 
     @pytest.hookimpl(tryfirst=True)  # before -k and the like choose among the items
     def pytest_collection_modifyitems(
@@ -73,7 +73,7 @@ class Gate:
             for node in self._passed_over(session, folder):
                 items += session.genitems(node)
 
-    def _passed_over(self, session: pytest.Session, folder: Path) -> Iterator[FindingsFile]:
+    def _passed_over(self, session: pytest.Session, folder: Path) -> Iterator[FindingsCollector]:
         """Pytest enters no folder called `build`, say, and sees no link that leads nowhere."""
         from rsacheck.base.errors import InputError
         from rsacheck.provers.checking.discovery import looks_like_findings, yaml_files
@@ -88,11 +88,11 @@ class Gate:
             ignored = hooks.pytest_ignore_collect(collection_path=path, config=session.config)
             if not ignored and not any(map(path.is_relative_to, left_out)):
                 if os.path.realpath(path) not in self.taken:
-                    yield FindingsFile.from_parent(session, path=path, named=False)
+                    yield FindingsCollector.from_parent(session, path=path, named=False)
                 self.taken.add(os.path.realpath(path))
         # Beside Python's tests, a folder need have no findings.
         if not any(map(looks_like_findings, paths)) and not any(folder.rglob("*.py")):
-            yield FindingsFile.from_parent(session, path=folder, named=True)
+            yield FindingsCollector.from_parent(session, path=folder, named=True)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" and _IS_FINDING in report.keywords:
@@ -110,7 +110,7 @@ class Gate:
             terminalreporter.write_line(f"rsacheck: {NOTHING_CHECKED.message}", red=True)
 
 
-def _plain(problem: Problem) -> str:
+def _plain(problem: ReportedError) -> str:
     from click import unstyle
 
     from rsacheck.output.text import problem_lines
@@ -118,7 +118,7 @@ def _plain(problem: Problem) -> str:
     return unstyle("\n".join(problem_lines(problem)))
 
 
-class FindingsFile(pytest.File):
+class FindingsCollector(pytest.File):
     def __init__(self, *, named: bool, **rest: Any) -> None:
         super().__init__(**rest)
         self.named = named
@@ -163,7 +163,7 @@ class FindingItem(pytest.Item):
 
 
 class ProblemItem(pytest.Item):
-    def __init__(self, *, problem: Problem, **rest: Any) -> None:
+    def __init__(self, *, problem: ReportedError, **rest: Any) -> None:
         super().__init__(**rest)
         self.problem = problem
 

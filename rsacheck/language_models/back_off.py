@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.values.kinds import INFINITY, STOP, Number
 from rsacheck.base.values.texts import read_number
 from rsacheck.language_models.exact import BEGINNING, END, ExactModel, Words

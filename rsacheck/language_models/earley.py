@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.base.caching import by_identity, cached_property
 from rsacheck.base.errors import Undecided
 from rsacheck.base.running.clock import clock

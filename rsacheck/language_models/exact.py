@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable
 from itertools import chain, dropwhile, islice
 from typing import Any, Final
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.running.clock import clock

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from flint import fmpq_mat
 
 from rsacheck.base.caching import by_identity
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.running.clock import clock
 from rsacheck.limits import check_length, limits, past_limit
 
@@ -31,7 +31,7 @@ class Rule:
 class Grammar:
     """Category 0 starts. Each is reachable, its rules sum to 1, and none is impossible."""
 
-    categories: Sequence[tuple[str, Place]]
+    categories: Sequence[tuple[str, Located]]
     rules: Sequence[Rule]
 
 

@@ -36,13 +36,13 @@ _BITS_PER_NAT = 1 / math.log(2)
 
 
 @dataclass(slots=True)
-class Step:
+class TokenStep:
     """A token after those on the way to it. It is measured once, so it has one value."""
 
     token: int
     bits: float = math.nan
     boundary_bits: float = math.nan  # of any word boundary in its place
-    following: dict[int, Step] = field(default_factory=dict)
+    following: dict[int, TokenStep] = field(default_factory=dict)
 
 
 class Request(NamedTuple):
@@ -59,17 +59,17 @@ class Network:
         self.forget()
 
     def forget(self) -> None:
-        self._root = Step(-1)
+        self._root = TokenStep(-1)
         # Whole distributions after recent contexts, since a speaker weighs many words after one.
         self._rows: dict[Tokens, tuple[torch.Tensor, float]] = {}
         self.next_bits = lru_cache(_KEPT_ROWS_OF_BITS)(self._next_bits)
         self._window = lru_cache(_KEPT_WINDOWS)(self._new_window)
 
-    def steps(self, tokens: Tokens) -> list[Step]:
+    def steps(self, tokens: Tokens) -> list[TokenStep]:
         """As far as they have been measured. A first token has nothing to be measured by."""
         if not tokens:
             return []
-        steps = [self._root.following.setdefault(tokens[0], Step(tokens[0]))]
+        steps = [self._root.following.setdefault(tokens[0], TokenStep(tokens[0]))]
         for token in tokens[1:]:
             if token not in steps[-1].following:
                 break
@@ -83,7 +83,7 @@ class Network:
 
     def measure(
         self, requests: Sequence[Request], progress: Tracker | None = None
-    ) -> list[list[Step]]:
+    ) -> list[list[TokenStep]]:
         """A sequence's last token is only predicted, so it is not fed."""
         lasts: dict[Tokens, list[int]] = defaultdict(list)
         for request in filter(self.awaits_a_batch, requests):
@@ -104,12 +104,12 @@ class Network:
         window = self.tokenizer.window
         return [*range(0, max(length - window, 0) + stride, stride)] if window and stride else [0]
 
-    def _in_windows(self, request: Request, progress: Tracker | None) -> list[Step]:
+    def _in_windows(self, request: Request, progress: Tracker | None) -> list[TokenStep]:
         """Each token is scored in the first window that holds it."""
         text, tokens = request.tokens, request.tokens + request.after
         starts = self._windows(len(tokens), request.stride)
         size = (request.stride and self.tokenizer.window) or len(tokens)
-        steps = [Step(tokens[0])]
+        steps = [TokenStep(tokens[0])]
         for done, start in enumerate(starts):
             clock.check()
             if progress:
@@ -118,10 +118,10 @@ class Network:
             steps += self._window(text[start:end], len(steps) - start, tokens[len(steps) : end])
         return steps
 
-    def _new_window(self, fed: Tokens, first: int, scored: Tokens) -> list[Step]:
+    def _new_window(self, fed: Tokens, first: int, scored: Tokens) -> list[TokenStep]:
         logs = self._alone(fed, len(fed) - first + 1)[: len(scored)]
         own = logs[range(len(scored)), scored].tolist()
-        return [*map(Step, scored, map(_bits, own), self._boundary_bits(logs))]
+        return [*map(TokenStep, scored, map(_bits, own), self._boundary_bits(logs))]
 
     def _alone(self, tokens: Tokens, last_rows: int) -> torch.Tensor:
         [rows] = packing.chains([tokens], len(tokens))
@@ -167,7 +167,7 @@ class Network:
             for place, token in zip(path, context[1:], strict=False):
                 if token not in step.following:
                     bits = _bits(logs[place, token].item())
-                    step.following[token] = Step(token, bits, boundaries[place])
+                    step.following[token] = TokenStep(token, bits, boundaries[place])
                 step = step.following[token]
             self._rows[context] = logs[path[-1]].clone(), boundaries[path[-1]]
             self._finish(context, lasts[context])
@@ -178,7 +178,7 @@ class Network:
         logs, boundary_bits = self._rows[context]
         following = self.steps(context)[-1].following
         for token in tokens:
-            following.setdefault(token, Step(token, _bits(logs[token].item()), boundary_bits))
+            following.setdefault(token, TokenStep(token, _bits(logs[token].item()), boundary_bits))
 
     @cached_property
     def _may_skip_rows(self) -> bool:

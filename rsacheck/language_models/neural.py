@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
-from rsacheck.base.errors import InputError, MissingExtra, Place
+from rsacheck.arithmetic.interface import Arithmetic
+from rsacheck.base.errors import InputError, Located, MissingExtra
 from rsacheck.base.values.kinds import Number, Value
 from rsacheck.base.values.printing import abridged
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, items, words
 
 if TYPE_CHECKING:
-    from rsacheck.language_models.network import Network, Request, Step, Tracker
+    from rsacheck.language_models.network import Network, Request, TokenStep, Tracker
     from rsacheck.language_models.tokenization import Encoding
 
 Asked: TypeAlias = tuple[Value, Value | None]  # a text and its context, or None for word by word
@@ -61,7 +61,7 @@ class NeuralModel:
     vocabulary: Collection[Value] = ()
 
     def __init__(
-        self, checkpoint: Checkpoint, reading: Reading | None = None, place: Place | None = None
+        self, checkpoint: Checkpoint, reading: Reading | None = None, place: Located | None = None
     ) -> None:
         self.checkpoint, self.reading, self.place = checkpoint, reading or Reading(), place
         self.fingerprint: Hashable = checkpoint.name, checkpoint.revision, self.reading
@@ -189,7 +189,7 @@ class NeuralModel:
         after = (self.network.tokenizer.a_boundary(),) if is_open else ()
         return Request(encoding.tokens, after, self.reading.stride)
 
-    def _scores(self, encoding: Encoding, steps: Sequence[Step]) -> list[Score]:
+    def _scores(self, encoding: Encoding, steps: Sequence[TokenStep]) -> list[Score]:
         network, scores = self.network, []
         for places in encoding.stretches:
             labels = (network.tokenizer.label(encoding.tokens[place]) for place in places)
@@ -199,7 +199,7 @@ class NeuralModel:
             scores.append(Score(tuple(zip(labels, bits, strict=True)), corrections, network.margin))
         return scores
 
-    def _corrections(self, steps: Sequence[Step], places: range) -> Iterator[float]:
+    def _corrections(self, steps: Sequence[TokenStep], places: range) -> Iterator[float]:
         """The boundary after a word is paid for by that word, and not by the next."""
         network, first, after = self.network, places[0], places[-1] + 1
         boundaries = network.tokenizer.boundaries

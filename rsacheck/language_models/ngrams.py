@@ -8,7 +8,7 @@ from itertools import chain
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.caching import cached_property
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import STOP

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import Number
 from rsacheck.language_models.earley import Earley

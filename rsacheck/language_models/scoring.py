@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import is_zero
 from rsacheck.arithmetic.balls import Balls
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.arithmetic.precision import precision
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.kinds import Number
 from rsacheck.base.values.texts import prose
 from rsacheck.language.model.scenes import LanguageModel
@@ -50,7 +50,7 @@ def _exact_scores(model: LanguageModel, text: Sequence[str]) -> list[Score]:
 def scores_of(
     model: LanguageModel,
     texts: Sequence[Sequence[str]],
-    places: Sequence[Place],
+    places: Sequence[Located],
     progress: Tracker | None = None,
 ) -> list[list[Score]]:
     """Of each stretch of each text. An error names its text's place."""

@@ -11,7 +11,7 @@ from click import unstyle
 
 from rsacheck.base.errors import Span
 from rsacheck.output import text
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_MESSAGE, _IN_PROPERTY = "%\n", "%\n:,"  # what an annotation must escape
@@ -48,7 +48,7 @@ class Distinct:
         return name if self._uses[key] == 1 else self.of(f"{name} ({self._uses[key]})")
 
 
-def junit(report: Report) -> str:
+def junit(report: RunReport) -> str:
     root = ElementTree.Element("testsuites", name="rsacheck")
     suites: dict[str, tuple[ElementTree.Element, Distinct]] = {}
 
@@ -106,10 +106,10 @@ def _finding_annotation(level: str, finding: FindingResult) -> str:
     )
 
 
-def _errors(report: Report) -> list[str]:
+def _errors(report: RunReport) -> list[str]:
     """What went against expectation, then bad input, then what was not decided."""
     failed = [each for each in report.findings if not each.ok and not each.problem]
-    titles: dict[Problem, str] = {}  # a broken scene is one problem, for all its findings
+    titles: dict[ReportedError, str] = {}  # a broken scene is one problem, for all its findings
     for each in report.findings:
         if each.problem:
             titles.setdefault(each.problem, f"{each.name}: {each.verdict}")
@@ -122,7 +122,7 @@ def _errors(report: Report) -> list[str]:
     ]
 
 
-def github(report: Report) -> str:
+def github(report: RunReport) -> str:
     """The text report for the log, then annotations for the findings that most need a look."""
     # Without colours, which would hide a line's leading `::` until they are stripped for the log.
     lines = [text.not_a_command(unstyle(line)) for line in text.report_lines(report)]

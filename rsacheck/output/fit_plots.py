@@ -12,7 +12,7 @@ import numpy as np
 from rsacheck.output import figures, text
 from rsacheck.output.values import outcome_text
 from rsacheck.provers.fitting.agreement import Pairing
-from rsacheck.provers.fitting.study import Fit
+from rsacheck.provers.fitting.study import SceneFit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ _PANEL_INCHES = 2.3
 _MOST_WITH_BARS = 150
 
 
-def figure(fits: Sequence[Fit]) -> Figure:
+def figure(fits: Sequence[SceneFit]) -> Figure:
     rows = math.ceil(len(fits) / 4)
     columns = math.ceil(len(fits) / rows)
     panels = [(fit, fit.agreement) for fit in fits if fit.agreement]

@@ -13,7 +13,7 @@ from rsacheck.base.values.kinds import MISSING, RATIONAL, Record, Value, is_trut
 from rsacheck.base.values.printing import brief, text_of
 from rsacheck.output import json_format, text
 from rsacheck.output.values import csv_document, latex_text, record_rows
-from rsacheck.provers.fitting.study import GAP, Fit
+from rsacheck.provers.fitting.study import GAP, SceneFit
 from rsacheck.provers.fitting.uncertainty import Doubt
 
 # What a reader there can do about a search, and about a proof that ran out of time.
@@ -34,7 +34,7 @@ def _finite(number: float | None) -> float | None:
     return number if number is not None and math.isfinite(number) else None
 
 
-def document(fit: Fit) -> dict[str, Any]:
+def document(fit: SceneFit) -> dict[str, Any]:
     found, posterior = fit.posterior, None
     if found:
         posterior = {
@@ -66,7 +66,7 @@ def document(fit: Fit) -> dict[str, Any]:
     }
 
 
-def as_json(fits: Sequence[Fit]) -> str:
+def as_json(fits: Sequence[SceneFit]) -> str:
     return json_format.dumps({"version": 1, "fits": [*map(document, fits)]})
 
 
@@ -75,7 +75,7 @@ def _places(error: float | None) -> int | None:
     return min(12, max(0, 1 - math.floor(math.log10(error)))) if error else None
 
 
-def _estimate(fit: Fit, name: str) -> tuple[str, str]:
+def _estimate(fit: SceneFit, name: str) -> tuple[str, str]:
     value, error = fit.parameters[name], fit.uncertainty.errors.get(name)
     if not isinstance(value, RATIONAL) or is_truth_value(value):
         return brief(value), ""
@@ -88,7 +88,7 @@ def _above(bound: float) -> str:
     return f"{math.ceil(bound * 1000) / 1000:.3f}" if abs(bound) < 1e12 else "none"
 
 
-def comparison(fits: Sequence[Fit]) -> dict[str, list[str]]:
+def comparison(fits: Sequence[SceneFit]) -> dict[str, list[str]]:
     """Each column that some fit has."""
 
     def column(numbers: Sequence[float | None], places: int = 2) -> list[str]:
@@ -125,7 +125,7 @@ def _aligned(columns: dict[str, list[str]], words: Sequence[str], indent: str = 
     return text.table([*zip(*padded, strict=True)], indent)
 
 
-def parameter_columns(fit: Fit) -> dict[str, list[str]]:
+def parameter_columns(fit: SceneFit) -> dict[str, list[str]]:
     names, found = [*fit.parameters], fit.posterior
     estimates = [_estimate(fit, name) for name in names]
     columns = {"parameter": names, "estimate": [each[0] for each in estimates]}
@@ -149,7 +149,7 @@ def parameter_columns(fit: Fit) -> dict[str, list[str]]:
     return {name: cells for name, cells in columns.items() if any(cells)}
 
 
-def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
+def notes(fits: Sequence[SceneFit], advice: dict[str, str]) -> Iterator[str]:
     if not fits[0].is_comparable:
         yield "These scenes do not have the same trials, so their fits cannot be compared."
     for fit in (each for each in fits if each.trials is not None and not each.has_counts):
@@ -174,7 +174,7 @@ def notes(fits: Sequence[Fit], advice: dict[str, str]) -> Iterator[str]:
         yield f"Posterior figures are estimates by {method}, under a uniform prior on the ranges."
 
 
-def as_text(fits: Sequence[Fit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
+def as_text(fits: Sequence[SceneFit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
     lines = _aligned(comparison(fits), ["scene"])
     for fit in (each for each in fits if each.parameters):
         lines += ["", style(text.one_line(fit.scene), bold=True)]
@@ -183,7 +183,7 @@ def as_text(fits: Sequence[Fit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -
     return "\n".join(map(text.not_a_command, lines))
 
 
-def summary_rows(fits: Sequence[Fit]) -> list[dict[str, Any]]:
+def summary_rows(fits: Sequence[SceneFit]) -> list[dict[str, Any]]:
     """A row for each scene."""
     rows = []
     for fit in fits:
@@ -203,7 +203,7 @@ def summary_rows(fits: Sequence[Fit]) -> list[dict[str, Any]]:
     return rows
 
 
-def as_csv(fits: Sequence[Fit]) -> str:
+def as_csv(fits: Sequence[SceneFit]) -> str:
     rows = summary_rows(fits)
     names = [*dict.fromkeys(name for row in rows for name in row)]
     cells = ([_cell(row.get(name, MISSING)) for name in names] for row in rows)
@@ -214,7 +214,7 @@ def _cell(value: Any) -> str:
     return text_of(value) if isinstance(value, bool) else str(value)
 
 
-def as_latex(fits: Sequence[Fit]) -> str:
+def as_latex(fits: Sequence[SceneFit]) -> str:
     columns = {
         latex_text(name).replace("Δ", r"$\Delta$"): [
             latex_text(c) if name == "scene" or c == "none" else c and f"${c}$".replace("±", r"\pm")
@@ -238,7 +238,7 @@ def as_latex(fits: Sequence[Fit]) -> str:
     return "\n".join([top, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
 
-FORMATS: dict[str, Callable[[Sequence[Fit]], str]] = {
+FORMATS: dict[str, Callable[[Sequence[SceneFit]], str]] = {
     "text": as_text,
     "json": as_json,
     "csv": as_csv,
@@ -246,7 +246,7 @@ FORMATS: dict[str, Callable[[Sequence[Fit]], str]] = {
 }
 
 
-def predictions(fits: Sequence[Fit]) -> tuple[list[Record], dict[str, list[Any]]]:
+def predictions(fits: Sequence[SceneFit]) -> tuple[list[Record], dict[str, list[Any]]]:
     """The trials of each scene in turn, and the columns to add to them."""
     rows = [(fit.scene, trial, p) for fit in fits for trial, p in fit.predictions]
     trials = [t if isinstance(t, Record) else Record({"trial": t}) for _, t, _ in rows]
@@ -257,7 +257,7 @@ def predictions(fits: Sequence[Fit]) -> tuple[list[Record], dict[str, list[Any]]
     return trials, added
 
 
-def predictions_csv(fits: Sequence[Fit]) -> str:
+def predictions_csv(fits: Sequence[SceneFit]) -> str:
     trials, added = predictions(fits)
     columns = (
         [name, *(MISSING if c != c else str(c) for c in cells)] for name, cells in added.items()

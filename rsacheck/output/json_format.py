@@ -7,7 +7,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from rsacheck.provers.results import FindingResult, Problem, Report, Shown
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Shown
 
 Json = dict[str, Any]
 
@@ -22,7 +22,7 @@ def number(shown: Shown) -> Json:
     return {"exact": shown.exact, "approx": shown.approx, **extra}
 
 
-def problem(error: Problem) -> Json:
+def problem(error: ReportedError) -> Json:
     span = error.span
     where = (span.file, span.line, span.column) if span else (None, None, None)
     return {**dict(zip(("file", "line", "column"), where, strict=True)), "message": error.message}
@@ -54,6 +54,6 @@ def finding(result: FindingResult) -> Json:
     }
 
 
-def report(run: Report) -> Json:
+def report(run: RunReport) -> Json:
     findings, errors = list(map(finding, run.findings)), list(map(problem, run.errors))
     return {"version": 1, "findings": findings, "errors": errors}

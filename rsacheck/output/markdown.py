@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rsacheck.output.text import one_line
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # GitHub drops a step's whole summary past 1 MiB, and one step may write both verify's and diff's.
@@ -29,7 +29,7 @@ def document(
     title: str,
     header: Sequence[str],
     rows: Sequence[Sequence[Sequence[str]]],
-    errors: Sequence[Problem],
+    errors: Sequence[ReportedError],
     notes: Sequence[str] = (),
 ) -> str:
     """A table in which each cell is some lines of plain text. What does not fit is counted."""
@@ -76,7 +76,7 @@ def _urgency(finding: FindingResult) -> tuple[bool, ...]:
     return finding.ok, not finding.surprising, finding.ok and finding.verdict != Verdict.SKIPPED
 
 
-def report(run: Report) -> str:
+def report(run: RunReport) -> str:
     rows = [
         [
             ["✓" if each.ok else "✗"],

@@ -16,7 +16,7 @@ from rsacheck.output.regions import word_for
 from rsacheck.provers.checking.partitions import percent, verdict_of
 from rsacheck.provers.evidence import display
 from rsacheck.provers.results import Verdict
-from rsacheck.tools.regions.survey import Region
+from rsacheck.tools.regions.survey import RegionMap
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ SHADES = {  # they differ in grey too
 }
 
 
-def figure(region: Region) -> Figure:
+def figure(region: RegionMap) -> Figure:
     def draw(canvas: Any) -> None:
         from matplotlib.patches import Patch
 
@@ -76,7 +76,7 @@ def crossing_label(name: str, crossing: Interval) -> str:
     return crossing.describe(name)
 
 
-def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]:
+def _draw_curves(axes: Any, region: RegionMap) -> tuple[list[Any], dict[Verdict, str]]:
     (low, high), crossings = region.window(), region.crossings()
     limits = axis_limits(low, high)
     labels = {}
@@ -109,7 +109,7 @@ def _draw_curves(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, st
     return lines, labels
 
 
-def _draw_map(axes: Any, region: Region) -> tuple[list[Any], dict[Verdict, str]]:
+def _draw_map(axes: Any, region: RegionMap) -> tuple[list[Any], dict[Verdict, str]]:
     from matplotlib.collections import PolyCollection
 
     def ends(interval: Interval) -> tuple[float, float]:

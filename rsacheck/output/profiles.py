@@ -12,7 +12,7 @@ from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format
 from rsacheck.output.text import one_line, table
 from rsacheck.provers.results import Shown
-from rsacheck.tools.explaining.profiles import Profile, Word
+from rsacheck.tools.explaining.profiles import Profile, ScoredWord
 
 _BAR_CELLS = 24
 
@@ -53,7 +53,7 @@ def _bar(bits: float | None, tallest: float) -> str:
     return "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
 
 
-def _parts(word: Word) -> str:
+def _parts(word: ScoredWord) -> str:
     if word.probability:
         return word.probability.text
     return " + ".join(f"{text.replace(' ', '␣')} {_decimal(bits)}" for text, bits in word.tokens)

@@ -16,7 +16,7 @@ from rsacheck.provers.checking.partitions import percent, verdict_of
 from rsacheck.provers.evidence import display
 from rsacheck.provers.evidence.viewpoint import assignments
 from rsacheck.provers.results import Verdict
-from rsacheck.tools.regions.survey import Region
+from rsacheck.tools.regions.survey import RegionMap
 
 _MARKS = {
     Verdict.PROVED: ("█", "green"),
@@ -76,12 +76,12 @@ def spans(window: Interval, count: int) -> list[Interval]:
     return [Interval(start, end, True, end == edges[-1]) for start, end in pairwise(edges)]
 
 
-def columns(region: Region, spans: Sequence[Interval]) -> list[str]:
+def columns(region: RegionMap, spans: Sequence[Interval]) -> list[str]:
     intervals, crossings = region.intervals, region.crossings()
     return [_column(span, intervals, crossings) for span in spans]
 
 
-def _strip(region: Region) -> Iterator[str]:
+def _strip(region: RegionMap) -> Iterator[str]:
     [name], window = region.box, Interval(*region.window())
     intervals, crossings = region.intervals, region.crossings()
     yield "  " + "".join(columns(region, spans(window, _COLUMNS)))
@@ -96,7 +96,7 @@ def _strip(region: Region) -> Iterator[str]:
         yield f"  {mark(verdict)} {word_for(verdict):<8} {interval.describe(name)}{note}"
 
 
-def _map(region: Region) -> Iterator[str]:
+def _map(region: RegionMap) -> Iterator[str]:
     (x_name, xs), (y_name, ys) = region.box.items()
     grid = [[Verdict.UNKNOWN] * _COLUMNS for _ in range(_ROWS)]
 
@@ -122,13 +122,13 @@ def _map(region: Region) -> Iterator[str]:
     yield f"  {percent(decided)} of the area is decided"
 
 
-def scope(region: Region) -> str:
+def scope(region: RegionMap) -> str:
     held = f", with {assignments(region.held)}" if region.held else ""
     where = "".join(f", where {each.text}" for each in region.conditions)
     return f"over {describe_box(region.box)}{where}{held}"
 
 
-def verdict_rows(region: Region) -> list[tuple[str, str]]:
+def verdict_rows(region: RegionMap) -> list[tuple[str, str]]:
     """Each stretch of one parameter, or each verdict's share of a map."""
     if len(region.box) > 1:
         return [(word_for(v), percent(share)) for v in _MARKS if (share := region.share(v))]
@@ -136,7 +136,7 @@ def verdict_rows(region: Region) -> list[tuple[str, str]]:
     return [(word_for(verdict), each.describe(name)) for each, verdict in region.intervals]
 
 
-def region_lines(region: Region) -> Iterator[str]:
+def region_lines(region: RegionMap) -> Iterator[str]:
     yield style(text.one_line(region.finding.name), bold=True)
     yield from (f"  {text.one_line(claim.text)}" for claim in region.finding.claims)
     yield text.one_line(f"  {scope(region)}")
@@ -156,11 +156,11 @@ def _interval(interval: Interval) -> json_format.Json:
     return {**ends, "from_closed": interval.low_closed, "to_closed": interval.high_closed}
 
 
-def intervals_json(region: Region) -> list[json_format.Json]:
+def intervals_json(region: RegionMap) -> list[json_format.Json]:
     return [{**_interval(each), "verdict": word_for(found)} for each, found in region.intervals]
 
 
-def region_json(region: Region) -> json_format.Json:
+def region_json(region: RegionMap) -> json_format.Json:
     errors = [json_format.problem(region.problem)] if region.problem else []
     document: json_format.Json = {"parameters": list(region.box), "errors": errors}
     if len(region.box) == 1:

@@ -10,7 +10,7 @@ from click import style
 from rsacheck.language_models.settings import Provenance
 from rsacheck.output import json_format, profiles
 from rsacheck.output.text import one_line, table
-from rsacheck.provers.results import Problem
+from rsacheck.provers.results import ReportedError
 from rsacheck.tools.syntaxgym.scoring import ItemResult, SuiteResult
 
 
@@ -54,7 +54,9 @@ def _item_lines(result: ItemResult) -> list[str]:
 
 
 def suites_json(
-    results: Sequence[SuiteResult], model: Provenance | str | None, problems: Sequence[Problem]
+    results: Sequence[SuiteResult],
+    model: Provenance | str | None,
+    problems: Sequence[ReportedError],
 ) -> json_format.Json:
     return {
         "version": 1,

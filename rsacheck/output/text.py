@@ -11,7 +11,7 @@ from typing import Any
 from click import style
 
 from rsacheck.base.errors import Span
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SOURCE_WIDTH = 110
@@ -42,7 +42,7 @@ def table(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
     return [(indent + "  ".join(map(pad, row, sizes))).rstrip() for row in cells]
 
 
-def problem_lines(problem: Problem) -> Iterator[str]:
+def problem_lines(problem: ReportedError) -> Iterator[str]:
     where = problem.where
     yield f"{one_line(where)}{style('error', fg='red', bold=True)}: {one_line(problem.message)}"
     yield from excerpt_lines(problem.span)
@@ -58,7 +58,7 @@ def excerpt_lines(span: Span | None) -> Iterator[str]:
         yield f"      | {' ' * width(before)}{style('^' * max(1, width(marked)), fg='red')}"
 
 
-def _finding_lines(finding: FindingResult, name_width: int, report: Report) -> Iterator[str]:
+def _finding_lines(finding: FindingResult, name_width: int, report: RunReport) -> Iterator[str]:
     colour = "green" if finding.ok else "yellow" if finding.verdict == Verdict.UNKNOWN else "red"
     if finding.verdict == Verdict.SKIPPED and finding.ok:
         colour = "yellow"
@@ -83,7 +83,10 @@ def scene_table(scene: Mapping[str, Any]) -> list[list[str]]:
 
 def finding_in_full(finding: FindingResult) -> Iterator[str]:
     """With its particulars, even if it is as expected."""
-    lines = [*_finding_lines(finding, 0, Report()), *(_particulars(finding) if finding.ok else ())]
+    lines = [
+        *_finding_lines(finding, 0, RunReport()),
+        *(_particulars(finding) if finding.ok else ()),
+    ]
     return map(not_a_command, lines)
 
 
@@ -103,11 +106,11 @@ def _particulars(finding: FindingResult) -> Iterator[str]:
     yield from (f"      {line}" for line in [*lines, *map(one_line, finding.details)])
 
 
-def report_lines(report: Report) -> Iterator[str]:
+def report_lines(report: RunReport) -> Iterator[str]:
     yield from map(not_a_command, _report_lines(report))
 
 
-def _report_lines(report: Report) -> Iterator[str]:
+def _report_lines(report: RunReport) -> Iterator[str]:
     for file, group in groupby(report.findings, key=lambda finding: finding.file):
         findings = list(group)
         name_width = min(44, max(width(finding.name) for finding in findings))

@@ -32,13 +32,13 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Problem:
+class ReportedError:
     message: str
     span: Span | None
 
     @staticmethod
-    def of(error: InputError, fallback: Span | None = None) -> Problem:
-        return Problem(error.describe(), error.span() or fallback)
+    def of(error: InputError, fallback: Span | None = None) -> ReportedError:
+        return ReportedError(error.describe(), error.span() or fallback)
 
     @property
     def where(self) -> str:
@@ -48,7 +48,7 @@ class Problem:
         return self.where + self.message
 
 
-NOTHING_CHECKED = Problem("nothing was checked: every finding needs the lm extra", None)
+NOTHING_CHECKED = ReportedError("nothing was checked: every finding needs the lm extra", None)
 
 
 @dataclass
@@ -71,16 +71,16 @@ class FindingResult:
     summary: str = ""  # the claim with its numbers in place
     details: list[str] = field(default_factory=list)
     margin: float | None = None  # the smallest gap in the claim's inequalities
-    problem: Problem | None = None
+    problem: ReportedError | None = None
     lean: str | None = None
     language_models: list[Provenance] = field(default_factory=list)  # the neural ones it read
     witness: dict[str, Any] | None = None  # of `exists`
 
 
 @dataclass
-class Report:
+class RunReport:
     findings: list[FindingResult] = field(default_factory=list)
-    errors: list[Problem] = field(default_factory=list)
+    errors: list[ReportedError] = field(default_factory=list)
 
     @property
     def checked_nothing(self) -> bool:
@@ -103,7 +103,7 @@ class Report:
         return self.exit_status == 0
 
     @property
-    def other_errors(self) -> list[Problem]:
+    def other_errors(self) -> list[ReportedError]:
         """Those that no finding reports as its own."""
         reported = {finding.problem for finding in self.findings}
         return [problem for problem in self.errors if problem not in reported]

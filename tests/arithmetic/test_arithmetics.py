@@ -10,9 +10,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import rsacheck
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.forms import NormalForms
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.texts import as_word

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import POSITIVE
+from rsacheck.arithmetic.interface import POSITIVE
 from rsacheck.arithmetic.measurements import Measurements
 from rsacheck.arithmetic.precision import precision
 from rsacheck.language.functions.numeric import surprisal

@@ -16,12 +16,14 @@ from lean_support import accepted, edited, needs_lean, rechecked
 from paths import ROOT
 
 import rsacheck
-from rsacheck.arithmetic.arithmetic import ArithmeticOf
 from rsacheck.arithmetic.balls import Balls
+from rsacheck.arithmetic.interface import ArithmeticOf
 from rsacheck.base.errors import InputError
+from rsacheck.language.model.findings import Finding
 from rsacheck.provers.results import Verdict
 from rsacheck.tools.lean.process import Answer, read_answers
 from rsacheck.tools.lean.recheck import DISAGREES, RECHECKED, recheck
+from rsacheck.tools.lean.theorems import require_point_claim
 
 DRESSES = ROOT / "tests/cases/core/dresses.yaml"
 POTTS = ROOT / "findings/studies/potts_2016.yaml"
@@ -597,3 +599,8 @@ def test_lean_ends_when_rsacheck_is_terminated(findings, fake_lean, tmp_path):
         process.terminate()
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid_file.read_text()), 0)
+
+
+def test_a_kind_of_claim_that_lean_does_not_know_is_not_exported():
+    with pytest.raises(AssertionError, match="unreachable"):
+        require_point_claim(Finding("f", None, (), quantifier=object()))

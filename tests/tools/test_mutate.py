@@ -165,8 +165,8 @@ def test_files_that_are_saved_during_a_run_do_not_disturb_it(dresses, tmp_path):
         if "changes" in label:
             (tmp_path / "scenes/dresses.yaml").write_text("worlds: [")
 
-    quiet = campaign.mutate([str(dresses)], campaign.Options(200, jobs=1))
-    disturbed = campaign.mutate([str(dresses)], campaign.Options(200, jobs=1, progress=save))
+    quiet = campaign.mutate([str(dresses)], campaign.MutateOptions(200, jobs=1))
+    disturbed = campaign.mutate([str(dresses)], campaign.MutateOptions(200, jobs=1, progress=save))
     assert (tmp_path / "scenes/dresses.yaml").read_text() == "worlds: ["
     assert disturbed.mutants == quiet.mutants
 

@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import is_zero
-from rsacheck.arithmetic.terms import Atom, Kind, Monomial, atoms_within
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Monomial, atoms_within
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.arithmetic.varying import ends
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.ends import Ends
@@ -57,14 +57,14 @@ class Asymptotics:
     def _of_atom(self, atom: Atom) -> _Series:
         if atom is self.scales.x:
             return _Series({self.numbers.algebra.monomial({atom: 1})[1]: 1})
-        if atom.kind is Kind.SUM:
+        if atom.kind is AtomKind.SUM:
             terms = atom.argument
             return self._sum(
                 [self._of(t.monomial, t.coefficient * atom.orientation) for t in terms]
             )
-        if atom.kind is Kind.EXP:
+        if atom.kind is AtomKind.EXP:
             return self._exp(self._of(atom.argument, 1))
-        if atom.kind is Kind.LOG:
+        if atom.kind is AtomKind.LOG:
             return self._product(
                 self._log(self._atoms[atom.argument]), self._constant(atom.orientation)
             )

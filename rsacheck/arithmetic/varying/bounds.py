@@ -7,9 +7,9 @@ from typing import assert_never
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, atoms_within
 from rsacheck.arithmetic.balls import normal_cdf
-from rsacheck.arithmetic.terms import Atom, Form, Kind, Monomial, atoms_within
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.ends import (
     Ends,
@@ -25,7 +25,7 @@ from rsacheck.arithmetic.varying.ends import (
 _ZERO = arb(0)
 
 
-class Bounds:
+class FormBounds:
     def __init__(self, numbers: BoxForms) -> None:
         self.numbers = numbers
         self.atoms: dict[Atom, Ends] = {}
@@ -44,25 +44,25 @@ class Bounds:
 
     def _evaluate(self, atom: Atom) -> Ends:
         match atom.kind:
-            case Kind.PARAMETER:
+            case AtomKind.PARAMETER:
                 interval = self.numbers.box[atom.argument]
                 ends = outward(
                     *(arb.nan() if e is None else arb(e) for e in (interval.low, interval.high))
                 )
-            case Kind.SUM:
+            case AtomKind.SUM:
                 ends = total(self._of_like_terms(atom.argument))
-            case Kind.EXP:
+            case AtomKind.EXP:
                 ends = exponential(self._of_monomial(atom.argument))
-            case Kind.LOG:
+            case AtomKind.LOG:
                 low, high = self._of_atom(atom.argument)
                 ends = outward(low.log(), high.log())
-            case Kind.ABS:
+            case AtomKind.ABS:
                 ends = size(self._of_form(atom.argument))
-            case Kind.NORMAL_CDF:
+            case AtomKind.NORMAL_CDF:
                 low, high = self._of_form(atom.argument)
                 low, high = outward(normal_cdf(low), normal_cdf(high))
                 ends = max(low, _ZERO), min(high, arb(1))
-            case Kind.RADIX | Kind.LONG | Kind.PI:
+            case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
                 assert_never(atom.kind)
@@ -86,7 +86,7 @@ class Bounds:
     def _of_monomial(self, monomial: Monomial) -> Ends:
         numbers = self.numbers
         numbers.steps.take(2 * len(monomial.powers))
-        growing = {a: e for a, e in monomial.powers.items() if a.kind is Kind.EXP and a.varies}
+        growing = {a: e for a, e in monomial.powers.items() if a.kind is AtomKind.EXP and a.varies}
         ends: Ends = arb(1), arb(1)
         if len(growing) > 1:  # 3^x / 4^x has a bound, though neither part has
             rates = [numbers.algebra.form(e, atom.argument) for atom, e in growing.items()]
@@ -94,9 +94,9 @@ class Bounds:
             apart = total(self._of_like_terms(rates))
             ends = exponential((max(together[0], apart[0]), min(together[1], apart[1])))
         rest = {a: e for a, e in monomial.powers.items() if len(growing) < 2 or a not in growing}
-        for log in [atom for atom, e in rest.items() if atom.kind is Kind.LOG and e == 1]:
+        for log in [atom for atom, e in rest.items() if atom.kind is AtomKind.LOG and e == 1]:
             exponent = rest.get(log.argument, 0)
-            if exponent > 0 and log.argument.kind is not Kind.LOG:
+            if exponent > 0 and log.argument.kind is not AtomKind.LOG:
                 low, high = self._of_atom(log.argument)
                 if low.is_zero() and high > 0 and high.log() * exponent < -1:
                     # x^a log x, as in an entropy, falls from 0 until x^a = 1/e.

@@ -6,8 +6,8 @@ import itertools
 
 from flint import arb, fmpq
 
+from rsacheck.arithmetic.atoms import AtomKind, Form
 from rsacheck.arithmetic.forms import NormalForms
-from rsacheck.arithmetic.terms import Form, Kind
 from rsacheck.arithmetic.varying.enclosures import Steps
 from rsacheck.base.values.intervals import Box
 
@@ -27,6 +27,6 @@ class BoxForms(NormalForms):
         }
 
     def parameter(self, name: str) -> Form:
-        atom = self.algebra.atom(Kind.PARAMETER, name, name, arb(self.sample[name]), True)
+        atom = self.algebra.atom(AtomKind.PARAMETER, name, name, arb(self.sample[name]), True)
         atom.positive = fmpq(0) not in self.box[name]
         return self.atom_form(atom)

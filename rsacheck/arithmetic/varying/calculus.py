@@ -6,9 +6,9 @@ from typing import assert_never
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, atoms_within
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.arithmetic.rebuilding import rebuilt
-from rsacheck.arithmetic.terms import Atom, Form, Kind, atoms_within
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import Number
@@ -16,14 +16,14 @@ from rsacheck.base.values.kinds import Number
 
 def _varying_atoms(numbers: BoxForms, form: Form) -> list[Atom]:
     atoms = [atom for atom in atoms_within(form.monomial.powers) if atom.varies]
-    numbers.steps.take(10 * sum(len(a.argument) if a.kind is Kind.SUM else 1 for a in atoms))
+    numbers.steps.take(10 * sum(len(a.argument) if a.kind is AtomKind.SUM else 1 for a in atoms))
     return atoms
 
 
 def substituted(numbers: BoxForms, form: Form, name: str, value: fmpq) -> Number:
     """The form with a parameter set. Where this returns, the form is continuous at that value."""
     atoms = _varying_atoms(numbers, form)
-    names = [atom.argument for atom in atoms if atom.kind is Kind.PARAMETER]
+    names = [atom.argument for atom in atoms if atom.kind is AtomKind.PARAMETER]
     values = {each: value if each == name else numbers.parameter(each) for each in names}
     result: Number = rebuilt(form, numbers, values, numbers.algebra)
     return result
@@ -47,24 +47,24 @@ def derivative(numbers: BoxForms, form: Form, name: str) -> Number:
 
     for atom in _varying_atoms(numbers, form):
         match atom.kind:
-            case Kind.PARAMETER:
+            case AtomKind.PARAMETER:
                 slope: Number = int(atom.argument == name)
-            case Kind.SUM:
+            case AtomKind.SUM:
                 slope = numbers.add(map(of_form, atom.argument))
-            case Kind.EXP:
+            case AtomKind.EXP:
                 inner = of_form(algebra.form(1, atom.argument))
                 slope = numbers.multiply(numbers.atom_form(atom), inner)
-            case Kind.LOG:
+            case AtomKind.LOG:
                 slope = numbers.divide(
                     slopes[atom.argument], algebra.from_powers({atom.argument: 1})
                 )
-            case Kind.NORMAL_CDF:
+            case AtomKind.NORMAL_CDF:
                 bell = numbers.exp(numbers.divide(numbers.power(atom.argument, 2), -2))
                 scale = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(-1, 2))
                 slope = numbers.product((bell, scale, of_form(atom.argument)))
-            case Kind.ABS:
+            case AtomKind.ABS:
                 raise Undecided("an absolute value has no slope at 0")
-            case Kind.RADIX | Kind.LONG | Kind.PI:
+            case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
                 assert_never(atom.kind)

@@ -12,9 +12,9 @@ from typing import NamedTuple, TypeAlias, assert_never
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import ball_power
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Monomial, atoms_within
 from rsacheck.arithmetic.balls import normal_cdf, slope_of_abs
-from rsacheck.arithmetic.terms import Atom, Kind, Monomial, atoms_within
+from rsacheck.arithmetic.interface import ball_power
 from rsacheck.base.errors import LimitReached
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Box, Interval
@@ -104,7 +104,7 @@ class Enclosure:
     def __init__(self, atom: Atom, box: Box, sample: Mapping[str, fmpq], steps: Steps) -> None:
         self.top, self.steps = atom, steps
         self.atoms = [part for part in atoms_within([atom]) if part.varies]
-        self.names = [part.argument for part in self.atoms if part.kind is Kind.PARAMETER]
+        self.names = [part.argument for part in self.atoms if part.kind is AtomKind.PARAMETER]
         self.intervals = [box[name] for name in self.names]
         self.sample = tuple(sample[name] for name in self.names)
         self.terms = {part: self._terms_of(part) for part in self.atoms}
@@ -119,15 +119,15 @@ class Enclosure:
     @staticmethod
     def _terms_of(atom: Atom) -> list[_Term]:
         match atom.kind:
-            case Kind.SUM:
+            case AtomKind.SUM:
                 return [_term(t.coefficient * atom.orientation, t.monomial) for t in atom.argument]
-            case Kind.EXP:
+            case AtomKind.EXP:
                 return [_term(1, atom.argument)]
-            case Kind.ABS | Kind.NORMAL_CDF:
+            case AtomKind.ABS | AtomKind.NORMAL_CDF:
                 return [_term(atom.argument.coefficient, atom.argument.monomial)]
-            case Kind.PARAMETER | Kind.LOG:
+            case AtomKind.PARAMETER | AtomKind.LOG:
                 return []
-            case Kind.RADIX | Kind.LONG | Kind.PI:
+            case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
                 assert_never(atom.kind)
@@ -193,7 +193,7 @@ class Enclosure:
             else []
         )
         for atom in self.atoms:
-            if atom.kind is Kind.PARAMETER:
+            if atom.kind is AtomKind.PARAMETER:
                 place = self.names.index(atom.argument)
                 low, high = (end * atom.orientation for end in cell[place])
                 slopes = [arb(atom.orientation * (i == place)) for i in range(len(self.offsets))]
@@ -215,22 +215,22 @@ class Enclosure:
         """The atom's jet, or its logarithm's if it is firm."""
         terms = self.terms[atom]
         match atom.kind:
-            case Kind.SUM if atom.firm:
+            case AtomKind.SUM if atom.firm:
                 return self._log_of_sum([self._log_of_term(term, term.log_scale) for term in terms])
-            case Kind.SUM:
+            case AtomKind.SUM:
                 return _total([self._value_of_term(term) for term in terms])
-            case Kind.EXP:  # the logarithm of an exponential
+            case AtomKind.EXP:  # the logarithm of an exponential
                 return self._value_of_term(terms[0])
-            case Kind.LOG:
+            case AtomKind.LOG:
                 inner = self.jets[atom.argument]
                 return _scaled(
                     inner if atom.argument.firm else _logarithm(inner), arb(atom.orientation)
                 )
-            case Kind.ABS:
+            case AtomKind.ABS:
                 return _absolute(self._value_of_term(terms[0]))
-            case Kind.NORMAL_CDF:
+            case AtomKind.NORMAL_CDF:
                 return _log_of_normal_cdf(self._value_of_term(terms[0]))
-            case Kind.PARAMETER | Kind.RADIX | Kind.LONG | Kind.PI:
+            case AtomKind.PARAMETER | AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("it is made of no other atom")
             case _:
                 assert_never(atom.kind)

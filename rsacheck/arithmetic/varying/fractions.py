@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
-from rsacheck.arithmetic.terms import Atom, Form, Kind
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.base.values.kinds import Number
 
@@ -18,7 +18,7 @@ _Fraction: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 _MOST_TERMS = 24
 
 
-class Fractions:
+class Factoriser:
     def __init__(self, numbers: BoxForms) -> None:
         self.numbers, self.names = numbers, [*numbers.box]
         self.ring = fmpq_mpoly_ctx.get(("x", len(self.names)), "lex")
@@ -26,8 +26,10 @@ class Fractions:
 
     def _of_atom(self, atom: Atom) -> _Fraction | None:
         if atom not in self._atoms:
-            found = self._total(atom.argument) if atom.kind is Kind.SUM and atom.varies else None
-            if atom.kind is Kind.PARAMETER:
+            found = (
+                self._total(atom.argument) if atom.kind is AtomKind.SUM and atom.varies else None
+            )
+            if atom.kind is AtomKind.PARAMETER:
                 found = self.ring.gen(self.names.index(atom.argument)), self.ring.constant(1)
             self._atoms[atom] = found and (found[0] * atom.orientation, found[1])
         return self._atoms[atom]
@@ -53,7 +55,7 @@ class Fractions:
 
     def factorised(self, terms: list[Form]) -> Number | None:
         """Their sum, if it is a small fraction with a sum inside it."""
-        is_nested = any(a.kind is Kind.SUM for term in terms for a in term.monomial.powers)
+        is_nested = any(a.kind is AtomKind.SUM for term in terms for a in term.monomial.powers)
         found = self._total(tuple(terms)) if is_nested else None
         if found is None or found[0].is_zero():
             return None if found is None else 0

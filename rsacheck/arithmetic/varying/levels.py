@@ -6,8 +6,8 @@ from functools import reduce
 
 from flint import fmpq
 
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, atoms_within
 from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
-from rsacheck.arithmetic.terms import Atom, Form, Kind, atoms_within
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.base.values.kinds import Number
 
@@ -23,7 +23,7 @@ def with_a_level_off(numbers: BoxForms, terms: list[Form]) -> Number | None:
 def between_logarithms(numbers: BoxForms, terms: list[Form]) -> Number | None:
     """For A - B, where both are positive and hold an exponential: log A - log B."""
     atoms = [atom for term in terms for atom in term.monomial.powers]
-    has_exponential = any(atom.kind is Kind.EXP and atom.varies for atom in atoms)
+    has_exponential = any(atom.kind is AtomKind.EXP and atom.varies for atom in atoms)
     if len(terms) != 2 or not has_exponential or not all(atom.positive for atom in atoms):
         return None
     negative, positive = sorted(terms, key=lambda term: term.coefficient)
@@ -35,7 +35,7 @@ def between_logarithms(numbers: BoxForms, terms: list[Form]) -> Number | None:
 
 
 def _is_log(atom: Atom) -> bool:
-    return atom.kind is Kind.LOG and atom.varies
+    return atom.kind is AtomKind.LOG and atom.varies
 
 
 def _with_logs(terms: list[Form]) -> list[Form]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from rsacheck.arithmetic.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
-from rsacheck.arithmetic.terms import Atom, Form, Kind, Monomial, Polynomial
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, Polynomial
+from rsacheck.arithmetic.interface import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.enclosures import bracket
 from rsacheck.base.values.intervals import Box, Interval
@@ -21,7 +21,7 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
     """The signs of a rational polynomial in one parameter, given that it is somewhere positive,
     and cuts at or around its roots. None if it is no such polynomial."""
     atoms = {atom for monomial in polynomial for atom in monomial.powers}
-    if len(atoms) != 1 or (atom := atoms.pop()).kind is not Kind.PARAMETER:
+    if len(atoms) != 1 or (atom := atoms.pop()).kind is not AtomKind.PARAMETER:
         return None
     by_degree = {monomial.powers.get(atom, 0): c for monomial, c in polynomial.items()}
     lowest, highest = min(by_degree) if atom.positive else 0, max(by_degree)
@@ -150,7 +150,7 @@ class _Axis:
         self.atom, self.interval = atom, interval
         self.lowest = min(exponents) if atom.positive else fmpq(0)
         self.unit = fmpq(1)
-        if atom.kind is not Kind.PARAMETER:
+        if atom.kind is not AtomKind.PARAMETER:
             self.unit = fmpq(0)
             for exponent in exponents:
                 self.unit = self.unit.gcd(exponent - self.lowest)
@@ -181,7 +181,7 @@ class _Axis:
 
 def _axis(numbers: BoxForms, atom: Atom, polynomial: Polynomial) -> _Axis | None:
     exponents = [fmpq(monomial.powers.get(atom, 0)) for monomial in polynomial]
-    if atom.kind is Kind.PARAMETER:
+    if atom.kind is AtomKind.PARAMETER:
         interval = numbers.box[atom.argument]
         if atom.orientation < 0:
             interval = interval.negated()
@@ -191,7 +191,7 @@ def _axis(numbers: BoxForms, atom: Atom, polynomial: Polynomial) -> _Axis | None
         return axis if axis.degree <= _MOST_DEGREE else None
     if not atom.positive:
         return None
-    if atom.kind is Kind.EXP and all(inner.positive for inner in atom.argument.powers):
+    if atom.kind is AtomKind.EXP and all(inner.positive for inner in atom.argument.powers):
         axis = _Axis(atom, exponents, Interval(fmpq(1), None))
         if axis.degree <= _MOST_DEGREE:
             return axis

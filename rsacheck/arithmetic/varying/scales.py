@@ -6,7 +6,7 @@ from functools import cache
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.terms import Algebra, Atom, Kind, Monomial
+from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Monomial
 from rsacheck.arithmetic.varying.ends import Ends, outward
 from rsacheck.base.errors import Undecided
 
@@ -38,7 +38,7 @@ class Scales:
         rates: dict[int, arb] = {}
         for atom, exponent in scale.powers.items():
             degree, rate = 0, arb(exponent)
-            if atom.kind is Kind.EXP:
+            if atom.kind is AtomKind.EXP:
                 constant = dict(atom.argument.powers)
                 degree = constant.pop(self.x)
                 rate *= self.algebra.from_powers(constant).ball

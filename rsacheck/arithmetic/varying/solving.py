@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from rsacheck.arithmetic.terms import Atom, Form, Kind, Monomial, Polynomial, atoms_within
-from rsacheck.arithmetic.varying.functions import Functions
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, Polynomial, atoms_within
 from rsacheck.arithmetic.varying.polynomials import factors_of
+from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.kinds import Number
 
@@ -17,7 +17,7 @@ _MOST_TERMS = 100
 _MOST_LAYERS = 6
 
 
-def roots(numbers: Functions, atom: Atom, name: str) -> Iterator[fmpq | Form]:
+def roots(numbers: RangeArithmetic, atom: Atom, name: str) -> Iterator[fmpq | Form]:
     """Each is defined all over the box, and does not depend on this parameter."""
     for found in _Solver(numbers, name).of_atom(atom, _MOST_LAYERS):
         if not isinstance(found, float):
@@ -25,12 +25,12 @@ def roots(numbers: Functions, atom: Atom, name: str) -> Iterator[fmpq | Form]:
 
 
 class _Solver:
-    def __init__(self, numbers: Functions, name: str) -> None:
+    def __init__(self, numbers: RangeArithmetic, name: str) -> None:
         self.numbers, self.name = numbers, name
 
     def _reads(self, atom: Atom) -> bool:
         parts = atoms_within([atom]) if atom.varies else ()
-        return any(part.kind is Kind.PARAMETER and part.argument == self.name for part in parts)
+        return any(part.kind is AtomKind.PARAMETER and part.argument == self.name for part in parts)
 
     def of_number(self, number: Number, layers: int) -> Iterator[Number]:
         for atom in number.monomial.powers if isinstance(number, Form) and layers else ():
@@ -38,9 +38,9 @@ class _Solver:
                 yield from self.of_atom(atom, layers - 1)
 
     def of_atom(self, atom: Atom, layers: int) -> Iterator[Number]:
-        if atom.kind is Kind.ABS:
+        if atom.kind is AtomKind.ABS:
             yield from self.of_number(atom.argument, layers)
-        elif atom.kind is not Kind.SUM:
+        elif atom.kind is not AtomKind.SUM:
             with suppress(InputError, Undecided):
                 yield from self._equal_to(atom, 0, layers)
         elif 0 < len(whole := self.numbers.numerator(atom, small=True) or {}) <= _MOST_TERMS:
@@ -66,7 +66,7 @@ class _Solver:
             if max(ratio.values()) > 0:
                 break
         value = numbers.negate(numbers.divide(*(numbers.add(groups[m]) for m in (bottom, top))))
-        if [*ratio.values()] == [1] and (inner := next(iter(ratio))).kind is not Kind.EXP:
+        if [*ratio.values()] == [1] and (inner := next(iter(ratio))).kind is not AtomKind.EXP:
             return self._equal_to(inner, value, layers)
         logs = [numbers.multiply(e, numbers.log_of_atom(a)) for a, e in ratio.items()]
         return self.of_number(numbers.subtract(numbers.add(logs), numbers.log(value)), layers)
@@ -74,9 +74,9 @@ class _Solver:
     def _equal_to(self, atom: Atom, value: Number, layers: int) -> Iterator[Number]:
         numbers = self.numbers
         value = numbers.multiply(atom.orientation, value)
-        if atom.kind is Kind.PARAMETER and atom.argument == self.name:
+        if atom.kind is AtomKind.PARAMETER and atom.argument == self.name:
             return iter([value])
-        if atom.kind is Kind.LOG:
+        if atom.kind is AtomKind.LOG:
             argument = numbers.algebra.from_powers({atom.argument: 1})
             return self.of_number(numbers.subtract(argument, numbers.exp(value)), layers)
         return iter(())

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from rsacheck.arithmetic.terms import Atom
+from rsacheck.arithmetic.atoms import Atom
 from rsacheck.arithmetic.varying.asymptotics import Asymptotics, Cancelled, TooNear
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.scales import Scales

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 from flint import fmpq
 
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.kinds import (
     MISSING,
     RATIONAL,
@@ -21,17 +21,17 @@ from rsacheck.base.values.kinds import (
 from rsacheck.base.values.printing import spelling_of
 
 # From a row, counted from 0 under the header, and the name of a column.
-Locator: TypeAlias = Callable[[int, str], Place]
+Locator: TypeAlias = Callable[[int, str], Located]
 
 
-class Cell(Spelled):
+class TableCell(Spelled):
     """`NA`, or text among numbers. The hint is for whoever takes it for a number."""
 
-    place: Place
+    place: Located
     hint: str | None
 
     @classmethod
-    def of(cls, text: str, place: Place, hint: str | None) -> Self:
+    def of(cls, text: str, place: Located, hint: str | None) -> Self:
         cell = cls(text)
         cell.spelling, cell.place, cell.hint = getattr(text, "spelling", text), place, hint
         return cell
@@ -40,7 +40,7 @@ class Cell(Spelled):
         """Refuse where a plain "not equal" may be wrong."""
 
 
-class MaybeMissing(Cell):
+class MaybeMissing(TableCell):
     """A word such as `null` among numbers."""
 
     def check_comparison(self, other: Value) -> None:
@@ -48,7 +48,7 @@ class MaybeMissing(Cell):
             raise InputError(f'"{self}" may stand for a missing value', self.place, self.hint)
 
 
-class MaybeNumber(Cell):
+class MaybeNumber(TableCell):
     """Text such as `1,000` among words."""
 
     def check_comparison(self, other: Value) -> None:
@@ -56,7 +56,7 @@ class MaybeNumber(Cell):
             raise InputError(f'"{self}" is not a plain number', self.place, self.hint)
 
 
-class MaybeTruth(Cell):
+class MaybeTruth(TableCell):
     """Text such as Excel's `WAHR`, or `TRUE` among other words."""
 
     def check_comparison(self, other: Value) -> None:
@@ -64,7 +64,7 @@ class MaybeTruth(Cell):
             raise InputError(f'"{self}" is text here, not a truth value', self.place, self.hint)
 
 
-class BadCell(Cell):
+class BadCell(TableCell):
     """What could not be read, as it was written. It only keeps its row apart from others."""
 
     message: str
@@ -86,11 +86,11 @@ class Respelt(Numeral):
 
     __slots__ = ("column", "place", "rival")
     column: str
-    place: Place
+    place: Located
     rival: str
 
     @classmethod
-    def of(cls, number: Rational, rival: str, column: str, place: Place) -> Self:
+    def of(cls, number: Rational, rival: str, column: str, place: Located) -> Self:
         cell = cls(fmpq(number))
         cell.spelling, cell.rival, cell.column = spelling_of(number), rival, column
         cell.place, cell.cached_hash = place, hash((cls, cell.spelling))
@@ -131,7 +131,7 @@ def refuse_bad_cells(values: Iterable[Value]) -> None:
 def refuse_missing(*texts: Value | None) -> None:
     """As text, a missing cell would be the two letters NA."""
     for text in texts:
-        if type(text) is Cell and text == MISSING:
+        if type(text) is TableCell and text == MISSING:
             raise InputError("expected text, but this cell is missing", text.place, text.hint)
 
 
@@ -139,7 +139,7 @@ class WrongKind(InputError):
     """A value stands where a number or a truth value is needed."""
 
     def __init__(self, message: str, value: Value, hint: str | None = None) -> None:
-        if isinstance(value, Cell):
+        if isinstance(value, TableCell):
             super().__init__(message, value.place, value.hint)
         else:
             super().__init__(message, hint=hint)

@@ -17,7 +17,7 @@ from rsacheck.engines.boxes.formulas import (
     INSIDE,
     Affine,
     Formula,
-    Kind,
+    FormulaKind,
     Terms,
     collected,
     end_bit,
@@ -41,7 +41,7 @@ def floats_around(ball: arb) -> tuple[float, float]:
     )
 
 
-class Algebra:
+class FormulaBuilder:
     """Over a box with rational ends."""
 
     def __init__(self, box: Sequence[Interval]) -> None:
@@ -52,15 +52,15 @@ class Algebra:
         self.zero, self.one = self.rational(fmpq(0)), self.rational(fmpq(1))
         self.minus_infinity = self.between(-math.inf, -math.inf)
 
-    def never(self, places: int) -> bool:
-        """Whether they are all at ends of the box, which are then left out."""
+    def rule_out(self, places: int) -> bool:
+        """Leaves these places out of the box, if all are at its ends. Says whether it did."""
         if places & INSIDE:
             return False
         self.left_out |= places
         return True
 
     def made(
-        self, kind: Kind, args: tuple[Formula, ...], detail: Any = None, key: Hashable = None
+        self, kind: FormulaKind, args: tuple[Formula, ...], detail: Any = None, key: Hashable = None
     ) -> tuple[Formula, bool]:
         """The formula, and whether it is new and so still needs its traits."""
         key = kind, args, detail if key is None else key
@@ -74,7 +74,7 @@ class Algebra:
         return found, True
 
     def rational(self, value: fmpq) -> Formula:
-        found, is_new = self.made(Kind.CONSTANT, (), value, (int(value.p), int(value.q)))
+        found, is_new = self.made(FormulaKind.CONSTANT, (), value, (int(value.p), int(value.q)))
         if is_new:
             found.rational, found.affine = value, Affine(value, ())
             found.is_weight, found.is_truth = value >= 0, value in (0, 1)
@@ -83,7 +83,7 @@ class Algebra:
 
     def between(self, low: float, high: float, name: Hashable = None) -> Formula:
         """Some number. Without a name it is like no other, though their bounds be the same."""
-        found, _ = self.made(Kind.CONSTANT, (), (low, high), (None, name or object()))
+        found, _ = self.made(FormulaKind.CONSTANT, (), (low, high), (None, name or object()))
         found.is_weight, found.vanishes = low >= 0, INSIDE * (low <= 0 <= high)
         found.falls, found.rises = INSIDE * (low == -math.inf), INSIDE * (high == math.inf)
         return found
@@ -92,7 +92,7 @@ class Algebra:
         interval = self.box[position]
         if interval.is_point and interval.low is not None:
             return self.rational(interval.low)
-        found, _ = self.made(Kind.INPUT, (), position)
+        found, _ = self.made(FormulaKind.INPUT, (), position)
         self._set_affine(found, Affine(fmpq(0), ((position, fmpq(1)),)))
         return found
 
@@ -128,7 +128,7 @@ class Algebra:
         if not terms:
             return self.zero
         args, coefficients = zip(*terms, strict=True)
-        found, is_new = self.made(Kind.SUM, args, coefficients)
+        found, is_new = self.made(FormulaKind.SUM, args, coefficients)
         if is_new:
             if max(map(abs, coefficients)) > _LARGEST_COEFFICIENT**2:
                 raise Declined
@@ -143,7 +143,9 @@ class Algebra:
         for part in parts:
             if part.rational is not None:
                 exact += part.rational
-            elif part.kind is Kind.SUM and not (part.affine or (part.is_weight and part.args[1:])):
+            elif part.kind is FormulaKind.SUM and not (
+                part.affine or (part.is_weight and part.args[1:])
+            ):
                 others += zip(part.args, part.detail, strict=True)
             else:
                 others.append((part, 1))
@@ -176,7 +178,7 @@ class Algebra:
             return formula
         if factor.q != 1 or abs(factor) > _LARGEST_COEFFICIENT:
             return self._product(self.rational(factor), formula)
-        if formula.kind is Kind.SUM and len(formula.args) == 1:
+        if formula.kind is FormulaKind.SUM and len(formula.args) == 1:
             return self.linear(((formula.args[0], formula.detail[0] * int(factor)),))
         return self.linear(((formula, int(factor)),))
 
@@ -194,7 +196,8 @@ class Algebra:
     def _product(self, left: Formula, right: Formula) -> Formula:
         is_square = left is right
         found, is_new = self.made(
-            Kind.SQUARE if is_square else Kind.PRODUCT, (left,) if is_square else (left, right)
+            FormulaKind.SQUARE if is_square else FormulaKind.PRODUCT,
+            (left,) if is_square else (left, right),
         )
         if is_new:
             found.is_weight = is_square or (left.is_weight and right.is_weight)
@@ -208,22 +211,22 @@ class Algebra:
 
     def greater(self, left: Formula, right: Formula) -> Formula:
         """One of the two is 0, or the right one is -inf."""
-        if right is self.minus_infinity and (left is right or self.never(left.falls)):
+        if right is self.minus_infinity and (left is right or self.rule_out(left.falls)):
             return self.zero if left is right else self.one
         if left is self.minus_infinity or (left is self.zero and right.is_weight):
             return self.zero
         if right is self.zero and left.is_truth:
             return left
-        if right is self.zero and left.is_weight and self.never(left.vanishes):
+        if right is self.zero and left.is_weight and self.rule_out(left.vanishes):
             return self.one
         if left.affine and right.affine:
             gap = _combined(((left, 1), (right, -1)))
             (low, end), (high, _) = (self._extreme(gap, side) for side in (False, True))
-            if high <= 0 or low > 0 or (not low and self.never(end)):
+            if high <= 0 or low > 0 or (not low and self.rule_out(end)):
                 return self.zero if high <= 0 else self.one
             if len(gap.slopes) == 1:
                 self.cuts.add((gap.slopes[0][0], -gap.constant / gap.slopes[0][1]))
-        found, _ = self.made(Kind.GREATER, (left, right))
+        found, _ = self.made(FormulaKind.GREATER, (left, right))
         found.is_weight = found.is_truth = True
         return found
 
@@ -232,7 +235,7 @@ class Algebra:
             return otherwise if condition is self.zero else then
         if then is self.one and otherwise is self.zero:
             return condition
-        found, _ = self.made(Kind.SELECT, (condition, then, otherwise))
+        found, _ = self.made(FormulaKind.SELECT, (condition, then, otherwise))
         found.is_weight = then.is_weight and otherwise.is_weight
         found.is_truth = then.is_truth and otherwise.is_truth
         found.vanishes = then.vanishes | otherwise.vanishes
@@ -252,7 +255,7 @@ class Algebra:
                 gap = _combined(((one, 1), (other, -1)))
                 if self._extreme(gap, False)[0] >= 0:
                     return one
-        found, _ = self.made(Kind.LARGER, (left, right))
+        found, _ = self.made(FormulaKind.LARGER, (left, right))
         weights = [each.vanishes for each in (left, right) if each.is_weight]
         found.is_weight, found.vanishes = bool(weights), fewest([INSIDE, *weights])
         found.falls, found.rises = fewest([left.falls, right.falls]), left.rises | right.rises

@@ -40,16 +40,18 @@ def enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
 
 def _store(spans: Spans, rows: slice, centre: Array, low: Array, high: Array) -> bool:
     """Whether all are bounded. A centre of -inf marks those that no tangent may lean on."""
-    is_tame = low.min() > -_LARGEST and high.max() < _LARGEST and np.abs(centre).max() < _LARGEST
-    is_tame = is_tame and low.max() < _LARGEST and high.min() > -_LARGEST
-    if not is_tame:
+    all_bounded = (
+        low.min() > -_LARGEST and high.max() < _LARGEST and np.abs(centre).max() < _LARGEST
+    )
+    all_bounded = all_bounded and low.max() < _LARGEST and high.min() > -_LARGEST
+    if not all_bounded:
         fits = (np.abs(centre) < _LARGEST) & (np.abs(low) < _LARGEST) & (np.abs(high) < _LARGEST)
         centre = np.where(fits, centre, -math.inf)
         low = np.where(low > -_LARGEST, np.minimum(low, _LARGEST), -math.inf)
         lowest = np.where(high == -math.inf, high, -_LARGEST)
         high = np.where(high < _LARGEST, np.maximum(high, lowest), math.inf)
     spans.centre[rows], spans.low[rows], spans.high[rows] = centre, low, high
-    return bool(is_tame)
+    return bool(all_bounded)
 
 
 def _forward(tape: Tape, low: Array, high: Array) -> tuple[Spans, bool]:
@@ -58,21 +60,21 @@ def _forward(tape: Tape, low: Array, high: Array) -> tuple[Spans, bool]:
         np.vstack([own, np.repeat(fixed, own.shape[1], 1)])
         for own, fixed in zip((low, high), tape.constants, strict=True)
     )
-    is_tame = _store(spans, slice(tape.leaves), low / 2 + high / 2, low, high)
+    all_bounded = _store(spans, slice(tape.leaves), low / 2 + high / 2, low, high)
     for layer in tape.layers:
         args = Spans(*(each.take(layer.args, 0) for each in spans))
         low, high = layer.bounds(args.low, args.high)
         if len(layer.weights):
             low[layer.weights] = np.fmax(low[layer.weights], 0)
-        is_tame &= _store(spans, layer.out, layer.value(args.centre, CERTAIN), low, high)
-    return spans, is_tame
+        all_bounded &= _store(spans, layer.out, layer.value(args.centre, CERTAIN), low, high)
+    return spans, all_bounded
 
 
 class _Backward:
     """Throughout, result <= bound + Σ adjoint (formula - centre) + rounding times size."""
 
-    def __init__(self, tape: Tape, spans: Spans, is_tame: bool) -> None:
-        self.spans, self.is_tame = spans, is_tame
+    def __init__(self, tape: Tape, spans: Spans, all_bounded: bool) -> None:
+        self.spans, self.all_bounded = spans, all_bounded
         terms, factors = spans.rows(tape.terms), tape.coefficients
         self.ends = factors * np.where(factors > 0, terms.high, terms.low)
         is_wild = terms.centre == -math.inf
@@ -86,7 +88,7 @@ class _Backward:
         self.blame[tape.fatal] += spans.high[tape.fatal] * excess / (4 * len(tape.fatal) or 1)
         self.sizes = np.maximum(np.maximum(-spans.low, spans.high), np.abs(spans.centre))
         self.widths = spans.high - spans.low
-        if not is_tame:
+        if not all_bounded:
             self.sizes[spans.centre == -math.inf] = 0
             self.widths = np.where(
                 self.widths < math.inf, self.widths, _AS_GOOD_AS_INFINITE * (spans.high > spans.low)
@@ -101,7 +103,7 @@ class _Backward:
     def _charge(self, rows: slice, offsets: Array) -> Array:
         adjoints = self.adjoints[rows]
         gains: Array = (
-            adjoints * offsets if self.is_tame else np.where(adjoints, adjoints * offsets, 0)
+            adjoints * offsets if self.all_bounded else np.where(adjoints, adjoints * offsets, 0)
         )
         self.bound += gains.sum(0)
         gains = np.asarray(np.abs(gains))
@@ -115,16 +117,18 @@ class _Backward:
         below, above = layer.remainder(args, own, slopes)
         remainder, reach = np.where(adjoints > 0, above, below), self._reach(rows)
         # Where its tangent is no use, a formula is left at its own bound.
-        leans = adjoints * (reach - remainder) > 0
-        if not self.is_tame:
-            leans &= layer.total(1.0 * ((slopes != 0) & (args.centre == -math.inf))) == 0
-        gains = self._charge(rows, np.where(leans, remainder, reach))
-        edges = np.where(leans, adjoints, 0).take(layer.owners, 0)
-        edges = edges * slopes if self.is_tame else np.where(edges, edges * slopes, 0)
+        uses_tangent = adjoints * (reach - remainder) > 0
+        if not self.all_bounded:
+            uses_tangent &= layer.total(1.0 * ((slopes != 0) & (args.centre == -math.inf))) == 0
+        gains = self._charge(rows, np.where(uses_tangent, remainder, reach))
+        edges = np.where(uses_tangent, adjoints, 0).take(layer.owners, 0)
+        edges = edges * slopes if self.all_bounded else np.where(edges, edges * slopes, 0)
         self.size += np.einsum("ij,ij->j", np.abs(edges), self.sizes.take(layer.args, 0))
         layer.pass_back(edges, self.adjoints)
         pulls = layer.influence(args, own, slopes)
-        pulls = pulls if self.is_tame else np.where(pulls < math.inf, pulls, _AS_GOOD_AS_INFINITE)
+        pulls = (
+            pulls if self.all_bounded else np.where(pulls < math.inf, pulls, _AS_GOOD_AS_INFINITE)
+        )
         pulls = pulls * self.widths.take(layer.args, 0)
         # Halving a box quarters a remainder.
         shares = (self.blame[rows] + 2 * gains) / (layer.total(pulls) + 1e-200)
@@ -135,8 +139,8 @@ class _Backward:
 
 
 def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
-    spans, is_tame = _forward(tape, low, high)
-    back = _Backward(tape, spans, is_tame)
+    spans, all_bounded = _forward(tape, low, high)
+    back = _Backward(tape, spans, all_bounded)
     for layer in reversed(tape.layers):
         back.through(layer)
     back.finish(slice(tape.leaves))

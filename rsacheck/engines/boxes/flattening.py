@@ -12,8 +12,8 @@ from flint import arb, fmpq
 from rsacheck.base.caching import numerous
 from rsacheck.base.running.clock import clock
 from rsacheck.engines.boxes.algebra import floats_around
-from rsacheck.engines.boxes.formulas import Formula, Kind
-from rsacheck.engines.boxes.logarithms import LogAlgebra
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind
+from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.boxes.outline import NO_VALUE, Outline
 from rsacheck.engines.graph.nodes import Declined, Op
 
@@ -33,21 +33,21 @@ Faults: TypeAlias = frozenset[Fault]
 
 
 @numerous
-class Cell:
+class PartialFormula:
     formula: Formula  # it has the model's value wherever that is defined
     faults: Faults
 
 
 class Flattener:
-    def __init__(self, algebra: LogAlgebra, inputs: Sequence[str]) -> None:
+    def __init__(self, algebra: LogBuilder, inputs: Sequence[str]) -> None:
         self.algebra, self.inputs = algebra, inputs
-        self.cell: Callable[[Formula, Faults], Cell] = cache(Cell)
+        self.cell: Callable[[Formula, Faults], PartialFormula] = cache(PartialFormula)
         self.doubtful_branches: dict[Formula, None] = {}  # where each is taken that has no value
         anything = algebra.between(-math.inf, math.inf)
         self.unknown = self.cell(anything, self._fault(algebra.one, False))
 
-    def flattened(self, outline: Outline, roots: Sequence[int]) -> list[Cell]:
-        done, apply = dict[int, Cell](), cache(self._apply)
+    def flattened(self, outline: Outline, roots: Sequence[int]) -> list[PartialFormula]:
+        done, apply = dict[int, PartialFormula](), cache(self._apply)
         for place in outline.needed(roots):
             op, args, value = outline.steps[place]
             if place == NO_VALUE:
@@ -60,7 +60,7 @@ class Flattener:
                 done[place] = apply(op, tuple(map(done.__getitem__, args)))
         return [done[each] for each in roots]
 
-    def _number(self, value: fmpq | arb | float | None) -> Cell:
+    def _number(self, value: fmpq | arb | float | None) -> PartialFormula:
         algebra = self.algebra
         if isinstance(value, fmpq):
             return self.cell(algebra.rational(value), frozenset())
@@ -79,7 +79,7 @@ class Flattener:
             both = self.algebra.select(truth, each.truth, self.algebra.zero)
             yield from self._fault(both, each.is_fatal)
 
-    def _apply(self, op: Op, cells: Sequence[Cell]) -> Cell:
+    def _apply(self, op: Op, cells: Sequence[PartialFormula]) -> PartialFormula:
         clock.check()
         args = [cell.formula for cell in cells]
         if op in (Op.GUARD, Op.SELECT) and cells[0] is not self.unknown:
@@ -95,19 +95,19 @@ class Flattener:
         formula, own = self._formula(op, args)
         return self.cell(formula, faults | own)
 
-    def _note_doubtful(self, condition: Formula, branches: Sequence[Cell]) -> None:
+    def _note_doubtful(self, condition: Formula, branches: Sequence[PartialFormula]) -> None:
         for is_else, cell in enumerate(branches if condition.rational is None else ()):
             if cell is self.unknown or Fault(self.algebra.one, True) in cell.faults:
                 holds = self.algebra.nonzero(condition)
                 self.doubtful_branches[self.algebra.negation(holds) if is_else else holds] = None
 
-    def _hides_unknown(self, op: Op, cells: Sequence[Cell]) -> bool:
+    def _hides_unknown(self, op: Op, cells: Sequence[PartialFormula]) -> bool:
         first, zero = cells[0].formula, self.algebra.zero
         if op is Op.SELECT:
             return first.rational is not None and cells[1 + (first is zero)] is not self.unknown
         return op in (Op.GUARD, Op.MULTIPLY) and any(each.formula is zero for each in cells)
 
-    def _inherited(self, op: Op, cells: Sequence[Cell]) -> Iterable[Fault]:
+    def _inherited(self, op: Op, cells: Sequence[PartialFormula]) -> Iterable[Fault]:
         algebra, first = self.algebra, cells[0]
         if op in (Op.GUARD, Op.SELECT):
             holds = algebra.nonzero(first.formula)
@@ -118,7 +118,7 @@ class Flattener:
         for place, cell in enumerate(cells):
             others = (*cells[:place], *cells[place + 1 :]) if op is Op.MULTIPLY else ()
             is_read = op not in _OF_WHAT_MAY_BE_UNREAD and (
-                not cell.faults or all(algebra.never(each.formula.vanishes) for each in others)
+                not cell.faults or all(algebra.rule_out(each.formula.vanishes) for each in others)
             )
             yield from cell.faults if is_read else (Fault(f.truth, False) for f in cell.faults)
 
@@ -137,12 +137,12 @@ class Flattener:
             case Op.POWER:
                 return self._power(*args)
             case Op.EXP:
-                return algebra.exp(first), self._unless_never(first.rises)
+                return algebra.exp(first), self._unless_ruled_out(first.rises)
             case Op.LOG | Op.WEIGHT:
                 weight, negative = algebra.larger(first, zero), algebra.greater(zero, first)
                 if op is Op.LOG:
                     return algebra.log(weight), self._fault(negative, True)
-                return weight, self._fault(negative, True) | self._unless_never(first.rises)
+                return weight, self._fault(negative, True) | self._unless_ruled_out(first.rises)
             case Op.ABS:
                 return self._size(first), sound
             case Op.NORMAL_CDF:
@@ -167,15 +167,15 @@ class Flattener:
                 raise AssertionError("this step is done as another")
         assert_never(op)
 
-    def _unless_never(self, where: int) -> Faults:
-        return frozenset() if self.algebra.never(where) else self._fault(self.algebra.one, False)
+    def _unless_ruled_out(self, where: int) -> Faults:
+        return frozenset() if self.algebra.rule_out(where) else self._fault(self.algebra.one, False)
 
     def _clash(self, terms: Sequence[Formula]) -> Faults:
         """Of opposite infinities."""
         falls = rises = 0
         for each in terms:
             falls, rises = falls | each.falls, rises | each.rises
-        if not (falls and rises) or self.algebra.never(rises) or self.algebra.never(falls):
+        if not (falls and rises) or self.algebra.rule_out(rises) or self.algebra.rule_out(falls):
             return frozenset()
         below, above = (self._any_is_minus_infinity(terms, sign) for sign in (1, -1))
         return self._fault(self.algebra.multiply(below, above), False)
@@ -192,9 +192,9 @@ class Flattener:
         others = [each for each in factors if [each] != infinite]
         if not infinite or not any(each.vanishes for each in others):
             return frozenset()
-        if all(self.algebra.never(each.vanishes) for each in others):
+        if all(self.algebra.rule_out(each.vanishes) for each in others):
             return frozenset()
-        return self._unless_never(reduce(int.__or__, (e.falls | e.rises for e in infinite)))
+        return self._unless_ruled_out(reduce(int.__or__, (e.falls | e.rises for e in infinite)))
 
     def _size(self, number: Formula) -> Formula:
         algebra = self.algebra
@@ -218,7 +218,7 @@ class Flattener:
         if negative is not algebra.zero and not has_no_value:
             found = algebra.select(negative, algebra.between(-math.inf, math.inf), found)
         faults = self._fault(negative, has_no_value)
-        faults |= self._unless_never(base.rises | exponent.falls | exponent.rises)
+        faults |= self._unless_ruled_out(base.rises | exponent.falls | exponent.rises)
         if (inverts := algebra.greater(algebra.zero, exponent)) is not algebra.zero:
             is_zero = algebra.negation(algebra.nonzero(base))
             faults |= self._fault(algebra.multiply(inverts, is_zero), False)
@@ -226,4 +226,4 @@ class Flattener:
 
 
 def _constants_first(factor: Formula) -> tuple[bool, bool]:
-    return factor.rational is None, factor.kind is not Kind.EXP
+    return factor.rational is None, factor.kind is not FormulaKind.EXP

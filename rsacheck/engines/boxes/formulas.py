@@ -19,7 +19,7 @@ def end_bit(position: int, is_high: bool) -> int:
     return 2 << 2 * position + is_high
 
 
-class Kind(IntEnum):
+class FormulaKind(IntEnum):
     CONSTANT = auto()  # detail: a rational, or floats below and above it
     INPUT = auto()  # detail: its position
     SUM = auto()  # detail: a whole coefficient for each argument
@@ -50,7 +50,9 @@ class Formula:
         *("number", "rational", "rises", "vanishes"),
     )
 
-    def __init__(self, number: int, kind: Kind, args: tuple[Formula, ...], detail: Any) -> None:
+    def __init__(
+        self, number: int, kind: FormulaKind, args: tuple[Formula, ...], detail: Any
+    ) -> None:
         self.number, self.kind, self.args, self.detail = number, kind, args, detail
         self.rational: fmpq | None = None
         self.affine: Affine | None = None

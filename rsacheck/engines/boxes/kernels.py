@@ -16,7 +16,7 @@ TINY: Final = 1e-300
 _FARTHEST = 700.0
 
 
-class Functions(NamedTuple):
+class Kernels(NamedTuple):
     exp: Callable[[Array], Array]
     log: Callable[[Array], Array]
 
@@ -40,8 +40,8 @@ def log(x: Array) -> Array:
     return np.where(fits, log(np.where(fits, x, 1)), np.where(x <= 0, -math.inf, x))
 
 
-CERTAIN: Final = Functions(exp, log)
-QUICK: Final = Functions(np.exp, lambda x: np.log(np.maximum(x, 0)))
+CERTAIN: Final = Kernels(exp, log)
+QUICK: Final = Kernels(np.exp, lambda x: np.log(np.maximum(x, 0)))
 
 
 def down(x: Array, margin: float = MARGIN) -> Array:
@@ -61,7 +61,7 @@ def exp_up(x: Array) -> Array:
     return np.where(x <= _FARTHEST, _exp(x) * (1 + MARGIN) * (x > -math.inf), math.inf)
 
 
-def log_cdf(x: Array, functions: Functions) -> tuple[Array, Array]:
+def log_cdf(x: Array, functions: Kernels) -> tuple[Array, Array]:
     """log Φ(x), to within `MARGIN` / 2 of one more than its size; and its slope."""
     t = np.fmin(np.abs(x), 1e100)
     ratio = series.in_chunks(series.scaled_mills_ratio, t.ravel()).reshape(x.shape)

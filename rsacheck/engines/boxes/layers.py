@@ -14,12 +14,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from rsacheck.engines.boxes import kernels
-from rsacheck.engines.boxes.formulas import Formula, Kind
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind
 from rsacheck.engines.boxes.kernels import (
     CERTAIN,
     MARGIN,
     TINY,
-    Functions,
+    Kernels,
     down,
     exp_down,
     exp_up,
@@ -79,10 +79,10 @@ class Layer(ABC):
         into[self.targets] += self._to_targets @ edges
 
     @abstractmethod
-    def value(self, args: Array, functions: Functions) -> Array: ...
+    def value(self, args: Array, functions: Kernels) -> Array: ...
 
     @abstractmethod
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array: ...
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array: ...
 
     @abstractmethod
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -113,10 +113,10 @@ class _Sum(_OfMany):
         super().__init__(formulas, rows, start)
         self.coefficients = np.array([[n] for each in formulas for n in each.detail], float)
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return self.total(args * self.coefficients)
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return self.coefficients
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -140,10 +140,10 @@ def _product_bounds(low: Array, high: Array) -> tuple[Array, Array]:
 
 
 class _Product(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return _times(*self.apart(args))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return self.apart(args)[::-1].reshape(args.shape)
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -176,10 +176,10 @@ class _Curved(Layer):
 class _Square(_Curved):
     is_convex = True
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return args * args
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return 2 * args
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -193,10 +193,10 @@ class _Square(_Curved):
 class _Exp(_Curved):
     is_convex = True
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return functions.exp(args)
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return value
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -206,10 +206,10 @@ class _Exp(_Curved):
 class _Log(_Curved):
     is_convex = False
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return functions.log(args)
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return 1 / args
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -217,20 +217,20 @@ class _Log(_Curved):
 
 
 class _LogCdf(_Log):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return kernels.log_cdf(args, functions)[0]
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return kernels.log_cdf(args, functions)[1]
 
 
 class _XLogX(_Curved):
     is_convex = True
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return np.where(args <= 0, 0, args * functions.log(args))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return np.where(args > 0, functions.log(args) + 1, np.nan)
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -251,7 +251,7 @@ class _LogSum(_OfMany):
         offsets = np.minimum(np.arange(longest * is_even)[:, None], self.lengths - 1)
         self.padded = self.starts + offsets if is_even else None
 
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         if self.padded is None:
             largest = np.maximum.reduceat(args, self.starts)
         else:
@@ -259,7 +259,7 @@ class _LogSum(_OfMany):
         shifted = args - np.clip(largest, -1e200, 1e200)[self.owners]
         return np.asarray(largest + functions.log(self.total(functions.exp(shifted))))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         shares = np.where(args == -math.inf, 0, functions.exp(args - value[self.owners]))
         # The rounding of a large value would keep them from adding up to 1.
         return np.asarray(shares / np.fmax(self.total(shares), TINY)[self.owners])
@@ -281,11 +281,11 @@ class _LogSum(_OfMany):
 
 
 class _LogShare(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         score, total = self.apart(args)
         return np.asarray(np.where(score == -math.inf, score, score - total))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return np.repeat([[1.0], [-1.0]], self.count, 0)
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -300,10 +300,10 @@ class _LogShare(Layer):
 
 
 class _LogInverse(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return np.where(args == -math.inf, args, -args)
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return -np.ones((self.count, 1))
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -311,10 +311,10 @@ class _LogInverse(Layer):
 
 
 class _Larger(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return np.asarray(self.apart(args).max(0))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         left, right = self.apart(args)
         return np.concatenate([left >= right, left < right]).astype(float)
 
@@ -331,10 +331,10 @@ class _Larger(Layer):
 
 
 class _Greater(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         return np.asarray(1.0 * np.greater(*self.apart(args)))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         return np.zeros((len(args), 1))
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
@@ -349,11 +349,11 @@ class _Greater(Layer):
 
 
 class _Select(Layer):
-    def value(self, args: Array, functions: Functions) -> Array:
+    def value(self, args: Array, functions: Kernels) -> Array:
         holds, then, otherwise = self.apart(args)
         return np.asarray(np.where(holds > 0.5, then, otherwise))
 
-    def slopes(self, args: Array, value: Array, functions: Functions) -> Array:
+    def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
         holds = self.apart(args)[0] > 0.5
         return np.concatenate([np.zeros(holds.shape), holds, ~holds])
 
@@ -374,18 +374,18 @@ class _Select(Layer):
         return np.asarray(slopes + np.repeat([[1000], [0], [0]], self.count, 0))
 
 
-LAYERS: Final[dict[Kind, type[Layer]]] = {
-    Kind.SUM: _Sum,
-    Kind.PRODUCT: _Product,
-    Kind.SQUARE: _Square,
-    Kind.EXP: _Exp,
-    Kind.LOG: _Log,
-    Kind.LOG_SUM: _LogSum,
-    Kind.LOG_SHARE: _LogShare,
-    Kind.LOG_INVERSE: _LogInverse,
-    Kind.X_LOG_X: _XLogX,
-    Kind.LOG_CDF: _LogCdf,
-    Kind.LARGER: _Larger,
-    Kind.GREATER: _Greater,
-    Kind.SELECT: _Select,
+LAYERS: Final[dict[FormulaKind, type[Layer]]] = {
+    FormulaKind.SUM: _Sum,
+    FormulaKind.PRODUCT: _Product,
+    FormulaKind.SQUARE: _Square,
+    FormulaKind.EXP: _Exp,
+    FormulaKind.LOG: _Log,
+    FormulaKind.LOG_SUM: _LogSum,
+    FormulaKind.LOG_SHARE: _LogShare,
+    FormulaKind.LOG_INVERSE: _LogInverse,
+    FormulaKind.X_LOG_X: _XLogX,
+    FormulaKind.LOG_CDF: _LogCdf,
+    FormulaKind.LARGER: _Larger,
+    FormulaKind.GREATER: _Greater,
+    FormulaKind.SELECT: _Select,
 }

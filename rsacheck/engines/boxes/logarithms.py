@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from flint import arb, fmpq
 
 from rsacheck.base.values.intervals import Interval
-from rsacheck.engines.boxes.algebra import Algebra, floats_around
+from rsacheck.engines.boxes.algebra import FormulaBuilder, floats_around
 from rsacheck.engines.boxes.formulas import (
     INSIDE,
     Formula,
-    Kind,
+    FormulaKind,
     Terms,
     collected,
     fewest,
@@ -21,7 +21,7 @@ from rsacheck.engines.boxes.formulas import (
 _LONGEST_SEARCHED = 50
 
 
-class LogAlgebra(Algebra):
+class LogBuilder(FormulaBuilder):
     def __init__(self, box: Sequence[Interval]) -> None:
         super().__init__(box)
         self._summands: dict[Formula, dict[Terms, Formula]] = {}  # of each `LOG_SUM`
@@ -31,7 +31,7 @@ class LogAlgebra(Algebra):
     def _exponential(self, terms: Terms) -> Formula:
         if not terms or (self.minus_infinity, 1) in terms:
             return self.zero if terms else self.one
-        found, is_new = self.made(Kind.EXP, (), terms)
+        found, is_new = self.made(FormulaKind.EXP, (), terms)
         if is_new:
             found.is_weight, found.logarithm = True, terms
             found.vanishes, found.rises = infinities(terms)
@@ -40,10 +40,10 @@ class LogAlgebra(Algebra):
     def exp(self, exponent: Formula) -> Formula:
         if exponent is self.zero:
             return self.one
-        if exponent.kind is Kind.SUM and not exponent.affine:
+        if exponent.kind is FormulaKind.SUM and not exponent.affine:
             terms = tuple(zip(exponent.args, exponent.detail, strict=True))
             # An infinity must not cancel against its opposite.
-            if all(n > 0 or self.never(each.falls | each.rises) for each, n in terms):
+            if all(n > 0 or self.rule_out(each.falls | each.rises) for each, n in terms):
                 return self._exponential(terms)
         return self._exponential(((exponent, 1),))
 
@@ -51,10 +51,10 @@ class LogAlgebra(Algebra):
         for factor, other in ((left, right), (right, left)):
             if other.falls and (found := self._times_own_log(factor, other)):
                 return found
-        is_exponential = left.kind is Kind.EXP or right.kind is Kind.EXP
+        is_exponential = left.kind is FormulaKind.EXP or right.kind is FormulaKind.EXP
         is_choice = left.is_truth or right.is_truth
         are_weights = is_exponential and left.is_weight and right.is_weight and not is_choice
-        if are_weights and self.never(left.rises | right.rises):
+        if are_weights and self.rule_out(left.rises | right.rises):
             return self._exponential(collected((*self._logs(left), *self._logs(right))))
         return super().multiply(left, right)
 
@@ -66,11 +66,11 @@ class LogAlgebra(Algebra):
         scale = fmpq(1)
         if factor.affine and weight.affine and factor.affine.slopes:
             scale = factor.affine.slopes[0][1] / weight.affine.slopes[0][1]
-        elif factor.kind is Kind.SUM and len(factor.args) == 1:
+        elif factor.kind is FormulaKind.SUM and len(factor.args) == 1:
             scale = fmpq(factor.detail[0])
         if factor is not self.scaled(scale, weight):
             return None
-        return self.scaled(scale, self.made(Kind.X_LOG_X, (weight,))[0])
+        return self.scaled(scale, self.made(FormulaKind.X_LOG_X, (weight,))[0])
 
     def log(self, weight: Formula) -> Formula:
         found = self.as_one(self._logs(weight))
@@ -82,14 +82,14 @@ class LogAlgebra(Algebra):
         if weight.rational is not None:
             return self.rational(1 / weight.rational) if weight.rational else weight
         terms = self._logs(weight)
-        if self.never(weight.vanishes | weight.rises):
+        if self.rule_out(weight.vanishes | weight.rises):
             return self._exponential(tuple((each, -n) for each, n in terms))
         inverses = []
         for each, n in terms:
-            if self.never(each.falls | each.rises):
+            if self.rule_out(each.falls | each.rises):
                 inverses.append((each, -n))
             else:
-                inverse, _ = self.made(Kind.LOG_INVERSE, (each,))
+                inverse, _ = self.made(FormulaKind.LOG_INVERSE, (each,))
                 inverse.falls = INSIDE
                 inverses.append((inverse, n))
         return self._exponential(collected(inverses))
@@ -100,17 +100,17 @@ class LogAlgebra(Algebra):
         return self.exp(self.multiply(exponent, self.log(weight)))
 
     def normal_cdf(self, number: Formula) -> Formula:
-        found, _ = self.made(Kind.LOG_CDF, (number,))
+        found, _ = self.made(FormulaKind.LOG_CDF, (number,))
         found.falls = number.falls
         return self._exponential(((found, 1),))
 
     def positive(self, number: Formula) -> Formula:
-        if number.kind is Kind.EXP and not self.never(number.vanishes):
+        if number.kind is FormulaKind.EXP and not self.rule_out(number.vanishes):
             return self.greater(self.log(number), self.minus_infinity)
         return self.greater(number, self.zero)
 
     def nonzero(self, number: Formula) -> Formula:
-        if self.never(number.vanishes):
+        if self.rule_out(number.vanishes):
             return self.one
         return self.select(self.greater(self.zero, number), self.one, self.positive(number))
 
@@ -128,13 +128,13 @@ class LogAlgebra(Algebra):
             if abs(slope) != 1:  # so that 2 - 2x cancels against 1 - x
                 unit = self.along(position, affine.constant / abs(slope), slope / abs(slope))
                 return collected((*self._logs_of_rational(abs(slope)), *self._logs(unit)))
-        elif weight.kind is Kind.SELECT:
+        elif weight.kind is FormulaKind.SELECT:
             found = self.select(args[0], self.log(args[1]), self.log(args[2]))
             return ((found, 1),)
-        elif all(each.is_weight for each in args) and self.never(weight.rises):
-            if weight.kind in (Kind.PRODUCT, Kind.SQUARE):
+        elif all(each.is_weight for each in args) and self.rule_out(weight.rises):
+            if weight.kind in (FormulaKind.PRODUCT, FormulaKind.SQUARE):
                 return collected((*self._logs(args[0]), *self._logs(args[-1])))
-            if weight.kind is Kind.SUM and min(weight.detail) > 0:
+            if weight.kind is FormulaKind.SUM and min(weight.detail) > 0:
                 pairs = zip(args, weight.detail, strict=True)
                 return self._log_sum(
                     [
@@ -144,8 +144,8 @@ class LogAlgebra(Algebra):
                         for each, n in pairs
                     ]
                 )
-        is_clipped = weight.kind is Kind.LARGER and args[1] is self.zero
-        found, _ = self.made(Kind.LOG, (args[0] if is_clipped else weight,))
+        is_clipped = weight.kind is FormulaKind.LARGER and args[1] is self.zero
+        found, _ = self.made(FormulaKind.LOG, (args[0] if is_clipped else weight,))
         found.falls, found.rises = weight.vanishes, weight.rises
         return ((found, 1),)
 
@@ -169,7 +169,9 @@ class LogAlgebra(Algebra):
             taken = [(each, -n) for each, n in common]
             summands = [collected((*terms, *taken)) for terms in summands]
         args = [*map(self.as_one, summands)]
-        found, is_new = self.made(Kind.LOG_SUM, tuple(sorted(args, key=lambda each: each.number)))
+        found, is_new = self.made(
+            FormulaKind.LOG_SUM, tuple(sorted(args, key=lambda each: each.number))
+        )
         if is_new:
             found.falls = fewest(each.falls for each in args)
             found.rises = infinities(tuple((each, 1) for each in args))[1]
@@ -182,9 +184,12 @@ class LogAlgebra(Algebra):
         if found is None:
             rest = terms
             for each, n in terms:
-                if each.kind is Kind.LOG_SUM and n == -1:
+                if each.kind is FormulaKind.LOG_SUM and n == -1:
                     rest = self._with_share(rest, (each, n), each)
-                elif each.kind is Kind.LOG_INVERSE and each.args[0].kind is Kind.LOG_SUM:
+                elif (
+                    each.kind is FormulaKind.LOG_INVERSE
+                    and each.args[0].kind is FormulaKind.LOG_SUM
+                ):
                     rest = self._with_share(rest, (each, 1), each.args[0])
             found = self._as_one[terms] = self.linear(rest)
         return found
@@ -199,7 +204,8 @@ class LogAlgebra(Algebra):
                 each
                 for each in (summands if len(summands) <= _LONGEST_SEARCHED else ())
                 if all(
-                    (f.kind is Kind.CONSTANT and not f.falls | f.rises) or have.get(f, 0) / n >= 1
+                    (f.kind is FormulaKind.CONSTANT and not f.falls | f.rises)
+                    or have.get(f, 0) / n >= 1
                     for f, n in each
                 )
             )
@@ -207,11 +213,11 @@ class LogAlgebra(Algebra):
             if found is None:
                 return terms
             score = found
-        share, _ = self.made(Kind.LOG_SHARE, (summands[score], total))
+        share, _ = self.made(FormulaKind.LOG_SHARE, (summands[score], total))
         share.falls = summands[score].falls
         return collected((*terms, (share, 1), *((each, -n) for each, n in (divisor, *score))))
 
 
 def _likeness(terms: Terms, have: dict[Formula, int]) -> tuple[int, int]:
-    varying = sum(abs(n) for each, n in terms if each.kind is not Kind.CONSTANT)
+    varying = sum(abs(n) for each, n in terms if each.kind is not FormulaKind.CONSTANT)
     return varying, sum(1 if each in have else -1 for each, _ in terms)

@@ -6,12 +6,12 @@ from functools import cache, reduce
 
 from flint import fmpq
 
-from rsacheck.engines.boxes.formulas import Formula, Kind
-from rsacheck.engines.boxes.logarithms import LogAlgebra
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind
+from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.graph.nodes import Declined
 
 
-def margin(wanted: bool | None, algebra: LogAlgebra, truth: Formula) -> Formula:
+def margin(wanted: bool | None, algebra: LogBuilder, truth: Formula) -> Formula:
     """Either truth will do if none is wanted."""
     if not truth.is_truth:
         raise Declined
@@ -22,7 +22,7 @@ def margin(wanted: bool | None, algebra: LogAlgebra, truth: Formula) -> Formula:
 class _Margins:
     """Unlike a truth, a margin has slopes. None stands for one that is nowhere negative."""
 
-    def __init__(self, algebra: LogAlgebra) -> None:
+    def __init__(self, algebra: LogBuilder) -> None:
         self.algebra, self.always = algebra, algebra.rational(fmpq(-1))
         self.of = cache(self._new)
 
@@ -48,7 +48,7 @@ class _Margins:
         algebra = self.algebra
         if truth.rational is not None:
             return self.always if bool(truth.rational) is wanted else None
-        if truth.kind is Kind.SELECT:
+        if truth.kind is FormulaKind.SELECT:
             condition, *branches = truth.args
             margins = [self.of(each, wanted) for each in branches]
             if self.always in margins:  # so the other branch suffices, whichever is taken
@@ -69,7 +69,7 @@ class _Margins:
     def _of_that_sign(self, number: Formula) -> Formula:
         """For a difference of weights, the log of their ratio: it is no smaller when they are."""
         algebra = self.algebra
-        if number.kind is not Kind.SUM or number.affine:
+        if number.kind is not FormulaKind.SUM or number.affine:
             return number
         sides: tuple[list[Formula], list[Formula]] = [], []
         for each, times in zip(number.args, number.detail, strict=True):
@@ -80,11 +80,11 @@ class _Margins:
         if not all(sides) or not all(each.is_weight for each in terms):
             return number
         more, less = map(algebra.add, sides)
-        if not algebra.never(more.vanishes | more.rises | less.vanishes | less.rises):
+        if not algebra.rule_out(more.vanishes | more.rises | less.vanishes | less.rises):
             return number
         return algebra.log(algebra.multiply(more, algebra.share(less)))
 
 
 def _counts_truths(number: Formula) -> bool:
-    is_sum = number.kind is Kind.SUM and min(number.detail) > 0
+    is_sum = number.kind is FormulaKind.SUM and min(number.detail) > 0
     return is_sum and all(each.is_truth for each in number.args)

@@ -38,7 +38,7 @@ ONE: Final = 1
 NO_VALUE: Final = 2
 
 
-class Step(NamedTuple):
+class ScalarStep(NamedTuple):
     op: Op
     args: tuple[int, ...]  # the places of earlier steps
     value: Any = None  # of a constant, if it is known; or the name of an input
@@ -52,12 +52,12 @@ class _Cells(NamedTuple):
 class Outline:
     def __init__(self, bounded: Bounded) -> None:
         self.bounded = bounded
-        self.steps: list[Step] = []
+        self.steps: list[ScalarStep] = []
         self._places: dict[Hashable, int] = {}
         self._done: dict[Node, _Cells] = {}
         for value in (0, 1):
             self._number(value)
-        self._add(Step(Op.CONSTANT, ()), UNDEFINED)
+        self._add(ScalarStep(Op.CONSTANT, ()), UNDEFINED)
 
     def place_of(self, root: Node) -> int:
         """Of a step with no axes."""
@@ -85,7 +85,7 @@ class Outline:
                 found.update(self.steps[place].args)
         return sorted(found)
 
-    def _add(self, step: Step, key: Hashable) -> int:
+    def _add(self, step: ScalarStep, key: Hashable) -> int:
         place = self._places.setdefault(key, len(self.steps))
         if place == len(self.steps):
             if place > _MOST_STEPS:
@@ -96,11 +96,11 @@ class Outline:
     def _number(self, value: Value | None) -> int:
         if isinstance(value, RATIONAL):
             exact = fmpq(+value)
-            return self._add(Step(Op.CONSTANT, (), exact), (int(exact.p), int(exact.q)))
+            return self._add(ScalarStep(Op.CONSTANT, (), exact), (int(exact.p), int(exact.q)))
         # Equal balls need not be equal numbers.
         known = value if isinstance(value, float | arb) else None
         return self._add(
-            Step(Op.CONSTANT, (), known), object() if isinstance(known, arb) else known
+            ScalarStep(Op.CONSTANT, (), known), object() if isinstance(known, arb) else known
         )
 
     def _applied(self, op: Op, *args: int) -> int:
@@ -113,7 +113,7 @@ class Outline:
             return args[1] if args[0] else ZERO
         elif op is Op.SELECT and args[0] <= ONE:
             return args[2 - args[0]]
-        return self._add(step := Step(op, args), step)
+        return self._add(step := ScalarStep(op, args), step)
 
     def _computed(self, node: Node) -> _Cells:
         """Of a step that reads no input."""
@@ -146,7 +146,7 @@ class Outline:
         op, detail = node.op, node.detail
         args = [self._done[arg] for arg in node.args]
         if op is Op.INPUT:
-            step = Step(op, (), detail[0])
+            step = ScalarStep(op, (), detail[0])
             return _numbered((), np.array(self._add(step, step)))
         if op is Op.GATHER:
             return _Cells(args[0].steps, args[0].codes.gathered(detail))

@@ -13,9 +13,9 @@ from flint import arb, fmpq
 from rsacheck.base.caching import cached_property
 from rsacheck.base.values.intervals import Interval
 from rsacheck.engines.boxes.algebra import floats_around
-from rsacheck.engines.boxes.flattening import Cell, Flattener
-from rsacheck.engines.boxes.formulas import Formula, Kind, end_bit
-from rsacheck.engines.boxes.logarithms import LogAlgebra
+from rsacheck.engines.boxes.flattening import Flattener, PartialFormula
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind, end_bit
+from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.boxes.outline import Outline
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
@@ -59,13 +59,13 @@ class Piece:
         roots: tuple[int, int],
         inputs: Sequence[str],
         sides: Sides,
-        shape: Callable[[LogAlgebra, Formula], Formula] | None = None,
+        shape: Callable[[LogBuilder, Formula], Formula] | None = None,
     ) -> None:
         """The first root, once shaped, is the value. It counts as undefined where either is."""
-        algebra = LogAlgebra(sides)
+        algebra = LogBuilder(sides)
         flattener = Flattener(algebra, inputs)
         value, condition = flattener.flattened(outline, roots)
-        cell = Cell(
+        cell = PartialFormula(
             shape(algebra, value.formula) if shape else value.formula,
             value.faults | condition.faults,
         )
@@ -75,7 +75,9 @@ class Piece:
         taken = [] if shape else [*flattener.doubtful_branches][:_MOST_RIVALS]
         taken += [reduce(algebra.multiply, taken)] if taken[1:] else []  # one may hold the others
         # Each is 1 where a branch is taken that has no value, perhaps by a mistake.
-        self.doubtful_branches = [Tape(algebra, Cell(each, frozenset())) for each in taken]
+        self.doubtful_branches = [
+            Tape(algebra, PartialFormula(each, frozenset())) for each in taken
+        ]
         self.left_out = [
             (position, is_high)
             for position in range(len(sides))
@@ -89,11 +91,13 @@ class Piece:
         assert self._formulas is not None
         algebra, cell = self._formulas
         parts = [cell.formula]
-        while (larger := next((e for e in parts if e.kind is Kind.LARGER), None)) is not None:
+        while (
+            larger := next((e for e in parts if e.kind is FormulaKind.LARGER), None)
+        ) is not None:
             parts = [*dict.fromkeys([*(e for e in parts if e is not larger), *larger.args])]
             if len(parts) > _MOST_RIVALS:
                 return [self.tape]
-        tapes = (Tape(algebra, Cell(each, cell.faults)) for each in parts)
+        tapes = (Tape(algebra, PartialFormula(each, cell.faults)) for each in parts)
         return [*tapes] if parts[1:] else [self.tape]
 
     @property

@@ -12,11 +12,11 @@ from flint import arb
 
 from rsacheck.base.running.clock import clock
 from rsacheck.engines.boxes.algebra import floats_around
-from rsacheck.engines.boxes.flattening import Cell
-from rsacheck.engines.boxes.formulas import Formula, Kind, Terms
+from rsacheck.engines.boxes.flattening import PartialFormula
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind, Terms
 from rsacheck.engines.boxes.kernels import QUICK
 from rsacheck.engines.boxes.layers import LAYERS
-from rsacheck.engines.boxes.logarithms import LogAlgebra
+from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.graph.axes import Array
 
 _EDGES_AT_ONCE = 1 << 20
@@ -25,21 +25,21 @@ _EDGES_AT_ONCE = 1 << 20
 class Tape:
     """Its rows are the inputs, then the constants, then each layer's formulas."""
 
-    def __init__(self, algebra: LogAlgebra, cell: Cell) -> None:
+    def __init__(self, algebra: LogBuilder, cell: PartialFormula) -> None:
         terms = tuple(_expanded(cell.formula, 1))
         faults = sorted(cell.faults, key=lambda each: (each.truth.number, each.is_fatal))
         arguments, depths = _needed(algebra, [*(f for f, _ in terms), *(f.truth for f in faults)])
         self.inputs = len(algebra.box)
         order = sorted(depths, key=lambda each: (depths[each], each.kind, each.number))
-        rows = {each: each.detail for each in order if each.kind is Kind.INPUT}
+        rows = {each: each.detail for each in order if each.kind is FormulaKind.INPUT}
         order = [each for each in order if each not in rows]
         rows.update(zip(order, itertools.count(self.inputs)))
-        constants = [*map(_floats, (each for each in order if each.kind is Kind.CONSTANT))]
+        constants = [*map(_floats, (each for each in order if each.kind is FormulaKind.CONSTANT))]
         self.constants = np.array(constants).reshape(-1, 2).T[..., None]  # lows, then highs
         self.leaves, self.size = self.inputs + len(constants), self.inputs + len(order)
         self.layers = []
         for (_, kind), group in itertools.groupby(order, lambda each: (depths[each], each.kind)):
-            if kind is not Kind.CONSTANT:
+            if kind is not FormulaKind.CONSTANT:
                 formulas = [*group]
                 args = [[rows[arg] for arg in arguments[each]] for each in formulas]
                 self.layers.append(LAYERS[kind](formulas, args, rows[formulas[0]]))
@@ -108,14 +108,14 @@ def _expanded(formula: Formula, factor: int) -> Iterator[tuple[Formula, int]]:
     """As one long sum, so that an infinite term spoils no other."""
     pending: list[tuple[Formula, int]] = [(formula, factor)]
     for each, n in pending:
-        if each.kind is Kind.SUM and len(pending) < 1_000_000 and abs(n) < 1 << 12:
+        if each.kind is FormulaKind.SUM and len(pending) < 1_000_000 and abs(n) < 1 << 12:
             pending += zip(each.args, (n * m for m in each.detail), strict=True)
         else:
             yield each, n
 
 
 def _needed(
-    algebra: LogAlgebra, roots: Iterable[Formula]
+    algebra: LogBuilder, roots: Iterable[Formula]
 ) -> tuple[dict[Formula, Sequence[Formula]], dict[Formula, int]]:
     """The arguments and the depth of each formula under the roots."""
     arguments: dict[Formula, Sequence[Formula]] = {}
@@ -125,7 +125,9 @@ def _needed(
         each = pending[-1]
         if each not in arguments:
             exponent: Terms = each.detail
-            arguments[each] = [algebra.as_one(exponent)] if each.kind is Kind.EXP else each.args
+            arguments[each] = (
+                [algebra.as_one(exponent)] if each.kind is FormulaKind.EXP else each.args
+            )
             pending += (arg for arg in arguments[each] if arg not in depths)
         elif pending.pop() not in depths:
             depths[each] = 1 + max(map(depths.__getitem__, arguments[each]), default=-1)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, ZERO, Arithmetic
+from rsacheck.arithmetic.interface import NEGATIVE, ZERO, Arithmetic
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.domains import Domain
@@ -19,7 +19,7 @@ from rsacheck.engines.evaluation.memo import Memo
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.evaluation.shortcuts.narrowing import narrowed
 from rsacheck.language.functions.arguments import as_list
-from rsacheck.language.resolution.terms import Outcome
+from rsacheck.language.resolution.terms import OutcomeSlot
 from rsacheck.limits import check_length
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
@@ -99,33 +99,37 @@ class Agent:
         [outcome] = self.members(self.outcome_domains, (outcome,))
         return self.row(givens).get(outcome, 0)
 
-    def read(self, pattern: tuple[Outcome, ...], fixed: Arguments, givens: Arguments) -> Value:
+    def read(self, pattern: tuple[OutcomeSlot, ...], fixed: Arguments, givens: Arguments) -> Value:
         """A probability or, if the pattern leaves outcomes open, a distribution."""
         places = list(zip(pattern, self.outcome_domains, strict=True))
-        fixed = self.members([domain for kind, domain in places if kind is Outcome.FIXED], fixed)
+        fixed = self.members(
+            [domain for kind, domain in places if kind is OutcomeSlot.FIXED], fixed
+        )
         table = self._marginal(pattern, self.members(self.given_domains, givens))
-        if Outcome.OPEN not in pattern:
+        if OutcomeSlot.OPEN not in pattern:
             return table.get(fixed, 0)
         choices, values = [], iter(fixed)
         for kind, domain in places:
-            if kind is not Outcome.SUMMED:
-                choices.append(domain.members if kind is Outcome.OPEN else (next(values),))
+            if kind is not OutcomeSlot.SUMMED:
+                choices.append(domain.members if kind is OutcomeSlot.OPEN else (next(values),))
         row: Row = {key: table[key] for key in itertools.product(*choices) if key in table}
         if fixed and table:
             row = normalised(self.model.numbers, row)
             if not row:
                 shown = iter(map(brief, fixed))
                 outcomes = [
-                    next(shown) if kind is Outcome.FIXED else kind.value for kind in pattern
+                    next(shown) if kind is OutcomeSlot.FIXED else kind.value for kind in pattern
                 ]
                 self.model.engine.stack.read_empty(self.describe(givens, outcomes))
-        opened = [domain.members for kind, domain in places if kind is Outcome.OPEN]
+        opened = [domain.members for kind, domain in places if kind is OutcomeSlot.OPEN]
         outcomes_open = opened[0] if len(opened) == 1 else tuple(itertools.product(*opened))
         probabilities = tuple(row.get(key, 0) for key in itertools.product(*choices))
         return Distribution(outcomes_open, probabilities)
 
-    def _marginal(self, pattern: tuple[Outcome, ...], givens: Arguments) -> Mapping[Value, Number]:
-        kept = tuple(kind is not Outcome.SUMMED for kind in pattern)
+    def _marginal(
+        self, pattern: tuple[OutcomeSlot, ...], givens: Arguments
+    ) -> Mapping[Value, Number]:
+        kept = tuple(kind is not OutcomeSlot.SUMMED for kind in pattern)
         table = self.marginals.get((givens, kept))
         if table is None and (arrays := self.model.engine.arrays):
             table = arrays.row(self.model, self.name, kept, givens)

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.evaluation import trials
@@ -16,8 +16,8 @@ from rsacheck.language.functions import language_models
 from rsacheck.language.functions.arguments import as_integer
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.fits import refuse_setting
-from rsacheck.language.resolution.terms import Outcome
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.resolution.terms import OutcomeSlot
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits, past_limit
 
 
@@ -30,7 +30,7 @@ def invalid(term: terms.Invalid) -> Code:
     return fail
 
 
-def _within(error: InputError, node: Node) -> InputError:
+def _within(error: InputError, node: Syntax) -> InputError:
     """A long recursion need not leave a place for every level."""
     del error.places[20:-20]
     return error.at(node)
@@ -51,7 +51,7 @@ def definition(coder: Coder, term: terms.DefinitionCall) -> Code:
 def agent(coder: Coder, term: terms.AgentRead) -> Code:
     model, givens = coder.model_of(term.scene), coder.together(term.givens)
     name, pattern = term.name, term.pattern
-    plain = pattern == (Outcome.FIXED,)
+    plain = pattern == (OutcomeSlot.FIXED,)
     fixed = coder.compile(term.fixed[0]) if plain else coder.together(term.fixed)
 
     def run(frame: Frame) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.kinds import STOP, TEXT, Value, Word, names_in
 from rsacheck.base.values.printing import brief, spelling_of
 from rsacheck.base.values.texts import tokens
@@ -72,7 +72,7 @@ def _check_utterances(model: Model) -> None:
             _refuse_two_spellings(domain.members, place)
 
 
-def _refuse_two_spellings(utterances: Sequence[Value], place: Place) -> None:
+def _refuse_two_spellings(utterances: Sequence[Value], place: Located) -> None:
     """They would be one word of a prefix, but two to a language model."""
     first: dict[Value, str] = {}
     for word in (word for utterance in utterances for word in tokens(utterance)):

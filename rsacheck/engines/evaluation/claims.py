@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from rsacheck.engines.evaluation.compiler import Compiler
 from rsacheck.engines.evaluation.frames import Compiled
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.scenes import MAIN
 from rsacheck.language.resolution.columns import check_comparisons
 from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.resolver import Resolver
 from rsacheck.language.resolution.terms import Body, Term, Variable
 from rsacheck.language.resolution.vocabulary import check_mentions
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _MOST_KEPT = 1024
 
@@ -23,7 +23,7 @@ class Claims:
     """They run in a scene that they are `about`. No other is checked unless it is read."""
 
     def __init__(
-        self, scenes: Mapping[str, Scene], stops_early: bool = True, about: Sequence[str] = ()
+        self, scenes: Mapping[str, ReadyScene], stops_early: bool = True, about: Sequence[str] = ()
     ) -> None:
         self.about = about or [*scenes]
         home = MAIN if MAIN in self.about else self.about[0]
@@ -34,7 +34,7 @@ class Claims:
         self.resolve = lru_cache(_MOST_KEPT)(self._resolve)
         self.code = lru_cache(_MOST_KEPT)(self._code)
 
-    def _resolve(self, node: Node, *variables: str) -> Body:
+    def _resolve(self, node: Syntax, *variables: str) -> Body:
         body = Resolver(self.scope, vocabulary=self.names).body(node, variables)
         check_mentions([body.term], self.names, self.scope.specs)
         check_comparisons([body.term], self.scope.scenes.values())

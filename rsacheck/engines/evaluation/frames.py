@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias
 
 from rsacheck.base.caching import by_identity
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.kinds import Value
 from rsacheck.language.resolution.terms import Term, Variable
 
@@ -46,7 +46,7 @@ class Coder(Protocol):
     def model_of(self, scene: object) -> Callable[[Frame], Any]: ...
 
 
-def located(place: Place, code: Code) -> Code:
+def located(place: Located, code: Code) -> Code:
     def run(frame: Frame) -> Value:
         try:
             return code(frame)

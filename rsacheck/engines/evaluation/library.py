@@ -10,7 +10,7 @@ from rsacheck.engines.evaluation.shortcuts.narrowing import CompiledSupport
 from rsacheck.engines.evaluation.shortcuts.supports import Finder
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.terms import Term, Variable
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 
 class Library:
@@ -31,7 +31,7 @@ class Library:
         function = self.program.function(name)
         return self.code(function.term, function.variables)
 
-    def entry(self, node: Node, variable: str) -> Compiled:
+    def entry(self, node: Syntax, variable: str) -> Compiled:
         body = self.program.body(node, variable)
         return self.code(body.term, body.variables)
 

@@ -14,7 +14,7 @@ from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.engines.evaluation.rows import keyed_row
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.arguments import as_integer, as_list
-from rsacheck.language.functions.context import Context
+from rsacheck.language.functions.context import FileView
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Owner
 
@@ -126,11 +126,11 @@ def _is_table(value: Value) -> bool:
     return isinstance(value, tuple) and bool(value) and isinstance(value[0], Record)
 
 
-def case_chooser(term: terms.Cases) -> Callable[[Context, Value], int | None]:
+def case_chooser(term: terms.Cases) -> Callable[[FileView, Value], int | None]:
     """Finds the position of a value's case, if it has one of its own."""
     keys = Members(key.value for key in term.keys)
 
-    def choose(context: Context, value: Value) -> int | None:
+    def choose(context: FileView, value: Value) -> int | None:
         if type(value) is str and keys.is_plain_text:
             return keys.positions.get(value)
         if not is_exact(value):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Generic, TypeVar
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import Undefined
 from rsacheck.base.values.identity import OWN_KEYS, cache_key
 from rsacheck.base.values.kinds import Value
@@ -14,7 +14,7 @@ from rsacheck.base.values.printing import brief
 from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.memo import Memo
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.semantics import Semantics
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.evaluation.trials import EVERY_TRIAL
@@ -41,7 +41,7 @@ class Engine(Workspace):
 
     def __init__(
         self,
-        scenes: Mapping[str, Scene],
+        scenes: Mapping[str, ReadyScene],
         numbers: Arithmetic,
         skips_zeros: bool = True,
         checks_weights: bool = True,

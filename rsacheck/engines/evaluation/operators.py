@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, TypeAlias, assert_never
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undefined
 from rsacheck.base.values.kinds import RATIONAL, Number, Truth, Value, is_exact
 from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.arguments import as_list, within_limits
-from rsacheck.language.functions.context import Context
+from rsacheck.language.functions.context import FileView
 from rsacheck.language.resolution import terms
 from rsacheck.limits import check_length
 
-_Test: TypeAlias = Callable[[Context, Value, Value], Truth]
+_Test: TypeAlias = Callable[[FileView, Value, Value], Truth]
 
 
 def power(coder: Coder, term: terms.Power) -> Code:
@@ -126,7 +126,7 @@ def link_test(link: terms.Link) -> _Test:
     """With a world called alpha, `w == alpha` would ask about the parameter, and just be false."""
     test, hiding = _test(link), [(side, node, node.text) for side, node in link.hiding]
 
-    def run(context: Context, *values: Value) -> Truth:
+    def run(context: FileView, *values: Value) -> Truth:
         for side, node, name in hiding:
             if not isinstance(values[side], str) and _holds_text(values[1 - side], name):
                 message = f"the text {name} is compared with the value of that name"

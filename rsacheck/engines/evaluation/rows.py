@@ -6,17 +6,17 @@ from collections.abc import Hashable, Sequence
 
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.running.clock import clock
-from rsacheck.base.values.cells import Cell, KeyedRows, WrongKind, refuse_bad_cells
+from rsacheck.base.values.cells import KeyedRows, TableCell, WrongKind, refuse_bad_cells
 from rsacheck.base.values.identity import unmarked
 from rsacheck.base.values.kinds import Record, Value, Verbatim, is_exact, is_truth_value
 from rsacheck.base.values.printing import brief, spelling_of
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.arguments import as_list
-from rsacheck.language.functions.context import Context
+from rsacheck.language.functions.context import FileView
 from rsacheck.language.resolution import dependencies, terms
 
 
-def keyed_row(context: Context, rows: KeyedRows, position: Value) -> Record:
+def keyed_row(context: FileView, rows: KeyedRows, position: Value) -> Record:
     """The one row whose key cells are `==` to those asked for."""
     wanted = position if isinstance(position, tuple) else (position,)
     if len(wanted) != len(rows.key):
@@ -65,7 +65,7 @@ def _index(rows: KeyedRows) -> dict[Hashable, list[int]]:
     return rows.index_by_key
 
 
-def _matches(context: Context, key: Value, wanted: Value) -> bool:
+def _matches(context: FileView, key: Value, wanted: Value) -> bool:
     clock.check()
     return logic.decided(context.numbers, logic.equal(context, key, wanted))
 
@@ -89,7 +89,7 @@ def blame_cell(error: WrongKind, root: terms.Term) -> None:
     A column of words holds plain text, which is quick but does not know its own place.
     """
     text = error.value
-    if not isinstance(text, str) or isinstance(text, Cell):
+    if not isinstance(text, str) or isinstance(text, TableCell):
         return
     reached = list(dependencies.reach([root]))
     literals = [term.value for term in reached if isinstance(term, terms.Literal)]

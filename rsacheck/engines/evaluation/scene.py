@@ -16,7 +16,7 @@ from rsacheck.engines.evaluation.library import Library
 from rsacheck.language.model.scenes import Entry, SceneSpec, Settings, Table
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.terms import Comparison, Logic, Not, Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 
 @by_identity
@@ -27,7 +27,7 @@ class Shape:
     attribute_words: dict[Value, list[Value]] | None = None
 
 
-class Scene:
+class ReadyScene:
     def __init__(self, spec: SceneSpec, library: Library) -> None:
         self.spec = spec
         self.library = library
@@ -40,9 +40,9 @@ class Scene:
         self.sound_at: set[Hashable] = set()  # values of the `weighing` parameters
         self.has_own_tables = True  # and not generated ones, which need no check
 
-    def with_data(self, spec: SceneSpec, worlds: list[str], library: Library | None) -> Scene:
+    def with_data(self, spec: SceneSpec, worlds: list[str], library: Library | None) -> ReadyScene:
         """The same checked scene, with generated worlds, lexicon, utterances and prior."""
-        scene = Scene(spec, library or self.library)
+        scene = ReadyScene(spec, library or self.library)
         scene.shaping, scene.listed_costs = self.shaping, self.listed_costs
         scene.display = self.display
         scene.plain_own_weights, scene.weighing = self.plain_own_weights, self.weighing
@@ -50,7 +50,7 @@ class Scene:
         scene.has_own_tables = False
         return scene
 
-    def with_defaults(self, values: Settings) -> Scene:
+    def with_defaults(self, values: Settings) -> ReadyScene:
         """The same checked scene, with other values for some of its parameters."""
         scene = copy.copy(self)
         scene.defaults, scene.shapes = self.defaults | values, dict(self.shapes)
@@ -92,7 +92,7 @@ class Scene:
         return tuple(name for name in self.spec.settable if name in read)
 
     @cached_property
-    def listed_costs(self) -> dict[Value, Node]:
+    def listed_costs(self) -> dict[Value, Syntax]:
         content = self.spec.cost.content if self.spec.cost else None
         if isinstance(content, Table):
             return dict(zip(map(marked, content.keys), content.values or (), strict=True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, Arithmetic, is_zero
+from rsacheck.arithmetic.interface import NEGATIVE, Arithmetic, is_zero
 from rsacheck.base.errors import InputError, Undecided, Undefined, did_you_mean
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.cells import WrongKind
@@ -18,7 +18,7 @@ from rsacheck.engines.evaluation.memo import Memo
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.language.model.scenes import Entry, Table
 from rsacheck.language.resolution import terms
-from rsacheck.language.syntax.tree import Constant, Node
+from rsacheck.language.syntax.tree import Constant, Syntax
 
 _HEIGHT = 20  # a typical entry's, for the call stack
 
@@ -91,7 +91,7 @@ class Semantics:
         """The worlds that an entry gives a weight other than 0."""
         content, model = entry.content, self.model
         worlds = model.domain("worlds")
-        pairs: Iterable[tuple[Value, Node]]
+        pairs: Iterable[tuple[Value, Syntax]]
         if isinstance(content, Table):
             keys: Sequence[Value | None] = content.keys
             if not worlds.is_plain_text or not set(map(type, keys)) <= {str} or model.scene.display:
@@ -129,7 +129,7 @@ class Semantics:
             return None
         return model.member(worlds, key)
 
-    def _value(self, node: Node, variable: str, argument: Value) -> Value:
+    def _value(self, node: Syntax, variable: str, argument: Value) -> Value:
         if isinstance(node, Constant):
             return node.value
         return self.model.scene.library.entry(node, variable).run(self.model, (argument,))
@@ -142,7 +142,7 @@ class Semantics:
             raise Undefined("the prior is 0 in every world", entry.place if entry else None)
         return row
 
-    def listed_cost(self, text: Text) -> Node | None:
+    def listed_cost(self, text: Text) -> Syntax | None:
         key = self.key_for(self.model.scene.priced, text)
         return None if key is None else self.model.scene.listed_costs[key]
 
@@ -153,7 +153,7 @@ class Semantics:
             node = listed
         elif len(words) != 1:
             return self.model.numbers.add(map(self.cost, words))
-        elif isinstance(content, Node) and text != STOP:
+        elif isinstance(content, Syntax) and text != STOP:
             node = content
         else:
             self.model.engine.require_named(text)

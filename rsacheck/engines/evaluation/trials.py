@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import Any, Final
 
-from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.base.errors import InputError, Span
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.identity import cache_key, told_apart, unmarked

@@ -9,14 +9,14 @@ from rsacheck.engines.evaluation.frames import Frame, Items
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.resolution.terms import Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 
 class AllSeen(Exception):
     """Each fold that was awaited has had an item."""
 
 
-def watched_folds(claim: Term) -> tuple[Node, ...]:
+def watched_folds(claim: Term) -> tuple[Syntax, ...]:
     calls = (part for part in terms.walk(claim) if isinstance(part, terms.BuiltInCall))
     return tuple(call.node for call in calls if _is_watched(call))
 
@@ -40,7 +40,7 @@ def has_steady_folds(claim: Term, parameters: Iterable[str]) -> bool:
     return not any(depends_on(lists, name) for name in parameters)
 
 
-def watched(items: Items, node: Node) -> Items:
+def watched(items: Items, node: Syntax) -> Items:
     def each(frame: Frame) -> Iterator[Value]:
         engine = frame[0].engine
         folds = engine.folds

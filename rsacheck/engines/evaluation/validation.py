@@ -6,7 +6,7 @@ import itertools
 
 from flint import arb
 
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.identity import cache_key, marked
 from rsacheck.base.values.kinds import NUMBER, RATIONAL, STOP, Value
@@ -88,7 +88,7 @@ def _check_lone_degree(model: Setting, degree: Constant) -> None:
         )
 
 
-def _check_worlds(model: Setting, table: Table, place: Place, complete: bool) -> None:
+def _check_worlds(model: Setting, table: Table, place: Located, complete: bool) -> None:
     worlds = model.domain("worlds")
     if not all(map(worlds.positions.__contains__, table.keys)):
         for key, where in zip(table.keys, table.places, strict=True):

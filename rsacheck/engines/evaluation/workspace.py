@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.values.identity import are_two_words, marked, spellings
 from rsacheck.base.values.kinds import Number, Text, Value, is_exact
 from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.memo import CallStack
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.functions.context import Batching
 from rsacheck.language.resolution.terms import Best, Term, Variable
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 # Gives `best` its value, from the model, the term and the values of its variables.
 Maxima: TypeAlias = Callable[[Any, Best, Mapping[Variable, Value]], Number]
@@ -44,7 +44,9 @@ class Arrays(Protocol):
 
 
 class Workspace:
-    def __init__(self, scenes: Mapping[str, Scene], numbers: Arithmetic, skips_zeros: bool) -> None:
+    def __init__(
+        self, scenes: Mapping[str, ReadyScene], numbers: Arithmetic, skips_zeros: bool
+    ) -> None:
         self.scenes, self.numbers, self.skips_zeros = scenes, numbers, skips_zeros
         self.stack = CallStack()
         self.arrays: Arrays | None = None
@@ -55,8 +57,8 @@ class Workspace:
         self.measured = False  # a neural model was read
         self.batcher: Batching | None = None
         self.inexact = False  # the claim compared something that is not rational
-        self.folds: dict[Node, bool] = {}  # whether a claim's all, any or sum ever had an item
-        self.awaited: tuple[Node, ...] = ()  # folds whose first items end a trial run
+        self.folds: dict[Syntax, bool] = {}  # whether a claim's all, any or sum ever had an item
+        self.awaited: tuple[Syntax, ...] = ()  # folds whose first items end a trial run
 
     def are_two_words(self, left: Text, right: Text) -> bool:
         return are_two_words(left, right, self.words)

@@ -20,7 +20,7 @@ _MOST_BITS = 900  # so that each still converts to a float
 _MOST_LONG_CELLS = 1 << 18
 
 
-class Fractions(NamedTuple):
+class FractionCells(NamedTuple):
     """A bottom is positive, or else is 0 and marks NaN, whose top is 0 too."""
 
     tops: Array
@@ -28,12 +28,12 @@ class Fractions(NamedTuple):
     bits: int  # no top or bottom is longer
 
 
-def _measured(tops: Array, bottoms: Array) -> Fractions:
+def _measured(tops: Array, bottoms: Array) -> FractionCells:
     bits = max(int(np.max(np.abs(tops))), int(np.max(bottoms))).bit_length()
     return _fractions(tops, bottoms, bits)
 
 
-def _reduced(number: Fractions) -> Fractions:
+def _reduced(number: FractionCells) -> FractionCells:
     divisor = np.maximum(np.gcd(number.tops, number.bottoms), 1, dtype=number.tops.dtype)
     kind = number.tops.dtype
     return _measured(
@@ -41,7 +41,7 @@ def _reduced(number: Fractions) -> Fractions:
     )
 
 
-def _with_room(left: Fractions, right: Fractions) -> tuple[Fractions, Fractions]:
+def _with_room(left: FractionCells, right: FractionCells) -> tuple[FractionCells, FractionCells]:
     """In a type that holds their cross products, and a sum of two of those."""
     if left.bits + right.bits >= _MACHINE_BITS:
         left, right = _reduced(left), _reduced(right)
@@ -60,31 +60,31 @@ def _long(array: Array) -> Array:
     return array.astype(object)
 
 
-def _moved(number: Fractions, change: Callable[[Array], Array]) -> Fractions:
-    return Fractions(change(number.tops), change(number.bottoms), number.bits)
+def _moved(number: FractionCells, change: Callable[[Array], Array]) -> FractionCells:
+    return FractionCells(change(number.tops), change(number.bottoms), number.bits)
 
 
-def _fractions(tops: Array, bottoms: Array, bits: int) -> Fractions:
+def _fractions(tops: Array, bottoms: Array, bits: int) -> FractionCells:
     kind = np.int64 if bits <= _MACHINE_BITS else object
-    return Fractions(np.asarray(tops, kind), np.asarray(bottoms, kind), bits)
+    return FractionCells(np.asarray(tops, kind), np.asarray(bottoms, kind), bits)
 
 
-def _add(left: Fractions, right: Fractions) -> Fractions:
+def _add(left: FractionCells, right: FractionCells) -> FractionCells:
     (a, b, one), (c, d, other) = _with_room(left, right)
     return _fractions(a * d + c * b, b * d, one + other + 1)
 
 
-def _multiply(left: Fractions, right: Fractions) -> Fractions:
+def _multiply(left: FractionCells, right: FractionCells) -> FractionCells:
     (a, b, one), (c, d, other) = _with_room(left, right)
     return _fractions(a * c, b * d, one + other)
 
 
-def _where(holds: Array, then: Fractions, otherwise: Fractions) -> Fractions:
+def _where(holds: Array, then: FractionCells, otherwise: FractionCells) -> FractionCells:
     tops, bottoms = (np.where(holds, then[part], otherwise[part]) for part in (0, 1))
     return _fractions(tops, bottoms, max(then.bits, otherwise.bits))
 
 
-def _truths(holds: Array, like: Fractions) -> Fractions:
+def _truths(holds: Array, like: FractionCells) -> FractionCells:
     defined = like.bottoms != 0
     return _fractions(holds & defined, defined, 1)
 
@@ -92,16 +92,16 @@ def _truths(holds: Array, like: Fractions) -> Fractions:
 _ZERO, _ONE, _NAN = (_fractions(np.array(p), np.array(q), 1) for p, q in ((0, 1), (1, 1), (0, 0)))
 
 
-def _reciprocal(number: Fractions) -> Fractions:
+def _reciprocal(number: FractionCells) -> FractionCells:
     return _fractions(number.bottoms * np.sign(number.tops), np.abs(number.tops), number.bits)
 
 
-def _larger(left: Fractions, right: Fractions) -> Fractions:
+def _larger(left: FractionCells, right: FractionCells) -> FractionCells:
     gap = _add(left, right._replace(tops=np.asarray(-right.tops, right.tops.dtype)))
     return _where(gap.bottoms == 0, _NAN, _where(gap.tops > 0, left, right))
 
 
-def _power(base: Fractions, exponent: Fractions) -> Fractions:
+def _power(base: FractionCells, exponent: FractionCells) -> FractionCells:
     """To a whole exponent."""
     counts = _reduced(exponent).tops
     left, square, result = np.abs(counts), base, _ONE
@@ -114,8 +114,10 @@ def _power(base: Fractions, exponent: Fractions) -> Fractions:
 
 
 def _folded(
-    combine: Callable[[Fractions, Fractions], Fractions], number: Fractions, where: Sequence[int]
-) -> Fractions:
+    combine: Callable[[FractionCells, FractionCells], FractionCells],
+    number: FractionCells,
+    where: Sequence[int],
+) -> FractionCells:
     for place in sorted(where, reverse=True):
         number = _moved(number, lambda array: np.moveaxis(array, place, 0))  # noqa: B023
         odd_ones = []
@@ -127,31 +129,31 @@ def _folded(
     return number
 
 
-def _rows(number: Fractions, rows: slice | int) -> Fractions:
+def _rows(number: FractionCells, rows: slice | int) -> FractionCells:
     return _moved(number, lambda array: array[rows, ...])
 
 
-class Exact(Runner[Fractions]):
-    def convert(self, numbers: Numbers) -> Fractions:
+class Exact(Runner[FractionCells]):
+    def convert(self, numbers: Numbers) -> FractionCells:
         found = (fmpq(+each) if isinstance(each, RATIONAL) else None for each in numbers.values)
         pairs = np.array([(0, 0) if q is None else (int(q.p), int(q.q)) for q in found], object)
         return _measured(pairs[:, 0], pairs[:, 1])
 
-    def from_truths(self, truths: Array) -> Fractions:
+    def from_truths(self, truths: Array) -> FractionCells:
         return _fractions(truths, np.ones(truths.shape, np.int64), 1)
 
-    def move(self, cells: Fractions, change: Callable[[Array], Array]) -> Fractions:
+    def move(self, cells: FractionCells, change: Callable[[Array], Array]) -> FractionCells:
         return _fractions(change(cells.tops), change(cells.bottoms), cells.bits)
 
     def join(
-        self, parts: Sequence[Fractions], change: Callable[[Sequence[Array]], Array]
-    ) -> Fractions:
+        self, parts: Sequence[FractionCells], change: Callable[[Sequence[Array]], Array]
+    ) -> FractionCells:
         tops, bottoms = change([p.tops for p in parts]), change([p.bottoms for p in parts])
         return _fractions(tops, bottoms, max(part.bits for part in parts))
 
     def add_runs(
-        self, node: Node, entries: Fractions, place: int, starts: Array, lengths: Array
-    ) -> Fractions:
+        self, node: Node, entries: FractionCells, place: int, starts: Array, lengths: Array
+    ) -> FractionCells:
         if int(lengths.max()) * len(starts) > 16 * int(lengths.sum()):
             raise Declined
         offsets = np.arange(lengths.max())[:, None]
@@ -162,12 +164,12 @@ class Exact(Runner[Fractions]):
         )
         return _folded(_add, _where(present, padded, _ZERO), (place,))
 
-    def apply(self, op: Op, node: Node, args: Sequence[Fractions]) -> Fractions:
+    def apply(self, op: Op, node: Node, args: Sequence[FractionCells]) -> FractionCells:
         result = _applied(op, node, args)
         return result._replace(bits=1) if node.is_truth and not result.bottoms.max() > 1 else result
 
 
-def _applied(op: Op, node: Node, args: Sequence[Fractions]) -> Fractions:
+def _applied(op: Op, node: Node, args: Sequence[FractionCells]) -> FractionCells:
     first = args[0]
     match op:
         case Op.ADD:

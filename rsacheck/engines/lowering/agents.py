@@ -17,7 +17,7 @@ from rsacheck.engines.lowering.columns import Column, Lowered, Numeric, Spread, 
 from rsacheck.engines.lowering.members import members
 from rsacheck.engines.lowering.places import Place
 from rsacheck.language.resolution import terms
-from rsacheck.language.resolution.terms import Outcome
+from rsacheck.language.resolution.terms import OutcomeSlot
 
 
 def table(
@@ -62,12 +62,12 @@ def _outcome_axes(
     wishes: Sequence[Column | None],
     taken: set[Axis],
     outer: frozenset[Axis],
-    pattern: Sequence[Outcome],
+    pattern: Sequence[OutcomeSlot],
 ) -> Axes:
     """The reader's own where it can be, so that every level shares the same few."""
     axes: list[Axis] = []
     for size, wish, how in zip(sizes, wishes, pattern, strict=True):
-        busy = {*taken, *axes, *(outer if how is Outcome.OPEN else ())}
+        busy = {*taken, *axes, *(outer if how is OutcomeSlot.OPEN else ())}
         own = wish.own_axis if wish else None
         axes.append(own if own and own.size == size and own not in busy else free_axis(size, busy))
     return tuple(axes)
@@ -80,7 +80,10 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
         agent = place.model.agents[term.name]
     except InputError:
         return Numeric(UNDEFINED)
-    pattern, fixed = term.pattern, [i for i, how in enumerate(term.pattern) if how is Outcome.FIXED]
+    pattern, fixed = (
+        term.pattern,
+        [i for i, how in enumerate(term.pattern) if how is OutcomeSlot.FIXED],
+    )
     if any(domain.name == "prefixes" for domain in agent.outcome_domains):
         raise Declined
     sources = agent.function.domains
@@ -100,7 +103,7 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     )
     summed, opened = (
         tuple(a for a, how in zip(outcomes, pattern, strict=True) if how is kind)
-        for kind in (Outcome.SUMMED, Outcome.OPEN)
+        for kind in (OutcomeSlot.SUMMED, OutcomeSlot.OPEN)
     )
     index = tuple(sorted([*index, *((outcomes[i], wishes[i].places) for i in fixed)]))
     found = table(inner, agent, outcomes, summed, givens)
@@ -117,7 +120,7 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     columns = [
         displays.listing(place, sources[i], agent.domains[i], outcomes[i])
         for i, how in enumerate(pattern)
-        if how is Outcome.OPEN
+        if how is OutcomeSlot.OPEN
     ]
     joint = columns[0] if len(columns) == 1 else place.each(tuple, lambda *parts: parts, columns)
     return Spread(opened, place.column(joint), probabilities)

@@ -16,10 +16,10 @@ from rsacheck.engines.lowering.columns import (
     LARGEST_COLUMN,
     Column,
     Items,
-    Kind,
     Lowered,
     Numeric,
     Pair,
+    PlainKind,
     Spread,
     Values,
     as_node,
@@ -42,9 +42,9 @@ def as_truth(value: Lowered | Pair) -> Node:
     return build.select(is_one, ONE, build.select(build.zero(number), ZERO, UNDEFINED))
 
 
-def common_kind(numbers: Sequence[Numeric]) -> Kind:
+def common_kind(numbers: Sequence[Numeric]) -> PlainKind:
     kinds = {each.kind for each in numbers if each.node not in (UNDEFINED, scalar(None))}
-    return kinds.pop() if len(kinds) == 1 else Kind.EITHER
+    return kinds.pop() if len(kinds) == 1 else PlainKind.EITHER
 
 
 def chosen(selector: Codes, branches: Sequence[Lowered], place: Place) -> Lowered:

@@ -48,7 +48,7 @@ _MOST_COMBINATIONS = 2_000_000
 _MOST_COMPARED_BY_CONTENT = 64
 
 
-class Kind(Enum):
+class PlainKind(Enum):
     """What the plain evaluator would hold where a step holds a number."""
 
     NUMBER = auto()
@@ -83,7 +83,7 @@ class Values:
         return numbers_of(list(self.items))
 
     @cached_property
-    def kind(self) -> Kind | None:
+    def kind(self) -> PlainKind | None:
         """None unless they are all numbers that compare as numbers do."""
         types = self.types - {type(None)}
         words = (each for each in self.items if isinstance(each, Word)) if Word in types else ()
@@ -94,8 +94,8 @@ class Values:
         ):
             return None
         if types == {bool}:
-            return Kind.TRUTH
-        return Kind.NUMBER if types <= OWN_KEYS else Kind.EITHER
+            return PlainKind.TRUTH
+        return PlainKind.NUMBER if types <= OWN_KEYS else PlainKind.EITHER
 
     def only(self, places: Array) -> Values:
         return Values([*map(self.items.__getitem__, places.tolist())])
@@ -148,7 +148,7 @@ class Column:
 
 class Numeric(NamedTuple):
     node: Node
-    kind: Kind = Kind.NUMBER
+    kind: PlainKind = PlainKind.NUMBER
 
     @property
     def axes(self) -> Axes:

@@ -10,7 +10,7 @@ from typing import Any, assert_never
 
 import numpy as np
 
-from rsacheck.base.values.cells import Cell, KeyedRows, Respelt
+from rsacheck.base.values.cells import KeyedRows, Respelt, TableCell
 from rsacheck.base.values.identity import unmarked
 from rsacheck.base.values.kinds import (
     RATIONAL,
@@ -203,7 +203,7 @@ def _match(left: Column, right: Column, place: Place) -> Node | None:
 def _has_plain_key(atom: Value | None, words: frozenset[str]) -> bool:
     """Whether nothing but its key bears on what it equals."""
     if isinstance(atom, str):
-        return type(atom) in (str, Spelled, Cell) and not logic.may_mean_truth(atom)
+        return type(atom) in (str, Spelled, TableCell) and not logic.may_mean_truth(atom)
     if isinstance(atom, bool | Word):
         return words.isdisjoint(("true", "false")) and not getattr(atom, "rivalled", False)
     return isinstance(atom, RATIONAL) and type(atom) is not Respelt

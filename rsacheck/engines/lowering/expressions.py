@@ -34,10 +34,10 @@ from rsacheck.engines.lowering.choices import as_truth, case_by_case, chosen, co
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
-    Kind,
     Lowered,
     Numeric,
     Pair,
+    PlainKind,
     Spread,
     as_node,
     as_numeric,
@@ -125,7 +125,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
         case terms.Cases():
             return _cases(term, place)
         case terms.Not():
-            return Numeric(build.zero(as_truth(place.lower(term.operand))), Kind.TRUTH)
+            return Numeric(build.zero(as_truth(place.lower(term.operand))), PlainKind.TRUTH)
         case terms.Logic():
             return _connective(term, place)
         case terms.Comparison():
@@ -203,7 +203,7 @@ def _connective(term: terms.Logic, place: Place) -> Lowered:
                 )
             other = as_truth(inner.lower(operand))
             result = build.select(result, ONE, other) if stop_at else build.times(result, other)
-    return Numeric(result, Kind.TRUTH)
+    return Numeric(result, PlainKind.TRUTH)
 
 
 def _comparison(term: terms.Comparison, place: Place) -> Lowered:
@@ -213,7 +213,7 @@ def _comparison(term: terms.Comparison, place: Place) -> Lowered:
     result = ONE
     for link, left, right in zip(term.links, parts, parts[1:], strict=False):
         result = build.times(result, compared(link, left, right, place))
-    return Numeric(result, Kind.TRUTH)
+    return Numeric(result, PlainKind.TRUTH)
 
 
 def _branches(choice: Column, branches: Sequence[Term | None], place: Place) -> Lowered:
@@ -336,7 +336,9 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
         found = rule(
             home, home.key_for(facts.entries_read(term.scene, name)), *map(place.column, parts)
         )
-        return Numeric(found, Kind.EITHER if name == "cost" else Kind.NUMBER)  # it may be `true`
+        return Numeric(
+            found, PlainKind.EITHER if name == "cost" else PlainKind.NUMBER
+        )  # it may be `true`
     if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
         options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
         return summaries.SUMMARIES[name](place, *parts, **options)

@@ -8,10 +8,10 @@ import numpy as np
 
 from rsacheck.base.errors import DECLINED
 from rsacheck.engines.evaluation.model import Model
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.graph.axes import Axis
 from rsacheck.engines.lowering import facts
-from rsacheck.engines.lowering.columns import Kind, as_numeric
+from rsacheck.engines.lowering.columns import PlainKind, as_numeric
 from rsacheck.engines.lowering.expressions import lower
 from rsacheck.engines.lowering.places import Lanes, Lowering, Place
 from rsacheck.language.resolution.terms import Term
@@ -34,7 +34,7 @@ def truths_in_lanes(
     return [(is_alike and _truths(claim, place)) or [None] * axis.size for claim in claims]
 
 
-def _is_shaped_by_lexicon(scene: Scene) -> bool:
+def _is_shaped_by_lexicon(scene: ReadyScene) -> bool:
     """Whether its domains, or the weights that are checked beforehand, differ between lanes."""
     checked = (scene.program.function(name).term for name in scene.plain_own_weights)
     reads = map(facts.reads, (*scene.program.domain_terms, *checked))
@@ -49,4 +49,4 @@ def _truths(claim: Term, place: Place) -> list[bool | None] | None:
     except DECLINED:
         return None
     each = np.broadcast_to(cells, place.lowering.lanes.axis.size).tolist()
-    return [*map({0: False, 1: True}.get, each)] if kind is Kind.TRUTH else None
+    return [*map({0: False, 1: True}.get, each)] if kind is PlainKind.TRUTH else None

@@ -19,23 +19,23 @@ from rsacheck.engines.lowering.texts import Places
 from rsacheck.language.resolution.terms import Term
 
 
-class Members(NamedTuple):
+class MemberColumn(NamedTuple):
     column: Column  # its codes are places in the model's domain, unless that is `prefixes`
     sound: Node  # NaN where a value is no member. The column has some member there instead
     places: Codes  # in each trial's own domain
 
 
-def members(place: Place, source: str | Term, column: Column) -> Members:
+def members(place: Place, source: str | Term, column: Column) -> MemberColumn:
     domain = place.model.domain(source)
     if isinstance(domain, Prefixes):
         found, sound = _prefixes(place, domain, column)
-        return Members(found, sound, found.codes)
+        return MemberColumn(found, sound, found.codes)
     found, sound = _listed(place, domain, column)
     if (shown := displays(place, source)) is None:
-        return Members(found, sound, found.codes)
+        return MemberColumn(found, sound, found.codes)
     places = shown.find(found.codes)
     present = Codes(places.axes, np.maximum(places.array, 0))
-    return Members(found, build.multiply(sound, _where_found(places)), present)
+    return MemberColumn(found, build.multiply(sound, _where_found(places)), present)
 
 
 def _where_found(places: Codes) -> Node:

@@ -27,10 +27,10 @@ from rsacheck.engines.lowering import facts
 from rsacheck.engines.lowering.columns import (
     LARGEST_COLUMN,
     Column,
-    Kind,
     Lowered,
     Numeric,
     Pair,
+    PlainKind,
     Values,
     applied,
     encoded,
@@ -332,7 +332,11 @@ class Place:
             return value
         if isinstance(value, Pair):
             return self.column(self.each(Pair, lambda *parts: parts, [*map(self.column, value)]))
-        if not isinstance(value, Numeric) or value.kind is Kind.EITHER or not value.node.rational:
+        if (
+            not isinstance(value, Numeric)
+            or value.kind is PlainKind.EITHER
+            or not value.node.rational
+        ):
             raise Declined
         return self.lowering.remembered(value, lambda: _computed(self.lowering.runner, value))
 
@@ -352,7 +356,7 @@ def _computed(runner: Bounded, number: Numeric) -> Column:
     )
     found = [as_member(fmpq(top, bottom)) if bottom else None for top, bottom in pairs]
     truths = [None if each is None else bool(each) for each in found]
-    values, table = encoded(truths if number.kind is Kind.TRUTH else found)
+    values, table = encoded(truths if number.kind is PlainKind.TRUTH else found)
     return Column(values, codes.mapped(table))
 
 

@@ -18,9 +18,9 @@ from rsacheck.engines.lowering.choices import as_truth
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
-    Kind,
     Lowered,
     Numeric,
+    PlainKind,
     Spread,
     as_node,
     definedness,
@@ -64,7 +64,7 @@ def count(place: Place, value: Lowered, lists_members: bool = False) -> Lowered:
     element = items.element
     if not lists_members and (
         (isinstance(element, Column) and bool in element.values.types)
-        or (isinstance(element, Numeric) and element.kind is not Kind.NUMBER)
+        or (isinstance(element, Numeric) and element.kind is not PlainKind.NUMBER)
     ):
         raise Declined
     return Numeric(_sum(items, definedness(element)))
@@ -82,7 +82,7 @@ def _extreme(sign: Callable[[Node], Node]) -> Callable[..., Lowered]:
             best = largest(build.select(items.mask, numbers[0], lowest), union(items.along))
             if items.mask is not ONE:
                 best = build.multiply(best, build.select(some(items, ONE), ONE, UNDEFINED))
-        return Numeric(sign(best), Kind.EITHER)
+        return Numeric(sign(best), PlainKind.EITHER)
 
     return extreme
 
@@ -194,7 +194,7 @@ def _argmax(place: Place, value: Lowered) -> Lowered:
 def _of_truths(combine: Callable[[Items, Node], Node]) -> Callable[..., Lowered]:
     def fold(place: Place, value: Lowered) -> Lowered:
         items = as_items(value, place)
-        return Numeric(combine(items, as_truth(items.element)), Kind.TRUTH)
+        return Numeric(combine(items, as_truth(items.element)), PlainKind.TRUTH)
 
     return fold
 

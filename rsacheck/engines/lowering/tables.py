@@ -20,7 +20,7 @@ from rsacheck.engines.graph.bounds import Bounds, to_number
 from rsacheck.engines.graph.nodes import Declined, Node
 from rsacheck.engines.graph.sums import total
 from rsacheck.engines.lowering import agents, weights
-from rsacheck.engines.lowering.columns import Column, Kind, Numeric, fresh_axes, single
+from rsacheck.engines.lowering.columns import Column, Numeric, PlainKind, fresh_axes, single
 from rsacheck.engines.lowering.expressions import lower
 from rsacheck.engines.lowering.places import Lowering
 from rsacheck.language.resolution.terms import Term, Variable
@@ -150,7 +150,7 @@ class Tables:
             value = found.compact.value
         elif isinstance(found, Numeric):
             value = to_number(self.runner.run(found.node), found.node.top is not None)
-            value = bool(value) if found.kind is Kind.TRUTH and value is not None else value
+            value = bool(value) if found.kind is PlainKind.TRUTH and value is not None else value
         if value is None:
             raise Declined
         return value

@@ -66,7 +66,7 @@ def _wording(texts: Sequence[Any]) -> Wording:
     return Wording([tokens(word)[0] for word in number if word], levels[::-1])
 
 
-class Trie:
+class ArrayTrie:
     """Node 0 is the empty prefix. The last is any text that starts no utterance."""
 
     def __init__(self, listed: Values, utterances: Wording) -> None:
@@ -127,7 +127,7 @@ class Trie:
 
 
 class _Spelling(Sequence[Value]):
-    def __init__(self, trie: Trie, nodes: Array) -> None:
+    def __init__(self, trie: ArrayTrie, nodes: Array) -> None:
         self.trie, self.nodes = trie, nodes
 
     def __len__(self) -> int:
@@ -140,7 +140,7 @@ class _Spelling(Sequence[Value]):
 class Places(Values):
     """Texts that are known by their nodes in the trie, and spelt only on demand."""
 
-    def __init__(self, trie: Trie, nodes: Array) -> None:
+    def __init__(self, trie: ArrayTrie, nodes: Array) -> None:
         super().__init__(_Spelling(trie, nodes))
         self.trie, self.nodes = trie, nodes
 
@@ -160,16 +160,16 @@ class Places(Values):
         return np.asarray((self.nodes == inside) & (self.trie.last_words[inside] != self.trie.stop))
 
 
-def _trie(place: Place) -> Trie:
+def _trie(place: Place) -> ArrayTrie:
     utterances = place.lowering.values_of(place.model.domain("utterances").members)
     if utterances.types != {str}:
         raise Declined
     return place.lowering.remembered(
-        (Trie, utterances), lambda: Trie(utterances, wording(utterances, place))
+        (ArrayTrie, utterances), lambda: ArrayTrie(utterances, wording(utterances, place))
     )
 
 
-def _nodes(texts: Column, trie: Trie, place: Place) -> Codes:
+def _nodes(texts: Column, trie: ArrayTrie, place: Place) -> Codes:
     """Of texts that are made of the utterances' words."""
     if isinstance(texts.values, Places) and texts.values.trie is trie:
         return texts.codes if texts.values is trie.nodes else texts.codes.mapped(texts.values.nodes)

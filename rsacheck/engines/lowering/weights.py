@@ -202,7 +202,7 @@ def _row(place: Place, entry: Entry, world: Axis) -> Node | None:
     """An entry's weight of each world. None if it is one list of worlds."""
     program, worlds = place.model.scene.program, place.model.domain("worlds")
 
-    def lowered(written: tree.Node, argument: Column) -> Any:
+    def lowered(written: tree.Syntax, argument: Column) -> Any:
         body = program.body(written, "w")
         return place.inside({body.variables[0]: argument}).lower(body.term)
 
@@ -264,7 +264,7 @@ def cost(place: Place, setting: Hashable, texts: Column) -> Node:
     model, texts = place.model, _some_of(texts)
     semantics, entry = model.semantics, model.scene.spec.cost
     plain = place.attempt(semantics.cost)
-    rule = entry.content if entry and isinstance(entry.content, tree.Node) else None
+    rule = entry.content if entry and isinstance(entry.content, tree.Syntax) else None
 
     def of_unit(unit: Text | None) -> Node | Value | None:
         written = (

@@ -8,7 +8,7 @@ from rsacheck.language.model.scenes import LEVEL, Definition
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name, parse
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlMap, YamlNode
 
 _DEFAULT_DOMAINS = {"w": "worlds", "u": "utterances", "word": "words", "prefix": "prefixes"}
@@ -39,7 +39,7 @@ def read_definition(key: YamlNode, body: YamlNode, is_agent: bool) -> Definition
     return Definition(head_name, head, names, _body(body, names), outcome_count, domains, standard)
 
 
-def _variable(part: Node, is_agent: bool) -> tuple[str, Node | None]:
+def _variable(part: Syntax, is_agent: bool) -> tuple[str, Syntax | None]:
     if isinstance(part, tree.Name) and is_name(part.name):
         if not is_agent:
             return part.name, None
@@ -54,7 +54,7 @@ def _variable(part: Node, is_agent: bool) -> tuple[str, Node | None]:
     raise InputError("a variable's name is needed here", part, advice)
 
 
-def _body(node: YamlNode, variables: tuple[str, ...]) -> Node:
+def _body(node: YamlNode, variables: tuple[str, ...]) -> Syntax:
     if not isinstance(node, YamlMap):
         return shapes.expression(node)
     if not variables:

@@ -18,7 +18,7 @@ from rsacheck.language.model.scenes import (
 )
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name, parse, parse_with_hint
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import YamlList, YamlNode
 
 _FOR_EACH_HINT = 'write "trial in trials"; for some of them, "trial in [t for t in trials if …]"'
@@ -62,7 +62,7 @@ def _fit(node: YamlNode) -> tuple[Free, ...]:
     return tuple(found.values())
 
 
-def _free(written: Node) -> Free:
+def _free(written: Syntax) -> Free:
     if member := shapes.membership(written):
         return Free(*member, written)
     try:

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from rsacheck.base.errors import InputError, Place, Span, did_you_mean
+from rsacheck.base.errors import InputError, Located, Span, did_you_mean
 from rsacheck.language.syntax.source import Scalar, Source
 from rsacheck.limits import limits, past_limit
 
@@ -70,7 +70,7 @@ class PythonTable(Content):
         )
 
 
-def read_file(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
+def read_file(path: Path, named_at: Located | None = None, encoding: str = UTF_8) -> Content:
     if encoding == _PATTERN:
         found = Content("\0".join(_matches(path)))
     else:
@@ -91,7 +91,7 @@ def _folder_of(pattern: Path) -> Path:
     return next(each for each in pattern.parents if "*" not in str(each) or each.is_dir())
 
 
-def _text_of(path: Path, named_at: Place | None, encoding: str) -> str:
+def _text_of(path: Path, named_at: Located | None, encoding: str) -> str:
     place = named_at or Span(str(path))
     if (paths := _asked_for.get()) is not None:
         paths.append(path)
@@ -133,7 +133,7 @@ _reader = ContextVar("reader", default=read_file)
 def reading_from(texts: dict[str, str], key: Callable[[str], str] = str) -> Iterator[None]:
     """`texts` stand in for files, by the keys of their paths. Any other is read, and added."""
 
-    def read(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
+    def read(path: Path, named_at: Located | None = None, encoding: str = UTF_8) -> Content:
         name = str(path) if "\0" in str(path) else key(str(path))
         if name not in texts:
             texts[name] = in_normal_form(read_file(path, named_at, encoding))
@@ -160,11 +160,11 @@ def in_normal_form(content: Content) -> Content:
     return found
 
 
-def read_content(path: Path, named_at: Place | None = None, encoding: str = UTF_8) -> Content:
+def read_content(path: Path, named_at: Located | None = None, encoding: str = UTF_8) -> Content:
     return _reader.get()(path, named_at, encoding)
 
 
-def read_source(path: Path, named_at: Place | None = None) -> Source:
+def read_source(path: Path, named_at: Located | None = None) -> Source:
     return Source(str(path), str(read_content(path, named_at)))
 
 

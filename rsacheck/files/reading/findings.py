@@ -14,10 +14,20 @@ from rsacheck.files.reading.files import files_asked_for, read_source
 from rsacheck.files.reading.quantifiers import read_quantifier
 from rsacheck.files.reading.scene_bounds import read_for_scenes
 from rsacheck.files.reading.scenes import read_scene
-from rsacheck.language.model.findings import FINDING_KEYS, MOST_STARTS, Finding
+from rsacheck.language.model.findings import (
+    FINDING_KEYS,
+    MOST_STARTS,
+    AtPoint,
+    Exists,
+    Finding,
+    ForAll,
+    ForScenes,
+    Quantifier,
+)
 from rsacheck.language.model.scenes import MAIN, SCENE_KEYS, SceneSpec
+from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Comparison, Constant, Node, walk
+from rsacheck.language.syntax.tree import Constant, Syntax, walk
 from rsacheck.language.syntax.yaml_nodes import YamlList, YamlMap, YamlNode, read_yaml
 
 OWN_KEYS = ("scene", "scenes", "findings")  # which no scene has
@@ -106,7 +116,7 @@ def _could_be_the_key(
     if key == "assume":
         return bool(owner and (owner.ranges or owner.bounds))
     return key != "exists" or all(
-        isinstance(each, Comparison) and any(end.text in parameters for end in each.operands)
+        isinstance(each, tree.Comparison) and any(end.text in parameters for end in each.operands)
         for each in finding.claims
     )
 
@@ -166,9 +176,7 @@ def _finding(
         if expect not in ("holds", "refuted"):
             raise InputError("expect must be holds or refuted", keys["expect"])
         finding.expect_refuted = expect == "refuted"
-        _quantify(finding, keys, parameters)
-        if "for_scenes" in keys:
-            finding.bounds = read_for_scenes(keys["for_scenes"])
+        finding.quantifier = _quantifier(keys, parameters, finding.settings)
         if "scene" in keys:
             _choose_scene(finding, keys["scene"], scenes)
     except InputError as error:
@@ -176,24 +184,30 @@ def _finding(
     return finding
 
 
-def _quantify(finding: Finding, keys: dict[str, YamlNode], parameters: Collection[str]) -> None:
-    finding.is_existential = "exists" in keys
-    for other in ("for_all", "for_scenes") if finding.is_existential else ():
-        if other in keys:
+def _quantifier(
+    keys: dict[str, YamlNode], parameters: Collection[str], settings: dict[str, Constant]
+) -> Quantifier:
+    if "exists" in keys:
+        if other := next((key for key in ("for_all", "for_scenes") if key in keys), None):
             hint = "write a finding for each, or set a value under with"
             raise InputError(f"exists cannot stand beside {other}", keys["exists"], hint)
-    key = "exists" if finding.is_existential else "for_all"
-    if key in keys:
-        finding.ranges = read_quantifier(keys[key], key, parameters, finding.settings)
-    if "assume" in keys:
-        if not finding.ranges:
-            hint = "write it inside for_scenes" if "for_scenes" in keys else "add for_all or exists"
-            raise InputError("assume needs a range to narrow", keys["assume"], hint)
-        if isinstance(keys["assume"], YamlList) and not shapes.unquoted_comprehension(
-            keys["assume"]
-        ):
-            raise InputError("assume takes one expression", keys["assume"], "join them with and")
-        finding.assume = shapes.expression(keys["assume"])
+        ranges = read_quantifier(keys["exists"], "exists", parameters, settings)
+        return Exists(ranges, _assumption(keys))
+    inner: AtPoint | ForAll = AtPoint()
+    if "for_all" in keys:
+        ranges = read_quantifier(keys["for_all"], "for_all", parameters, settings)
+        inner = ForAll(ranges, _assumption(keys))
+    elif "assume" in keys:
+        hint = "write it inside for_scenes" if "for_scenes" in keys else "add for_all or exists"
+        raise InputError("assume needs a range to narrow", keys["assume"], hint)
+    return ForScenes(read_for_scenes(keys["for_scenes"]), inner) if "for_scenes" in keys else inner
+
+
+def _assumption(keys: dict[str, YamlNode]) -> Syntax | None:
+    node = keys.get("assume")
+    if isinstance(node, YamlList) and not shapes.unquoted_comprehension(node):
+        raise InputError("assume takes one expression", node, "join them with and")
+    return None if node is None else shapes.expression(node)
 
 
 def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> None:
@@ -208,7 +222,7 @@ def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> 
             part.home = name
 
 
-def _claims(node: YamlNode) -> tuple[Node, ...]:
+def _claims(node: YamlNode) -> tuple[Syntax, ...]:
     if not isinstance(node, YamlList) or shapes.unquoted_comprehension(node):
         return (shapes.expression(node),)
     if not node.items:

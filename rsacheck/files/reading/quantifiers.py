@@ -43,7 +43,7 @@ def read_ranges(texts: Sequence[Scalar], free: Collection[str] | None = None) ->
 
 
 def read_range(
-    node: tree.Node, free: Collection[str] | None = None, earlier: Collection[str] = ()
+    node: tree.Syntax, free: Collection[str] | None = None, earlier: Collection[str] = ()
 ) -> Range:
     if not isinstance(node, tree.Comparison):
         raise InputError("this is not a range", node, _RANGE_HINT)
@@ -68,7 +68,7 @@ def read_range(
     return Range(name.text, Interval(low, high, *closed), node, formulas)
 
 
-def _number(end: tree.Node) -> fmpq | None:
+def _number(end: tree.Syntax) -> fmpq | None:
     try:
         number = read_number(end.text.replace(" ", ""))
     except InputError as error:
@@ -76,7 +76,7 @@ def _number(end: tree.Node) -> fmpq | None:
     return None if number is None else fmpq(number)
 
 
-def _check_formula(end: tree.Node, parameter: str, free: Collection[str] | None) -> None:
+def _check_formula(end: tree.Syntax, parameter: str, free: Collection[str] | None) -> None:
     if free is None:
         raise InputError("the end of this range must be a number, such as 0.5, 1/3 or 1e-3", end)
     for part in tree.walk(end):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.values.identity import marked
 from rsacheck.base.values.kinds import RATIONAL, TEXT
 from rsacheck.base.values.printing import brief
@@ -26,7 +26,7 @@ from rsacheck.language.model.scenes import (
 )
 from rsacheck.language.resolution.inheritance import extended
 from rsacheck.language.syntax.source import Scalar, Source
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
 from rsacheck.limits import NESTING, limits, past_limit
 
@@ -92,7 +92,7 @@ def _scene_in_findings(name: Scalar, chain: tuple[object, ...]) -> SceneSpec:
     return read_scene(node, siblings, (*chain, identity))
 
 
-def _own_entries(keys: dict[str, YamlNode], place: Place, trial: str | None = None) -> SceneSpec:
+def _own_entries(keys: dict[str, YamlNode], place: Located, trial: str | None = None) -> SceneSpec:
     spec = SceneSpec(place, shapes.free_text(keys, "description"), shapes.free_text(keys, "source"))
     if not keys.keys().isdisjoint(EXPERIMENT_KEYS):
         from rsacheck.files.reading.experiments import add_experiment
@@ -157,7 +157,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | 
         spec.language_models[name.text] = read_language_model(value)
 
 
-def _computed_list(node: YamlNode, trial: str | None) -> Node | None:
+def _computed_list(node: YamlNode, trial: str | None) -> Syntax | None:
     """A comprehension, or a list such as `[trial.target, trial.foil]`, which is none of names."""
     if comprehension := shapes.unquoted_comprehension(node):
         return comprehension

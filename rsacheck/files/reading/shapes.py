@@ -13,7 +13,7 @@ from rsacheck.base.values.texts import read_quoted, read_text
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name, parse
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Constant, Node
+from rsacheck.language.syntax.tree import Constant, Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode
 
 _LARGEST_COUNT = 10**9
@@ -137,7 +137,7 @@ def whole_number(node: YamlNode, what: str) -> int:
     return value
 
 
-def unquoted_comprehension(node: YamlNode) -> Node | None:
+def unquoted_comprehension(node: YamlNode) -> Syntax | None:
     """YAML takes `[x for x in xs]` for a list of one text. Its author did not."""
     if not (isinstance(node, YamlList) and node.bracketed):
         return None
@@ -156,7 +156,7 @@ def unquoted_comprehension(node: YamlNode) -> Node | None:
     return parsed if isinstance(parsed, tree.Comprehension) else None
 
 
-def membership(written: Node) -> tuple[str, Node] | None:
+def membership(written: Syntax) -> tuple[str, Syntax] | None:
     """The parts of `name in items`."""
     if isinstance(written, tree.Comparison) and written.operators == ("in",):
         name, items = written.operands
@@ -165,7 +165,7 @@ def membership(written: Node) -> tuple[str, Node] | None:
     return None
 
 
-def expression(node: YamlNode) -> Node:
+def expression(node: YamlNode) -> Syntax:
     """An expression, or a list of them."""
     if isinstance(node, YamlMap):
         hint = 'an expression that holds ": " needs quotes'

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from rsacheck.base.errors import InputError, LimitReached, Undecided
-from rsacheck.provers.results import Problem
+from rsacheck.provers.results import ReportedError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -30,7 +30,7 @@ def _shorten(error: Exception) -> None:
 
     from rsacheck.output.text import excerpt_lines, one_line
 
-    span = Problem.of(error).span if isinstance(error, InputError) else None
+    span = ReportedError.of(error).span if isinstance(error, InputError) else None
     error.__notes__ = [*map(unstyle, excerpt_lines(span))]
     lines = [f"{type(error).__name__}: {one_line(str(error))}", *error.__notes__]
     error._render_traceback_ = lines.copy  # type: ignore[attr-defined]  # IPython asks for it

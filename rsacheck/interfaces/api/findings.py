@@ -27,7 +27,7 @@ _COLUMNS = ("file", "name", "verdict", "ok", "method", "margin", "summary", "mes
 
 
 @dataclass(repr=False)
-class Report(results.Report):
+class Report(results.RunReport):
     """`findings` holds a result for each finding, and `errors` the faults of files and scenes."""
 
     def __repr__(self) -> str:
@@ -132,7 +132,7 @@ def verify(
     options = {"keyword": keyword, "timeout": timeout}
     targets = [target_of(source, claim, keys, texts, **options) for source in sources]
     with reading_from(texts):
-        found = runs.check(*runs.select(targets, keyword), runs.Options(seconds(timeout)))
+        found = runs.check(*runs.select(targets, keyword), runs.RunOptions(seconds(timeout)))
     return Report(found.findings, found.errors)
 
 

@@ -71,7 +71,7 @@ class Fit(_Fields):
 class Fitting:
     """`fits` has a `Fit` for each scene."""
 
-    def __init__(self, scene: Scene, found: list[study.Fit], by: Sequence[str]) -> None:
+    def __init__(self, scene: Scene, found: list[study.SceneFit], by: Sequence[str]) -> None:
         self._scene, self._found, self._by = scene, found, by
         self.fits: list[Fit] = [Fit(fits.document(each)) for each in found]
         for each in self.fits:
@@ -179,6 +179,6 @@ def fit(
         parameters = {**dict(with_), **parameters}
     columns = None if by is None else texts("by", by, "condition")
     starts = whole_number("starts", starts, most=MOST_STARTS)
-    options = study.Options(starts, prove, posterior, False, columns, seconds(timeout))
+    options = study.FitOptions(starts, prove, posterior, False, columns, seconds(timeout))
     found = study.fit_scenes(_own_ladder(scene), names, scene.settings(parameters), options)
     return Fitting(scene, found, columns or ())

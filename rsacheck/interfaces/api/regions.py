@@ -21,7 +21,7 @@ from rsacheck.language.syntax.source import standalone
 from rsacheck.output import surveys
 from rsacheck.output.regions import word_for
 from rsacheck.provers.checking.partitions import verdict_of
-from rsacheck.provers.results import Problem
+from rsacheck.provers.results import ReportedError
 from rsacheck.tools.regions import survey
 from rsacheck.tools.regions.robustness import Robustness
 from rsacheck.tools.regions.targets import survey_target
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Interval:
+class Extent:
     """An end is exact, or else infinite."""
 
     low: Fraction | float
@@ -41,13 +41,13 @@ class Interval:
 
 
 @dataclass(frozen=True)
-class Part:
+class RegionPart:
     """A box of the parameters' values, all through which one finding has one verdict."""
 
     file: str
     name: str
     verdict: str  # proved, refuted, unknown, error or excluded
-    box: dict[str, Interval]
+    box: dict[str, Extent]
 
 
 class Region:
@@ -57,13 +57,15 @@ class Region:
         self, target: str, texts: dict[str, str], over: Sequence[str], resolution: int | None
     ) -> None:
         self._asked = target, texts, over, resolution
-        self._kept: survey.Region | Robustness | None = None
+        self._kept: survey.RegionMap | Robustness | None = None
         found = self._found
-        self.parts: list[Part] = [part for each in surveys.regions(found) for part in _parts(each)]
-        self.errors: list[Problem] = surveys.problems(found)
+        self.parts: list[RegionPart] = [
+            part for each in surveys.regions(found) for part in _parts(each)
+        ]
+        self.errors: list[ReportedError] = surveys.problems(found)
 
     @property
-    def _found(self) -> survey.Region | Robustness:
+    def _found(self) -> survey.RegionMap | Robustness:
         if self._kept is None:
             target, texts, over, resolution = self._asked
             with reading_from(texts):
@@ -103,20 +105,20 @@ class Region:
             return Picture(surveys.figure(found))
 
 
-def _interval(side: intervals.Interval) -> Interval:
+def _interval(side: intervals.Interval) -> Extent:
     low = -math.inf if side.low is None else outgoing.to_python(side.low)
     high = math.inf if side.high is None else outgoing.to_python(side.high)
-    return Interval(low, high, side.low_closed, side.high_closed)
+    return Extent(low, high, side.low_closed, side.high_closed)
 
 
-def _parts(found: survey.Region) -> list[Part]:
+def _parts(found: survey.RegionMap) -> list[RegionPart]:
     if len(found.box) == 1:
         boxes = [(dict.fromkeys(found.box, each), verdict) for each, verdict in found.intervals]
     else:
         boxes = [(dict(cell.box), verdict_of(cell)) for cell in found.cells]
     file, name = found.finding.place.span().file, found.finding.name
     return [
-        Part(file, name, word_for(verdict), {n: _interval(side) for n, side in box.items()})
+        RegionPart(file, name, word_for(verdict), {n: _interval(side) for n, side in box.items()})
         for box, verdict in boxes
     ]
 

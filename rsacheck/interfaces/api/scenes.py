@@ -29,7 +29,7 @@ from rsacheck.language.resolution.program import resolved
 from rsacheck.language.resolution.unread import slips
 from rsacheck.language.syntax.parser import parse
 from rsacheck.language.syntax.source import standalone
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import read_yaml
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.outcomes import checked_settings
@@ -167,7 +167,7 @@ class Scene:
             refuse_bad_cells([value])  # to print a row is to read all of it
             return value
 
-    def parse(self, expression: str) -> Node:
+    def parse(self, expression: str) -> Syntax:
         node = _parsed(expression)
         self.ladder.resolve(node)
         return node
@@ -180,7 +180,7 @@ class Scene:
         return checked_settings(self.ladder, given)
 
 
-def _parsed(expression: str) -> Node:
+def _parsed(expression: str) -> Syntax:
     return parse(standalone(arguments.text("an expression", expression, "S1(* | w)")))
 
 
@@ -208,7 +208,7 @@ def origin_of(source: Written, texts: dict[str, str] | None = None) -> Origin:
 
 def loaded(
     origin: Origin,
-    readers: Sequence[Node] = (),
+    readers: Sequence[Syntax] = (),
     choose: Callable[[FindingsFile], Sequence[str] | None] = lambda file: None,
 ) -> Scene:
     """`readers` may read parameters that nothing else does. `choose` picks some of its scenes."""

@@ -108,9 +108,9 @@ def _number(text: str) -> float:
 
 def _refuse(error: InputError, options: dict[str, Any], status: int) -> int:
     from rsacheck.output import json_format, text
-    from rsacheck.provers.results import Problem
+    from rsacheck.provers.results import ReportedError
 
-    problem = Problem.of(error)
+    problem = ReportedError.of(error)
     if options.get("output_format") == "json":
         click.echo(json_format.dumps({"version": 1, "errors": [json_format.problem(problem)]}))
     click.echo("\n".join(text.problem_lines(problem)) if status == 2 else problem.message, err=True)

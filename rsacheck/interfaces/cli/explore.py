@@ -56,7 +56,7 @@ def explore(
     from rsacheck.output.saving import check_outputs
     from rsacheck.provers.checking.all_scenes import Hunt
     from rsacheck.provers.checking.runs import select_one
-    from rsacheck.provers.results import Report
+    from rsacheck.provers.results import RunReport
 
     with files_asked_for() as inputs:
         checker, finding = select_one(target)
@@ -65,7 +65,7 @@ def explore(
     with progress_bar() as checker.progress:
         checker.jobs = jobs or core_count()
         result, _ = checker.examine(finding, timeout, hunt)
-    report = Report([result])
+    report = RunReport([result])
     found = result.counterexample
     if output_format == "json":
         click.echo(

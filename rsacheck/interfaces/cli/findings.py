@@ -24,12 +24,12 @@ def explain(target: str, steps: int) -> int:
     """Derive each number in a claim, down to meanings and priors."""
     from rsacheck.output import derivation, text
     from rsacheck.provers.checking.runs import select_one
-    from rsacheck.provers.results import Report
+    from rsacheck.provers.results import RunReport
     from rsacheck.tools.explaining.derivation import derive
 
     checker, finding = select_one(target)
     result, outcomes = checker.examine(finding)
-    report = Report([result])
+    report = RunReport([result])
     print_lines(list(text.report_lines(report))[:-2])
     for outcome in outcomes:
         print_lines(f"      {text.one_line(line)}" for line in outcome.details if result.ok)

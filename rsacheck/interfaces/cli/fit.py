@@ -65,7 +65,7 @@ def fit(
     from rsacheck.output import figures, fit_plots, fits
     from rsacheck.output.saving import check_outputs, write_files
     from rsacheck.provers.checking.runs import split_target
-    from rsacheck.provers.fitting.study import Options, fit_scenes
+    from rsacheck.provers.fitting.study import FitOptions, fit_scenes
 
     if more_columns and not by:
         raise click.UsageError(f"fit takes one file, but {more_columns[0]} follows it")
@@ -80,7 +80,9 @@ def fit(
     )
     settings, columns = loaded.settings(parameters), (*by, *more_columns) if by or plot else None
     with progress_bar() as progress:
-        options = Options(starts, prove, posterior, bool(predictions), columns, timeout, progress)
+        options = FitOptions(
+            starts, prove, posterior, bool(predictions), columns, timeout, progress
+        )
         found = fit_scenes(loaded.ladder, names, settings, options)
     click.echo(fits.FORMATS[output_format](found))
     files: dict[Path, bytes] = {}

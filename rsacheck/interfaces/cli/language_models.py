@@ -135,7 +135,7 @@ def syntaxgym(files: tuple[str, ...], failures: bool, output_format: str, **choi
     """
     from rsacheck.output import json_format, text
     from rsacheck.output.syntaxgym import suite_lines, suites_json
-    from rsacheck.provers.results import Problem
+    from rsacheck.provers.results import ReportedError
     from rsacheck.tools.syntaxgym.scoring import run_suite
     from rsacheck.tools.syntaxgym.suites import read_suite
 
@@ -145,14 +145,14 @@ def syntaxgym(files: tuple[str, ...], failures: bool, output_format: str, **choi
         try:
             suites.append(read_suite(Path(file)))
         except InputError as error:
-            problems.append(Problem.of(error))
+            problems.append(ReportedError.of(error))
     provenance = _described(model) if suites else None
     with progress_bar() as progress:
         for suite in suites:
             try:
                 results.append(run_suite(suite, model, partial(progress, suite.name)))
             except InputError as error:
-                problems.append(Problem.of(error, Span(suite.file)))
+                problems.append(ReportedError.of(error, Span(suite.file)))
     if output_format == "json":
         click.echo(json_format.dumps(suites_json(results, provenance, problems)))
     elif results and provenance:

@@ -41,12 +41,12 @@ def lean(paths: tuple[str, ...], output: Path, keyword: str | None, timeout: flo
     from rsacheck.provers.results import Verdict
     from rsacheck.tools.lean.document import export
     from rsacheck.tools.lean.source import LeftOut, Names
-    from rsacheck.tools.lean.theorems import Group, require_point_claim, translate
+    from rsacheck.tools.lean.theorems import TheoremGroup, require_point_claim, translate
 
     _require_replaceable(output)
     check_outputs([output], (), [output])
     selections, problems = select(paths, keyword)
-    namespaces, groups, notes = Names(), list[Group](), []
+    namespaces, groups, notes = Names(), list[TheoremGroup](), []
     with progress_bar() as progress:
         for done, selection in enumerate(selections):
             checker, decided, left_out = selection.checker, [], {}

@@ -68,7 +68,7 @@ def mutate(
     least = None if min_caught is None else Fraction(str(min_caught))
     with progress_bar() as progress:
         run = campaign.mutate(
-            paths, campaign.Options(sample, seed, jobs, timeout, keyword, progress)
+            paths, campaign.MutateOptions(sample, seed, jobs, timeout, keyword, progress)
         )
     if output_format == "json":
         click.echo(json_format.dumps(mutants.document(run)))

@@ -21,10 +21,10 @@ from rsacheck.interfaces.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from rsacheck.provers.results import Report
+    from rsacheck.provers.results import RunReport
 
 
-def _formatter(output_format: str) -> Callable[[Report], str]:
+def _formatter(output_format: str) -> Callable[[RunReport], str]:
     if output_format in ("junit", "github"):
         from rsacheck.output import ci
 
@@ -78,7 +78,7 @@ def verify(
         find_lean()  # before the work, so that a missing Lean is reported at once
     with progress_bar() as progress:
         run = runs.check(
-            *runs.select(paths, keyword), runs.Options(timeout, jobs, strict, progress)
+            *runs.select(paths, keyword), runs.RunOptions(timeout, jobs, strict, progress)
         )
         if lean:
             from rsacheck.tools.lean.recheck import recheck
@@ -120,7 +120,7 @@ def diff(
 
     with progress_bar() as progress:
         difference = compare(
-            revision, paths, runs.Options(timeout, jobs, progress=progress), accept
+            revision, paths, runs.RunOptions(timeout, jobs, progress=progress), accept
         )
     click.echo(FORMATS[output_format](difference))
     return difference.exit_status

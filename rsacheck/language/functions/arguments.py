@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Collection, Sequence
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.values.cells import KeyedRows
 from rsacheck.base.values.kinds import RATIONAL, Distribution, Rational, Record, Value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, Protocol
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.values.domains import Domain
 from rsacheck.base.values.kinds import Number, Record, Text, Value
 from rsacheck.language.model.scenes import Definition, LanguageModel
@@ -18,7 +18,7 @@ class Batching(Protocol):
         """Told of each read of a neural model. No text asks for a row; no context, for words."""
 
 
-class Context(Protocol):
+class FileView(Protocol):
     """What holds for all the scenes of a file."""
 
     numbers: Arithmetic
@@ -61,7 +61,7 @@ class SceneView(Protocol):
     numbers: Arithmetic
 
     @property
-    def engine(self) -> Context: ...
+    def engine(self) -> FileView: ...
 
     @property
     def semantics(self) -> Weights: ...

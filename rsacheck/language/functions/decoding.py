@@ -8,7 +8,7 @@ from functools import cmp_to_key
 from operator import attrgetter, itemgetter
 from typing import TypeVar
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rsacheck.arithmetic.arithmetic import POSITIVE, ZERO, Arithmetic
+from rsacheck.arithmetic.interface import POSITIVE, ZERO, Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import INFINITY, Distribution, Value
 from rsacheck.base.values.printing import describe

@@ -7,7 +7,7 @@ import math
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.identity import marked, unmarked

@@ -11,9 +11,9 @@ from typing import Final
 
 from flint import arb
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic
 from rsacheck.base.errors import InputError, Undecided
-from rsacheck.base.values.cells import Cell, WrongKind, check_spelling
+from rsacheck.base.values.cells import TableCell, WrongKind, check_spelling
 from rsacheck.base.values.identity import OWN_KEYS, Members, spelt_alike
 from rsacheck.base.values.kinds import (
     RATIONAL,
@@ -30,7 +30,7 @@ from rsacheck.base.values.kinds import (
     Verbatim,
 )
 from rsacheck.base.values.printing import brief, describe
-from rsacheck.language.functions.context import Context
+from rsacheck.language.functions.context import FileView
 
 ORDERS: Final = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, ">": POSITIVE, ">=": POSITIVE | ZERO}
 
@@ -94,7 +94,7 @@ def settle(numbers: Arithmetic, values: Iterable[Value], stop_at: bool) -> Truth
     return result
 
 
-def check_quoted(context: Context, items: Iterable[Value]) -> None:
+def check_quoted(context: FileView, items: Iterable[Value]) -> None:
     """A comparison may be settled before it reaches the misspelt text."""
     for item in items:
         if type(item) is Quoted:
@@ -109,7 +109,7 @@ def may_mean_truth(text: str) -> bool:
     return text.lower() in _MEANT_AS
 
 
-def _refuse_mock_truth(context: Context, text: str, other: Value) -> None:
+def _refuse_mock_truth(context: FileView, text: str, other: Value) -> None:
     """`True` is text, so it would silently differ from `true`. Two words may differ, though."""
     meant = _MEANT_AS.get(text.lower())
     if meant is None or not isinstance(other, RATIONAL):
@@ -123,7 +123,7 @@ def _refuse_mock_truth(context: Context, text: str, other: Value) -> None:
         raise InputError(f"{describe(text)} is compared with {describe(other)}", hint=hint)
 
 
-def refuse_mock_truths(context: Context, one: Value, other: Value) -> None:
+def refuse_mock_truths(context: FileView, one: Value, other: Value) -> None:
     """In any parts of two values that stand in the same place."""
     if isinstance(one, Record) and isinstance(other, Record):
         for name in one.fields.keys() & other.fields.keys():
@@ -137,7 +137,7 @@ def refuse_mock_truths(context: Context, one: Value, other: Value) -> None:
         _refuse_mock_truth(context, other, one)
 
 
-def equal(context: Context, left: Value, right: Value) -> Truth:
+def equal(context: FileView, left: Value, right: Value) -> Truth:
     kind = type(left)
     if kind is type(right) and (kind in OWN_KEYS or kind is bool):
         return left == right
@@ -164,7 +164,7 @@ def equal(context: Context, left: Value, right: Value) -> Truth:
             raise InputError(f"{describe(one)} is compared with {describe(other)}")
         if type(one) is Quoted:
             context.require_named(one)
-        elif isinstance(one, Cell):
+        elif isinstance(one, TableCell):
             one.check_comparison(other)
     if isinstance(left, str):
         return _is_text(context, left, right)
@@ -178,7 +178,7 @@ def equal(context: Context, left: Value, right: Value) -> Truth:
     return context.numbers.compare(left, right, ZERO)
 
 
-def _is_text(context: Context, text: str, other: Value) -> bool:
+def _is_text(context: FileView, text: str, other: Value) -> bool:
     if isinstance(text, Verbatim) or isinstance(other, Verbatim):
         return isinstance(other, TEXT) and spelt_alike(text, other)
     if isinstance(other, str):
@@ -187,21 +187,21 @@ def _is_text(context: Context, text: str, other: Value) -> bool:
     return False
 
 
-def matched(context: Context, first: Distribution, second: Distribution) -> list[Number | None]:
+def matched(context: FileView, first: Distribution, second: Distribution) -> list[Number | None]:
     """The second's probability of each of the first's outcomes, if it has that outcome."""
     outcomes, words = Members(second.outcomes), context.words
     found = [outcomes.find(outcome, words) for outcome in first.outcomes]
     return [None if o is None else second.probabilities[outcomes.positions[o]] for o in found]
 
 
-def _aligned(context: Context, first: Distribution, second: Distribution) -> tuple[Number, ...]:
+def _aligned(context: FileView, first: Distribution, second: Distribution) -> tuple[Number, ...]:
     found = tuple(p for p in matched(context, first, second) if p is not None)
     if not len(found) == len(first.outcomes) == len(second.outcomes):
         raise InputError("these two distributions are over different outcomes")
     return found
 
 
-def contains(context: Context, item: Value, items: Value) -> Truth:
+def contains(context: FileView, item: Value, items: Value) -> Truth:
     if not isinstance(items, tuple):
         hint = "for the words of a text, write tokens(text)" if isinstance(items, str) else None
         raise InputError(f"in needs a list on its right, but got {describe(items)}", hint=hint)
@@ -211,7 +211,7 @@ def contains(context: Context, item: Value, items: Value) -> Truth:
     return settle(context.numbers, (equal(context, item, each) for each in items), True)
 
 
-def agrees(context: Context, value: Value, decimal: Rational, half_unit: Rational) -> Truth:
+def agrees(context: FileView, value: Value, decimal: Rational, half_unit: Rational) -> Truth:
     """`value ~= decimal`. A measurement must round so itself, and fails only with its margin."""
     numbers = context.numbers
 

@@ -6,7 +6,7 @@ import math
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, Arithmetic
+from rsacheck.arithmetic.interface import NEGATIVE, Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Value, as_member
 from rsacheck.base.values.printing import brief

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
 from rsacheck.base.errors import InputError, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import INFINITY, Record, Value

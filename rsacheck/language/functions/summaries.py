@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from rsacheck.arithmetic.arithmetic import NEGATIVE, POSITIVE, Arithmetic
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import UNKNOWN, Distribution, Truth, Value
 from rsacheck.language.functions import logic

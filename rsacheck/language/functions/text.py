@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.cells import WrongKind, refuse_missing

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import field
+from typing import TypeAlias, assert_never
 
 from rsacheck.base.caching import by_identity
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.intervals import Interval
-from rsacheck.language.syntax.tree import Constant, Node
+from rsacheck.language.syntax.tree import Constant, Syntax
 
 FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),
@@ -23,51 +24,105 @@ SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes
 class Range:
     parameter: str
     interval: Interval
-    written: Node
-    formulas: tuple[Node, ...] = ()  # ends that are no plain numbers, and that the interval ignores
+    written: Syntax
+    formulas: tuple[
+        Syntax, ...
+    ] = ()  # ends that are no plain numbers, and that the interval ignores
 
 
 @by_identity
 class SceneBounds:
     """The scenes that a `for_scenes` claim is about."""
 
-    place: Place
+    place: Located
     worlds: int
     words: int
     utterances: int
     length: int
-    assume: Node | None = None
+    assume: Syntax | None = None
     examples: int | None = None
     priors: bool = False
     graded: bool = False
 
 
 @by_identity
+class AtPoint:
+    """The claims are about the scene's own parameters, or those under `with`."""
+
+
+@by_identity
+class ForAll:
+    ranges: tuple[Range, ...]
+    assume: Syntax | None = None
+
+
+@by_identity
+class Exists:
+    ranges: tuple[Range, ...]
+    assume: Syntax | None = None
+
+
+@by_identity
+class ForScenes:
+    bounds: SceneBounds
+    in_each: AtPoint | ForAll
+
+
+# What a finding's claims range over. Whatever depends on the kind matches on all of these.
+Quantifier: TypeAlias = AtPoint | ForAll | Exists | ForScenes
+
+
+@by_identity
 class Finding:
     name: str
-    place: Place
-    claims: tuple[Node, ...]
+    place: Located
+    claims: tuple[Syntax, ...]
     scene: str | None = None  # whose its bare names are
     says: str = ""
     source: str = ""
     settings: dict[str, Constant] = field(default_factory=dict)
-    setting_places: dict[str, Place] = field(default_factory=dict)
+    setting_places: dict[str, Located] = field(default_factory=dict)
     is_fitted: bool = False  # it says `with: fitted`
     starts: int | None = None  # of a search that it trusts
     expect_refuted: bool = False
-    ranges: tuple[Range, ...] = ()
-    is_existential: bool = False  # they stand under `exists`
-    assume: Node | None = None  # of the parameters
-    bounds: SceneBounds | None = None
+    quantifier: Quantifier = field(default_factory=AtPoint)
     error: InputError | None = None  # why it could not be read
 
     @property
-    def conditions(self) -> tuple[Node, ...]:
+    def _over_parameters(self) -> ForAll | Exists | None:
+        match quantifier := self.quantifier:
+            case AtPoint():
+                return None
+            case ForAll() | Exists():
+                return quantifier
+            case ForScenes(in_each=inner):
+                return inner if isinstance(inner, ForAll) else None
+        assert_never(quantifier)
+
+    @property
+    def ranges(self) -> tuple[Range, ...]:
+        return self._over_parameters.ranges if self._over_parameters else ()
+
+    @property
+    def assume(self) -> Syntax | None:
+        """The assumption about the parameters. One about scenes is among the `bounds`."""
+        return self._over_parameters.assume if self._over_parameters else None
+
+    @property
+    def is_existential(self) -> bool:
+        return isinstance(self._over_parameters, Exists)
+
+    @property
+    def bounds(self) -> SceneBounds | None:
+        return self.quantifier.bounds if isinstance(self.quantifier, ForScenes) else None
+
+    @property
+    def conditions(self) -> tuple[Syntax, ...]:
         """What a point of the ranges' intervals must meet, in order."""
         ranges = (each.written for each in self.ranges if each.formulas)
         return *ranges, *filter(None, [self.assume])
 
     @property
-    def expressions(self) -> tuple[Node, ...]:
+    def expressions(self) -> tuple[Syntax, ...]:
         of_scenes = self.bounds.assume if self.bounds else None
         return *self.claims, *self.conditions, *filter(None, [of_scenes])

@@ -8,11 +8,11 @@ from dataclasses import field
 from typing import Any, Protocol, TypeAlias
 
 from rsacheck.base.caching import by_identity, cached_property, numerous
-from rsacheck.base.errors import Place
+from rsacheck.base.errors import Located
 from rsacheck.base.values.cells import Locator
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import Number, Record, Value
-from rsacheck.language.syntax.tree import Call, Constant, Node, walk
+from rsacheck.language.syntax.tree import Call, Constant, Syntax, walk
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
 CRITERIA = ("aic", "bic")
@@ -39,8 +39,8 @@ class Table:
     """Keys written one by one: a list, or a mapping from each key to an expression."""
 
     keys: Sequence[Value]
-    places: Sequence[Place]
-    values: Sequence[Node] | None = None
+    places: Sequence[Located]
+    values: Sequence[Syntax] | None = None
 
 
 @numerous
@@ -50,12 +50,12 @@ class Entry:
     The keys of `attributes`, as of a scene's lexicon, are `identity.marked`.
     """
 
-    place: Place
-    content: Table | Node
+    place: Located
+    content: Table | Syntax
     attributes: dict[Value, Record] = field(default_factory=dict)
 
-    def expressions(self) -> Sequence[Node]:
-        return [self.content] if isinstance(self.content, Node) else self.content.values or ()
+    def expressions(self) -> Sequence[Syntax]:
+        return [self.content] if isinstance(self.content, Syntax) else self.content.values or ()
 
 
 @numerous
@@ -63,11 +63,11 @@ class Definition:
     """A function, or an agent if it has outcomes: the first of its variables, each in a domain."""
 
     name: str
-    head: Node
+    head: Syntax
     variables: tuple[str, ...]
-    body: Node
+    body: Syntax
     outcome_count: int = 0
-    domains: tuple[Node, ...] = ()
+    domains: tuple[Syntax, ...] = ()
     standard: bool = False
     generation: int = 0  # greater in a child than in its base
 
@@ -92,8 +92,8 @@ class ForEach:
     """The trials of an experiment, and the name under which the scene reads one."""
 
     variable: str
-    items: Node
-    written: Node
+    items: Syntax
+    written: Syntax
 
 
 @by_identity
@@ -101,16 +101,16 @@ class Free:
     """An entry of `fit`: a closed range, or an expression that lists the values."""
 
     parameter: str
-    values: Interval | Node
-    written: Node
+    values: Interval | Syntax
+    written: Syntax
 
 
 @by_identity
 class Compare:
     """What a person did in a trial, and what the model expects of that, as numbers."""
 
-    people: Node
-    model: Node
+    people: Syntax
+    model: Syntax
 
 
 class LanguageModel(Protocol):
@@ -139,7 +139,7 @@ Settings: TypeAlias = dict[str, Value]
 
 @by_identity
 class SceneSpec:
-    place: Place
+    place: Located
     description: str = ""
     source: str = ""
     parameters: dict[str, Constant] = field(default_factory=dict)
@@ -155,8 +155,8 @@ class SceneSpec:
     # The names in the entries of its bases, some of which it may have replaced.
     inherited_names: frozenset[str] = frozenset()
     for_each: ForEach | None = None
-    observe: Node | None = None
-    weight: Node | None = None
+    observe: Syntax | None = None
+    weight: Syntax | None = None
     fit: tuple[Free, ...] | None = None
     compare: Compare | None = None
     # The values that it gives to parameters which a fit from one of its bases frees.
@@ -178,7 +178,7 @@ class SceneSpec:
         return self.for_each.variable if self.for_each else None
 
     @cached_property
-    def unset(self) -> dict[str, Node]:
+    def unset(self) -> dict[str, Syntax]:
         """Parameters with no value of their own: the trial, and those that only `fit` names."""
         free = (each for each in self.fit or () if each.parameter not in self.parameters)
         trial = {self.for_each.variable: self.for_each.written} if self.for_each else {}

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from rsacheck.base.errors import Place
+from rsacheck.base.errors import Located
 from rsacheck.base.values.kinds import Rational
 from rsacheck.base.values.printing import rational_text
 from rsacheck.language.model.scenes import Entry, Table
@@ -81,7 +81,7 @@ class SmallScene:
             **prior,
         }
 
-    def entries(self, place: Place) -> tuple[dict[str, Entry], dict[Any, Entry], Entry | None]:
+    def entries(self, place: Located) -> tuple[dict[str, Entry], dict[Any, Entry], Entry | None]:
         """The `worlds` and `utterances`, the lexicon and the prior, as a scene's entries."""
 
         def entry(keys: list[str], weights: Any = ()) -> Entry:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rsacheck.base.errors import InputError
-from rsacheck.base.values.cells import BadCell, Cell
+from rsacheck.base.values.cells import BadCell, TableCell
 from rsacheck.base.values.kinds import MISSING, RATIONAL, TEXT, Value, Verbatim, is_truth_value
 from rsacheck.base.values.printing import brief, describe, spelling_of, text_of
 from rsacheck.base.values.texts import read_number
@@ -203,7 +203,7 @@ def _refuse(term: Term, left: _Known, right: _Known) -> None:
 
 def _obstacle(cells: list[Value], values: list[Value] | None) -> str | None:
     """None if some cell could equal one of the values; without any, some number."""
-    if any(type(each) is not Cell and isinstance(each, Cell) for each in cells):
+    if any(type(each) is not TableCell and isinstance(each, TableCell) for each in cells):
         return None  # such a cell has a message of its own
     examples = ", ".join(sorted(map(brief, cells[:1000]))[:4])
     is_logical = all(map(is_truth_value, cells))

@@ -11,7 +11,7 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Record, Value
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Owner, Term
-from rsacheck.language.syntax.tree import Named, Node, walk
+from rsacheck.language.syntax.tree import Named, Syntax, walk
 
 
 def sources(term: Term) -> Sequence[Term]:
@@ -26,7 +26,7 @@ def sources(term: Term) -> Sequence[Term]:
             return term.possible
         case terms.Best():
             lists = (each.values for each in term.scene.spec.fit or ())
-            return [term.scene.body(each).term for each in lists if isinstance(each, Node)]
+            return [term.scene.body(each).term for each in lists if isinstance(each, Syntax)]
         case terms.DomainRead():
             return term.scene.domain_sources(term.name)
         case terms.BuiltInCall():
@@ -153,7 +153,7 @@ def scenes_touched(roots: Iterable[Term]) -> list[Owner]:
     return list(dict.fromkeys(found))
 
 
-def _has_levels(node: Node) -> bool:
+def _has_levels(node: Syntax) -> bool:
     return any(isinstance(part, Named) and part.levels for part in walk(node))
 
 

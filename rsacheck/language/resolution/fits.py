@@ -12,7 +12,7 @@ from rsacheck.language.model.scenes import CRITERIA, LIKELIHOOD, MAIN
 from rsacheck.language.resolution import dependencies, terms, trials
 from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.terms import Owner, Term
-from rsacheck.language.syntax.tree import Named, Node
+from rsacheck.language.syntax.tree import Named, Syntax
 
 _OF_A_SCENE = (
     *(terms.Parameter, terms.DomainRead, terms.DefinitionCall),
@@ -43,7 +43,7 @@ def with_a_likelihood(scope: Scope, keys: Iterable[str]) -> list[str]:
     return [MAIN] if MAIN in found else found
 
 
-def best(scope: Scope, node: Node, body: Term) -> Term:
+def best(scope: Scope, node: Syntax, body: Term) -> Term:
     if reads_best(body):
         raise InputError("best cannot stand inside best", node)
     keys = with_a_likelihood(scope, scope.for_bare_names) or scope.for_bare_names
@@ -80,7 +80,7 @@ def _refuse_idle_parameters(likelihood: terms.DefinitionCall) -> None:
             raise InputError(message, each.written, hint)
 
 
-def likelihood(scope: Scope, key: str, node: Node) -> Term:
+def likelihood(scope: Scope, key: str, node: Syntax) -> Term:
     found = scope.value(LIKELIHOOD, node, [key])
     if not isinstance(found, terms.DefinitionCall):
         hint = "give it for_each and observe, or define log_likelihood"
@@ -97,19 +97,19 @@ def refuse_fitted_trials(scene: Owner) -> None:
             raise InputError(message, each.written, "so there is no one number of trials")
 
 
-def free_count(scene: Owner, node: Node) -> Term:
+def free_count(scene: Owner, node: Syntax) -> Term:
     """The k of `aic` and `bic`. An entry of `fit` that allows one value frees nothing."""
     entries = [each.values for each in scene.spec.fit or ()]
     ranges = terms.Literal(node, sum(not e.is_point for e in entries if isinstance(e, Interval)))
     lists = [
         terms.BuiltInCall(node, scene, IS_CHOICE, (scene.body(each).term,), {})
         for each in entries
-        if isinstance(each, Node)
+        if isinstance(each, Syntax)
     ]
     return terms.Sum(node, (ranges, *lists), ("", *["+"] * len(lists))) if lists else ranges  # type: ignore[arg-type]
 
 
-def criterion(scope: Scope, name: str, node: Node, keys: Iterable[str]) -> Term | None:
+def criterion(scope: Scope, name: str, node: Syntax, keys: Iterable[str]) -> Term | None:
     """`aic` or `bic`, if that is the name and one of these scenes has a fit, even an empty one."""
     fitted = [key for key in keys if name in CRITERIA and scope.scenes[key].spec.fit is not None]
     if not fitted:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.printing import brief
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.scenes import BUILT_IN_DOMAINS, LIKELIHOOD, SceneSpec
@@ -59,7 +59,7 @@ def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
     return spec
 
 
-def hider(spec: SceneSpec, key: str) -> Place | None:
+def hider(spec: SceneSpec, key: str) -> Located | None:
     """The scene's own entry that takes the place of its lexicon, prior or cost."""
     name = FUNCTION_OF_KEY[key]
     if name in spec.definitions:
@@ -67,7 +67,7 @@ def hider(spec: SceneSpec, key: str) -> Place | None:
     return spec.written[name][1] if name in spec.language_models else None
 
 
-def _given_keys(spec: SceneSpec) -> dict[str, Place]:
+def _given_keys(spec: SceneSpec) -> dict[str, Located]:
     entries = {"lexicon": next(iter(spec.lexicon.values()), None)}
     entries |= {"prior": spec.prior, "cost": spec.cost}
     return {key: entry.place for key, entry in entries.items() if entry}

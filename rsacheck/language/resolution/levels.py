@@ -18,12 +18,12 @@ def at_level(name: str, level: int) -> str:
     return LEVEL.sub(lambda match: str(level + int(match[1] or 0)), name)
 
 
-def reads_level(node: tree.Node) -> bool:
+def reads_level(node: tree.Syntax) -> bool:
     """Whether it may mean something else at each level of the entry that it stands in."""
     return any(isinstance(part, tree.Name) and part.name == "n" for part in tree.walk(node))
 
 
-def level_clash(node: tree.Node) -> InputError:
+def level_clash(node: tree.Syntax) -> InputError:
     message = "in an entry whose name has {n}, n is the level, but this scene has another n"
     return InputError(message, node, "for the level, write {n}; for the other, rename it")
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.scenes import MAIN, Definition, SceneSpec
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.levels import in_force, names_at_any_level
 from rsacheck.language.resolution.terms import Owner, Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits, past_limit
 
 
-def _reading(scene: Owner, name: str, node: Node) -> Term | None:
+def _reading(scene: Owner, name: str, node: Syntax) -> Term | None:
     spec = scene.spec
     if name in spec.parameters or name in spec.unset:
         return terms.Parameter(node, scene, name)
@@ -28,7 +28,7 @@ def _reading(scene: Owner, name: str, node: Node) -> Term | None:
     return None
 
 
-def at_any_level(scene: Owner, name: str, node: Node) -> Iterator[Term]:
+def at_any_level(scene: Owner, name: str, node: Syntax) -> Iterator[Term]:
     """A term for each entry that a name with braces may lead to. A call has no arguments."""
     for each in names_at_any_level(scene.spec, name):
         definition = _definition(scene.spec, each)
@@ -76,20 +76,20 @@ class Scope:
     def specs(self) -> dict[str, SceneSpec]:
         return {key: scene.spec for key, scene in self.scenes.items()}
 
-    def require_parameter(self, name: str, place: Place) -> None:
+    def require_parameter(self, name: str, place: Located) -> None:
         known = [each for scene in self.scenes.values() for each in scene.spec.settable]
         if name not in known:
             hint = did_you_mean(name, known) or "declare it under the scene's parameters"
             raise InputError(f'there is no parameter called "{name}"', place, hint)
 
-    def require_outside_trials(self, name: str, place: Place) -> None:
+    def require_outside_trials(self, name: str, place: Located) -> None:
         """For a parameter that is set or ranged from outside any expression."""
         self.require_parameter(name, place)
         if any(scene.spec.trial == name for scene in self.scenes.values()):
             hint = f"pick one in the expression: at(…, {name}=trials[0])"
             raise InputError(f"{name} stands for each trial, so it cannot be set here", place, hint)
 
-    def value(self, name: str, node: Node, keys: Iterable[str]) -> Term | None:
+    def value(self, name: str, node: Syntax, keys: Iterable[str]) -> Term | None:
         """A parameter, domain, table or definition without arguments, of one of these scenes."""
         found = {key: term for key in keys if (term := _reading(self.scenes[key], name, node))}
         is_parameter = any(isinstance(term, terms.Parameter) for term in found.values())

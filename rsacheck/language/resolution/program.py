@@ -16,7 +16,7 @@ from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.resolver import Resolver
 from rsacheck.language.resolution.terms import Body, Function, Term
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _SOME_HIGH_LEVEL = 1000
 
@@ -26,7 +26,7 @@ class Program:
         self.spec = spec
         self.scope = Scope({MAIN: self})
         self._functions: dict[str, Function] = {}
-        self._bodies: dict[tuple[Node, tuple[str, ...]], Body] = {}
+        self._bodies: dict[tuple[Syntax, tuple[str, ...]], Body] = {}
 
     def definition(self, name: str) -> Definition | None:
         found = in_force(self.spec, name)
@@ -65,7 +65,7 @@ class Program:
             domains.append(term)
         return tuple(domains)
 
-    def body(self, node: Node, *variables: str) -> Body:
+    def body(self, node: Syntax, *variables: str) -> Body:
         """An expression under a key: `w` is the variable of a weight, and `word` of a cost."""
         if (node, variables) not in self._bodies:
             self._bodies[node, variables] = Resolver(self.scope).body(node, variables)
@@ -131,7 +131,7 @@ class Program:
         experiment = [spec.for_each and spec.for_each.items, spec.observe, spec.weight]
         experiment += (spec.compare.people, spec.compare.model) if spec.compare else ()
         lists = (each.values for each in spec.fit or ())
-        keys += [self.body(node).term for node in (*experiment, *lists) if isinstance(node, Node)]
+        keys += [self.body(node).term for node in (*experiment, *lists) if isinstance(node, Syntax)]
         own = (each for each in spec.definitions.values() if not each.standard)
         return [*([term] for term in keys), *([*self._readings(each)] for each in own)]
 

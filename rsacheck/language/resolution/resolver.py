@@ -20,9 +20,9 @@ from rsacheck.language.model.scenes import Definition
 from rsacheck.language.resolution import expectations, fits, terms
 from rsacheck.language.resolution.levels import at_level, filled, level_clash, outline
 from rsacheck.language.resolution.names import Scope, at_any_level, is_language_model, own_entry
-from rsacheck.language.resolution.terms import Body, Outcome, Owner, Term, Variable
+from rsacheck.language.resolution.terms import Body, OutcomeSlot, Owner, Term, Variable
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _AT: Final = "at"
 _BEST: Final = "best"
@@ -48,22 +48,22 @@ class Resolver:
     scene_of: Mapping[Variable, str] = field(default_factory=dict)  # as `w in english.worlds` says
     vocabulary: Container[str] | None = None  # of the scenes, if this is a claim
     # For a name whose level has been computed: what it is called there, and its arguments' terms.
-    spelt: Mapping[Node, str] = field(default_factory=dict)
-    resolved: Mapping[Node, Term] = field(default_factory=dict)
+    spelt: Mapping[Syntax, str] = field(default_factory=dict)
+    resolved: Mapping[Syntax, Term] = field(default_factory=dict)
     stands_for_every_level: bool = False  # its term is to show what any level may read
 
     @property
     def _is_standard(self) -> bool:
         return self.definition is not None and self.definition.standard
 
-    def body(self, node: Node, variables: Iterable[str] = ()) -> Body:
+    def body(self, node: Syntax, variables: Iterable[str] = ()) -> Body:
         bound = {name: Variable(name) for name in variables}
         return Body(tuple(bound.values()), replace(self, variables=bound).term(node))
 
-    def _terms(self, nodes: Iterable[Node]) -> tuple[Term, ...]:
+    def _terms(self, nodes: Iterable[Syntax]) -> tuple[Term, ...]:
         return tuple(map(self.term, nodes))
 
-    def term(self, written: Node) -> Term:
+    def term(self, written: Syntax) -> Term:
         if written.home != self.scope.chosen and written.home is not None:
             if written.home not in self.scope.scenes:
                 raise InputError(f'the scene "{written.home}" has an error', written)
@@ -120,12 +120,12 @@ class Resolver:
                 return terms.Comparison(node, operands, links)
         assert_never(node)
 
-    def _levelled(self, name: str, node: Node) -> str:
+    def _levelled(self, name: str, node: Syntax) -> str:
         return self.spelt.get(node) or (at_level(name, self.level or 0) if "{" in name else name)
 
     def _with_computed_level(self, node: tree.Named) -> _Named | None:
         """The node; or the agent's name that it passes to a function, which is not a value."""
-        parts: list[Node] = [node]
+        parts: list[Syntax] = [node]
         if isinstance(node, tree.Call) and node.name in BUILT_INS:
             parts += node.arguments[: BUILT_INS[node.name].takes_agent]
         for part in parts:
@@ -138,7 +138,7 @@ class Resolver:
     def _levelled_term(self, node: tree.Named, named: _Named) -> Term:
         if clash := [name for name in self.variables if outline(name) == outline(named.name)]:
             raise InputError(f"{named.name} could be the variable {clash[0]}", named, "rename it")
-        own: dict[Node, Term] = {
+        own: dict[Syntax, Term] = {
             part: terms.Literal(part, self.level)
             for level in named.levels
             for part in tree.walk(level)
@@ -146,7 +146,7 @@ class Resolver:
         }
         levels = replace(self, resolved=own)._terms(named.levels)
         values = [each for each in node.children() if each is not named]
-        values = [each for each in values if _outcome(each) is Outcome.FIXED]
+        values = [each for each in values if _outcome(each) is OutcomeSlot.FIXED]
         if isinstance(node, tree.Attribute) and self._qualifier(node):
             values = []
         parts = dict(zip(values, self._terms(values), strict=True))
@@ -159,7 +159,7 @@ class Resolver:
 
         @cache
         def at(found: tuple[int, ...]) -> Term:
-            spelt: dict[Node, str] = {named: filled(named.name, found)}
+            spelt: dict[Syntax, str] = {named: filled(named.name, found)}
             return replace(self, lenient=True, spelt=spelt, resolved=parts).term(node)
 
         return terms.Levelled(node, levels, tuple(parts.values()), at, tuple(possible))
@@ -183,18 +183,18 @@ class Resolver:
             return terms.Literal(node, read_quoted(name))
         return found or (terms.Pi(node) if name == "pi" else terms.Literal(node, name))
 
-    def _value(self, name: str, node: Node, keys: Iterable[str]) -> Term | None:
+    def _value(self, name: str, node: Syntax, keys: Iterable[str]) -> Term | None:
         try:
             return self.scope.value(name, node, keys)
         except InputError as error:
             return self._invalid(node, error.at(node))
 
-    def _invalid(self, node: Node, error: InputError) -> Term:
+    def _invalid(self, node: Syntax, error: InputError) -> Term:
         if not self.lenient:
             raise error from None
         return terms.Invalid(node, error.with_traceback(None))
 
-    def _qualifier(self, node: Node) -> str | None:
+    def _qualifier(self, node: Syntax) -> str | None:
         """The scene that a value is written to come from, as in `english.worlds`."""
         if isinstance(node, tree.Name) and node.name in self.variables:
             return self.scene_of.get(self.variables[node.name])
@@ -203,12 +203,12 @@ class Resolver:
             return key if key in self.scope.scenes and key not in self.variables else None
         return None
 
-    def _source(self, node: Node) -> str | None:
+    def _source(self, node: Syntax) -> str | None:
         """The same, or for a bare name the scene that its finding chose."""
         is_bare = isinstance(node, tree.Name) and node.name not in self.variables
         return self.scope.chosen if is_bare else self._qualifier(node)
 
-    def _holders(self, owner: Node) -> tuple[Owner, ...]:
+    def _holders(self, owner: Syntax) -> tuple[Owner, ...]:
         key, scenes = self._source(owner), self.scope.scenes
         return tuple(scenes.values()) if key is None else (scenes[key],)
 
@@ -310,7 +310,7 @@ class Resolver:
 
     def _agent(self, node: tree.Call, scene: Owner, name: str) -> Term:
         pattern = tuple(map(_outcome, node.arguments))
-        fixed = self._terms(each for each in node.arguments if _outcome(each) is Outcome.FIXED)
+        fixed = self._terms(each for each in node.arguments if _outcome(each) is OutcomeSlot.FIXED)
         return terms.AgentRead(node, scene, name, pattern, fixed, self._terms(node.givens or ()))
 
     def _language_model(self, node: tree.Call, scene: Owner, name: str) -> Term:
@@ -345,7 +345,7 @@ class Resolver:
             body = replace(self, scope=Scope(self.scope.scenes, owners[0])).term(node.arguments[0])
         return fits.best(self.scope, node, body)
 
-    def _named(self, nodes: Mapping[str, Node]) -> dict[str, Term]:
+    def _named(self, nodes: Mapping[str, Syntax]) -> dict[str, Term]:
         return {name: self.term(each) for name, each in nodes.items()}
 
     def _built_in(self, node: tree.Call, key: str, function: BuiltIn) -> Term:
@@ -370,7 +370,7 @@ class Resolver:
         arguments = *named, *self._terms(node.arguments[len(named) :])
         return terms.BuiltInCall(node, scene, function, arguments, self._named(node.keywords))
 
-    def _agent_name(self, node: Node, key: str) -> Term:
+    def _agent_name(self, node: Syntax, key: str) -> Term:
         scene = self.scope.scenes[key]
         is_qualified = isinstance(node, tree.Attribute) and self._qualifier(node) == key
         is_bare = isinstance(node, tree.Name) and node.name not in self.variables
@@ -389,10 +389,14 @@ def _operators(node: tree.Chain) -> tuple[Any, ...]:
     return node.operators
 
 
-def _outcome(node: Node) -> Outcome:
+def _outcome(node: Syntax) -> OutcomeSlot:
     if isinstance(node, tree.Open):
-        return Outcome.OPEN
-    return Outcome.SUMMED if isinstance(node, tree.Name) and node.name == "_" else Outcome.FIXED
+        return OutcomeSlot.OPEN
+    return (
+        OutcomeSlot.SUMMED
+        if isinstance(node, tree.Name) and node.name == "_"
+        else OutcomeSlot.FIXED
+    )
 
 
 def _link(operator: terms.Relation, left: Term, right: Term) -> terms.Link:
@@ -409,7 +413,7 @@ def _link(operator: terms.Relation, left: Term, right: Term) -> terms.Link:
     return terms.Link(operator, hiding=() if operator[0] in "<>" else hiding)
 
 
-def _printed_decimal(node: Node) -> tuple[Rational, Rational]:
+def _printed_decimal(node: Syntax) -> tuple[Rational, Rational]:
     match = re.fullmatch(r"[+-]?[0-9]*\.([0-9]+)(?:[eE]([+-]?[0-9]+))?", node.text.replace(" ", ""))
     if match is None:
         hint = "write it as printed, with at least one place: x ~= 0.57"

@@ -12,7 +12,7 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Rational, Value
 from rsacheck.language.functions.declaration import BuiltIn
 from rsacheck.language.model.scenes import Definition, SceneSpec
-from rsacheck.language.syntax.tree import Constant, Node
+from rsacheck.language.syntax.tree import Constant, Syntax
 
 
 class Owner(Protocol):
@@ -31,7 +31,7 @@ class Owner(Protocol):
     @property
     def listed_texts(self) -> set[str]: ...
 
-    def body(self, node: Node, *variables: str) -> Body: ...
+    def body(self, node: Syntax, *variables: str) -> Body: ...
 
 
 @by_identity
@@ -43,7 +43,7 @@ class Variable:
 
 @by_identity
 class _Term:
-    node: Node
+    node: Syntax
 
 
 @by_identity
@@ -97,7 +97,7 @@ class DefinitionCall(_Term):
     arguments: tuple[Term, ...]
 
 
-class Outcome(Enum):
+class OutcomeSlot(Enum):
     """What an outcome's place in a call holds."""
 
     FIXED = "fixed"
@@ -109,7 +109,7 @@ class Outcome(Enum):
 class AgentRead(_Term):
     scene: Owner
     name: str
-    pattern: tuple[Outcome, ...]
+    pattern: tuple[OutcomeSlot, ...]
     fixed: tuple[Term, ...]  # one for each `FIXED`
     givens: tuple[Term, ...]
 
@@ -253,7 +253,7 @@ class Link:
     operator: Relation
     printed: tuple[Rational, Rational] = 0, 0  # for `~=`: the decimal, and half its last place
     # Bare names on either side (0 or 1) that stand for a value, and could be taken for text.
-    hiding: tuple[tuple[int, Node], ...] = ()
+    hiding: tuple[tuple[int, Syntax], ...] = ()
 
 
 @by_identity

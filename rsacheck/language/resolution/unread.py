@@ -14,7 +14,7 @@ from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.resolver import Resolver
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 # A parameter may well be called `weight` or `fit`.
 _TELLING_KEYS = tuple(
@@ -23,7 +23,7 @@ _TELLING_KEYS = tuple(
 _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
 
 
-def slips(programs: Mapping[str, Program], claims: Iterable[Node]) -> dict[str, InputError]:
+def slips(programs: Mapping[str, Program], claims: Iterable[Syntax]) -> dict[str, InputError]:
     """Of the scenes of one file. A parameter of a base counts as read if any of them reads it."""
     if all(len(program.spec.parameters) == 1 for program in programs.values()):
         return {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.values.kinds import MISSING, STOP, Quoted, Value, names_in
 from rsacheck.base.values.texts import tokens
 from rsacheck.language.functions.catalogue import BUILT_INS
@@ -16,7 +16,7 @@ from rsacheck.language.resolution.levels import in_force, level_clash
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.terms import Term
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _USUAL_SLIPS = {
     "uniform": "for a uniform prior, leave the prior out or write 1",
@@ -26,7 +26,7 @@ _USUAL_SLIPS = {
     **dict.fromkeys(CRITERIA, "it stands only in a claim about a scene that has fit"),
 }
 
-Mention = tuple[Node, str]  # text that must be made of the scene's names
+Mention = tuple[Syntax, str]  # text that must be made of the scene's names
 
 
 def _is_bare(term: Term) -> bool:
@@ -83,7 +83,7 @@ def _unknown_names(
 
 
 def _unknown_name(
-    name: str, node: Node, names: Collection[str], specs: Mapping[str, SceneSpec]
+    name: str, node: Syntax, names: Collection[str], specs: Mapping[str, SceneSpec]
 ) -> InputError:
     known = [*sorted(names), "true", "false"]
     if not isinstance(node, tree.Constant):
@@ -157,7 +157,7 @@ def doubtful_names(program: Program) -> set[str]:
     }
 
 
-def own_names(spec: SceneSpec) -> Iterator[tuple[str, str, Place]]:
+def own_names(spec: SceneSpec) -> Iterator[tuple[str, str, Located]]:
     for name, parameter in spec.parameters.items():
         if not parameter.span().built_in:
             yield "parameter", name, parameter
@@ -189,7 +189,7 @@ def check_own_names(spec: SceneSpec, taken: Mapping[Value, str]) -> None:
                 raise InputError(message, template.head, "rename it")
 
 
-def _refuse_bare_level(node: Node, variables: Collection[str]) -> None:
+def _refuse_bare_level(node: Syntax, variables: Collection[str]) -> None:
     """Outside braces, where it could be the word or world `n`."""
     if isinstance(node, tree.Comprehension):
         variables = [*variables, *(name for loop in node.loops for name in loop.variables)]

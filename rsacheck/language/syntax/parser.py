@@ -14,7 +14,7 @@ from rsacheck.base.values.printing import KEYWORDS, abridged
 from rsacheck.base.values.texts import read_number, read_quoted, read_word
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT
 from rsacheck.limits import NESTING, limits, past_limit
 
@@ -100,7 +100,7 @@ def is_name(text: str) -> bool:
     return bool(plain) and text not in KEYWORDS and text != "_"
 
 
-def parse(scalar: Scalar) -> Node:
+def parse(scalar: Scalar) -> Syntax:
     try:
         number = read_number(scalar.text)
     except InputError as error:
@@ -116,7 +116,7 @@ def parse(scalar: Scalar) -> Node:
     return _Builder(scalar).build(parsed, 0)[0]
 
 
-def parse_with_hint(scalar: Scalar, hint: str) -> Node:
+def parse_with_hint(scalar: Scalar, hint: str) -> Syntax:
     """For text of one expected form, where an example helps more than the parser's own hint."""
     try:
         return parse(scalar)
@@ -166,7 +166,7 @@ class _Builder:
     def __init__(self, scalar: Scalar) -> None:
         self.scalar = scalar
 
-    def build(self, parsed: Tree[Token], depth: int) -> tuple[Node, int, int]:
+    def build(self, parsed: Tree[Token], depth: int) -> tuple[Syntax, int, int]:
         if depth > NESTING:
             raise self.too_deep()
         parts: list[Any] = []
@@ -194,8 +194,8 @@ class _Builder:
         message = f"this expression's nesting is past the limit of {NESTING} levels"
         return InputError(message, self.scalar, "give its parts names under define")
 
-    def assemble(self, rule: str, parts: list[Any]) -> Node:
-        nodes = tuple(part for part in parts if isinstance(part, Node))
+    def assemble(self, rule: str, parts: list[Any]) -> Syntax:
+        nodes = tuple(part for part in parts if isinstance(part, Syntax))
         match rule:
             case "number":
                 return tree.Constant(read_word(str(parts[0])))
@@ -238,7 +238,7 @@ class _Builder:
         operators = [operator.strip() for operator in between.split("\0")[1:-1]]
         return _CHAINS[rule](nodes, tuple(operators))
 
-    def with_levels(self, named: tree.Named, name: Token) -> Node:
+    def with_levels(self, named: tree.Named, name: Token) -> Syntax:
         for braces in re.finditer(_LEVEL, name):
             start = (name.start_pos or 0) + braces.start()
             try:
@@ -253,29 +253,29 @@ class _Builder:
             named.levels += (self.build(parsed, 0)[0],)
         return named
 
-    def position(self, parts: tuple[Node, ...], left: Token, right: Token) -> Node:
+    def position(self, parts: tuple[Syntax, ...], left: Token, right: Token) -> Syntax:
         """`norms[u, w]` looks up the list `[u, w]`."""
         if len(parts) == 1:
             return parts[0]
         return tree.placed(tree.ListOf(parts), self.scalar, left.start_pos or 0, right.end_pos)
 
-    def text_before(self, bracket: Token, inner: Node) -> bool:
+    def text_before(self, bracket: Token, inner: Syntax) -> bool:
         """Whether a lone comprehension in a list has brackets of its own: `[[x for …]]`."""
         between = self.scalar.text[bracket.end_pos : inner.start]
         return bool(between.strip()) or _has_own_brackets(inner)
 
 
-def _has_own_brackets(comprehension: Node) -> bool:
+def _has_own_brackets(comprehension: Syntax) -> bool:
     assert isinstance(comprehension, tree.Comprehension)
     return comprehension.end > comprehension.loops[-1].end
 
 
 @numerous
-class _Keyword(Node):
+class _Keyword(Syntax):
     name: str
-    value: Node
+    value: Syntax
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return (self.value,)
 
 
@@ -291,8 +291,8 @@ def _call(parts: list[Any]) -> tree.Call:
         scene, name = callee.owner.name, callee.name
     else:
         raise InputError("only a name can be called", hint="to multiply, write *")
-    groups: list[list[Node]] = [[]]
-    keywords: dict[str, Node] = {}
+    groups: list[list[Syntax]] = [[]]
+    keywords: dict[str, Syntax] = {}
     for part in parts[2:-1]:
         if isinstance(part, Token):
             groups.append([])

@@ -7,20 +7,20 @@ from dataclasses import field
 from typing import TypeAlias
 
 from rsacheck.base.caching import numerous
-from rsacheck.base.errors import Place, Span
+from rsacheck.base.errors import Located, Span
 from rsacheck.base.values.kinds import Value
 from rsacheck.language.syntax.source import Scalar
 
 
 @numerous
-class Node:
-    origin: Place = field(init=False)
+class Syntax:
+    origin: Located = field(init=False)
     start: int = field(init=False, default=0)
     end: int = field(init=False, default=0)
     height: int = field(init=False, default=1)
     home: str | None = field(init=False, default=None)  # the `scene` of the finding that it is in
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return ()
 
     def span(self) -> Span:
@@ -36,15 +36,15 @@ class Node:
 
 
 @numerous
-class Constant(Node):
+class Constant(Syntax):
     value: Value
 
 
 @numerous
-class Named(Node):
+class Named(Syntax):
     """Its name may have levels in braces, as `L{depth}` has. They are not among its children."""
 
-    levels: tuple[Node, ...] = field(init=False, default=())
+    levels: tuple[Syntax, ...] = field(init=False, default=())
 
 
 @numerous
@@ -53,35 +53,35 @@ class Name(Named):
 
 
 @numerous
-class Open(Node):
+class Open(Syntax):
     """The `*` that leaves an outcome open."""
 
 
 @numerous
-class ListOf(Node):
-    items: tuple[Node, ...]
+class ListOf(Syntax):
+    items: tuple[Syntax, ...]
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.items
 
 
 @numerous
-class Unary(Node):
+class Unary(Syntax):
     operator: str  # "-", "+" or "not"
-    operand: Node
+    operand: Syntax
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return (self.operand,)
 
 
 @numerous
-class Chain(Node):
+class Chain(Syntax):
     """Operands of equal rank, with an operator between each two."""
 
-    operands: tuple[Node, ...]
+    operands: tuple[Syntax, ...]
     operators: tuple[str, ...]
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.operands
 
 
@@ -106,30 +106,30 @@ class Logic(Chain):
 
 
 @numerous
-class Conditional(Node):
-    then: Node
-    condition: Node
-    otherwise: Node
+class Conditional(Syntax):
+    then: Syntax
+    condition: Syntax
+    otherwise: Syntax
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.then, self.condition, self.otherwise
 
 
 @numerous
 class Attribute(Named):
-    owner: Node
+    owner: Syntax
     name: str
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return (self.owner,)
 
 
 @numerous
-class Index(Node):
-    items: Node
-    position: Node
+class Index(Syntax):
+    items: Syntax
+    position: Syntax
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.items, self.position
 
 
@@ -139,45 +139,45 @@ class Call(Named):
 
     scene: str | None
     name: str
-    arguments: tuple[Node, ...]
-    givens: tuple[Node, ...] | None
-    keywords: dict[str, Node]
+    arguments: tuple[Syntax, ...]
+    givens: tuple[Syntax, ...] | None
+    keywords: dict[str, Syntax]
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return *self.arguments, *(self.givens or ()), *self.keywords.values()
 
 
 @numerous
-class Loop(Node):
+class Loop(Syntax):
     """`for variables in items if …`."""
 
     variables: tuple[str, ...]
-    items: Node
-    conditions: tuple[Node, ...]
+    items: Syntax
+    conditions: tuple[Syntax, ...]
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.items, *self.conditions
 
 
 @numerous
-class Comprehension(Node):
-    element: Node
+class Comprehension(Syntax):
+    element: Syntax
     loops: tuple[Loop, ...]
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return *self.loops, self.element
 
 
 @numerous
-class Cases(Node):
+class Cases(Syntax):
     """A YAML mapping that picks a branch by the value of one variable."""
 
     variable: str
     keys: tuple[Constant, ...]
-    branches: tuple[Node, ...]
-    otherwise: Node | None
+    branches: tuple[Syntax, ...]
+    otherwise: Syntax | None
 
-    def children(self) -> tuple[Node, ...]:
+    def children(self) -> tuple[Syntax, ...]:
         return self.branches if self.otherwise is None else (*self.branches, self.otherwise)
 
 
@@ -201,7 +201,7 @@ Expression: TypeAlias = (
 )
 
 
-def placed(tree: Node, origin: Place, start: int = 0, end: int | None = None) -> Node:
+def placed(tree: Syntax, origin: Located, start: int = 0, end: int | None = None) -> Syntax:
     """Give a new node its position, and the height that the limit on nesting looks at."""
     whole = len(origin.text) if isinstance(origin, Scalar) else 0
     tree.origin, tree.start, tree.end = origin, start, whole if end is None else end
@@ -211,13 +211,13 @@ def placed(tree: Node, origin: Place, start: int = 0, end: int | None = None) ->
     return tree
 
 
-def constant(value: Value, origin: Place) -> Constant:
+def constant(value: Value, origin: Located) -> Constant:
     result = Constant(value)
     placed(result, origin)
     return result
 
 
-def walk(tree: Node) -> Iterator[Node]:
+def walk(tree: Syntax) -> Iterator[Syntax]:
     pending = [tree]
     while pending:
         current = pending.pop()

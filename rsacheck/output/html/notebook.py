@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from rsacheck.output.html import views
 from rsacheck.output.html.rendering import attempt, image, render
 from rsacheck.provers.proving.ladder import Ladder
-from rsacheck.provers.results import Report
+from rsacheck.provers.results import RunReport
 from rsacheck.tools.explaining.overview import Overview, overviews
 
 if TYPE_CHECKING:
-    from rsacheck.provers.fitting.study import Fit
+    from rsacheck.provers.fitting.study import SceneFit
     from rsacheck.tools.regions.robustness import Robustness
-    from rsacheck.tools.regions.survey import Region
+    from rsacheck.tools.regions.survey import RegionMap
 
 _MOST_CELLS = 2_500  # of the agents of all the scenes that are shown in full
 _SECONDS = 0.5
@@ -36,20 +36,20 @@ def _cells(overview: Overview) -> int:
     return sum(cells for _, cells in attempt(overview.sizes))
 
 
-def report(run: Report) -> str:
+def report(run: RunReport) -> str:
     """A long report keeps the findings that failed."""
     kept = {id(each) for each in sorted(run.findings, key=lambda each: each.ok)[:_MOST_ROWS]}
     shown = [each for each in run.findings if id(each) in kept]
     return render("notebook.html", report=run, results=shown)
 
 
-def fits(ladder: Ladder, found: Sequence[Fit], by: Sequence[str]) -> str:
+def fits(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) -> str:
     from rsacheck.output.fits import IN_PYTHON
 
     return render("notebook.html", fitted=views.of_fits(ladder, found, by, IN_PYTHON))
 
 
-def region(found: Region | Robustness) -> str:
+def region(found: RegionMap | Robustness) -> str:
     from rsacheck.output import regions, surveys
 
     each = surveys.regions(found)

@@ -14,7 +14,7 @@ from rsacheck.output.html.rendering import SECONDS_FOR_A_PART, Image, attempt, i
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.outcomes import Progress
 from rsacheck.provers.checking.runs import Selection
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 from rsacheck.tools.explaining.overview import overviews
 from rsacheck.tools.regions.survey import survey_region
 
@@ -39,7 +39,7 @@ def _card(checker: FileChecker, finding: Finding, result: FindingResult) -> _Car
     return card
 
 
-def _scenes(checker: FileChecker) -> list[views.SceneView]:
+def _scenes(checker: FileChecker) -> list[views.SceneSection]:
     found = attempt(lambda: overviews(checker.whole_ladder(), {})) if checker.file.scenes else []
     return [views.scene_in_full(name, overview) for name, overview in found]
 
@@ -49,13 +49,13 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
     if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
     from rsacheck.output.fits import IN_A_REPORT
-    from rsacheck.provers.fitting.study import Options, compared, fit_scenes, names_of
+    from rsacheck.provers.fitting.study import FitOptions, compared, fit_scenes, names_of
 
     found, failures, ladder = [], [], checker.fits.ladder
     for key, name in names_of(ladder.scenes, checker.file.path.stem).items():
         try:
             with clock.running(seconds):
-                found += fit_scenes(ladder, {key: name}, {}, Options(), checker.fits)
+                found += fit_scenes(ladder, {key: name}, {}, FitOptions(), checker.fits)
         except (InputError, Undecided, LimitReached) as error:
             failures.append(f"{name} could not be fitted: {error}")
     view = views.of_fits(ladder, compared(ladder, found), (), IN_A_REPORT) if found else None
@@ -64,12 +64,12 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
 
 def page(
     selections: list[Selection],
-    problems: list[Problem],
+    problems: list[ReportedError],
     progress: Progress,
     timeout: float | None,
     version: str,
-) -> tuple[str, Report]:
-    report, files = Report([], problems), []
+) -> tuple[str, RunReport]:
+    report, files = RunReport([], problems), []
     total = sum(len(selection.findings) for selection in selections)
     for selection in selections:
         checker, cards = selection.checker, []
@@ -83,7 +83,7 @@ def page(
             {
                 "file": checker.file,
                 "cards": cards,
-                "report": Report([card.result for card in cards]),
+                "report": RunReport([card.result for card in cards]),
                 "fitted": fitted,
                 "unfitted": unfitted,
                 "scenes": _scenes(checker),

@@ -13,11 +13,11 @@ from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.tools.explaining.overview import AgentTable, Branch, Overview
 
 if TYPE_CHECKING:
-    from rsacheck.provers.fitting.study import Fit
+    from rsacheck.provers.fitting.study import SceneFit
 
 
 @dataclass
-class SceneView:
+class SceneSection:
     name: str
     description: str
     facts: list[tuple[str, str]]
@@ -27,8 +27,10 @@ class SceneView:
     sizes: list[tuple[str, str]] = field(default_factory=list)  # of agents, in place of tables
 
 
-def scene_in_full(name: str, overview: Overview, seconds: float = SECONDS_FOR_A_PART) -> SceneView:
-    return SceneView(
+def scene_in_full(
+    name: str, overview: Overview, seconds: float = SECONDS_FOR_A_PART
+) -> SceneSection:
+    return SceneSection(
         name,
         overview.spec.description,
         attempt(overview.facts, seconds),
@@ -38,11 +40,11 @@ def scene_in_full(name: str, overview: Overview, seconds: float = SECONDS_FOR_A_
     )
 
 
-def scene_in_brief(name: str, overview: Overview) -> SceneView:
+def scene_in_brief(name: str, overview: Overview) -> SceneSection:
     """It computes no probability."""
     sizes = [(head, f"{cells:,} cells") for head, cells in attempt(overview.sizes)]
     facts, description = attempt(overview.facts), overview.spec.description
-    return SceneView(name, description, facts, overview.own_equations(), sizes=sizes)
+    return SceneSection(name, description, facts, overview.own_equations(), sizes=sizes)
 
 
 @dataclass
@@ -54,7 +56,7 @@ class FitsView:
 
 
 def of_fits(
-    ladder: Ladder, found: Sequence[Fit], by: Sequence[str], advice: dict[str, str]
+    ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str], advice: dict[str, str]
 ) -> FitsView:
     """With the model against people, or else the reason that it cannot be drawn."""
     from rsacheck.output import fit_plots, fits

@@ -118,7 +118,7 @@ def _do(search: SceneSearch, work: Batch | Hunt) -> Tally:
 
 
 @dataclass
-class Runner:
+class SceneSearchRun:
     file: FindingsFile
     finding: Finding
     jobs: int

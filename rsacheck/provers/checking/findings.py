@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, LimitReached, MissingExtra
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import UNKNOWN
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.files.reading.findings import FindingsFile
 from rsacheck.files.reading.scenes import standard_scene
-from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes
 from rsacheck.language.model.scenes import MAIN
 from rsacheck.language.resolution.doubts import may_mean
 from rsacheck.language.resolution.fits import reads_best
 from rsacheck.language.resolution.program import Program, resolved
 from rsacheck.language.resolution.unread import slips
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.checking.measurements import (
     expect_texts,
     measuring,
@@ -40,7 +40,7 @@ from rsacheck.provers.checking.outcomes import (
 from rsacheck.provers.proving.comparability import check_criteria
 from rsacheck.provers.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.provers.proving.scenes import checked_scene
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 
 if TYPE_CHECKING:
     from rsacheck.provers.checking.all_scenes import Hunt
@@ -73,10 +73,10 @@ class FileChecker:
         return {key: errors.get(key) or sound[key] for key in specs}
 
     @cached_property
-    def scenes(self) -> dict[str, Scene | InputError | LimitReached]:
+    def scenes(self) -> dict[str, ReadyScene | InputError | LimitReached]:
         return {key: self._scene(key) for key in self.programs}
 
-    def _scene(self, key: str) -> Scene | InputError | LimitReached:
+    def _scene(self, key: str) -> ReadyScene | InputError | LimitReached:
         program = self.programs[key]
         try:
             with clock.running():
@@ -86,17 +86,17 @@ class FileChecker:
         except LimitReached as limit:
             return LimitReached(f"while the scene was built: {limit}")
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[ReportedError]:
         # A scene that is only there for generated worlds is checked together with them.
         generated = all(finding.bounds or finding.error for finding in self.file.findings)
         scenes = self.programs if generated else self.scenes
         errors = [scene for scene in scenes.values() if isinstance(scene, InputError)]
         fallback = self.file.findings[0].place.span()
-        return list(dict.fromkeys(Problem.of(error, fallback) for error in errors))
+        return list(dict.fromkeys(ReportedError.of(error, fallback) for error in errors))
 
     @property
-    def sound_scenes(self) -> dict[str, Scene]:
-        return {key: scene for key, scene in self.scenes.items() if isinstance(scene, Scene)}
+    def sound_scenes(self) -> dict[str, ReadyScene]:
+        return {key: scene for key, scene in self.scenes.items() if isinstance(scene, ReadyScene)}
 
     @cached_property
     def _ladder(self) -> Ladder:
@@ -106,7 +106,7 @@ class FileChecker:
         """Of all the scenes, or just of these. It raises the error of any."""
         scenes = {}
         for key in keys or self.programs:
-            if not isinstance(scene := self._scene(key) if keys else self.scenes[key], Scene):
+            if not isinstance(scene := self._scene(key) if keys else self.scenes[key], ReadyScene):
                 raise scene
             scenes[key] = scene
         return Ladder(scenes) if keys else self._ladder
@@ -134,9 +134,9 @@ class FileChecker:
     def check(self, finding: Finding, seconds: float | None = None) -> FindingResult:
         return self.examine(finding, seconds)[0]
 
-    def report_on(self, names: Container[str], seconds: float | None) -> Report:
+    def report_on(self, names: Container[str], seconds: float | None) -> RunReport:
         chosen = (finding for finding in self.file.findings if finding.name in names)
-        return Report([self.check(each, seconds) for each in chosen], self.problems())
+        return RunReport([self.check(each, seconds) for each in chosen], self.problems())
 
     def examine(
         self, finding: Finding, seconds: float | None = None, hunt: Hunt | None = None
@@ -159,13 +159,13 @@ class FileChecker:
             with no_new_models(self.file), clock.running(allowed):
                 conclude(result, finding, outcomes)
         except SceneBroken as broken:
-            result.verdict, result.problem = Verdict.ERROR, Problem.of(broken, span)
+            result.verdict, result.problem = Verdict.ERROR, ReportedError.of(broken, span)
             result.message, result.summary = result.problem.message, "its scene has an error"
         except InputError as error:
             if isinstance(error, MissingExtra) and self.file.optional:
                 result.verdict, result.ok, result.message = Verdict.SKIPPED, True, error.message
             else:
-                result.verdict, result.problem = Verdict.ERROR, Problem.of(error, span)
+                result.verdict, result.problem = Verdict.ERROR, ReportedError.of(error, span)
                 result.message = result.problem.message
         except LimitReached as limit:
             result.message = str(limit)
@@ -188,7 +188,7 @@ class FileChecker:
             unchecked = Decision(UNKNOWN, "", {}, reason=missing.message)
             return [*found, Outcome(finding.claims[0], unchecked, None)]
 
-    def _without_extra(self, finding: Finding, claim: Node, hunt: Hunt | None) -> list[Outcome]:
+    def _without_extra(self, finding: Finding, claim: Syntax, hunt: Hunt | None) -> list[Outcome]:
         """The claim's outcome; or else that of a part which alone goes against expectation."""
         with suppress(MissingExtra):
             return self._outcomes(replace(finding, claims=(claim,)), hunt)
@@ -202,16 +202,24 @@ class FileChecker:
         return []
 
     def _outcomes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
-        if finding.bounds:
-            if finding.is_fitted or finding.starts:
-                raise InputError(
-                    "a fit is of one scene, so it cannot go with for_scenes", finding.place
-                )
-            from rsacheck.provers.checking.all_scenes import Runner
+        match finding.quantifier:
+            case AtPoint() | ForAll() | Exists():
+                return self._in_own_scenes(finding)
+            case ForScenes():
+                return self._in_all_scenes(finding, hunt)
+        assert_never(finding.quantifier)
 
-            _refuse_broken_scenes(finding, self.programs)
-            jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
-            return Runner(self.file, finding, jobs, self.progress).outcomes(hunt)
+    def _in_all_scenes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
+        from rsacheck.provers.checking.all_scenes import SceneSearchRun
+
+        if finding.is_fitted or finding.starts:
+            message = "a fit is of one scene, so it cannot go with for_scenes"
+            raise InputError(message, finding.place)
+        _refuse_broken_scenes(finding, self.programs)
+        jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
+        return SceneSearchRun(self.file, finding, jobs, self.progress).outcomes(hunt)
+
+    def _in_own_scenes(self, finding: Finding) -> list[Outcome]:
         ladder = self.ladder_for(finding)
         ladder.start_afresh()
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
@@ -244,14 +252,14 @@ class FileChecker:
 
 
 def _refuse_broken_scenes(
-    finding: Finding, scenes: Mapping[str, Scene | Program | InputError | LimitReached]
+    finding: Finding, scenes: Mapping[str, ReadyScene | Program | InputError | LimitReached]
 ) -> None:
     """A broken scene spoils the findings that might mean it, and no others."""
     broken = {key: each for key, each in scenes.items() if isinstance(each, Exception)}
     if not broken:
         return
     sound = {
-        key: each.program if isinstance(each, Scene) else each
+        key: each.program if isinstance(each, ReadyScene) else each
         for key, each in scenes.items()
         if not isinstance(each, Exception)
     }

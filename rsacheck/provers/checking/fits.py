@@ -13,19 +13,19 @@ from rsacheck.language.model.findings import Finding
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.fits import refuse_setting
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.checking.outcomes import Outcome
 from rsacheck.provers.evidence import display
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
 from rsacheck.provers.fitting.claims import Contest
-from rsacheck.provers.fitting.maxima import Bounds, Maximum
+from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
 from rsacheck.provers.fitting.store import Fits, FittedScenes
 from rsacheck.provers.proving.ladder import Decision, Ladder
 
 
 def with_maxima(
-    fits: Fits, ladder: Ladder, finding: Finding, claim: Node, settings: Settings
+    fits: Fits, ladder: Ladder, finding: Finding, claim: Syntax, settings: Settings
 ) -> Outcome:
     places = finding.setting_places | {each.parameter: each.written for each in finding.ranges}
     for best in terms.walk(ladder.resolve(claim)):
@@ -45,7 +45,7 @@ def with_maxima(
     return outcome
 
 
-def _in_words(maximum: Maximum, bounds: Bounds) -> str:
+def _in_words(maximum: Maximum, bounds: BoundsOnBest) -> str:
     problem = maximum.problem
     values, term = problem.values_at(bounds.point), problem.term
     is_named = isinstance(term, terms.DefinitionCall) and not term.arguments

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import field
-from typing import Any
+from typing import Any, assert_never
 
 from rsacheck.base.caching import by_identity
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.base.values.printing import text_of
-from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, Quantifier
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Constant, Node
+from rsacheck.language.syntax.tree import Constant, Syntax
 from rsacheck.provers.evidence.evidence import Evidence
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
@@ -33,7 +33,7 @@ def no_progress(label: str, done: float, total: float | None) -> None:
 class Outcome:
     """What became of one claim, and the viewpoint from which to show its numbers."""
 
-    claim: Node
+    claim: Syntax
     decision: Decision
     view: Viewpoint | None
     preface: str = ""
@@ -44,7 +44,7 @@ class Outcome:
 
 
 def checked_settings(
-    ladder: Ladder, given: Mapping[str, Constant], places: Mapping[str, Place] | None = None
+    ladder: Ladder, given: Mapping[str, Constant], places: Mapping[str, Located] | None = None
 ) -> Settings:
     """Parameter values from `with` or the command line."""
     for name, setting in given.items():
@@ -63,29 +63,40 @@ def parameters_entry(point: Settings) -> dict[str, Any]:
     return {"parameters": {name: text_of(value) for name, value in point.items()}} if point else {}
 
 
-def independence(ladder: Ladder, finding: Finding, claim: Node) -> str:
+def independence(ladder: Ladder, finding: Finding, claim: Syntax) -> str:
     """A range that makes no difference to a claim adds nothing to what is proved of it."""
     roots = [ladder.resolve(claim)]
     idle = [each.parameter for each in finding.ranges if not depends_on(roots, each.parameter)]
     return f"the claim does not depend on {' or '.join(idle)}" if idle else ""
 
 
-def at_point(ladder: Ladder, claim: Node, settings: Settings) -> Outcome:
+def at_point(ladder: Ladder, claim: Syntax, settings: Settings) -> Outcome:
     return Outcome(claim, ladder.decide(claim, settings), Viewpoint(ladder, settings))
+
+
+def _in_words(quantifier: Quantifier) -> list[str]:
+    def assuming(condition: Syntax | None) -> list[str]:
+        return [f"assuming {condition.text}"] if condition else []
+
+    match quantifier:
+        case AtPoint():
+            return []
+        case ForAll() | Exists():
+            word = "some" if isinstance(quantifier, Exists) else "all"
+            ranges = " and ".join(each.written.text for each in quantifier.ranges)
+            return [f"for {word} {ranges}", *assuming(quantifier.assume)]
+        case ForScenes(bounds=bounds, in_each=inner):
+            most = {"world": bounds.worlds, "word": bounds.words, "utterance": bounds.utterances}
+            sizes = ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in most.items())
+            parts = [f"up to {sizes}, length {bounds.length}"]
+            parts += ["any prior"] * bounds.priors + ["graded"] * bounds.graded
+            return [*parts, *assuming(bounds.assume), *_in_words(inner)]
+    assert_never(quantifier)
 
 
 def conditions(finding: Finding) -> str:
     parts = [f"in {finding.scene}"] if finding.scene else []
-    if bounds := finding.bounds:
-        most = {"world": bounds.worlds, "word": bounds.words, "utterance": bounds.utterances}
-        sizes = ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in most.items())
-        parts.append(f"up to {sizes}, length {bounds.length}")
-        parts += ["any prior"] * bounds.priors + ["graded"] * bounds.graded
-        parts += [f"assuming {bounds.assume.text}"] if bounds.assume else []
-    if finding.ranges:
-        ranges = " and ".join(each.written.text for each in finding.ranges)
-        parts.append(f"for {'some' if finding.is_existential else 'all'} {ranges}")
-        parts += [f"assuming {finding.assume.text}"] if finding.assume else []
+    parts += _in_words(finding.quantifier)
     if finding.settings:
         parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
     parts += ["with fitted parameters"] * finding.is_fitted

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.language.model.findings import Finding
 from rsacheck.language.model.scenes import Settings
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.checking.outcomes import Outcome, independence
 from rsacheck.provers.checking.partitions import settled_part
 from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
@@ -17,7 +17,7 @@ from rsacheck.provers.results import Verdict
 
 
 def over_range(
-    ladder: Ladder, finding: Finding, claims: Sequence[Node], settings: Settings
+    ladder: Ladder, finding: Finding, claims: Sequence[Syntax], settings: Settings
 ) -> list[Outcome]:
     box, exists = ranges.checked_box(ladder, finding.ranges, settings), finding.is_existential
     result = ranges.decide_range(ladder, claims, settings, box, finding.conditions, exists)

@@ -17,7 +17,7 @@ from rsacheck.language.model.findings import Finding
 from rsacheck.provers.checking.discovery import yaml_files
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.outcomes import Progress, no_progress
-from rsacheck.provers.results import Problem, Report, Verdict
+from rsacheck.provers.results import ReportedError, RunReport, Verdict
 
 
 @by_identity
@@ -46,9 +46,9 @@ def _named(findings: list[Finding], name: str, path: Path) -> Finding:
 
 def select(
     targets: Iterable[str], keyword: str | None = None, may_be_empty: bool = False
-) -> tuple[list[Selection], list[Problem]]:
+) -> tuple[list[Selection], list[ReportedError]]:
     selections: dict[str, Selection] = {}
-    problems: list[Problem] = []
+    problems: list[ReportedError] = []
 
     def add(path: Path, name: str | None) -> None:
         known = selections.get(os.path.realpath(path))
@@ -71,7 +71,7 @@ def select(
         try:
             paths = list(yaml_files(root)) if in_folder else [root]
         except InputError as error:
-            problems.append(Problem.of(error))
+            problems.append(ReportedError.of(error))
             continue
         found = False
         for path in paths:
@@ -81,24 +81,24 @@ def select(
                 passed_over = in_folder and isinstance(error, NotFindings)
                 if passed_over or (may_be_empty and isinstance(error, NoFindings)):
                     continue
-                problems.append(Problem.of(error, Span(str(path))))
+                problems.append(ReportedError.of(error, Span(str(path))))
             found = True
         if not found and not may_be_empty:
-            problems.append(Problem("this folder has no findings files", Span(str(root))))
+            problems.append(ReportedError("this folder has no findings files", Span(str(root))))
     chosen = [selection for selection in selections.values() if selection.findings]
     if not chosen and not problems and not may_be_empty:
-        problems.append(Problem(f'no findings have "{keyword}" in their name', None))
+        problems.append(ReportedError(f'no findings have "{keyword}" in their name', None))
     return chosen, list(dict.fromkeys(problems))
 
 
-def select_in_folder(path: Path) -> tuple[list[Selection], list[Problem]]:
+def select_in_folder(path: Path) -> tuple[list[Selection], list[ReportedError]]:
     """One file, as `select` takes it when it comes upon it in a folder."""
     try:
         file = read_findings_file(path)
     except NotFindings:
         return [], []
     except InputError as error:
-        return [], [Problem.of(error, Span(str(path)))]
+        return [], [ReportedError.of(error, Span(str(path)))]
     return [Selection(FileChecker(file), file.findings)], []
 
 
@@ -117,7 +117,7 @@ def select_one(target: str, checker: FileChecker | None = None) -> tuple[FileChe
 
 
 @by_identity
-class Options:
+class RunOptions:
     timeout: float | None = None
     jobs: int | None = 1  # None: one process, but all cores for a long search of scenes
     strict: bool = False
@@ -138,11 +138,11 @@ def _reloaded(path: Path) -> FileChecker:
     return FileChecker(read_findings_file(path))
 
 
-def _in_worker(share: _Share) -> Report:
+def _in_worker(share: _Share) -> RunReport:
     return _reloaded(share.path).report_on(share.names, share.timeout)
 
 
-def _in_workers(selections: list[Selection], options: Options, jobs: int) -> Iterator[Report]:
+def _in_workers(selections: list[Selection], options: RunOptions, jobs: int) -> Iterator[RunReport]:
     """A file's findings share their work, so it is split only if there are too few files."""
     shares = []
     for selection in selections:
@@ -154,24 +154,28 @@ def _in_workers(selections: list[Selection], options: Options, jobs: int) -> Ite
         yield from reports
 
 
-def _here(selections: list[Selection], options: Options) -> Iterator[Report]:
+def _here(selections: list[Selection], options: RunOptions) -> Iterator[RunReport]:
     while selections:
         selection = selections.pop(0)  # so that a finished file's memory is freed
         checker = selection.checker
         checker.jobs, checker.progress = options.jobs or core_count(), options.progress
         for finding in selection.findings:
-            yield Report([checker.check(finding, options.timeout)])
-        yield Report([], checker.problems())
+            yield RunReport([checker.check(finding, options.timeout)])
+        yield RunReport([], checker.problems())
 
 
-def check(selections: list[Selection], problems: list[Problem], options: Options) -> Report:
+def check(
+    selections: list[Selection], problems: list[ReportedError], options: RunOptions
+) -> RunReport:
     report = results(selections, problems, options)
     report.explain_if_all_skipped()
     return report
 
 
-def results(selections: list[Selection], problems: list[Problem], options: Options) -> Report:
-    report = Report([], problems)
+def results(
+    selections: list[Selection], problems: list[ReportedError], options: RunOptions
+) -> RunReport:
+    report = RunReport([], problems)
     names = [finding.name for selection in selections for finding in selection.findings]
     jobs = options.jobs or 1
     spread = jobs > 1 and len(names) > 1

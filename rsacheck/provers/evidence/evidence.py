@@ -12,7 +12,7 @@ from rsacheck.base.values.kinds import NUMBER, Value
 from rsacheck.language.functions.logic import ORDERS
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.evidence import display, sharpening
 from rsacheck.provers.evidence.viewpoint import Viewpoint
 from rsacheck.provers.results import Shown
@@ -39,7 +39,7 @@ class Evidence:
         self.details: list[str] = []
         self.margin: float | None = None
 
-    def of_claim(self, claim: Node, view: Viewpoint) -> str:
+    def of_claim(self, claim: Syntax, view: Viewpoint) -> str:
         return self._summarise(view.ladder.resolve(claim), view)
 
     def _summarise(self, term: Term, view: Viewpoint) -> str:

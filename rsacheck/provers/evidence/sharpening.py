@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import ZERO
+from rsacheck.arithmetic.interface import ZERO
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import LimitReached, Undecided

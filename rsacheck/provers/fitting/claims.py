@@ -12,9 +12,9 @@ from rsacheck.base.values.kinds import UNKNOWN, Number, Value
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.terms import Best, Variable
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.fitting.directions import directions
-from rsacheck.provers.fitting.maxima import Bounds, Maximum
+from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
 from rsacheck.provers.fitting.store import Fits
 from rsacheck.provers.proving.ladder import RUNGS, Decision, Ladder
 
@@ -22,7 +22,7 @@ _NOT_REFUTED = "it fails at the best points found, but a search refutes nothing"
 _SHARP = 2.0**-26
 
 
-def enclosure(bounds: Bounds) -> Number:
+def enclosure(bounds: BoundsOnBest) -> Number:
     if bounds.upper == -math.inf or bounds.lower == math.inf:
         return bounds.value
     if not math.isfinite(bounds.upper - bounds.lower):
@@ -44,7 +44,7 @@ class Contest:
     """One claim. Outside `decide`, its ladder gives each `best` the greatest value found."""
 
     def __init__(
-        self, fits: Fits, ladder: Ladder, claim: Node, settings: Settings, starts: int | None
+        self, fits: Fits, ladder: Ladder, claim: Syntax, settings: Settings, starts: int | None
     ) -> None:
         self.fits, self.claim, self.settings, self.starts = fits, claim, settings, starts
         self.ladder = Ladder(ladder.scenes, ladder.claims)
@@ -55,7 +55,7 @@ class Contest:
         self._trusted: Collection[Maximum] = ()
         self._wanted: dict[Maximum, None] = {}  # those whose upper bound was read
 
-    def bounds(self, maximum: Maximum) -> Bounds:
+    def bounds(self, maximum: Maximum) -> BoundsOnBest:
         return maximum.after(self.rounds[maximum])
 
     def maximum(self, model: Model, best: Best, bindings: Mapping[Variable, Value]) -> Maximum:

@@ -33,7 +33,7 @@ _BOXES_BEFORE_A_CUT = 200
 _MOST_PIECES = 20_000
 
 
-class Bounds(NamedTuple):
+class BoundsOnBest(NamedTuple):
     point: Point
     value: Number  # at the point
     upper: float
@@ -68,14 +68,14 @@ class _Part:
 class Maximum:
     def __init__(self, problem: Problem, found: SearchResult) -> None:
         self.problem, self.others = problem, found.others
-        self.rounds = [Bounds(found.point, found.value, math.inf)]
+        self.rounds = [BoundsOnBest(found.point, found.value, math.inf)]
         self.uncertainty = cache(lambda point: uncertainty(problem, point, found.others))
         self._parts: list[_Part] | None = None
         self._elsewhere = -math.inf  # a bound on all that is in no part
         self._tried = -math.inf  # the highest centre that has been climbed from
         self._is_broken = False
 
-    def after(self, rounds: int) -> Bounds:
+    def after(self, rounds: int) -> BoundsOnBest:
         """The same whatever has been asked before."""
         while len(self.rounds) <= rounds and not self.rounds[-1].is_final:
             if self._is_broken:  # the last round was cut short
@@ -86,7 +86,7 @@ class Maximum:
             self._is_broken = False
         return self.rounds[min(rounds, len(self.rounds) - 1)]
 
-    def _round(self, best: Bounds) -> Bounds:
+    def _round(self, best: BoundsOnBest) -> BoundsOnBest:
         if self._parts is None:
             self._parts = []
             for case in range(len(self.problem.cases)):
@@ -109,14 +109,14 @@ class Maximum:
         upper = max(best.ceiling, self._elsewhere, *tops)
         return best._replace(upper=upper, is_final=self._highest(best) is None)
 
-    def _highest(self, best: Bounds) -> _Part | None:
+    def _highest(self, best: BoundsOnBest) -> _Part | None:
         """The part to work on, unless that cannot lower the bound."""
         assert self._parts is not None
         part = max(self._parts, key=lambda each: each.frontier.top, default=None)
         floor = max(best.lower, self._elsewhere, *(each.frontier.stuck for each in self._parts))
         return part if part and part.frontier.top > floor else None
 
-    def _open(self, case: int, sides: Sides, upper: float, best: Bounds) -> Bounds:
+    def _open(self, case: int, sides: Sides, upper: float, best: BoundsOnBest) -> BoundsOnBest:
         """Adds parts that cover a box."""
         assert self._parts is not None
         piece = self.problem.piece(case, sides) if len(self._parts) < _MOST_PIECES else None
@@ -134,7 +134,7 @@ class Maximum:
             best = self._open(case, face, upper, best)
         return best
 
-    def _at_point(self, point: Point, piece: Piece | None, best: Bounds) -> Bounds:
+    def _at_point(self, point: Point, piece: Piece | None, best: BoundsOnBest) -> BoundsOnBest:
         """The plain evaluator knows more of a point than a tape does, but takes longer."""
         upper = math.inf
         if piece is not None:
@@ -144,7 +144,9 @@ class Maximum:
         if upper > best.lower:
             try:
                 there = (
-                    best if point == best.point else Bounds(point, self.problem.value(point), upper)
+                    best
+                    if point == best.point
+                    else BoundsOnBest(point, self.problem.value(point), upper)
                 )
             except Undefined:
                 return best
@@ -164,7 +166,7 @@ class Maximum:
             self.problem.value(Point(part.case, tuple(numbers)))
             self._elsewhere = math.inf
 
-    def _improved(self, part: _Part, best: Bounds) -> Bounds:
+    def _improved(self, part: _Part, best: BoundsOnBest) -> BoundsOnBest:
         """A box's centre may beat all that the search found."""
         if part.frontier.void and not part.is_checked:
             self._check_void(part)
@@ -178,6 +180,6 @@ class Maximum:
         found = from_starts(landscape, landscape.shares(centres[:, [values.argmax()]]))
         with suppress(Undefined, Undecided):
             if found:
-                there = Bounds(found[0].point, self.problem.value(found[0].point), best.upper)
+                there = BoundsOnBest(found[0].point, self.problem.value(found[0].point), best.upper)
                 return there if there.lower > best.lower else best
         return best

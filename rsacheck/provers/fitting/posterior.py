@@ -26,7 +26,7 @@ _ENDS = (0.025, 0.975)
 
 
 @dataclass
-class Posterior:
+class PosteriorEstimate:
     log_marginal_likelihood: float
     error: float
     effective_sample_size: float
@@ -79,7 +79,9 @@ def _in_case(landscape: Landscape, found: Sequence[Found]) -> _InCase:
     )
 
 
-def posterior(problem: Problem, found: Sequence[Found], progress: Callable[[], None]) -> Posterior:
+def posterior(
+    problem: Problem, found: Sequence[Found], progress: Callable[[], None]
+) -> PosteriorEstimate:
     """`found` are the points of a search. In place of a poor estimate it raises `Undecided`."""
     by_case: dict[int, list[Found]] = {}
     for each in sorted(found, key=lambda each: -each.value):
@@ -96,7 +98,9 @@ def posterior(problem: Problem, found: Sequence[Found], progress: Callable[[], N
     return _summary(problem, landscape, cases)
 
 
-def _summary(problem: Problem, landscape: Landscape, cases: dict[int, _InCase]) -> Posterior:
+def _summary(
+    problem: Problem, landscape: Landscape, cases: dict[int, _InCase]
+) -> PosteriorEstimate:
     log_masses, errors, means, deviations, mean_errors, shares_below, sizes = zip(
         *cases.values(), strict=True
     )
@@ -113,7 +117,7 @@ def _summary(problem: Problem, landscape: Landscape, cases: dict[int, _InCase]) 
         raise _refusal(problem, f"its error could not be brought under {_LARGEST_ERROR}")
     # For a quadrature, the size of a sample that would give the means as closely.
     size = 1 / (shares**2 @ (1 / np.array(sizes))) if is_sampled else max(worst, 1e-9) ** -2
-    found = Posterior(
+    found = PosteriorEstimate(
         total - math.log(len(problem.cases)), error, min(size, _LARGEST_SAMPLE), is_sampled
     )
 
@@ -138,7 +142,9 @@ def _summary(problem: Problem, landscape: Landscape, cases: dict[int, _InCase]) 
     return found
 
 
-def _add_listed(found: Posterior, name: str, problem: Problem, shares: dict[int, float]) -> None:
+def _add_listed(
+    found: PosteriorEstimate, name: str, problem: Problem, shares: dict[int, float]
+) -> None:
     values = {cache_key(case[name]): case[name] for case in problem.cases}
     chances = dict.fromkeys(values, 0.0)
     for case, share in shares.items():

@@ -11,7 +11,7 @@ import numpy as np
 from rsacheck.base.errors import DECLINED, InputError, Undecided
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.evaluation.model import Model
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.trials import in_words, trials_of
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.floats import FloatProgram
@@ -28,7 +28,7 @@ _MOST_AT_ONCE = 100_000
 
 
 class Predictor:
-    def __init__(self, scene: Scene, settings: Settings) -> None:
+    def __init__(self, scene: ReadyScene, settings: Settings) -> None:
         self.program, self.spec, self.settings = scene.program, scene.spec, settings
         self.ladder = Ladder({MAIN: scene})
 

@@ -12,10 +12,10 @@ from rsacheck.base.values.kinds import Value
 from rsacheck.language.model.scenes import LIKELIHOOD, Settings
 from rsacheck.language.resolution import dependencies, fits, terms
 from rsacheck.language.resolution.terms import Best, Owner, Term, Variable
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint
-from rsacheck.provers.fitting.maxima import Bounds, Maximum
+from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.search import search
 from rsacheck.provers.proving.ladder import Ladder
@@ -51,7 +51,7 @@ class Fits:
             self._maxima[problem, starts] = Maximum(problem, search(problem, starts, progress))
         return self._maxima[problem, starts]
 
-    def likelihood(self, key: str, place: Node, settings: Settings | None = None) -> Problem:
+    def likelihood(self, key: str, place: Syntax, settings: Settings | None = None) -> Problem:
         scope = self.ladder.scope
         scene, body = scope.scenes[key], fits.likelihood(scope, key, place)
         best = fits.best(scope, place, body) if scene.spec.fit else Best(place, scene, body)
@@ -73,7 +73,7 @@ class Fits:
         return FittedScenes(maxima)
 
 
-def refuse_infinite(likelihood: Problem, best: Bounds) -> None:
+def refuse_infinite(likelihood: Problem, best: BoundsOnBest) -> None:
     """No point is then the fitted one."""
     if not math.isfinite(best.lower):
         there = likelihood.ladder_at(likelihood.values_at(best.point))

@@ -12,10 +12,10 @@ from rsacheck.base.errors import InputError, LimitReached
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import Value
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.scenes import LIKELIHOOD, Settings
 from rsacheck.language.resolution import fits, trials
-from rsacheck.provers.fitting.maxima import Bounds, Maximum
+from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
 from rsacheck.provers.fitting.problem import Problem, as_float
 from rsacheck.provers.fitting.search import Found
 from rsacheck.provers.fitting.store import Fits, refuse_infinite
@@ -25,7 +25,7 @@ from rsacheck.provers.proving.ladder import Ladder
 
 if TYPE_CHECKING:
     from rsacheck.provers.fitting.agreement import Agreement
-    from rsacheck.provers.fitting.posterior import Posterior
+    from rsacheck.provers.fitting.posterior import PosteriorEstimate
     from rsacheck.provers.fitting.predictions import Predictor
 
 GAP = 0.01
@@ -33,7 +33,7 @@ USUAL_PROOF_SECONDS = 60
 
 
 @dataclass
-class Options:
+class FitOptions:
     starts: int | None = None
     prove: bool = False
     posterior: bool = False
@@ -44,7 +44,7 @@ class Options:
 
 
 @dataclass
-class Fit:
+class SceneFit:
     scene: str
     key: str  # of its scene, which may have no name
     parameters: Settings
@@ -57,7 +57,7 @@ class Fit:
     at_bound: dict[str, str]  # "lower" or "upper"
     is_comparable: bool = True  # with the others that were fitted beside it
     upper_bound: float | None = None
-    posterior: Posterior | None = None
+    posterior: PosteriorEstimate | None = None
     predictions: list[tuple[Value, float]] = field(default_factory=list)
     agreement: Agreement | None = None
 
@@ -76,7 +76,7 @@ class Fit:
         return self.upper_bound is not None and self.upper_bound - self.log_likelihood <= GAP
 
 
-def names_of(scenes: Mapping[str, Scene], unnamed: str) -> dict[str, str]:
+def names_of(scenes: Mapping[str, ReadyScene], unnamed: str) -> dict[str, str]:
     """Of the scenes to fit and compare, by key."""
     unnamed += " (main)" * (unnamed in scenes)
     return {key: key or unnamed for key, scene in scenes.items() if scene.spec.is_compared}
@@ -86,9 +86,9 @@ def fit_scenes(
     ladder: Ladder,
     names: Mapping[str, str],
     settings: Settings,
-    options: Options,
+    options: FitOptions,
     store: Fits | None = None,
-) -> list[Fit]:
+) -> list[SceneFit]:
     """Of the scenes with these keys. `store` holds searches that have been made already.
 
     Whatever is wrong with the input is found before the first search, where it can be.
@@ -107,7 +107,7 @@ def fit_scenes(
                 from rsacheck.provers.fitting.agreement import check_columns
 
                 check_columns(_predictor(ladder, key, settings), options.by)
-    found: list[Fit] = []
+    found: list[SceneFit] = []
     while problems:  # so that a finished scene's memory is freed
         problem, done = problems.pop(0), len(found)
 
@@ -125,7 +125,7 @@ def fit_scenes(
     return found if options.by is None else beside_people(ladder, found, options.by)
 
 
-def compared(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
+def compared(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit]:
     """Told whether they are all of the same trials."""
     with clock.running():
         first, *others = [
@@ -145,8 +145,8 @@ def _predictor(ladder: Ladder, key: str, settings: Settings) -> Predictor:
     return Predictor(ladder.scenes[key], settings)
 
 
-def with_predictions(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
-    def predicted(fit: Fit) -> Fit:
+def with_predictions(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit]:
+    def predicted(fit: SceneFit) -> SceneFit:
         with clock.running():
             predictor = _predictor(ladder, fit.key, fit.settings)
             observe, listed = predictor.observe, predictor.trials()
@@ -156,7 +156,7 @@ def with_predictions(ladder: Ladder, found: Sequence[Fit]) -> list[Fit]:
     return [*map(predicted, found)]
 
 
-def beside_people(ladder: Ladder, found: Sequence[Fit], by: Sequence[str]) -> list[Fit]:
+def beside_people(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) -> list[SceneFit]:
     """Without `by`, a condition is all the columns that some scene reads."""
     from rsacheck.provers.fitting.agreement import SideBySide, check_columns
 
@@ -171,7 +171,9 @@ def beside_people(ladder: Ladder, found: Sequence[Fit], by: Sequence[str]) -> li
     return [replace(fit, agreement=each) for fit, each in zip(found, agreements, strict=True)]
 
 
-def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., None]) -> Fit:
+def _fit(
+    name: str, maximum: Maximum, options: FitOptions, progress: Callable[..., None]
+) -> SceneFit:
     problem = maximum.problem
     bounds = _proved(maximum, options.timeout, progress) if options.prove else maximum.after(0)
     values = problem.values_at(bounds.point)
@@ -179,7 +181,7 @@ def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., 
     with clock.running():
         refuse_infinite(problem, bounds)
         count = fits.free_count(problem.scene.program, problem.term.node)
-        fit = Fit(
+        fit = SceneFit(
             name,
             problem.key,
             values,
@@ -200,7 +202,7 @@ def _fit(name: str, maximum: Maximum, options: Options, progress: Callable[..., 
     return fit
 
 
-def _proved(maximum: Maximum, seconds: float | None, progress: Callable[..., None]) -> Bounds:
+def _proved(maximum: Maximum, seconds: float | None, progress: Callable[..., None]) -> BoundsOnBest:
     bounds, rounds = maximum.after(0), 0
     with suppress(LimitReached), clock.running(seconds or USUAL_PROOF_SECONDS):
         while not (bounds.is_final or bounds.upper - bounds.lower <= GAP):

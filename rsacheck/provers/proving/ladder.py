@@ -7,9 +7,9 @@ from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
 
-from rsacheck.arithmetic.arithmetic import Arithmetic
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.forms import NormalForms
+from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, OutOfMemory, Undecided, Undefined
@@ -21,13 +21,13 @@ from rsacheck.engines.evaluation.claims import Claims
 from rsacheck.engines.evaluation.frames import Compiled
 from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.evaluation.rows import blame_cell
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.workspace import Maxima
 from rsacheck.engines.lowering.shortcut import ArrayShortcut
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.terms import Levelled, Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits
 
 
@@ -65,7 +65,7 @@ class EmptyRow(Undefined):
 class Decision:
     truth: Truth
     method: str
-    folds: dict[Node, bool]
+    folds: dict[Syntax, bool]
     observed: bool = False  # it rests on a measurement or a sample, so it is no proof
     reason: str | None = None  # why the truth is unknown
 
@@ -83,7 +83,7 @@ def refuse_vacuous(decision: Decision) -> None:
             raise InputError("this is empty every time, so the claim is vacuous", fold, hint)
 
 
-def read(compiled: Compiled, node: Node, model: Model, arguments: Sequence[Value] = ()) -> Value:
+def read(compiled: Compiled, node: Syntax, model: Model, arguments: Sequence[Value] = ()) -> Value:
     """Evaluate on a claim's behalf, for which an empty row is an error and not zeros."""
     stack = model.engine.stack
     stack.empty_row = None
@@ -103,7 +103,7 @@ def read(compiled: Compiled, node: Node, model: Model, arguments: Sequence[Value
     return value
 
 
-def read_claim(compiled: Compiled, claim: Node, model: Model) -> Truth:
+def read_claim(compiled: Compiled, claim: Syntax, model: Model) -> Truth:
     value = read(compiled, claim, model)
     if value is not UNKNOWN and not is_truth_value(value):
         hint = 'compare it with something, as in "… > 0"'
@@ -121,7 +121,10 @@ class Ladder:
     """A file's scenes, with what each arithmetic has computed about them so far."""
 
     def __init__(
-        self, scenes: Mapping[str, Scene], claims: Claims | None = None, checks_weights: bool = True
+        self,
+        scenes: Mapping[str, ReadyScene],
+        claims: Claims | None = None,
+        checks_weights: bool = True,
     ) -> None:
         self.checks_weights = checks_weights
         self.scenes, self.claims = scenes, claims or Claims(scenes)
@@ -142,10 +145,10 @@ class Ladder:
             self._narrowed[keys].engines = self.engines
         return self._narrowed[keys]
 
-    def resolve(self, node: Node) -> Term:
+    def resolve(self, node: Syntax) -> Term:
         return self.claims.resolve(node).term
 
-    def compile(self, node: Node) -> Compiled:
+    def compile(self, node: Syntax) -> Compiled:
         return self.claims.code(self.resolve(node))
 
     def start_afresh(self) -> None:
@@ -257,7 +260,7 @@ class Ladder:
 
         return term.at(self.climb(levels, settings))
 
-    def decide(self, claim: Node, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
+    def decide(self, claim: Syntax, settings: Settings, rungs: Sequence[Rung] = RUNGS) -> Decision:
         compiled = self.compile(claim)
 
         def task(model: Model) -> Decision:

@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from rsacheck.arithmetic.varying.enclosures import Steps
-from rsacheck.arithmetic.varying.functions import open_part
+from rsacheck.arithmetic.varying.range_arithmetic import open_part
 from rsacheck.base.errors import DECLINED
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import RATIONAL, UNKNOWN
@@ -27,15 +27,14 @@ from rsacheck.engines.evaluation.vacuity import has_steady_folds, watched_folds
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.constants import scalar
-from rsacheck.engines.graph.nodes import Declined, Op, node
-from rsacheck.engines.graph.nodes import Node as Step
-from rsacheck.engines.lowering.columns import Kind, as_numeric
+from rsacheck.engines.graph.nodes import Declined, Node, Op, node
+from rsacheck.engines.lowering.columns import PlainKind, as_numeric
 from rsacheck.engines.lowering.expressions import lower
 from rsacheck.engines.lowering.places import Lowering
 from rsacheck.engines.lowering.programs import all_checked_totals
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import dependencies
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving import points
 from rsacheck.provers.proving.ladder import Ladder, Rung
 from rsacheck.provers.proving.patches import THIN, Cell, Cut, Patch, Slant
@@ -52,37 +51,37 @@ class _InGraph:
     """The operations that rebuild a slant."""
 
     @staticmethod
-    def step(operand: Any) -> Step:
+    def step(operand: Any) -> Node:
         return scalar(operand) if isinstance(operand, (*RATIONAL, arb)) else operand
 
-    def add(self, terms: Iterable[Any]) -> Step:
+    def add(self, terms: Iterable[Any]) -> Node:
         return build.add(*map(self.step, terms))
 
-    def product(self, factors: Iterable[Any]) -> Step:
+    def product(self, factors: Iterable[Any]) -> Node:
         return build.multiply(*map(self.step, factors))
 
-    def power(self, base: Any, exponent: Any) -> Step:
+    def power(self, base: Any, exponent: Any) -> Node:
         return build.power(self.step(base), self.step(exponent))
 
-    def exp(self, exponent: Any) -> Step:
+    def exp(self, exponent: Any) -> Node:
         return build.exp(self.step(exponent))
 
-    def log(self, number: Any) -> Step:
+    def log(self, number: Any) -> Node:
         return build.log(self.step(number))
 
-    def absolute(self, number: Any) -> Step:
+    def absolute(self, number: Any) -> Node:
         return build.step(Op.ABS, self.step(number))
 
-    def normal_cdf(self, number: Any) -> Step:
+    def normal_cdf(self, number: Any) -> Node:
         return build.step(Op.NORMAL_CDF, self.step(number))
 
-    def pi(self) -> Step:
+    def pi(self) -> Node:
         return scalar(arb.pi())
 
 
 class BoxProver:
     def __init__(
-        self, ladder: Ladder, claims: Sequence[Node], settings: Settings, box: Box, steps: Steps
+        self, ladder: Ladder, claims: Sequence[Syntax], settings: Settings, box: Box, steps: Steps
     ) -> None:
         self.ladder, self.settings, self.box, self.steps = ladder, settings, box, steps
         self.terms = [*map(ladder.resolve, claims)]
@@ -100,7 +99,7 @@ class BoxProver:
         every_side = Patch(dict.fromkeys(self.box, Interval(None, None)), patch.slants)
         place = lowering.place(model, every_side.parameters(_InGraph(), coordinates))
         truths = [as_numeric(place.lower(term)) for term in self.terms]
-        if any(each.kind is not Kind.TRUTH for each in truths):
+        if any(each.kind is not PlainKind.TRUTH for each in truths):
             raise Declined
         steps, outline = [each.node for each in truths], Outline(lowering.runner)
         sound = build.add(*all_checked_totals(place), *(steps if steps[1:] else ()))

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import POSITIVE
+from rsacheck.arithmetic.atoms import Atom, Form
+from rsacheck.arithmetic.interface import POSITIVE
 from rsacheck.arithmetic.rebuilding import Operations, rebuilt
-from rsacheck.arithmetic.terms import Atom, Form
 from rsacheck.arithmetic.varying import solving
-from rsacheck.arithmetic.varying.functions import Functions
+from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import UNKNOWN, Truth
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 Cut: TypeAlias = tuple[str, fmpq | Form]
 
@@ -101,7 +101,7 @@ def simplest_point(box: Box) -> Box:
     return {name: Interval.point(interval.simplest()) for name, interval in box.items()}
 
 
-def solved_cut(patch: Patch, numbers: Functions) -> Cut | None:
+def solved_cut(patch: Patch, numbers: RangeArithmetic) -> Cut | None:
     """Along the zeros of a formula whose sign was in doubt.
 
     Where those leave the box, the doubt whether they are inside it is solved in its turn.
@@ -110,7 +110,7 @@ def solved_cut(patch: Patch, numbers: Functions) -> Cut | None:
     return _cut_for(atoms, numbers, _MOST_TURNS)
 
 
-def _cut_for(atoms: Sequence[Atom], numbers: Functions, turns: int) -> Cut | None:
+def _cut_for(atoms: Sequence[Atom], numbers: RangeArithmetic, turns: int) -> Cut | None:
     doubts: list[Atom] = []
     for atom in (each for each in atoms if each.ball > 0):
         for name, side in reversed([*numbers.box.items()]):
@@ -150,10 +150,10 @@ class Cell:
     defined: bool = False
     cuts: Sequence[Cut] | None = None  # None if cutting cannot help
     reason: str | None = None
-    folds: dict[Node, bool] = field(default_factory=dict)
+    folds: dict[Syntax, bool] = field(default_factory=dict)
     uniform: bool = True  # evaluation takes the same course at every point
     admitted: Truth = True  # whether the conditions hold
-    condition: Node | None = None  # the one that is false, or has the error
+    condition: Syntax | None = None  # the one that is false, or has the error
     suspect: Patch | None = None  # its simplest point may have the truth that is sought
 
     @property

@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from rsacheck.arithmetic.atoms import Form
 from rsacheck.arithmetic.forms import NormalForms
 from rsacheck.arithmetic.precision import precision
 from rsacheck.arithmetic.rebuilding import expression_for
-from rsacheck.arithmetic.terms import Form
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import as_member
 from rsacheck.language.model.scenes import Settings

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from flint import fmpq
 
-from rsacheck.arithmetic.varying.functions import open_part
+from rsacheck.arithmetic.varying.range_arithmetic import open_part
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Box
@@ -18,7 +18,7 @@ from rsacheck.base.values.kinds import RATIONAL, UNKNOWN
 from rsacheck.language.model.findings import Range
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import dependencies, terms
-from rsacheck.language.syntax.tree import Node, walk
+from rsacheck.language.syntax.tree import Syntax, walk
 from rsacheck.limits import limits
 from rsacheck.provers.proving import points
 from rsacheck.provers.proving.ladder import Decision, Ladder, merge_folds, refuse_vacuous
@@ -112,7 +112,7 @@ def own_values(ladder: Ladder) -> dict[str, fmpq]:
     return {n: fmpq(v) for n, v in ladder.defaults().items() if isinstance(v, RATIONAL)}
 
 
-def typical_point(ladder: Ladder, box: Box, claims: Sequence[Node] = ()) -> dict[str, fmpq]:
+def typical_point(ladder: Ladder, box: Box, claims: Sequence[Syntax] = ()) -> dict[str, fmpq]:
     """The own values of the scenes, or of those that the claims read, where they are in range."""
     own = own_values(ladder)
     for term in dependencies.reach(map(ladder.resolve, claims if len(ladder.scenes) > 1 else ())):
@@ -134,15 +134,17 @@ class RangeDecision:
 
 def decide_range(
     ladder: Ladder,
-    claims: Sequence[Node],
+    claims: Sequence[Syntax],
     settings: Settings,
     box: Box,
-    conditions: Sequence[Node] = (),
+    conditions: Sequence[Syntax] = (),
     is_existential: bool = False,
 ) -> RangeDecision:
     """Whether the claims hold together at every point that meets the conditions, or at some."""
 
-    def search(claims: Sequence[Node], box: Box, given: Sequence[Node], part: int) -> RangeDecision:
+    def search(
+        claims: Sequence[Syntax], box: Box, given: Sequence[Syntax], part: int
+    ) -> RangeDecision:
         """With this part of the budget."""
         survey = Survey(ladder, claims, settings, box, given, is_existential or not claims)
         survey.steps.left //= part
@@ -169,7 +171,7 @@ def decide_range(
 
 def _at_own_point(
     ladder: Ladder,
-    claims: Sequence[Node],
+    claims: Sequence[Syntax],
     settings: Settings,
     wider: RangeDecision,
     point: Point | None,
@@ -184,7 +186,7 @@ def _at_own_point(
 
 
 def admitted_point(
-    ladder: Ladder, settings: Settings, box: Box, conditions: Sequence[Node]
+    ladder: Ladder, settings: Settings, box: Box, conditions: Sequence[Syntax]
 ) -> Point:
     """The typical one, if none is found."""
     found = decide_range(ladder, (), settings, box, conditions, is_existential=True).found
@@ -203,7 +205,7 @@ class _Search:
     def decide(self) -> RangeDecision:
         survey = self.survey
         self._probe(points.patch_at(typical_point(survey.ladder, survey.box, self.claims)))
-        if survey.is_dear and not self.found:
+        if survey.is_slow_in_symbols and not self.found:
             with suppress(LimitReached):
                 self._simplify(())
         cells = [
@@ -244,7 +246,7 @@ class _Search:
     def _is_worth_cutting(self, cell: Cell) -> bool:
         return not self.survey.is_answered or not cell.defined
 
-    def _empty_folds(self) -> list[Node]:
+    def _empty_folds(self) -> list[Syntax]:
         """So far. Those that a witness needs are checked at the witness."""
         survey = self.survey
         of_conditions = {part for each in survey.conditions for part in walk(each)}

@@ -25,7 +25,7 @@ from rsacheck.language.resolution.resolver import Resolver
 from rsacheck.language.resolution.terms import DefinitionCall, Term
 from rsacheck.language.resolution.vocabulary import own_names
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving import symmetry
 from rsacheck.provers.proving.enumeration import Batch, Lexicon, renamings
 from rsacheck.provers.proving.ladder import Decision, Ladder, Rung, merge_folds
@@ -93,7 +93,7 @@ class Template:
             words = min(bounds.words, bounds.utterances, _LARGEST_TRIAL)
             self.first = self._checked(_plainest(min(bounds.worlds, _LARGEST_TRIAL), words))
 
-    def terms(self, nodes: Sequence[Node]) -> list[Term]:
+    def terms(self, nodes: Sequence[Syntax]) -> list[Term]:
         """Resolved in the scenes as they stand before any is generated."""
         return [Resolver(Scope(self.programs)).term(node) for node in nodes]
 
@@ -165,7 +165,7 @@ def _without_data(spec: SceneSpec) -> SceneSpec:
 
 class SceneSearch:
     def __init__(
-        self, template: Template, finding: Finding, claim: Node, settings: Settings
+        self, template: Template, finding: Finding, claim: Syntax, settings: Settings
     ) -> None:
         assert finding.bounds is not None
         self.template, self.finding, self.claim, self.settings = template, finding, claim, settings

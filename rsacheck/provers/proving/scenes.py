@@ -5,7 +5,7 @@ from __future__ import annotations
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.engines.evaluation import checks
 from rsacheck.engines.evaluation.library import Library
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.scenes import MAIN
 from rsacheck.language.resolution import vocabulary
 from rsacheck.language.resolution.columns import check_comparisons
@@ -13,10 +13,10 @@ from rsacheck.language.resolution.program import Program
 from rsacheck.provers.proving.ladder import Ladder
 
 
-def checked_scene(program: Program) -> Scene:
+def checked_scene(program: Program) -> ReadyScene:
     """Resolve a scene, evaluate its domains, and refuse any name that it does not have."""
     spec, written = program.spec, program.as_written
-    scene, specs = Scene(spec, Library(program)), program.scope.specs
+    scene, specs = ReadyScene(spec, Library(program)), program.scope.specs
     literal = vocabulary.literal_names(program)
     vocabulary.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
     try:

@@ -14,8 +14,8 @@ from flint import fmpq
 
 from rsacheck.arithmetic.precision import precision
 from rsacheck.arithmetic.varying.enclosures import Steps
-from rsacheck.arithmetic.varying.fractions import Fractions
-from rsacheck.arithmetic.varying.functions import Functions, Pole, open_part
+from rsacheck.arithmetic.varying.fractions import Factoriser
+from rsacheck.arithmetic.varying.range_arithmetic import Pole, RangeArithmetic, open_part
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, describe_box
@@ -26,7 +26,7 @@ from rsacheck.engines.lowering.work import Work
 from rsacheck.language.functions.logic import settle
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits
 from rsacheck.provers.proving import points
 from rsacheck.provers.proving.ladder import RUNGS, Decision, Ladder, Rung, merge_folds, read_claim
@@ -63,10 +63,10 @@ class Survey:
     def __init__(
         self,
         ladder: Ladder,
-        claims: Sequence[Node],
+        claims: Sequence[Syntax],
         settings: Settings,
         box: Box,
-        conditions: Sequence[Node] = (),
+        conditions: Sequence[Syntax] = (),
         sought: bool | None = None,
     ) -> None:
         self.ladder, self.claims, self.settings, self.box = ladder, claims, settings, box
@@ -74,7 +74,7 @@ class Survey:
         for each in (*conditions, *claims):
             ladder.compile(each)
         self.steps, self.spent = Steps(limits.range_steps), 0
-        self.folds: dict[Node, bool] = {}
+        self.folds: dict[Syntax, bool] = {}
         self._tried_whole: set[bool | None] = set()
         self._all_but_ends: Cell | None = None  # what one search of the whole box has shown
         self.is_answered = False  # so all that matters is whether something is undefined
@@ -88,7 +88,7 @@ class Survey:
         return sum(map(Work(model).of_term, map(self.ladder.resolve, self.claims)))
 
     @property
-    def is_dear(self) -> bool:
+    def is_slow_in_symbols(self) -> bool:
         """Whether one cell in symbols takes longer than a few points do."""
         return self.size > _CELLS_OF_A_SMALL_MODEL
 
@@ -175,13 +175,13 @@ class Survey:
 
     def _at_precision(self, patch: Patch, bits: int, effort: int) -> Cell:
         with precision(bits):
-            numbers = Functions(bits, open_part(patch.box), self.steps, effort)
-            numbers.fractions = Fractions(numbers) if patch.slants and numbers.box else None
+            numbers = RangeArithmetic(bits, open_part(patch.box), self.steps, effort)
+            numbers.fractions = Factoriser(numbers) if patch.slants and numbers.box else None
             cell = self._in_symbols(patch, numbers)
         self.steps.left -= numbers.algebra.size // 2
         return cell
 
-    def _in_symbols(self, patch: Patch, numbers: Functions) -> Cell:
+    def _in_symbols(self, patch: Patch, numbers: RangeArithmetic) -> Cell:
         cell = Cell(patch, admitted=UNKNOWN)
         try:
             values = patch.parameters(numbers, {n: numbers.parameter(n) for n in numbers.box})
@@ -208,13 +208,13 @@ class Survey:
             cell.cuts = cell.cuts or self._cuts(cell, numbers)
         return cell
 
-    def _cuts(self, cell: Cell, numbers: Functions) -> list[Cut]:
+    def _cuts(self, cell: Cell, numbers: RangeArithmetic) -> list[Cut]:
         plain: list[Cut] = [(name, cut) for name, cut in numbers.cuts if cut in cell.box[name]]
         is_needless = cell.is_settled or (self.is_answered and cell.defined)
         solved = None if is_needless or self.sought is None else solved_cut(cell.patch, numbers)
         return [solved] if solved else plain
 
-    def _read(self, node: Node, engine: Engine, settings: Settings) -> Truth:
+    def _read(self, node: Syntax, engine: Engine, settings: Settings) -> Truth:
         before = engine.stack.size
         try:
             model = engine.model(self.ladder.scope.home, settings)
@@ -225,7 +225,7 @@ class Survey:
             self.steps.left -= (engine.stack.size - before) // 2
         return truth
 
-    def _admit(self, cell: Cell, numbers: Functions, settings: Settings) -> None:
+    def _admit(self, cell: Cell, numbers: RangeArithmetic, settings: Settings) -> None:
         def truths() -> Iterator[Truth]:
             engine = Engine(self.ladder.scenes, numbers, checks_weights=False)
             for cell.condition in self.conditions:
@@ -235,7 +235,7 @@ class Survey:
 
         cell.admitted = settle(numbers, truths(), False) if self.conditions else True
 
-    def _judge_all_the_same(self, cell: Cell, numbers: Functions, settings: Settings) -> None:
+    def _judge_all_the_same(self, cell: Cell, numbers: RangeArithmetic, settings: Settings) -> None:
         """Where the conditions are in doubt, the claims may make them no matter."""
         cell.reason = "could not tell where the conditions hold"
         if self.sought is None:
@@ -249,7 +249,7 @@ class Survey:
             cell.truth, cell.suspect = UNKNOWN, cell.patch
         merge_folds(self.folds, {fold: False for fold, items in cell.folds.items() if not items})
 
-    def _judge(self, cell: Cell, numbers: Functions, settings: Settings) -> None:
+    def _judge(self, cell: Cell, numbers: RangeArithmetic, settings: Settings) -> None:
         is_first_try = numbers.precision == _PRECISIONS[0]
         if (
             is_first_try
@@ -266,7 +266,7 @@ class Survey:
         if not self.claims or not open_part(patch.box):
             return False
         is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
-        is_hard |= self.is_answered and self.is_dear
+        is_hard |= self.is_answered and self.is_slow_in_symbols
         return self.is_large or (is_hard and is_bounded(patch.box) and not self._equates_truths)
 
     @cached_property

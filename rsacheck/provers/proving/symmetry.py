@@ -15,7 +15,7 @@ from rsacheck.language.functions.declaration import Order
 from rsacheck.language.model.scenes import Settings, Table
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.program import Program
-from rsacheck.language.resolution.terms import Outcome, Term
+from rsacheck.language.resolution.terms import OutcomeSlot, Term
 
 GENERATED_NAME: Final = re.compile("[wx][1-9][0-9]*")
 
@@ -99,7 +99,7 @@ class _Analysis:
             case terms.AgentRead():
                 self.stable(*terms.children(term))
                 pairs = zip(self._agent(term), term.pattern, strict=False)
-                opened = [kind for kind, how in pairs if how is Outcome.OPEN]
+                opened = [kind for kind, how in pairs if how is OutcomeSlot.OPEN]
                 return _STABLE if not any(opened) else opened[0] if len(opened) == 1 else _LOOSE
             case terms.AgentName(is_language_model=False):
                 self._agent(term)

@@ -10,12 +10,12 @@ from flint import fmpq
 
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _UNIT = Interval(fmpq(0), fmpq(1), True, True)
 
 
-def wider_ranges(box: Box, conditions: Sequence[Node]) -> Iterator[tuple[Box, list[Node]]]:
+def wider_ranges(box: Box, conditions: Sequence[Syntax]) -> Iterator[tuple[Box, list[Syntax]]]:
     """Each holds every point of the box that meets the conditions."""
     if conditions:
         yield box, []
@@ -44,7 +44,7 @@ def _to_its_kind(side: Interval) -> Interval:
     return _to_all_positive(side)
 
 
-def _without_numeric_ends(condition: Node) -> Iterator[Node]:
+def _without_numeric_ends(condition: Syntax) -> Iterator[Syntax]:
     """Conditions that it implies."""
     if isinstance(condition, tree.Logic) and condition.operators[0] == "and":
         for operand in condition.operands:

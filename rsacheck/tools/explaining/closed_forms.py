@@ -9,10 +9,10 @@ from typing import Any, assert_never
 import sympy
 from flint import fmpq
 
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, atoms_within
 from rsacheck.arithmetic.precision import precision
-from rsacheck.arithmetic.terms import Atom, Form, Kind, Monomial, atoms_within
 from rsacheck.arithmetic.varying.enclosures import Steps
-from rsacheck.arithmetic.varying.functions import Functions
+from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import RATIONAL, Distribution, Rational, Value
@@ -39,7 +39,7 @@ class ClosedForm:
 
 
 def closed_form(
-    ladder: Ladder, node: tree.Node, settings: Settings, over: Sequence[str]
+    ladder: Ladder, node: tree.Syntax, settings: Settings, over: Sequence[str]
 ) -> ClosedForm:
     """`over` holds ranges, or bare parameters for which a range is to be found."""
     given = read_ranges([standalone(text, "<--symbolic>") for text in over if not is_name(text)])
@@ -80,9 +80,9 @@ def _boxes(ladder: Ladder, box: Box, bare: list[str]) -> Iterator[Box]:
             yield opened | {n: Interval(defaults[n] - width, defaults[n] + width) for n in bare}
 
 
-def _on(ladder: Ladder, node: tree.Node, settings: Settings, box: Box) -> ClosedForm:
+def _on(ladder: Ladder, node: tree.Syntax, settings: Settings, box: Box) -> ClosedForm:
     with precision(_PRECISION):
-        numbers = Functions(_PRECISION, box, Steps(limits.range_steps), 150)
+        numbers = RangeArithmetic(_PRECISION, box, Steps(limits.range_steps), 150)
         parameters = {name: numbers.parameter(name) for name in box}
         model = Engine(ladder.scenes, numbers).model(ladder.scope.home, settings | parameters)
         value = read(ladder.compile(node), node, model)
@@ -116,7 +116,7 @@ def _formula(value: Value) -> Any:
         formulas[atom] = atom.orientation * _of_atom(atom, formulas)
     formula = _of_form(value, formulas)
     # Factoring takes any other atom for a variable, whose degree may be vast.
-    algebraic = all(atom.kind in (Kind.PARAMETER, Kind.SUM) for atom in atoms)
+    algebraic = all(atom.kind in (AtomKind.PARAMETER, AtomKind.SUM) for atom in atoms)
     tidy = size < 200 and algebraic and formula.is_rational_function() and _degree(formula) < 100
     return sympy.factor(formula) if tidy else formula
 
@@ -130,21 +130,21 @@ def _degree(formula: Any) -> int:
 
 def _of_atom(atom: Atom, formulas: dict[Atom, Any]) -> Any:
     match atom.kind:
-        case Kind.RADIX | Kind.LONG:
+        case AtomKind.RADIX | AtomKind.LONG:
             return _rational(atom.argument)
-        case Kind.PI:
+        case AtomKind.PI:
             return sympy.pi
-        case Kind.PARAMETER:
+        case AtomKind.PARAMETER:
             return sympy.Symbol(atom.argument)
-        case Kind.SUM:
+        case AtomKind.SUM:
             return sympy.Add(*(_of_form(term, formulas) for term in atom.argument))
-        case Kind.EXP:
+        case AtomKind.EXP:
             return sympy.exp(_of_monomial(atom.argument, formulas))
-        case Kind.LOG:
+        case AtomKind.LOG:
             return sympy.log(formulas[atom.argument])
-        case Kind.ABS:
+        case AtomKind.ABS:
             return sympy.Abs(_of_form(atom.argument, formulas))
-        case Kind.NORMAL_CDF:
+        case AtomKind.NORMAL_CDF:
             return (1 + sympy.erf(_of_form(atom.argument, formulas) / sympy.sqrt(2))) / 2
     assert_never(atom.kind)
 
@@ -158,8 +158,8 @@ def _of_monomial(monomial: Monomial, formulas: dict[Atom, Any]) -> Any:
     factors = []
     bases: dict[Any, list[Any]] = {}
     for atom, exponent in monomial.powers.items():
-        inner = atom.argument.powers if atom.kind is Kind.EXP else {}
-        log = next((a for a, e in inner.items() if a.kind is Kind.LOG and e == 1), None)
+        inner = atom.argument.powers if atom.kind is AtomKind.EXP else {}
+        log = next((a for a, e in inner.items() if a.kind is AtomKind.LOG and e == 1), None)
         if log is None:
             factors.append(formulas[atom] ** _rational(exponent))
         else:

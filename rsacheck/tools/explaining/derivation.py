@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
-from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.identity import Members, cache_key
 from rsacheck.base.values.kinds import TEXT, Number, Text, Value
@@ -25,16 +25,16 @@ from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.model.scenes import LIKELIHOOD, Entry, SceneSpec, Settings, Table
 from rsacheck.language.resolution import fits, terms
 from rsacheck.language.resolution.fits import is_criterion, parts_of_criterion
-from rsacheck.language.resolution.terms import Body, Outcome, Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.resolution.terms import Body, OutcomeSlot, Term
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.evidence.viewpoint import assignments
 from rsacheck.provers.proving.ladder import RUNGS, Ladder, Rung
 from rsacheck.tools.explaining.experiments import best_point, counted_trials
 from rsacheck.tools.explaining.rendering import (
     MOST_ITEMS,
-    Context,
     Rank,
     Renderer,
+    Surroundings,
     qualified,
 )
 
@@ -45,7 +45,7 @@ _Pattern = tuple[Value | None, ...]  # an outcome, with None for a part that is 
 
 
 @dataclass
-class Step:
+class DerivationStep:
     title: str
     lines: list[list[str]] = field(default_factory=list)
 
@@ -53,12 +53,12 @@ class Step:
 @dataclass
 class Derivation:
     claim: list[str]
-    steps: list[Step]
+    steps: list[DerivationStep]
     left_out: int
     empty_rows: list[str]
 
 
-def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> Derivation:
+def derive(ladder: Ladder, claim: Syntax, settings: Settings, most_steps: int) -> Derivation:
     trial = Ladder(ladder.scenes, ladder.claims)
     trial.maxima = ladder.maxima
     trial.decide(claim, settings)
@@ -69,7 +69,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
     rough: list[Derivation] = []
 
     def task(model: Model) -> Derivation:
-        context, writer = Context(model), _Writer(model)
+        context, writer = Surroundings(model), _Writer(model)
         context.value(term)
         empty = [
             writer.title(each, agent.describe(as_list(givens)))  # type: ignore[arg-type]
@@ -79,7 +79,7 @@ def derive(ladder: Ladder, claim: Node, settings: Settings, most_steps: int) -> 
             if not row
         ]
         head = [claim.text, writer.renderer.render(term, context, True).text]
-        steps: list[Step] = []
+        steps: list[DerivationStep] = []
         while writer.pending and len(steps) < most_steps:
             steps.append(writer.pending.popleft()())
         rough.append(Derivation(head, steps, len(writer.pending), empty))
@@ -99,7 +99,7 @@ class _Writer:
     def __init__(self, base: Model) -> None:
         self.base = base
         self.renderer = Renderer(self._follow)
-        self.pending: deque[Callable[[], Step]] = deque()
+        self.pending: deque[Callable[[], DerivationStep]] = deque()
         self.derived_trial: dict[Model, str] = {}  # where it was written, since rows may be alike
         self.fitted: set[str] = set()  # written as the report writes them
         self.wanted: dict[Hashable, list[_Pattern]] = {}  # by step: the outcomes that were read
@@ -122,13 +122,13 @@ class _Writer:
         ]
         return f" at {', '.join(changed)}" if changed else ""
 
-    def _queue(self, key: Hashable, step: Callable[[], Step]) -> list[_Pattern]:
+    def _queue(self, key: Hashable, step: Callable[[], DerivationStep]) -> list[_Pattern]:
         if key not in self.wanted:
             self.wanted[key] = []
             self.pending.append(step)
         return self.wanted[key]
 
-    def _follow(self, term: Term, context: Context) -> None:
+    def _follow(self, term: Term, context: Surroundings) -> None:
         """Queue a step for a call of one of the scene's own functions, if it is defined."""
         if isinstance(term, terms.AgentRead):
             context.value(term)
@@ -137,10 +137,10 @@ class _Writer:
             givens = agent.members(agent.given_domains, tuple(map(context.value, term.givens)))
             key = agent, givens
             wanted = self._queue(key, lambda: self._row(model, agent, givens, self.wanted[key]))
-            if Outcome.OPEN not in term.pattern:
+            if OutcomeSlot.OPEN not in term.pattern:
                 fixed = map(context.value, term.fixed)
                 pattern = tuple(
-                    model.member(domain, next(fixed)) if how is Outcome.FIXED else None
+                    model.member(domain, next(fixed)) if how is OutcomeSlot.FIXED else None
                     for how, domain in zip(term.pattern, agent.outcome_domains, strict=True)
                 )
                 wanted += [] if pattern in wanted else [pattern]
@@ -166,14 +166,14 @@ class _Writer:
             )
 
     def _equation(self, model: Model, body: Body, values: Arguments) -> str:
-        context = Context(model, dict(zip(body.variables, values, strict=True)))
+        context = Surroundings(model, dict(zip(body.variables, values, strict=True)))
         forms = [self.renderer.render(body.term, context, numeric) for numeric in (False, True)]
         forms.append(self.renderer.value(model, context.value(body.term)))
         return " = ".join(dict.fromkeys(form.text for form in forms))
 
     def _function(
         self, model: Model, name: str, arguments: Arguments, value: Value, is_own: bool
-    ) -> Step:
+    ) -> DerivationStep:
         shown = ", ".join(self.renderer.argument(model, each) for each in arguments)
         result, first = self._text(model, value), arguments[0] if arguments else None
         if is_own and name == LIKELIHOOD and model.scene.program.function(name).definition.standard:
@@ -187,13 +187,15 @@ class _Writer:
             result = self._meaning(model, first, arguments[1], result)
         elif isinstance(first, TEXT):
             result = self._cost(model, first, result)
-        return Step(f"{self.title(model, f'{name}({shown})' if arguments else name)} = {result}")
+        return DerivationStep(
+            f"{self.title(model, f'{name}({shown})' if arguments else name)} = {result}"
+        )
 
-    def _best(self, term: terms.Best, context: Context, value: Value) -> Step:
+    def _best(self, term: terms.Best, context: Surroundings, value: Value) -> DerivationStep:
         model = context.model.peers[term.scene]
         ranges = ", ".join(each.written.text for each in model.scene.spec.fit or ())
         title = f"{self._best_name(term, context)} = {self._text(model, value)}"
-        step = Step(f"{title}, the greatest value found for {ranges}")
+        step = DerivationStep(f"{title}, the greatest value found for {ranges}")
         if point := best_point(term, context):
             self.fitted.update(point)
             there = replace(context, model=context.model.changed(point))
@@ -202,13 +204,13 @@ class _Writer:
             step.lines.append([f"at {assignments(point)}: {equation}"])
         return step
 
-    def _best_name(self, term: terms.Best, context: Context) -> str:
+    def _best_name(self, term: terms.Best, context: Surroundings) -> str:
         subject = _subject(term)
         model = context.model.peers[term.scene]
         name = qualified(model, subject[1]) if isinstance(subject, tuple) else term.body.node.text
         return f"best({name}){self._changes(model)}"
 
-    def _criterion(self, term: terms.Sum, context: Context, value: Value) -> Step:
+    def _criterion(self, term: terms.Sum, context: Surroundings, value: Value) -> DerivationStep:
         count, trials, best = parts_of_criterion(term)
         model = context.model.peers[best.scene]
         k = self._text(model, context.value(count))
@@ -218,20 +220,20 @@ class _Writer:
             n = self._text(model, context.value(trials))
             name, price = "bic", f"{k} * log({n})"
             sources += f", trials of total weight {n}"
-        return Step(
+        return DerivationStep(
             f"{self.title(model, name)} = {price} - 2 * {top} = {self._text(model, value)}, "
             f"from {sources} and the best {LIKELIHOOD}"
         )
 
-    def _likelihood(self, model: Model, total: Value) -> Step:
+    def _likelihood(self, model: Model, total: Value) -> DerivationStep:
         """A few of its terms, of which the first is derived. One of -inf comes before all."""
         spec, numbers = model.scene.spec, model.numbers
         assert spec.observe is not None
         observe = model.scene.program.body(spec.observe).term
         counted, skipped = counted_trials(model)
 
-        def inside(trial: Value) -> Context:
-            return Context(model.changed({str(spec.trial): trial}))
+        def inside(trial: Value) -> Surroundings:
+            return Surroundings(model.changed({str(spec.trial): trial}))
 
         shown = counted[:_MOST_TRIALS]
         if total == -math.inf:
@@ -239,7 +241,7 @@ class _Writer:
             shown = list(itertools.islice(blamed, 1)) or shown
         rule = f"log({spec.observe.text})"
         rule = f"weight * {rule}" if spec.weight else rule
-        step = Step(
+        step = DerivationStep(
             f"{self.title(model, LIKELIHOOD)} = {self._text(model, total)}, the sum of {rule} over "
             f"{len(counted):,} trial{'s' * (len(counted) > 1)}"
             + (f", leaving out {skipped:,} of weight 0" if skipped else "")
@@ -275,7 +277,7 @@ class _Writer:
             parts = [model.semantics.cost(word) for word in tokens(text)]
             return self._from_words(model, text, parts, " + ", total)
         rule = entry.content if entry and text != "STOP" else None
-        node = listed or (rule if isinstance(rule, Node) else None)
+        node = listed or (rule if isinstance(rule, Syntax) else None)
         return (
             self._equation(model, model.scene.program.body(node, "word"), (text,))
             if node
@@ -304,13 +306,17 @@ class _Writer:
         is_list = isinstance(model.scene.library.entry(node, "w").run(model, (world,)), tuple)
         return "" if is_list else self._equation(model, body, (world,))
 
-    def _row(self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]) -> Step:
+    def _row(
+        self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]
+    ) -> DerivationStep:
         if math.prod(len(domain.members) for domain in agent.outcome_domains) > _LONGEST_ROW:
             return self._long_row(model, agent, givens, wanted)
         scores, row = agent.scores(givens), agent.row(givens)
         title, add = self.title(model, agent.describe(givens)), model.numbers.add
         if not row:
-            return Step(f"{title} is empty: every score is 0, so other agents read it as zeros")
+            return DerivationStep(
+                f"{title} is empty: every score is 0, so other agents read it as zeros"
+            )
         patterns = wanted[:MOST_ITEMS]
         matches = [[o for o in scores if _fits(agent.parts(o), each)] for each in patterns]
         whole = [tuple(p for p in each if p is not None) for each in wanted if None not in each]
@@ -318,7 +324,7 @@ class _Writer:
         shown = dict.fromkeys([*itertools.chain(*matches), *asked][:MOST_ITEMS])
         others = (outcome for outcome in scores if outcome not in shown)
         shown |= dict.fromkeys(itertools.islice(others, MOST_ITEMS - len(shown)))
-        step = Step(
+        step = DerivationStep(
             f"{title}: each score over their total, {self._text(model, add(scores.values()))}"
         )
         for outcome in shown:
@@ -341,12 +347,16 @@ class _Writer:
 
     def _long_row(
         self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]
-    ) -> Step:
+    ) -> DerivationStep:
         """Just the outcomes that were read."""
-        step = Step(f"{self.title(model, agent.describe(givens))}: each score over their total")
+        step = DerivationStep(
+            f"{self.title(model, agent.describe(givens))}: each score over their total"
+        )
         for each in wanted[:MOST_ITEMS]:
             fixed = tuple(part for part in each if part is not None)
-            pattern = tuple(Outcome.SUMMED if part is None else Outcome.FIXED for part in each)
+            pattern = tuple(
+                OutcomeSlot.SUMMED if part is None else OutcomeSlot.FIXED for part in each
+            )
             label = ", ".join("_" if part is None else brief(part) for part in each)
             how = (
                 "the sum over its outcomes"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from rsacheck.arithmetic.arithmetic import ZERO
+from rsacheck.arithmetic.interface import ZERO
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import evaluated, trials_of
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
-from rsacheck.tools.explaining.rendering import Context
+from rsacheck.tools.explaining.rendering import Surroundings
 
 
 def weight_of(model: Model, trial: Value) -> Value | None:
@@ -33,7 +33,7 @@ def counted_trials(model: Model) -> tuple[list[tuple[Value, Value]], int]:
     return counted, len(weighed) - len(counted)
 
 
-def best_point(best: terms.Best, context: Context) -> Settings | None:
+def best_point(best: terms.Best, context: Surroundings) -> Settings | None:
     """Where the value was found that the claim's verdict shows. Another search might miss it."""
     from rsacheck.provers.fitting.claims import Contest
 

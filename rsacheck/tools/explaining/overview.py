@@ -22,7 +22,7 @@ from rsacheck.language.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, 
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.inheritance import hider
 from rsacheck.language.resolution.levels import at_level
-from rsacheck.language.resolution.terms import Function, Outcome, Term
+from rsacheck.language.resolution.terms import Function, OutcomeSlot, Term
 from rsacheck.language.syntax import tree
 from rsacheck.provers.evidence import display, sharpening
 from rsacheck.provers.proving.ladder import EmptyRow, Ladder
@@ -59,7 +59,7 @@ class Branch:
     children: list[Branch] = field(default_factory=list)
 
 
-def written(node: tree.Node) -> str:
+def written(node: tree.Syntax) -> str:
     if isinstance(node, tree.Cases):
         cases = [
             f"{brief(k.value)}: {written(b)}" for k, b in zip(node.keys, node.branches, strict=True)
@@ -193,7 +193,7 @@ class Overview:
     ) -> Value:
         """With no outcomes, the whole row."""
         head, count = agent.definition.head, agent.definition.outcome_count
-        pattern = (Outcome.FIXED if outcomes else Outcome.OPEN,) * count
+        pattern = (OutcomeSlot.FIXED if outcomes else OutcomeSlot.OPEN,) * count
         fixed, given = (tuple(terms.Literal(head, v) for v in each) for each in (outcomes, givens))
         term = terms.AgentRead(head, self.program, agent.name, pattern, fixed, given)
         return sharpening.evaluate(self.ladder, term, self.settings)

@@ -17,7 +17,7 @@ from rsacheck.provers.results import Shown
 
 
 @dataclass(frozen=True)
-class Word:
+class ScoredWord:
     text: str
     characters: int  # with the space before it
     bits: float | None  # None where it has no score
@@ -27,11 +27,11 @@ class Word:
 
 @dataclass(frozen=True)
 class Profile:
-    words: list[Word]
+    words: list[ScoredWord]
     model: Provenance | str
 
     @property
-    def scored(self) -> list[Word]:
+    def scored(self) -> list[ScoredWord]:
         return [word for word in self.words if word.bits is not None]
 
     @property
@@ -65,14 +65,16 @@ def profile(model: LanguageModel, text: str) -> Profile:
     names = [(part.strip(), len(part)) for part in filter(None, parts)]
     if not isinstance(model, NeuralModel):
         words = [
-            Word(*name, None) if p is None else Word(*name, bits_of(p), probability=show(p))
+            ScoredWord(*name, None)
+            if p is None
+            else ScoredWord(*name, bits_of(p), probability=show(p))
             for name, p in zip(names, exact_probabilities(model, text), strict=True)
         ]
         return Profile(words, str(model))
     if len(parts) == 1 and not model.reading.bos:
         raise InputError("with no beginning-of-text token, a text's only word has no score")
     words = [
-        Word(*name, score.bits if place or model.reading.bos else None, score.tokens)
+        ScoredWord(*name, score.bits if place or model.reading.bos else None, score.tokens)
         for place, (name, score) in enumerate(zip(names, model.score([parts])[0], strict=True))
     ]
     return Profile(words, model.provenance())

@@ -20,7 +20,7 @@ from rsacheck.language.model.scenes import qualified_name
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.expectations import first_distribution
 from rsacheck.language.resolution.fits import is_criterion
-from rsacheck.language.resolution.terms import Outcome, Owner, Term, Variable
+from rsacheck.language.resolution.terms import OutcomeSlot, Owner, Term, Variable
 from rsacheck.language.syntax import tree
 from rsacheck.provers.evidence import display, sharpening
 
@@ -53,7 +53,7 @@ _NOT_REACHED = Written("…")
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     """Where a term stands."""
 
     model: Model
@@ -66,7 +66,7 @@ class Context:
     def holds(self, term: Term) -> bool:
         return logic.decided(self.model.numbers, self.value(term))
 
-    def cases(self, loops: tuple[terms.Loop, ...]) -> Iterator[Context]:
+    def cases(self, loops: tuple[terms.Loop, ...]) -> Iterator[Surroundings]:
         if not loops:
             yield self
             return
@@ -89,7 +89,7 @@ def qualified(model: Model, name: str) -> str:
 class Renderer:
     """It tells `meet` of each call of a scene's own that it writes."""
 
-    def __init__(self, meet: Callable[[Term, Context], None]) -> None:
+    def __init__(self, meet: Callable[[Term, Surroundings], None]) -> None:
         self.meet = meet
         self.all_sharp = True
 
@@ -114,17 +114,17 @@ class Renderer:
         spelling = (value.spelling or "").strip() if isinstance(value, Numeral | Word) else None
         return spelling or self.value(model, value).text
 
-    def render(self, term: Term, context: Context, numeric: bool) -> Written:
+    def render(self, term: Term, context: Surroundings, numeric: bool) -> Written:
         """With its variables filled in, and its calls too if `numeric`."""
         try:
             return self._render(term, context, numeric)
         except (InputError, Undecided):  # a part that the evaluation never reached
             return _NOT_REACHED
 
-    def _evaluated(self, term: Term, context: Context) -> Written:
+    def _evaluated(self, term: Term, context: Surroundings) -> Written:
         return self.value(context.model, context.value(term))
 
-    def _render(self, term: Term, context: Context, numeric: bool) -> Written:
+    def _render(self, term: Term, context: Surroundings, numeric: bool) -> Written:
         def part(child: Term, rank: Rank) -> str:
             return self.render(child, context, numeric).at(rank)
 
@@ -203,7 +203,7 @@ class Renderer:
                 )
         assert_never(term)
 
-    def _product(self, term: terms.Product, context: Context, numeric: bool) -> Written:
+    def _product(self, term: terms.Product, context: Surroundings, numeric: bool) -> Written:
         first, *others = term.operands
         last = self.render(first, context, numeric)
         text = last.at(Rank.PRODUCT if term.operators[0] == "*" else Rank.POWER)
@@ -217,10 +217,10 @@ class Renderer:
             )
         return Written(text, Rank.PRODUCT)
 
-    def _name(self, scene: Owner, name: str, context: Context) -> str:
+    def _name(self, scene: Owner, name: str, context: Surroundings) -> str:
         return qualified(context.model.peers[scene], name)
 
-    def _arguments(self, parts: Iterable[Term], context: Context, numeric: bool) -> list[str]:
+    def _arguments(self, parts: Iterable[Term], context: Surroundings, numeric: bool) -> list[str]:
         return [
             self.argument(context.model, context.value(each))
             if isinstance(each, terms.Local | terms.Field | terms.Index)
@@ -228,7 +228,9 @@ class Renderer:
             for each in parts
         ]
 
-    def _expectation(self, term: terms.BuiltInCall, context: Context, numeric: bool) -> Written:
+    def _expectation(
+        self, term: terms.BuiltInCall, context: Surroundings, numeric: bool
+    ) -> Written:
         """As the sums that it stands for."""
         if not numeric:
             self.render(first_distribution(term), context, False)  # for the steps that it needs
@@ -239,7 +241,7 @@ class Renderer:
     def _call(
         self,
         term: terms.DefinitionCall | terms.AgentRead | terms.LanguageModelRead | terms.BuiltInCall,
-        context: Context,
+        context: Surroundings,
         numeric: bool,
     ) -> Written:
         self.meet(term, context)
@@ -267,7 +269,7 @@ class Renderer:
             case terms.AgentRead():
                 fixed = iter(shown)
                 before = [
-                    next(fixed) if how is Outcome.FIXED else how.value for how in term.pattern
+                    next(fixed) if how is OutcomeSlot.FIXED else how.value for how in term.pattern
                 ]
                 after = list(fixed)
             case _:

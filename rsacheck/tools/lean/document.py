@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rsacheck.tools.lean.source import comment, prelude, prelude_part
-from rsacheck.tools.lean.theorems import Group
+from rsacheck.tools.lean.theorems import TheoremGroup
 
 MODULE = "RSAPrelude"
 _PRINT = "#print axioms "
@@ -14,7 +14,7 @@ _SELF_TEST = f"{_PRINT}no_default_values"
 _SIGNATURE = b"/-\nWritten by `rsacheck lean`."
 
 
-def export(groups: Sequence[Group], notes: Iterable[str] = ()) -> str:
+def export(groups: Sequence[TheoremGroup], notes: Iterable[str] = ()) -> str:
     """A file that stands alone. Each theorem is followed by a request for its axioms."""
     return _text([prelude(), _SELF_TEST, *_models(groups, "\n".join(map(comment, notes)))])
 
@@ -24,7 +24,7 @@ def compiled_prelude() -> str:
     return _text([prelude(), _SELF_TEST])
 
 
-def importing(groups: Sequence[Group]) -> str:
+def importing(groups: Sequence[TheoremGroup]) -> str:
     return _text([f"import {MODULE}", "namespace RSA", *_models(groups, "")])
 
 
@@ -32,13 +32,13 @@ def _text(blocks: Iterable[str]) -> str:
     return "\n\n".join(block.rstrip("\n") for block in blocks if block) + "\n"
 
 
-def _models(groups: Sequence[Group], notes: str) -> Iterator[str]:
+def _models(groups: Sequence[TheoremGroup], notes: str) -> Iterator[str]:
     yield from (prelude_part("models"), notes)
     for namespace, of_file in groupby(groups, lambda group: group.theorems[0].namespace):
         yield from (f"namespace {namespace}", *_blocks(list(of_file)), f"end {namespace}")
 
 
-def _blocks(groups: Sequence[Group]) -> Iterator[str]:
+def _blocks(groups: Sequence[TheoremGroup]) -> Iterator[str]:
     theorems = [theorem for group in groups for theorem in group.theorems]
     yield from dict.fromkeys(text for theorem in theorems for text in theorem.definitions)
     for number, group in enumerate(groups, 1):

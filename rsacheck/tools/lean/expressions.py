@@ -11,12 +11,12 @@ from typing import Protocol, TypeAlias, assert_never
 from rsacheck.base.values.cells import KeyedRows
 from rsacheck.base.values.printing import spelling_of
 from rsacheck.language.resolution import terms
-from rsacheck.language.resolution.terms import Outcome, Owner, Term, Variable
+from rsacheck.language.resolution.terms import OutcomeSlot, Owner, Term, Variable
 from rsacheck.tools.lean.source import (
+    LeanRank,
+    LeanTerm,
     LeftOut,
     Names,
-    Rank,
-    Source,
     apply,
     binding,
     infix,
@@ -27,17 +27,17 @@ from rsacheck.tools.lean.source import (
 )
 
 _SIGNS = {"<=": "≤", ">=": "≥", "in": "∈", "not in": "∉", "and": "&&", "or": "||"}
-BLANK = Source("blank")
+BLANK = LeanTerm("blank")
 
 # The levels at which a term with braces is read. They are hints: at any other, it is undecided.
 Levels: TypeAlias = dict[terms.Levelled, set[tuple[int, ...]]]
 
 
 class Callee(Protocol):
-    def call(self, reader: str, *arguments: Source) -> Source: ...
+    def call(self, reader: str, *arguments: LeanTerm) -> LeanTerm: ...
 
 
-class Entries(Protocol):
+class LeanEntries(Protocol):
     """The Lean definitions of the scenes' entries."""
 
     names: Names
@@ -45,11 +45,11 @@ class Entries(Protocol):
 
     def variable(self, name: str) -> str: ...
 
-    def parameter(self, scene: Owner, name: str) -> Source: ...
+    def parameter(self, scene: Owner, name: str) -> LeanTerm: ...
 
-    def at(self, settings: Mapping[str, Source], body: Callable[[], Source]) -> Source: ...
+    def at(self, settings: Mapping[str, LeanTerm], body: Callable[[], LeanTerm]) -> LeanTerm: ...
 
-    def distribution(self, scene: Owner, name: str, pattern: tuple[Outcome, ...]) -> Callee: ...
+    def distribution(self, scene: Owner, name: str, pattern: tuple[OutcomeSlot, ...]) -> Callee: ...
 
     def data(self, scene: Owner, name: str) -> Callee: ...
 
@@ -57,35 +57,37 @@ class Entries(Protocol):
 
     def entry(self, scene: Owner, name: str) -> Callee: ...
 
-    def attributes(self, scene: Owner) -> Source: ...
+    def attributes(self, scene: Owner) -> LeanTerm: ...
 
     def built_in(
-        self, call: terms.BuiltInCall, reader: str, arguments: Sequence[Source]
-    ) -> Source: ...
+        self, call: terms.BuiltInCall, reader: str, arguments: Sequence[LeanTerm]
+    ) -> LeanTerm: ...
 
 
 @dataclass(frozen=True)
 class Translator:
     """Where a term stands: who reads its rows, and any variables that have a known value."""
 
-    entries: Entries
+    entries: LeanEntries
     reader: str
-    known: Mapping[Variable, Source] = field(default_factory=dict)
+    known: Mapping[Variable, LeanTerm] = field(default_factory=dict)
     in_claim: bool = False
     in_loop: bool = False
 
-    def _all(self, parts: Iterable[Term]) -> list[Source]:
+    def _all(self, parts: Iterable[Term]) -> list[LeanTerm]:
         return [self.source(part) for part in parts]
 
-    def source(self, term: Term) -> Source:
+    def source(self, term: Term) -> LeanTerm:
         entries, reader = self.entries, self.reader
         match term:
             case terms.Literal():
                 return literal(term.value)
             case terms.Pi():
-                return Source("pi")
+                return LeanTerm("pi")
             case terms.Local():
-                return self.known.get(term.variable) or Source(entries.variable(term.variable.name))
+                return self.known.get(term.variable) or LeanTerm(
+                    entries.variable(term.variable.name)
+                )
             case terms.Parameter():
                 return entries.parameter(term.scene, term.name)
             case terms.DomainRead():
@@ -97,12 +99,12 @@ class Translator:
             case terms.DefinitionCall():
                 arguments = self._all(term.arguments)
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
-            case terms.AgentRead() if Outcome.OPEN in term.pattern:
+            case terms.AgentRead() if OutcomeSlot.OPEN in term.pattern:
                 callee = entries.distribution(term.scene, term.name, term.pattern)
                 return callee.call(reader, *self._all(terms.children(term)))
             case terms.AgentRead():
                 fixed = iter(self._all(term.fixed))
-                arguments = [next(fixed) if o is Outcome.FIXED else BLANK for o in term.pattern]
+                arguments = [next(fixed) if o is OutcomeSlot.FIXED else BLANK for o in term.pattern]
                 arguments += self._all(term.givens)
                 return entries.entry(term.scene, term.name).call(reader, *arguments)
             case terms.LanguageModelRead() | terms.AgentName():
@@ -118,12 +120,12 @@ class Translator:
                 return entries.at(settings, lambda: self.source(term.body))
             case terms.If():
                 test, then, otherwise = (each.text for each in self._all(terms.children(term)))
-                return Source(f"if {test} then {then} else {otherwise}", Rank.OPERATOR)
+                return LeanTerm(f"if {test} then {then} else {otherwise}", LeanRank.OPERATOR)
             case terms.Cases():
                 keys = (literal(key.value) for key in term.keys)
                 pairs = zip(keys, self._all(term.branches), strict=True)
                 otherwise = (
-                    self.source(term.otherwise).at(Rank.ATOM) if term.otherwise else "undefined"
+                    self.source(term.otherwise).at(LeanRank.ATOM) if term.otherwise else "undefined"
                 )
                 return apply("cases", self.source(term.subject), table(pairs), otherwise)
             case terms.ListOf() | terms.Comprehension():
@@ -162,21 +164,21 @@ class Translator:
                 links = map(_link, term.links, sides, sides[1:])
                 return reduce(lambda left, right: infix(left, "&&", right), links)
             case terms.Invalid():
-                return Source("undefined")
+                return LeanTerm("undefined")
         assert_never(term)
 
-    def _levelled(self, term: terms.Levelled) -> Source:
+    def _levelled(self, term: terms.Levelled) -> LeanTerm:
         found = sorted(self.entries.levels.get(term, ()))
         choices = table((literal(each), self.source(term.at(each))) for each in found)
         return apply("cases", apply("list", listed(self._all(term.levels))), choices, "undecided")
 
-    def _named(self, parts: Mapping[str, Term]) -> Source:
+    def _named(self, parts: Mapping[str, Term]) -> LeanTerm:
         return table((string(name), self.source(part)) for name, part in parts.items())
 
-    def _attributes(self, scenes: Sequence[Owner]) -> Source:
+    def _attributes(self, scenes: Sequence[Owner]) -> LeanTerm:
         return listed(self.entries.attributes(scene) for scene in scenes if scene.spec.attributes)
 
-    def _items(self, term: Term) -> Source:
+    def _items(self, term: Term) -> LeanTerm:
         """A Lean list, whose members are computed only when they are reached."""
         if isinstance(term, terms.ListOf):
             return listed(self._all(term.items))
@@ -184,7 +186,7 @@ class Translator:
             return self._loops(term.loops, term.element)
         return apply("membersOf", self.source(term))
 
-    def _loops(self, loops: tuple[terms.Loop, ...], element: Term) -> Source:
+    def _loops(self, loops: tuple[terms.Loop, ...], element: Term) -> LeanTerm:
         if not loops:
             return listed([self.source(element)])
         loop, inner = loops[0], replace(self, in_loop=True)
@@ -199,10 +201,10 @@ class Translator:
         parts = "".join(f"let {name} := part {item} {place}; " for place, name in enumerate(names))
         test = apply("splitsInto", str(len(names)), item)
         return binding(
-            each, item, apply("provided", test, Source(parts + body.text, Rank.OPERATOR))
+            each, item, apply("provided", test, LeanTerm(parts + body.text, LeanRank.OPERATOR))
         )
 
-    def _built_in(self, term: terms.BuiltInCall) -> Source:
+    def _built_in(self, term: terms.BuiltInCall) -> LeanTerm:
         function = term.function
         if function.weighs_outcomes:
             return _chain(
@@ -232,7 +234,7 @@ class Translator:
             return self.entries.built_in(term, self.reader, arguments)
         return apply(function.lean, *arguments)
 
-    def _argument(self, parameter: inspect.Parameter, given: Term | None) -> Source:
+    def _argument(self, parameter: inspect.Parameter, given: Term | None) -> LeanTerm:
         if given is not None and not isinstance(given, terms.Literal):
             if parameter.name == "separator":
                 raise LeftOut("no translation: a separator that is computed")
@@ -250,13 +252,13 @@ def keyed_rows(term: terms.Index) -> KeyedRows | None:
     return rows if isinstance(rows, KeyedRows) else None
 
 
-def _chain(first: Source, operators: Iterable[str], rest: Iterable[Source]) -> Source:
+def _chain(first: LeanTerm, operators: Iterable[str], rest: Iterable[LeanTerm]) -> LeanTerm:
     for operator, operand in zip(operators, rest, strict=True):
         first = infix(first, _SIGNS.get(operator, operator), operand)
     return first
 
 
-def _link(link: terms.Link, left: Source, right: Source) -> Source:
+def _link(link: terms.Link, left: LeanTerm, right: LeanTerm) -> LeanTerm:
     if link.operator == "~=":
         return apply("agrees", left, *map(literal, link.printed))
     return infix(left, _SIGNS.get(link.operator, link.operator), right)

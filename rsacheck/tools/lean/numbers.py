@@ -11,7 +11,8 @@ from typing import NoReturn, TypeAlias
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import (
+from rsacheck.arithmetic.balls import normal_cdf
+from rsacheck.arithmetic.interface import (
     NEGATIVE,
     POSITIVE,
     ZERO,
@@ -20,7 +21,6 @@ from rsacheck.arithmetic.arithmetic import (
     ball_signs,
     is_zero,
 )
-from rsacheck.arithmetic.balls import normal_cdf
 from rsacheck.base.caching import by_identity
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text

@@ -13,17 +13,17 @@ from rsacheck.base.running.workers import in_parallel
 from rsacheck.files.reading.findings import read_findings_file
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.outcomes import Progress, no_progress
-from rsacheck.provers.results import FindingResult, Problem, Report, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 from rsacheck.tools.lean.document import importing
 from rsacheck.tools.lean.process import SECONDS, Answer, ask, find_lean
-from rsacheck.tools.lean.theorems import Group, Theorem, Translation, translate, verdict
+from rsacheck.tools.lean.theorems import Theorem, TheoremGroup, Translation, translate, verdict
 
 RECHECKED = "re-checked by Lean"
 DISAGREES = "LEAN DISAGREES"
 
 
 def recheck(
-    report: Report, progress: Progress = no_progress, jobs: int = 1, seconds: float = SECONDS
+    report: RunReport, progress: Progress = no_progress, jobs: int = 1, seconds: float = SECONDS
 ) -> None:
     """Fill each result's `lean`. A verdict that Lean contradicts becomes an error.
 
@@ -32,7 +32,7 @@ def recheck(
     program = find_lean()
     groups, results = _translated(report.findings, progress, jobs)
 
-    def answers(asked: Sequence[Group]) -> list[tuple[Group, Answer]]:
+    def answers(asked: Sequence[TheoremGroup]) -> list[tuple[TheoremGroup, Answer]]:
         longest_first = sorted(asked, key=lambda group: -group.steps)
         found: dict[int, Answer] = {}
 
@@ -45,12 +45,12 @@ def recheck(
         return [(group, found[place]) for place, group in enumerate(longest_first)]
 
     final: dict[Theorem, Answer] = {}
-    alone: list[Group] = []
+    alone: list[TheoremGroup] = []
     for group, answer in answers(groups):
         if answer is Answer.ACCEPTED or len(group.theorems) == 1:
             final |= dict.fromkeys(group.theorems, answer)
         else:
-            alone += [Group([theorem]) for theorem in group.theorems]
+            alone += [TheoremGroup([theorem]) for theorem in group.theorems]
     final |= {group.theorems[0]: answer for group, answer in answers(alone)}
     notes = {
         Answer.ACCEPTED: RECHECKED,
@@ -58,7 +58,7 @@ def recheck(
         Answer.TIMED_OUT: _not_rechecked(f"too large: Lean took over {seconds:g} s"),
         Answer.STOPPED: _not_rechecked("Lean stopped early, perhaps for lack of memory"),
     }
-    objections: dict[Group, tuple[FindingResult, str]] = {}
+    objections: dict[TheoremGroup, tuple[FindingResult, str]] = {}
     for theorem, answer in final.items():
         result = results[theorem]
         result.lean = notes[answer]
@@ -75,14 +75,14 @@ def _not_rechecked(reason: str) -> str:
 
 def _translated(
     findings: Sequence[FindingResult], progress: Progress, jobs: int
-) -> tuple[list[Group], dict[Theorem, FindingResult]]:
+) -> tuple[list[TheoremGroup], dict[Theorem, FindingResult]]:
     by_file: dict[str, list[FindingResult]] = {}
     for result in findings:
         by_file.setdefault(result.file, []).append(result)
     files = [*by_file.values()]
     is_spread = jobs > 1 and len(files) > 1
     made = in_parallel(_translate, files, jobs) if is_spread else (_translate(f) for f in files)
-    groups: list[Group] = []
+    groups: list[TheoremGroup] = []
     results: dict[Theorem, FindingResult] = {}
     with closing(made):
         for done, own in enumerate(files):
@@ -114,16 +114,16 @@ def _translate(results: Sequence[FindingResult]) -> Translation:
     return Translation(translation.groups, translation.left_out | changed)
 
 
-def _objections(theorem: Theorem, result: FindingResult) -> Iterator[tuple[Group, str]]:
+def _objections(theorem: Theorem, result: FindingResult) -> Iterator[tuple[TheoremGroup, str]]:
     """A failed proof may only mean that Lean's intervals overlap, so it must prove the contrary."""
     for (claim, truth), written in zip(theorem.claims.items(), result.claims, strict=True):
         contrary = {str(not truth).lower(): verdict(claim, not truth)}
         for finds, statement in {**contrary, "undefined": f"Undefined {claim}"}.items():
             said = f"rsacheck found {written} {str(truth).lower()}, but Lean finds it {finds}"
-            yield Group([replace(theorem, statement=statement)]), said
+            yield TheoremGroup([replace(theorem, statement=statement)]), said
 
 
 def _record_disagreement(result: FindingResult, said: str) -> None:
     result.verdict, result.ok, result.lean = Verdict.ERROR, False, DISAGREES
     result.message = f"{said}; this is a fault in rsacheck, so please report it"
-    result.problem = Problem(result.message, Span(result.file, result.line))
+    result.problem = ReportedError(result.message, Span(result.file, result.line))

@@ -20,7 +20,7 @@ from rsacheck.engines.evaluation.compiler import Compiler
 from rsacheck.engines.evaluation.frames import Code, Frame
 from rsacheck.engines.evaluation.library import Library
 from rsacheck.engines.evaluation.model import Engine
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.functions.arguments import as_integer, as_list
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
@@ -38,7 +38,7 @@ _LIKE_A_NUMBER = re.compile(r"(?=.*[0-9])[0-9+\-./eE]+")
 
 
 @by_identity
-class Work:
+class KernelWork:
     steps: int
     rows: frozenset[Hashable]  # which other claims may share
     levels: Levels
@@ -47,7 +47,7 @@ class Work:
 class _Stage(Engine):
     numbers: LeanNumbers
 
-    def __init__(self, scenes: Mapping[str, Scene]) -> None:
+    def __init__(self, scenes: Mapping[str, ReadyScene]) -> None:
         # Lean reads no weight that the claim does not, and it reads every zero.
         super().__init__(scenes, LeanNumbers(), skips_zeros=False, checks_weights=False)
         self.levels: Levels = {}
@@ -150,7 +150,7 @@ class _CountingLibrary(Library):
         return _CountingCompiler(self.program, variables)
 
 
-def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> Work:
+def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> KernelWork:
     """Raises `LeftOut` if the claims need a tie that Lean cannot show, or too much work."""
     home = ladder.scope.home
     stage = _Stage({key: _afresh(scene) for key, scene in ladder.scenes.items()})
@@ -167,11 +167,11 @@ def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> Work
         stage.numbers.count(sum(len(domain.members) for domain in model.shape.domains.values()))
         for name, agent in model.agents.items():
             rows.update((key, name, givens) for givens in agent.rows.values)
-    return Work(stage.numbers.steps, frozenset(rows), stage.levels)
+    return KernelWork(stage.numbers.steps, frozenset(rows), stage.levels)
 
 
-def _afresh(scene: Scene) -> Scene:
+def _afresh(scene: ReadyScene) -> ReadyScene:
     """Lean computes the domains too, so none may be remembered."""
-    fresh = Scene(scene.spec, _CountingLibrary(scene.program))
+    fresh = ReadyScene(scene.spec, _CountingLibrary(scene.program))
     fresh.names, fresh.words, fresh.has_own_tables = scene.names, scene.words, False
     return fresh

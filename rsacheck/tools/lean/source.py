@@ -37,7 +37,7 @@ class LeftOut(Exception):
     """A finding has no theorem. The message says why."""
 
 
-class Rank(IntEnum):
+class LeanRank(IntEnum):
     """How tightly a term binds."""
 
     OPERATOR = 0
@@ -46,11 +46,11 @@ class Rank(IntEnum):
 
 
 @dataclass(frozen=True)
-class Source:
+class LeanTerm:
     text: str
-    rank: Rank = Rank.ATOM
+    rank: LeanRank = LeanRank.ATOM
 
-    def at(self, rank: Rank) -> str:
+    def at(self, rank: LeanRank) -> str:
         return self.text if self.rank >= rank else f"({self.text})"
 
 
@@ -68,30 +68,31 @@ def _declared() -> list[str]:
     return _DECLARED.findall(prelude())
 
 
-def apply(function: str, *arguments: Source | str) -> Source:
-    parts = [each if isinstance(each, str) else each.at(Rank.ATOM) for each in arguments]
-    return Source(" ".join([function, *parts]), Rank.APPLICATION if parts else Rank.ATOM)
+def apply(function: str, *arguments: LeanTerm | str) -> LeanTerm:
+    parts = [each if isinstance(each, str) else each.at(LeanRank.ATOM) for each in arguments]
+    return LeanTerm(" ".join([function, *parts]), LeanRank.APPLICATION if parts else LeanRank.ATOM)
 
 
-def infix(left: Source, operator: str, right: Source) -> Source:
-    return Source(
-        f"{left.at(Rank.APPLICATION)} {operator} {right.at(Rank.APPLICATION)}", Rank.OPERATOR
+def infix(left: LeanTerm, operator: str, right: LeanTerm) -> LeanTerm:
+    return LeanTerm(
+        f"{left.at(LeanRank.APPLICATION)} {operator} {right.at(LeanRank.APPLICATION)}",
+        LeanRank.OPERATOR,
     )
 
 
-def binding(head: Source, variable: str, body: Source) -> Source:
-    return Source(f"{head.text} fun {variable} => {body.text}", Rank.OPERATOR)
+def binding(head: LeanTerm, variable: str, body: LeanTerm) -> LeanTerm:
+    return LeanTerm(f"{head.text} fun {variable} => {body.text}", LeanRank.OPERATOR)
 
 
-def listed(items: Iterable[Source]) -> Source:
-    return Source(f"[{', '.join(item.text for item in items)}]")
+def listed(items: Iterable[LeanTerm]) -> LeanTerm:
+    return LeanTerm(f"[{', '.join(item.text for item in items)}]")
 
 
-def table(pairs: Iterable[tuple[Source, Source]]) -> Source:
-    return listed(Source(f"({key.text}, {value.text})") for key, value in pairs)
+def table(pairs: Iterable[tuple[LeanTerm, LeanTerm]]) -> LeanTerm:
+    return listed(LeanTerm(f"({key.text}, {value.text})") for key, value in pairs)
 
 
-def string(text: str) -> Source:
+def string(text: str) -> LeanTerm:
     def spelled(character: str) -> str:
         if character in '"\\':
             return f"\\{character}"
@@ -100,18 +101,20 @@ def string(text: str) -> Source:
         plain = character.isprintable() or ord(character) > 0xFFFF
         return character if plain else f"\\u{ord(character):04x}"
 
-    return Source(f'"{"".join(map(spelled, text))}"')
+    return LeanTerm(f'"{"".join(map(spelled, text))}"')
 
 
-def literal(value: Value) -> Source:
+def literal(value: Value) -> LeanTerm:
     if isinstance(value, Verbatim) or (isinstance(value, Word) and value.rivalled):
         raise LeftOut(LOOKALIKES)
     if is_truth_value(value):
-        return Source("yes" if value else "no")
+        return LeanTerm("yes" if value else "no")
     if isinstance(value, RATIONAL):
         digits = rational_text(abs(fmpq(value)))
-        size = Source(digits.replace("/", " / "), Rank.OPERATOR if "/" in digits else Rank.ATOM)
-        return Source(f"-{size.at(Rank.ATOM)}", Rank.OPERATOR) if value < 0 else size
+        size = LeanTerm(
+            digits.replace("/", " / "), LeanRank.OPERATOR if "/" in digits else LeanRank.ATOM
+        )
+        return LeanTerm(f"-{size.at(LeanRank.ATOM)}", LeanRank.OPERATOR) if value < 0 else size
     if isinstance(value, str):
         words = value.split()
         if len(words) == 1 or isinstance(value, BadCell):
@@ -122,7 +125,7 @@ def literal(value: Value) -> Source:
     return apply("list", listed(map(literal, as_list(value))))
 
 
-def indented(term: Source) -> str:
+def indented(term: LeanTerm) -> str:
     """A definition's body, broken into lines after commas, arrows and connectives."""
     lines, start = [""], 0
     ends = [match.end() for match in _BREAK.finditer(term.text) if match["here"]]

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from typing import assert_never
 
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.running.clock import clock
-from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.checking.findings import FileChecker
@@ -18,7 +19,7 @@ from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.results import FindingResult, Verdict
 from rsacheck.tools.lean.expressions import Levels
 from rsacheck.tools.lean.numbers import MOST_STEPS, too_large
-from rsacheck.tools.lean.rehearsal import Work, rehearse
+from rsacheck.tools.lean.rehearsal import KernelWork, rehearse
 from rsacheck.tools.lean.scenes import Definitions
 from rsacheck.tools.lean.source import LeftOut, Names, comment, indented
 
@@ -39,7 +40,7 @@ class Theorem:
 
 
 @by_identity
-class Group:
+class TheoremGroup:
     """Theorems of one file that the kernel proves in one go."""
 
     theorems: Sequence[Theorem]
@@ -48,7 +49,7 @@ class Group:
 
 @by_identity
 class Translation:
-    groups: Sequence[Group]
+    groups: Sequence[TheoremGroup]
     left_out: dict[str, str]  # why, by the name of the finding
 
 
@@ -59,7 +60,7 @@ class _Rehearsed:
     claims: Sequence[Term]
     settings: Settings
     truths: Sequence[bool]
-    work: Work
+    work: KernelWork
 
 
 def verdict(claim: str, truth: bool) -> str:
@@ -67,10 +68,15 @@ def verdict(claim: str, truth: bool) -> str:
 
 
 def require_point_claim(finding: Finding) -> None:
-    if finding.bounds:
-        raise LeftOut("it is about all scenes")
-    if finding.ranges:
-        raise LeftOut("it is about a range of parameters")
+    match finding.quantifier:
+        case AtPoint():
+            pass
+        case ForAll() | Exists():
+            raise LeftOut("it is about a range of parameters")
+        case ForScenes():
+            raise LeftOut("it is about all scenes")
+        case _:
+            assert_never(finding.quantifier)
     if finding.is_fitted or finding.starts:
         raise LeftOut("it reads a best fit")
 
@@ -154,7 +160,7 @@ def _theorem(each: _Rehearsed, definitions: Definitions, names: Names, namespace
     return Theorem(finding.name, namespace, own_name, statement, claims, "\n".join(lines), needed)
 
 
-def _grouped(written: Sequence[tuple[Theorem, Work]]) -> Iterator[Group]:
+def _grouped(written: Sequence[tuple[Theorem, KernelWork]]) -> Iterator[TheoremGroup]:
     """The kernel forgets nothing within a proof, so a group holds no more work than a claim may."""
     theorems: list[Theorem] = []
     rows: set[Hashable] = set()
@@ -162,13 +168,13 @@ def _grouped(written: Sequence[tuple[Theorem, Work]]) -> Iterator[Group]:
     for theorem, work in written:
         more = work.steps * (len(work.rows - rows) + 1) / (len(work.rows) + 1)
         if theorems and (steps + more > MOST_STEPS or len(theorems) == _MOST_TOGETHER):
-            yield Group(theorems, steps)
+            yield TheoremGroup(theorems, steps)
             theorems, rows, steps, more = [], set(), 0, work.steps
         theorems.append(theorem)
         rows |= work.rows
         steps += more
     if theorems:
-        yield Group(theorems, steps)
+        yield TheoremGroup(theorems, steps)
 
 
 def _truths(

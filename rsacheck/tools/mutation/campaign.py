@@ -19,7 +19,7 @@ from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.measurements import neural_models
 from rsacheck.provers.checking.outcomes import Progress, no_progress
 from rsacheck.provers.checking.runs import select
-from rsacheck.provers.results import Report
+from rsacheck.provers.results import RunReport
 from rsacheck.tools.mutation import trials
 from rsacheck.tools.mutation.edits import Site
 from rsacheck.tools.mutation.results import Campaign, can_catch
@@ -37,7 +37,7 @@ _SLOWDOWN_ALLOWED = 10
 
 
 @dataclass(frozen=True)
-class Options:
+class MutateOptions:
     sample: int
     seed: int = 0
     jobs: int | None = None
@@ -54,7 +54,7 @@ class _Chosen:
     neural: bool
 
 
-def _first_check(chosen: _Chosen) -> tuple[Snapshot, Report]:
+def _first_check(chosen: _Chosen) -> tuple[Snapshot, RunReport]:
     texts: dict[str, str] = {}
     with reading_from(texts, os.path.realpath):
         checker = FileChecker(read_findings_file(chosen.path))
@@ -95,7 +95,7 @@ def _sites_by_file(snapshots: Iterable[Snapshot]) -> dict[str, list[Site]]:
     return {path: list(found[path].values()) for path in sorted(found)}
 
 
-def _plan(snapshots: Sequence[Snapshot], options: Options) -> tuple[list[Trial], list[str]]:
+def _plan(snapshots: Sequence[Snapshot], options: MutateOptions) -> tuple[list[Trial], list[str]]:
     planned, sampled = [], []
     for path, sites in _sites_by_file(snapshots).items():
         edits, has_more = draw(sites, options.sample, options.seed)
@@ -105,7 +105,7 @@ def _plan(snapshots: Sequence[Snapshot], options: Options) -> tuple[list[Trial],
     return planned, sampled
 
 
-def mutate(targets: Iterable[str], options: Options) -> Campaign:
+def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
     jobs, progress = options.jobs or core_count(), options.progress
     selections, problems = select(targets, options.keyword)
     chosen = [
@@ -122,12 +122,12 @@ def mutate(targets: Iterable[str], options: Options) -> Campaign:
     for number, result in _spread(_first_check, chosen, lambda each: each.neural, jobs):
         checked[number] = result
         progress("checking the findings as they are", len(checked), len(chosen))
-    snapshots, reports = [], [Report([], problems)]
+    snapshots, reports = [], [RunReport([], problems)]
     for number in sorted(checked):
         snapshot, report = checked[number]
         snapshots += [snapshot] if snapshot.names else []
         reports.append(report)
-    baseline = Report(
+    baseline = RunReport(
         [finding for report in reports for finding in report.findings],
         list(dict.fromkeys(error for report in reports for error in report.errors)),
     )

@@ -9,8 +9,8 @@ from functools import partial
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import ZERO, Arithmetic, is_zero
 from rsacheck.arithmetic.balls import Balls
+from rsacheck.arithmetic.interface import ZERO, Arithmetic, is_zero
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.errors import InputError, MissingExtra, Undecided
 from rsacheck.base.running.clock import clock
@@ -21,20 +21,27 @@ from rsacheck.base.values.texts import join
 from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.model import Model
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.trials import in_words
 from rsacheck.language.model.scenes import LanguageModel, Settings
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import parse
 from rsacheck.language.syntax.source import standalone
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits, raised
 from rsacheck.provers.evidence.display import decimal
 from rsacheck.provers.proving.ladder import Ladder, Rung
 from rsacheck.provers.proving.points import settings_near
 from rsacheck.provers.proving.ranges import decide_range
-from rsacheck.tools.mutation.experiments import OBSERVED, Group, groups, in_trial, roots_of, spread
+from rsacheck.tools.mutation.experiments import (
+    OBSERVED,
+    TrialGroup,
+    groups,
+    in_trial,
+    roots_of,
+    spread,
+)
 from rsacheck.tools.mutation.probes import Probe
 
 QUICK = (Rung.TABLES,)
@@ -51,10 +58,10 @@ _FEW_TRIALS = 24
 _Comparison = Callable[[Model], str | None]
 
 
-class Pair:
+class ScenePair:
     """A difference is told in words. None is a proof that there is none; doubt is `Undecided`."""
 
-    def __init__(self, before: Scene, after: Scene) -> None:
+    def __init__(self, before: ReadyScene, after: ReadyScene) -> None:
         self.ladder = Ladder({_BEFORE: before, _AFTER: after})
         self.spec, self.programs = before.spec, (before.program, after.program)
 
@@ -95,7 +102,7 @@ class Pair:
         roots = (term for program in self.programs for term in roots_of(program, agent))
         return trial not in settings and depends_on(roots, trial)
 
-    def _groups(self, agent: str, settings: Settings) -> list[Group]:
+    def _groups(self, agent: str, settings: Settings) -> list[TrialGroup]:
         try:
             return self.ladder.climb(
                 lambda model: groups(agent, model, model.engine.unchecked_model(_AFTER, settings)),
@@ -167,7 +174,7 @@ def _if_counted(compare: _Comparison, model: Model) -> str | None:
     return None if is_zero(in_trial(model, model.scene.spec.weight)) else compare(model)
 
 
-def _observed(group: Group, model: Model) -> str | None:
+def _observed(group: TrialGroup, model: Model) -> str | None:
     """Of the trial's weight in the likelihood, or else of its probability."""
     numbers = model.numbers
 
@@ -246,11 +253,11 @@ def _from_to(numbers: Arithmetic, before: Number, after: Number) -> str:
     return f"moves very slightly from {shown(before, 3)}"
 
 
-def _sameness(name: str, model: Model) -> Node:
+def _sameness(name: str, model: Model) -> Syntax:
     """The claim that the agent's rows are the same in both scenes. It cannot read an empty one."""
     agent, place = model.agents[name], standalone(name)
 
-    def row(scene: str, givens: Arguments) -> Node:
+    def row(scene: str, givens: Arguments) -> Syntax:
         outcomes = tuple(tree.placed(tree.Open(), place) for _ in agent.outcome_domains)
         given = tuple(tree.constant(each, place) for each in givens)
         return tree.placed(tree.Call(scene, name, outcomes, given or None, {}), place)
@@ -265,7 +272,7 @@ def _sameness(name: str, model: Model) -> Node:
     return tree.placed(tree.Logic(tuple(ties), ("and",) * (len(ties) - 1)), place)
 
 
-def _same_observation(model: Model) -> Node:
+def _same_observation(model: Model) -> Syntax:
     """Each `observe` is read afresh, as a claim about its own scene."""
     sides = []
     for key in (_BEFORE, _AFTER):

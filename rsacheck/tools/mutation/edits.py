@@ -11,7 +11,7 @@ from rsacheck.language.syntax.source import Source
 from rsacheck.language.syntax.yaml_nodes import YamlNode
 
 
-class Kind(StrEnum):
+class EditKind(StrEnum):
     LEXICON = "lexicon"
     ATTRIBUTE = "attribute"
     UTTERANCE = "utterance"
@@ -36,7 +36,7 @@ class Edit:
     file: str
     line: int
     column: int
-    kind: Kind
+    kind: EditKind
     change: str  # in words
     before: str
     splice: Splice
@@ -53,7 +53,7 @@ Change = tuple[Splice | None, str]
 class Site:
     """The changes at one place. Each is made only if it is drawn, since a lexicon has millions."""
 
-    kind: Kind
+    kind: EditKind
     node: YamlNode
     count: int
     change: Callable[[int], Change | None]
@@ -82,6 +82,6 @@ class Site:
         return Edit(self.source.name, line, column, self.kind, words, before, splice)
 
 
-def listed(kind: Kind, node: YamlNode, changes: Sequence[Change]) -> Iterator[Site]:
+def listed(kind: EditKind, node: YamlNode, changes: Sequence[Change]) -> Iterator[Site]:
     if changes:
         yield Site(kind, node, len(changes), changes.__getitem__)

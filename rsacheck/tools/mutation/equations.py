@@ -17,7 +17,7 @@ from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import YamlList
 from rsacheck.tools.mutation import layout, nudges
 from rsacheck.tools.mutation.edits import Change
@@ -34,7 +34,7 @@ _LONGEST_QUOTE = 60
 _CONTEXT = 26
 
 
-def swappable_calls(program: Program) -> dict[Node, str]:
+def swappable_calls(program: Program) -> dict[Syntax, str]:
     """The calls that mean a built-in function with an opposite, and that opposite."""
     calls = (term for term in program.written_terms() if isinstance(term, terms.BuiltInCall))
     return {
@@ -48,7 +48,7 @@ def _quote(text: str) -> str:
     return abridged(" ".join(text.split()), _LONGEST_QUOTE)
 
 
-def _number(node: Node) -> Value | None:
+def _number(node: Syntax) -> Value | None:
     """A written number. Inside an expression, a fraction is parsed as a division."""
     if isinstance(node, tree.Constant):
         is_number = isinstance(node.value, RATIONAL) and not is_truth_value(node.value)
@@ -65,12 +65,12 @@ class Rewriter:
     """`subject` says in words whose expression it is."""
 
     subject: str
-    swaps: Mapping[Node, str]
+    swaps: Mapping[Syntax, str]
 
-    def changes(self, written: Node, nudge: Nudge = nudges.scaled) -> Iterator[Change]:
+    def changes(self, written: Syntax, nudge: Nudge = nudges.scaled) -> Iterator[Change]:
         yield from self._changes(written, nudge, None)
 
-    def _changes(self, written: Node, nudge: Nudge, parent: Node | None) -> Iterator[Change]:
+    def _changes(self, written: Syntax, nudge: Nudge, parent: Syntax | None) -> Iterator[Change]:
         value = written.value if isinstance(written, tree.Constant) else _number(written)
         if value is not None:
             for new in nudge(value, written.text):
@@ -122,7 +122,7 @@ class Rewriter:
                 assert_never(node)
 
     def _spliced(
-        self, context: Node, start: int, end: int, new: str, part: Node | None = None
+        self, context: Syntax, start: int, end: int, new: str, part: Syntax | None = None
     ) -> Change:
         """The change is told with the text around it, which shows which `1` or `+` is meant."""
         origin = (part or context).origin
@@ -171,5 +171,5 @@ class Rewriter:
                 yield layout.within(node.origin, start, end, ""), words
 
 
-def _text(node: Node) -> str:
+def _text(node: Syntax) -> str:
     return node.origin.text if isinstance(node.origin, Scalar) else ""

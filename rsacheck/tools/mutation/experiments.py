@@ -14,7 +14,7 @@ from rsacheck.language.model.scenes import LIKELIHOOD
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.terms import Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 OBSERVED: Final = "<observe>"  # in place of an agent's name: each trial's probability and weight
 
@@ -24,7 +24,7 @@ def is_observed(program: Program) -> bool:
     return definition is not None and definition.standard
 
 
-def experiment_nodes(program: Program) -> list[Node]:
+def experiment_nodes(program: Program) -> list[Syntax]:
     spec = program.spec
     nodes = spec.observe, spec.weight, spec.for_each.items if spec.for_each else None
     return [node for node in nodes if node]
@@ -37,34 +37,34 @@ def roots_of(program: Program, agent: str) -> list[Term]:
     return [function.term, *function.domains]
 
 
-def in_trial(model: Model, written: Node | None) -> Value:
+def in_trial(model: Model, written: Syntax | None) -> Value:
     """The value of `observe` or `weight`."""
     return evaluated(model, written) if written else 1
 
 
 @dataclass
-class Group:
+class TrialGroup:
     trial: Value  # its first
     before: int = 0  # how many it has
     after: int = 0
 
 
-def groups(agent: str, before: Model, after: Model) -> list[Group]:
+def groups(agent: str, before: Model, after: Model) -> list[TrialGroup]:
     roots: list[Term] = []
     for program in (before.scene.program, after.scene.program):
         roots += roots_of(program, agent)
         roots += [program.body(program.spec.weight).term] if program.spec.weight else []
     reading = dependencies.trial_reading(tuple(roots), before.scene.spec.trial)
-    found: dict[Hashable, Group] = {}
+    found: dict[Hashable, TrialGroup] = {}
     for model in (before, after):
         for trial in trials_of(model):
-            group = found.setdefault(reading and cache_key(reading.of(trial)), Group(trial))
+            group = found.setdefault(reading and cache_key(reading.of(trial)), TrialGroup(trial))
             group.before += model is before
             group.after += model is after
     return list(found.values())
 
 
-def spread(found: Sequence[Group], first: int) -> Iterator[Group]:
+def spread(found: Sequence[TrialGroup], first: int) -> Iterator[TrialGroup]:
     """All, beginning with about so many from all parts of the list, which is often sorted."""
     stride = -(-len(found) // first)
     for start in range(stride):

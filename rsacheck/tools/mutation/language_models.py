@@ -16,7 +16,7 @@ from rsacheck.files.reading.files import path_named, read_source
 from rsacheck.language.syntax.source import Scalar
 from rsacheck.language.syntax.yaml_nodes import YamlMap
 from rsacheck.tools.mutation import layout, nudges
-from rsacheck.tools.mutation.edits import Change, Kind, Site, Splice, listed
+from rsacheck.tools.mutation.edits import Change, EditKind, Site, Splice, listed
 
 _GRAMMAR_PART = re.compile(
     r"""^[^\S\n]*(?P<head>\#|[^\s#]\S*?)[^\S\n]*(?:->|→)|(?:^|(?<=\]))[^\S\n]*\#.*"""
@@ -51,7 +51,7 @@ def sites(name: str, entry: YamlMap) -> Iterator[Site]:
                     (layout.replaced(node, new), f"the {key} of {name}: {node.text} → {new}")
                     for new in nudge(shapes.literal(node), node.text)
                 ]
-                yield from listed(Kind.LANGUAGE_MODEL, node, changes)
+                yield from listed(EditKind.LANGUAGE_MODEL, node, changes)
 
 
 def _rules(grammar: str) -> dict[str, list[_Rule]]:
@@ -86,7 +86,7 @@ def _shifts(text: Scalar, head: str, rules: list[_Rule]) -> Site:
         words = f"{head} -> {giver.right} gives half its weight to {head} -> {taker.right}"
         return Splice(first.start, last.end, joined), words
 
-    return Site(Kind.LANGUAGE_MODEL, text, len(pairs), change, head)
+    return Site(EditKind.LANGUAGE_MODEL, text, len(pairs), change, head)
 
 
 def _corpus(name: str, text: Scalar) -> Site:
@@ -99,4 +99,4 @@ def _corpus(name: str, text: Scalar) -> Site:
         words = f'the corpus of {name}: without one line "{abridged(line, 50)}"'
         return layout.within(text, *spans[line], ""), words
 
-    return Site(Kind.LANGUAGE_MODEL, text, len(lines), change)
+    return Site(EditKind.LANGUAGE_MODEL, text, len(lines), change)

@@ -9,14 +9,19 @@ from functools import cache, partial
 from itertools import product
 
 from rsacheck.base.errors import InputError, LimitReached, Undecided
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.trials import in_words
 from rsacheck.language.model.scenes import Settings
 from rsacheck.provers.checking.all_scenes import one_line_scene, searches
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.evidence.viewpoint import assignments
-from rsacheck.tools.mutation.differences import QUICK, THOROUGH, Pair, language_model_difference
-from rsacheck.tools.mutation.edits import Kind
+from rsacheck.tools.mutation.differences import (
+    QUICK,
+    THOROUGH,
+    ScenePair,
+    language_model_difference,
+)
+from rsacheck.tools.mutation.edits import EditKind
 from rsacheck.tools.mutation.experiments import OBSERVED
 from rsacheck.tools.mutation.fingerprints import Fingerprints
 from rsacheck.tools.mutation.probes import Baseline, Law, Probe, Subject, distinct
@@ -30,7 +35,7 @@ class _Suspect:
     """An agent that rests on something which changed."""
 
     key: str
-    pair: Pair
+    pair: ScenePair
     agent: str
     probe: Probe
     parameters: frozenset[str]
@@ -68,7 +73,7 @@ class _Suspect:
 class Movement:
     """Of one findings file, under one change."""
 
-    def __init__(self, before: Baseline, after: FileChecker, kind: Kind) -> None:
+    def __init__(self, before: Baseline, after: FileChecker, kind: EditKind) -> None:
         self.before, self.after, self.kind = before, after, kind
         self._fingerprints = cache(Fingerprints)
 
@@ -125,11 +130,11 @@ class Movement:
         if doubts:
             raise Undecided(doubts[0])
 
-    def _inputs_differ(self, subject: Subject, scene: Scene) -> bool:
+    def _inputs_differ(self, subject: Subject, scene: ReadyScene) -> bool:
         inputs = self._fingerprints(scene.program).inputs
-        return self.kind is Kind.LANGUAGE_MODEL or subject.fingerprints.inputs != inputs
+        return self.kind is EditKind.LANGUAGE_MODEL or subject.fingerprints.inputs != inputs
 
-    def _language_models(self, subject: Subject, scene: Scene) -> Iterator[_Search]:
+    def _language_models(self, subject: Subject, scene: ReadyScene) -> Iterator[_Search]:
         if self._inputs_differ(subject, scene):
             for name, model in subject.program.spec.language_models.items():
                 if not model.neural:
@@ -137,7 +142,7 @@ class Movement:
                     yield partial(language_model_difference, name, model, changed)
 
     def _changed(
-        self, subject: Subject, scene: Scene, probes: list[Probe]
+        self, subject: Subject, scene: ReadyScene, probes: list[Probe]
     ) -> Iterator[tuple[str, Probe, frozenset[str]]]:
         old, new = subject.fingerprints, self._fingerprints(scene.program)
         all_differ = old.tables != new.tables or self._inputs_differ(subject, scene)
@@ -147,9 +152,11 @@ class Movement:
                 if all_differ or old.of(agent, probe.settings) != new.of(agent, probe.settings):
                     yield agent, probe, parameters
 
-    def _suspects(self, subject: Subject, before: Scene, after: Scene) -> Iterator[_Suspect]:
+    def _suspects(
+        self, subject: Subject, before: ReadyScene, after: ReadyScene
+    ) -> Iterator[_Suspect]:
         before.forget_other_shapes()  # which an earlier mutant may have left
-        pair = Pair(before, after)
+        pair = ScenePair(before, after)
         for agent, probe, parameters in self._changed(subject, after, subject.probes):
             yield _Suspect(subject.key, pair, agent, probe, parameters)
         moved = {n: v for n, v in after.defaults.items() if v != before.defaults.get(n)}
@@ -180,7 +187,7 @@ class Movement:
             return None
         for small in law.small_scenes:
             before, after = law.template.ladder(small).scenes, template.ladder(small).scenes
-            pairs = {key: Pair(before[key], after[key]) for key in before}
+            pairs = {key: ScenePair(before[key], after[key]) for key in before}
             for key, change in changed:
                 with suppress(Undecided):
                     if found := _Suspect(key, pairs[key], *change).at_its_point(thorough=False):

@@ -13,7 +13,7 @@ from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import Value, as_member, is_exact
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.findings import Finding, SceneBounds
 from rsacheck.language.model.scenes import MAIN, Settings
 from rsacheck.language.model.small_scenes import FULLY_TRUE, SmallScene, in_order
@@ -50,7 +50,7 @@ class Subject:
 
     key: str
     program: Program
-    scene: Scene | None  # None if it stands only with generated worlds
+    scene: ReadyScene | None  # None if it stands only with generated worlds
     read: list[str]  # agents
     probes: list[Probe] = field(default_factory=list)
     levelled: list[terms.Levelled] = field(default_factory=list)  # those that claims read directly
@@ -134,7 +134,7 @@ class Baseline:
         scene = self.checker.scenes[key]
         in_laws = (each for law in self.laws for each in law.subjects if each.key == key)
         agents = [*_agents_of(program, read), *(name for each in in_laws for name in each.read)]
-        subject = Subject(key, program, scene if isinstance(scene, Scene) else None, agents)
+        subject = Subject(key, program, scene if isinstance(scene, ReadyScene) else None, agents)
         if subject.scene:
             subject.probes = list(self._over_the_fit(subject))
             self._add_levels(subject)

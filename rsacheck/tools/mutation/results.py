@@ -7,7 +7,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import assert_never
 
-from rsacheck.provers.results import FindingResult, Report, Verdict
+from rsacheck.provers.results import FindingResult, RunReport, Verdict
 from rsacheck.tools.mutation.edits import Edit
 
 
@@ -40,7 +40,7 @@ class Mutant:
 
 @dataclass
 class Campaign:
-    baseline: Report
+    baseline: RunReport
     seed: int
     mutants: list[Mutant] = field(default_factory=list)
     sampled: list[str] = field(default_factory=list)  # the files that have further changes

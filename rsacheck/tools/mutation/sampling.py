@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, zip_longest
 
-from rsacheck.tools.mutation.edits import Edit, Kind, Site, Splice
+from rsacheck.tools.mutation.edits import Edit, EditKind, Site, Splice
 
 
 def _shuffled(count: int, chance: random.Random) -> Iterator[int]:
@@ -32,7 +32,7 @@ def _in_turn(sites: Iterable[Site], seed: int) -> Iterator[Edit]:
     ordered = sorted(sites, key=lambda site: site.position)
     streams = [
         _edits([site for site in ordered if site.kind is kind], random.Random(f"{seed} {kind}"))
-        for kind in Kind
+        for kind in EditKind
     ]
     seen: set[Splice] = set()
     for turn in zip_longest(*streams):

@@ -15,10 +15,10 @@ from rsacheck.language.model.scenes import Entry, Table
 from rsacheck.language.resolution.inheritance import hider
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import YamlList, YamlMap, YamlNode
 from rsacheck.tools.mutation import language_models, layout, nudges
-from rsacheck.tools.mutation.edits import Change, Kind, Site, listed
+from rsacheck.tools.mutation.edits import Change, EditKind, Site, listed
 from rsacheck.tools.mutation.equations import Nudge, Rewriter, swappable_calls
 from rsacheck.tools.mutation.probes import Subject
 
@@ -48,9 +48,9 @@ class SceneSites:
         yield from self._parameters()
         for definition in spec.definitions.values():
             if not definition.standard:
-                yield from self._expression(Kind.EQUATION, definition.name, definition.body)
+                yield from self._expression(EditKind.EQUATION, definition.name, definition.body)
         for name, node in (("observe", spec.observe), ("weight", spec.weight)):
-            yield from self._expression(Kind.EQUATION, name, node) if node else ()
+            yield from self._expression(EditKind.EQUATION, name, node) if node else ()
         for name in spec.language_models:
             if isinstance(written := spec.written[name][2], YamlMap):
                 yield from language_models.sites(name, written)
@@ -75,24 +75,24 @@ class SceneSites:
     def _said(self) -> Domain:
         return self._domain("utterances")
 
-    def _expression(self, kind: Kind, subject: str, node: Node) -> Iterator[Site]:
-        nudge = nudges.degree if kind is Kind.LEXICON else nudges.scaled
+    def _expression(self, kind: EditKind, subject: str, node: Syntax) -> Iterator[Site]:
+        nudge = nudges.degree if kind is EditKind.LEXICON else nudges.scaled
         changes = list(Rewriter(subject, self.swaps).changes(node, nudge))
         yield from listed(kind, _yaml(node.origin), changes)
 
-    def _values(self, kind: Kind, subject: str, entry: Entry) -> Iterator[Site]:
+    def _values(self, kind: EditKind, subject: str, entry: Entry) -> Iterator[Site]:
         """Of an entry that is an expression, or a mapping to expressions."""
         table = entry.content
         if not isinstance(table, Table):
             yield from self._expression(kind, subject, table)
             return
         cells = list(zip(table.keys, table.values or (), strict=False))
-        joint = " in " if kind is Kind.LEXICON else " of "
+        joint = " in " if kind is EditKind.LEXICON else " of "
         for key, node in cells:
             if not isinstance(node, tree.Constant):
                 yield from self._expression(kind, subject + joint + brief(key), node)
         constants = [cell for cell in cells if isinstance(cell[1], tree.Constant)]
-        nudge: Nudge = nudges.degree if kind is Kind.LEXICON else nudges.scaled
+        nudge: Nudge = nudges.degree if kind is EditKind.LEXICON else nudges.scaled
 
         def change(number: int) -> Change | None:
             (key, node), which = constants[number // 2], number % 2
@@ -102,7 +102,7 @@ class SceneSites:
         yield Site(kind, _yaml(entry.place), 2 * len(constants), change, "values")
 
     def _meaning(self, word: str, entry: Entry) -> Iterator[Site]:
-        yield from self._values(Kind.LEXICON, f"the meaning of {word}", entry)
+        yield from self._values(EditKind.LEXICON, f"the meaning of {word}", entry)
         table, node, worlds = entry.content, entry.place, self._worlds.members
         if not (isinstance(table, Table) and isinstance(node, YamlList | YamlMap)):
             return
@@ -118,7 +118,7 @@ class SceneSites:
             item = node.items[written.positions[key]]
             return layout.without_item(node, item), f"{word} is false of {brief(world)}"
 
-        yield Site(Kind.LEXICON, node, len(worlds), flip, self._worlds_in_brief)
+        yield Site(EditKind.LEXICON, node, len(worlds), flip, self._worlds_in_brief)
 
     @cached_property
     def _worlds_in_brief(self) -> str:
@@ -150,7 +150,7 @@ class SceneSites:
             words = f"the {field} of {brief(shapes.literal(member))}: {old} → {others[which]}"
             return layout.replaced(node, others[which]), words
 
-        return Site(Kind.ATTRIBUTE, members, 2 * len(cells), change)
+        return Site(EditKind.ATTRIBUTE, members, 2 * len(cells), change)
 
     def _utterances(self) -> Iterator[Site]:
         entry, said = self.spec.domains.get("utterances"), self._said.members
@@ -160,7 +160,7 @@ class SceneSites:
                 others = layout.as_yaml(said[:number] + said[number + 1 :])
                 return f"utterances: {others}", f"without the utterance {brief(said[number])}"
 
-            yield from self._new_keys(Kind.UTTERANCE, "lexicon", len(said), unlisted)
+            yield from self._new_keys(EditKind.UTTERANCE, "lexicon", len(said), unlisted)
         elif isinstance(entry.content, Table) and isinstance(entry.place, YamlList):
             node, keys = entry.place, entry.content.keys
             unsaid = [text for text in self.spec.lexicon if self._said.find(text) is None]
@@ -173,14 +173,14 @@ class SceneSites:
                 words = f"with the utterance {brief(unsaid[number])}"
                 return layout.with_entry(node, layout.as_yaml(unsaid[number])), words
 
-            yield Site(Kind.UTTERANCE, node, len(keys), dropped)
-            yield Site(Kind.UTTERANCE, node, len(unsaid), added, brief(tuple(unsaid[:1000])))
-        elif isinstance(entry.content, Node):
-            yield from self._expression(Kind.UTTERANCE, "the utterances", entry.content)
+            yield Site(EditKind.UTTERANCE, node, len(keys), dropped)
+            yield Site(EditKind.UTTERANCE, node, len(unsaid), added, brief(tuple(unsaid[:1000])))
+        elif isinstance(entry.content, Syntax):
+            yield from self._expression(EditKind.UTTERANCE, "the utterances", entry.content)
 
     def _prior(self) -> Iterator[Site]:
         if self.spec.prior:
-            yield from self._values(Kind.PRIOR, "the prior", self.spec.prior)
+            yield from self._values(EditKind.PRIOR, "the prior", self.spec.prior)
         elif not hider(self.spec, "prior"):
             worlds = self._worlds.members
 
@@ -188,12 +188,12 @@ class SceneSites:
                 weights = layout.as_yaml(f"2 if w == {source_text(worlds[number])} else 1")
                 return f"prior: {weights}", f"the prior of {brief(worlds[number])} is doubled"
 
-            yield from self._new_keys(Kind.PRIOR, "worlds", len(worlds), doubled)
+            yield from self._new_keys(EditKind.PRIOR, "worlds", len(worlds), doubled)
 
     def _cost(self) -> Iterator[Site]:
         entry = self.spec.cost
         if entry:
-            yield from self._values(Kind.COST, "the cost", entry)
+            yield from self._values(EditKind.COST, "the cost", entry)
         if hider(self.spec, "cost") or (entry and not isinstance(entry.content, Table)):
             return
         priced = Members(entry.content.keys if entry and isinstance(entry.content, Table) else ())
@@ -207,9 +207,9 @@ class SceneSites:
             return f"cost: {{{cell}}}", words
 
         if entry is None:
-            yield from self._new_keys(Kind.COST, "utterances", len(free), in_new_key)
+            yield from self._new_keys(EditKind.COST, "utterances", len(free), in_new_key)
         elif isinstance(node := entry.place, YamlMap):
-            yield _insertions(Kind.COST, node, "", len(free), price, brief(tuple(free[:1000])))
+            yield _insertions(EditKind.COST, node, "", len(free), price, brief(tuple(free[:1000])))
 
     def _parameters(self) -> Iterator[Site]:
         for name, parameter in self.spec.parameters.items():
@@ -220,7 +220,7 @@ class SceneSites:
             old = layout.as_yaml(parameter.value)
             others = nudges.scaled(parameter.value, old) or self._siblings(parameter.value)
             changes = [(layout.replaced(node, new), f"{name}: {old} → {new}") for new in others]
-            yield from listed(Kind.PARAMETER, node, changes)
+            yield from listed(EditKind.PARAMETER, node, changes)
 
     def _siblings(self, value: Value) -> Sequence[str]:
         """The names that are listed beside this one, in the first domain that has it."""
@@ -242,11 +242,11 @@ class SceneSites:
             return entry if given else f"parameters: {{{entry}}}", words
 
         if isinstance(given, YamlMap):
-            yield _insertions(Kind.PARAMETER, given, "", len(values), setting, name)
+            yield _insertions(EditKind.PARAMETER, given, "", len(values), setting, name)
         else:
-            yield from self._new_keys(Kind.PARAMETER, "worlds", len(values), setting)
+            yield from self._new_keys(EditKind.PARAMETER, "worlds", len(values), setting)
 
-    def _new_keys(self, kind: Kind, near: str, count: int, entry: _Entry) -> Iterator[Site]:
+    def _new_keys(self, kind: EditKind, near: str, count: int, entry: _Entry) -> Iterator[Site]:
         """Changes to what the scene leaves to its default, which matters only to an agent."""
         if isinstance(scene := self.spec.place, YamlMap) and self.subject.has_agents:
             near = next(
@@ -256,7 +256,7 @@ class SceneSites:
 
 
 def _insertions(
-    kind: Kind, mapping: YamlMap, near: str, count: int, entry: _Entry, variant: str = ""
+    kind: EditKind, mapping: YamlMap, near: str, count: int, entry: _Entry, variant: str = ""
 ) -> Site:
     def change(number: int) -> Change:
         text, words = entry(number)

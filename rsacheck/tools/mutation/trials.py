@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.running.clock import clock
-from rsacheck.engines.evaluation.scene import Scene
+from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.findings import Finding
 from rsacheck.language.resolution.program import Program
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.results import Verdict
-from rsacheck.tools.mutation.edits import Edit, Kind
+from rsacheck.tools.mutation.edits import Edit, EditKind
 from rsacheck.tools.mutation.fingerprints import Fingerprints, content
 from rsacheck.tools.mutation.movement import Movement
 from rsacheck.tools.mutation.probes import Baseline
@@ -80,7 +80,7 @@ def _check_findings(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes:
     before = baseline_of(snapshot)
     with clock.running(snapshot.seconds):
         for scene in checker.scenes.values():
-            if isinstance(scene, Scene):
+            if isinstance(scene, ReadyScene):
                 scene.forget_other_shapes()  # so that each verdict is the one that verify gives
     known = {problem.message for problem in before.checker.problems()}
     notes.errors += [each.message for each in checker.problems() if each.message not in known]
@@ -109,7 +109,7 @@ def _is_same_fit(before: Baseline, after: FileChecker, finding: Finding, edit: E
     """A file that compares models has many scenes, and a change is often to just one."""
     read = (each for each in before.subjects if each.program in before.fitting[finding.name])
     return _is_as_written(before, finding, edit) and all(
-        isinstance(scene := after.scenes[subject.key], Scene)
+        isinstance(scene := after.scenes[subject.key], ReadyScene)
         and Fingerprints(scene.program).whole == subject.fingerprints.whole
         for subject in read
     )
@@ -117,7 +117,7 @@ def _is_same_fit(before: Baseline, after: FileChecker, finding: Finding, edit: E
 
 def _is_as_written(before: Baseline, finding: Finding, edit: Edit) -> bool:
     [written] = (each for each in before.checker.file.findings if each.name == finding.name)
-    return edit.kind is not Kind.LANGUAGE_MODEL and content(written) == content(finding)
+    return edit.kind is not EditKind.LANGUAGE_MODEL and content(written) == content(finding)
 
 
 def _is_same_search(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:

@@ -12,7 +12,7 @@ from rsacheck.language.model.findings import Finding
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving.ladder import Decision, Ladder, refuse_vacuous
 from rsacheck.provers.proving.patches import Cell, Patch
 from rsacheck.provers.proving.survey import EFFORT, Survey
@@ -27,7 +27,7 @@ class Pointwise:
         finding: Finding,
         settings: Settings,
         box: Box,
-        conditions: Sequence[Node],
+        conditions: Sequence[Syntax],
     ) -> None:
         self.surveys = [
             Survey(ladder, [claim], settings, box, conditions) for claim in finding.claims
@@ -72,6 +72,6 @@ class Pointwise:
         return any(not had_items or fold in self.repeated for fold, had_items in cell.folds.items())
 
 
-def _in_loops(claim: Term) -> set[Node]:
+def _in_loops(claim: Term) -> set[Syntax]:
     loops = (term for term in terms.walk(claim) if isinstance(term, terms.Comprehension))
     return {term.node for loop in loops for term in terms.walk(*terms.children(loop))}

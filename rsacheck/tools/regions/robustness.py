@@ -19,13 +19,13 @@ from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.checking.findings import FileChecker
 from rsacheck.provers.checking.outcomes import Progress, no_progress
 from rsacheck.provers.checking.runs import Selection
-from rsacheck.provers.results import Problem, Verdict
-from rsacheck.tools.regions.survey import Region, survey_region
+from rsacheck.provers.results import ReportedError, Verdict
+from rsacheck.tools.regions.survey import RegionMap, can_be_mapped, survey_region
 
 
 @dataclass
 class Bar:
-    region: Region
+    region: RegionMap
     setting: fmpq | None  # at which the finding is stated, if that is one number
 
     @property
@@ -54,7 +54,7 @@ class Bar:
 class Robustness:
     over: Range
     bars: list[Bar] = field(default_factory=list)  # the fragile ones first
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[ReportedError] = field(default_factory=list)
     left_out: int = 0
 
     def window(self) -> Interval:
@@ -104,7 +104,7 @@ def is_inequality(claim: Term) -> bool:
 def _bar(checker: FileChecker, finding: Finding, over: Range) -> Bar | None:
     if finding.error:
         raise finding.error
-    if finding.bounds or finding.is_fitted:
+    if not can_be_mapped(finding) or finding.is_fitted:
         return None
     ladder, name = checker.ladder_for(finding), over.parameter
     resolved = {claim: ladder.resolve(claim) for claim in finding.claims}
@@ -142,7 +142,7 @@ def survey_findings(
                 bar = _bar(checker, finding, over)
         except (InputError, LimitReached) as error:
             given = error if isinstance(error, InputError) else InputError(str(error))
-            found.problems.append(Problem.of(given, finding.place.span()))
+            found.problems.append(ReportedError.of(given, finding.place.span()))
             continue
         found.bars += [bar] if bar else []
         found.left_out += bar is None

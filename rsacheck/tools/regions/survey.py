@@ -6,20 +6,21 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from flint import fmpq
 
-from rsacheck.arithmetic.varying.functions import open_part
+from rsacheck.arithmetic.varying.range_arithmetic import open_part
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.printing import source_text
-from rsacheck.language.model.findings import Finding, Range
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, Range
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.resolution.fits import reads_best
 from rsacheck.language.resolution.terms import Term
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits
 from rsacheck.provers.checking import partitions
 from rsacheck.provers.checking.findings import FileChecker
@@ -29,7 +30,7 @@ from rsacheck.provers.evidence.viewpoint import Viewpoint
 from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.proving.patches import Cell, Patch
 from rsacheck.provers.proving.ranges import checked_box, explore
-from rsacheck.provers.results import Problem, Verdict
+from rsacheck.provers.results import ReportedError, Verdict
 from rsacheck.tools.regions.pointwise import Pointwise
 
 USUAL_RESOLUTION = 64
@@ -41,12 +42,12 @@ _MOST_CURVES = 6
 
 
 @dataclass
-class Region:
+class RegionMap:
     finding: Finding
     ladder: Ladder
     settings: Settings
     box: Box
-    conditions: Sequence[Node]
+    conditions: Sequence[Syntax]
     cells: list[Cell] = field(default_factory=list)
     flawed: list[Cell] = field(default_factory=list)  # unknown, with an error at some point
 
@@ -58,9 +59,9 @@ class Region:
         return partitions.share(self.cells, self.box, verdicts)
 
     @property
-    def problem(self) -> Problem | None:
+    def problem(self) -> ReportedError | None:
         errors = (cell.error for cell in (*self.cells, *self.flawed) if cell.error)
-        return next(map(Problem.of, errors), None)
+        return next(map(ReportedError.of, errors), None)
 
     @property
     def held(self) -> Settings:
@@ -146,10 +147,10 @@ def survey_region(
     over: Sequence[Range],
     resolution: int | None = None,
     progress: Progress = no_progress,
-) -> Region:
+) -> RegionMap:
     ranges = over or finding.ranges
-    if finding.bounds or not 1 <= len(ranges) <= 2:
-        problem = "is about all scenes" if finding.bounds else "needs one or two ranges"
+    if not can_be_mapped(finding) or not 1 <= len(ranges) <= 2:
+        problem = "needs one or two ranges" if can_be_mapped(finding) else "is about all scenes"
         raise InputError(
             f"{finding.name} {problem}", finding.place, 'as in --over "0 < alpha <= 10"'
         )
@@ -165,7 +166,7 @@ def survey_region(
     box = checked_box(ladder, ranges, settings)
     conditions = _conditions(ladder, finding, over)
     pointwise = Pointwise(ladder, finding, settings, box, conditions)
-    region = Region(finding, ladder, settings, box, conditions)
+    region = RegionMap(finding, ladder, settings, box, conditions)
     if len(ranges) == 1:
         cells = explore(box, pointwise.decide, _CROSSING_WIDTH, lambda cell: True)
     else:
@@ -186,7 +187,16 @@ def survey_region(
     return region
 
 
-def _conditions(ladder: Ladder, finding: Finding, over: Sequence[Range]) -> Sequence[Node]:
+def can_be_mapped(finding: Finding) -> bool:
+    match finding.quantifier:
+        case AtPoint() | ForAll() | Exists():
+            return True
+        case ForScenes():
+            return False
+    assert_never(finding.quantifier)
+
+
+def _conditions(ladder: Ladder, finding: Finding, over: Sequence[Range]) -> Sequence[Syntax]:
     """A range in `over` replaces the finding's, unless that ties two of them together."""
     if not over:
         return finding.conditions

@@ -10,14 +10,14 @@ from rsacheck.files.reading.quantifiers import read_ranges
 from rsacheck.language.syntax.source import Scalar
 from rsacheck.provers.checking.outcomes import Progress, no_progress
 from rsacheck.provers.checking.runs import Selection, select, select_one, split_target
-from rsacheck.provers.results import Problem
+from rsacheck.provers.results import ReportedError
 from rsacheck.tools.regions.robustness import Robustness, survey_findings
-from rsacheck.tools.regions.survey import Region, survey_region
+from rsacheck.tools.regions.survey import RegionMap, survey_region
 
 
 def survey_target(
     target: str, over: Sequence[Scalar], resolution: int | None, progress: Progress = no_progress
-) -> Region | Robustness:
+) -> RegionMap | Robustness:
     path, name = split_target(target)
     selections, problems = ([], []) if name else select([target])
     if path.is_dir() or any(each.findings[1:] for each in selections):
@@ -33,7 +33,7 @@ def survey_target(
 def _bars(
     target: str,
     selections: Sequence[Selection],
-    problems: Sequence[Problem],
+    problems: Sequence[ReportedError],
     over: Sequence[Scalar],
     progress: Progress,
 ) -> Robustness:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rsacheck.base.caching import cached_property
-from rsacheck.provers.results import FindingResult, Problem, Shown, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, Shown, Verdict
 from rsacheck.tools.revisions import statements
 from rsacheck.tools.revisions.sides import Checked
 
@@ -181,8 +181,8 @@ class Difference:
     revision: str
     changes: list[Change]
     unchanged: int
-    errors: list[Problem]  # that are new in the working tree
-    old_errors: list[Problem]
+    errors: list[ReportedError]  # that are new in the working tree
+    old_errors: list[ReportedError]
     unseen: list[str] = field(default_factory=list)  # paths whose old findings are not known
     notes: list[str] = field(default_factory=list)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.provers.checking import runs
 from rsacheck.provers.checking.discovery import looks_like_findings
-from rsacheck.provers.results import NOTHING_CHECKED, Problem, Verdict
+from rsacheck.provers.results import NOTHING_CHECKED, ReportedError, Verdict
 from rsacheck.tools.revisions.changes import STANDINGS, Change, Difference, paired
 from rsacheck.tools.revisions.git import Repository
 from rsacheck.tools.revisions.sides import Side, Target, check_side, places
@@ -18,7 +18,7 @@ from rsacheck.tools.revisions.trees import OldTree, at_revision, in_working_tree
 
 
 def compare(
-    revision: str, targets: Sequence[str], options: runs.Options, accept: Sequence[str] = ()
+    revision: str, targets: Sequence[str], options: runs.RunOptions, accept: Sequence[str] = ()
 ) -> Difference:
     repository = Repository.here()
     wanted, accepted = ([_relative(t, repository.root) for t in each] for each in (targets, accept))
@@ -96,15 +96,15 @@ def _may_have_lost(submodule: str, wanted: Sequence[Target], new: Side) -> bool:
     return not folder.exists() or any(folder in places(each.result.file) for each in new.findings)
 
 
-def _new_errors(old: Side, new: Side) -> list[Problem]:
-    def wording(problem: Problem) -> object:
+def _new_errors(old: Side, new: Side) -> list[ReportedError]:
+    def wording(problem: ReportedError) -> object:
         return problem.message, problem.span and (problem.span.file, problem.span.source_line)
 
     known = set(map(wording, old.problems)) if new.findings else set()
     return [problem for problem in new.problems if wording(problem) not in known]
 
 
-def _old_errors(old: Side) -> list[Problem]:
+def _old_errors(old: Side) -> list[ReportedError]:
     """Less those that may come of a stand-in."""
     doubtful = {each.result.problem for each in old.findings if each.unseen}
     return [problem for problem in old.errors if problem not in doubtful]

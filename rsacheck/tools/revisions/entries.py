@@ -14,7 +14,7 @@ from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.scenes import BUILT_IN_DOMAINS, MAIN, Entry, SceneSpec, Table
 from rsacheck.language.resolution.levels import in_force, names_at_any_level
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 
 _ANY_ATTRIBUTE = ".*"
 
@@ -30,7 +30,7 @@ class Meaning:
 
     kind: Literal["definition", "parameter", "domain", "agent", "table", "language model", "key"]
     content: object  # to compare, by `form`
-    expressions: Sequence[Node] = ()
+    expressions: Sequence[Syntax] = ()
     variables: Sequence[str] = ()
     implied: Sequence[str] = ()  # the names that it reads without mentioning them
 
@@ -80,7 +80,7 @@ def meaning_of(spec: SceneSpec, name: str) -> Meaning | None:
 
 
 @dataclass
-class Entries:
+class SceneEntries:
     scenes: Mapping[str, SceneSpec]
     # Of both sides, since an entry for one level may come or go.
     all_scenes: Sequence[SceneSpec]
@@ -101,8 +101,8 @@ class Entries:
         return self._meant[reference]
 
     def mentions(
-        self, node: Node, scene: str, variables: Iterable[str] = ()
-    ) -> Iterator[tuple[Reference, Node]]:
+        self, node: Syntax, scene: str, variables: Iterable[str] = ()
+    ) -> Iterator[tuple[Reference, Syntax]]:
         """A name with a computed level stands for the entries of every level."""
         for reference, part in _mentions(node, scene, variables):
             if "{" not in reference.name:
@@ -113,7 +113,7 @@ class Entries:
             }
             yield from ((Reference(reference.scene, name), part) for name in sorted(names))
 
-    def references(self, nodes: Iterable[Node], scene: str = MAIN) -> list[Reference]:
+    def references(self, nodes: Iterable[Syntax], scene: str = MAIN) -> list[Reference]:
         return [each for node in nodes for each, _ in self.mentions(node, scene)]
 
     def reach(self, references: Iterable[Reference], into_agents: bool = False) -> set[Reference]:
@@ -150,7 +150,7 @@ class Entries:
         """All that some agent reads, by the scene that has it."""
         found: set[Reference] = set()
         for key, spec in self.scenes.items():
-            alone = Entries({key: spec}, self.all_scenes, follows_attributes=False)
+            alone = SceneEntries({key: spec}, self.all_scenes, follows_attributes=False)
             roots = [Reference(key, name) for name in BUILT_IN_DOMAINS]
             for agent in (each for each in spec.definitions.values() if each.outcome_count):
                 for node in (agent.body, *agent.domains):
@@ -169,8 +169,8 @@ class Entries:
 
 
 def _mentions(
-    node: Node, scene: str, variables: Iterable[str] = ()
-) -> Iterator[tuple[Reference, Node]]:
+    node: Syntax, scene: str, variables: Iterable[str] = ()
+) -> Iterator[tuple[Reference, Syntax]]:
     """An attribute's name has a point before it."""
     scene, bound = node.home or scene, {*variables}
     match node:

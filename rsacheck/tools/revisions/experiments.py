@@ -9,16 +9,16 @@ from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.scenes import CRITERIA, LIKELIHOOD, MAIN, SceneSpec
 from rsacheck.language.resolution.levels import in_force
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
-from rsacheck.tools.revisions.entries import Entries, Reference
+from rsacheck.language.syntax.tree import Syntax
+from rsacheck.tools.revisions.entries import Reference, SceneEntries
 
 FIT_NAMES = (*CRITERIA, "best")
 
 
-class Reads:
+class ExperimentReads:
     """Of some claims. It errs toward more."""
 
-    def __init__(self, entries: Entries, claims: Sequence[Node], is_fitted: bool) -> None:
+    def __init__(self, entries: SceneEntries, claims: Sequence[Syntax], is_fitted: bool) -> None:
         self.entries, self.scenes = entries, entries.scenes
         self.keys: dict[str, set[str]] = defaultdict(set)  # by scene
         self.implied: list[Reference] = []  # the likelihoods that are read without being named
@@ -33,7 +33,7 @@ class Reads:
                     ("for_each", "observe", "weight") if self.scenes[key].observe else ()
                 )
 
-    def _note(self, reference: Reference, node: Node) -> None:
+    def _note(self, reference: Reference, node: Syntax) -> None:
         if reference.name not in FIT_NAMES or self._owners(reference):
             return
         likely = [reference.scene] if reference.scene in self.scenes else [*self.scenes]
@@ -49,7 +49,7 @@ class Reads:
         self.keys[key].add("fit")
         self.implied += [Reference(key, LIKELIHOOD)] if self.scenes[key].fit is not None else []
 
-    def _scenes_read(self, nodes: Sequence[Node]) -> list[str]:
+    def _scenes_read(self, nodes: Sequence[Syntax]) -> list[str]:
         mentions = (pair for node in nodes for pair in self.entries.mentions(node, MAIN))
         found: list[str] = []
         for reference, node in mentions:
@@ -86,11 +86,11 @@ class Reads:
                 yield from self.entries.references(_content(self.scenes[key], name)[1], key)
 
 
-def _content(spec: SceneSpec, key: str) -> tuple[object, list[Node]]:
+def _content(spec: SceneSpec, key: str) -> tuple[object, list[Syntax]]:
     """With the expressions in which the entries that are part of it are named."""
     if key == "fit":
         entries = {each.parameter: each.values for each in spec.fit or ()}
-        lists = [each for each in entries.values() if isinstance(each, Node)]
+        lists = [each for each in entries.values() if isinstance(each, Syntax)]
         return {name: entries[name] for name in sorted(entries)}, lists
     if key == "for_each":
         trials = spec.for_each

@@ -42,7 +42,7 @@ def _git(
 
 
 @dataclass(frozen=True)
-class Entry:
+class GitEntry:
     """A file that git holds. Its name is from the repository's root."""
 
     name: str
@@ -92,15 +92,15 @@ class Repository:
             hint = "check its spelling; in a shallow clone, fetch it first"
             raise InputError(f'git does not know the revision "{revision}"', hint=hint) from None
 
-    def entries_at(self, commit: str) -> list[Entry]:
+    def entries_at(self, commit: str) -> list[GitEntry]:
         rows = (line.split("\t", 1) for line in self._listed("ls-tree", "-r", commit))
-        return [Entry(name, *fields.split()[::2]) for fields, name in rows]
+        return [GitEntry(name, *fields.split()[::2]) for fields, name in rows]
 
-    def left_out(self) -> list[Entry]:
+    def left_out(self) -> list[GitEntry]:
         """What a sparse checkout keeps in the index, and not on disk."""
         rows = (line.split("\t", 1) for line in self._listed("ls-files", "-t", "--stage"))
         return [
-            Entry(name, *fields.split()[1:3])
+            GitEntry(name, *fields.split()[1:3])
             for fields, name in rows
             if fields.startswith("S") and not os.path.lexists(self.root / name)
         ]
@@ -116,7 +116,7 @@ class Repository:
             "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"
         )
 
-    def copy(self, entries: Iterable[Entry], folder: Path) -> None:
+    def copy(self, entries: Iterable[GitEntry], folder: Path) -> None:
         """Check the entries out into a folder of their own."""
         settings = [part for setting in _WHOLE_AND_QUIET for part in ("-c", setting)]
         listing = "".join(f"{each.mode} {each.object_id}\t{each.name}\0" for each in entries)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from rsacheck.files.reading.findings import FindingsFile
 from rsacheck.provers.checking import runs
 from rsacheck.provers.checking.measurements import neural_models
-from rsacheck.provers.results import FindingResult, Problem, Verdict
+from rsacheck.provers.results import FindingResult, ReportedError, Verdict
 from rsacheck.tools.revisions.statements import Statement
 
 Target: TypeAlias = tuple[str, str | None]  # a path, and perhaps a finding's name
@@ -45,18 +45,18 @@ class Checked:
 @dataclass
 class Side:
     findings: list[Checked]
-    unreadable: list[Problem]  # files that gave no findings
-    errors: list[Problem]  # those, and the scenes'
+    unreadable: list[ReportedError]  # files that gave no findings
+    errors: list[ReportedError]  # those, and the scenes'
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[ReportedError]:
         own = filter(None, (each.result.problem for each in self.findings))
         return list(dict.fromkeys([*self.errors, *own]))
 
 
 def check_side(
     targets: Sequence[Target],
-    options: runs.Options,
+    options: runs.RunOptions,
     is_seen: Callable[[Path], bool] = lambda path: True,
 ) -> Side:
     """A folder or name with no findings is no error here: they may have been deleted."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from typing import assert_never
 
 from flint import fmpq
 
@@ -18,17 +19,26 @@ from rsacheck.base.values.kinds import RATIONAL, TEXT, Record, Value, is_truth_v
 from rsacheck.base.values.printing import spelling_of, text_of
 from rsacheck.files.reading.findings import FindingsFile
 from rsacheck.language.functions.catalogue import BUILT_INS
-from rsacheck.language.model.findings import SIZES, Finding, SceneBounds
+from rsacheck.language.model.findings import (
+    SIZES,
+    AtPoint,
+    Exists,
+    Finding,
+    ForAll,
+    ForScenes,
+    Quantifier,
+    SceneBounds,
+)
 from rsacheck.language.model.scenes import LIKELIHOOD, SceneSpec
 from rsacheck.language.resolution.program import resolved
 from rsacheck.language.syntax import tree
-from rsacheck.language.syntax.tree import Node
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.proving.scenes import checked_scene
-from rsacheck.tools.revisions.entries import Entries, Meaning, Reference
-from rsacheck.tools.revisions.experiments import FIT_NAMES, Reads
+from rsacheck.tools.revisions.entries import Meaning, Reference, SceneEntries
+from rsacheck.tools.revisions.experiments import FIT_NAMES, ExperimentReads
 
-_POSITION = {field.name for field in fields(Node)}
+_POSITION = {field.name for field in fields(Syntax)}
 
 
 def form(part: object) -> Hashable:
@@ -40,7 +50,7 @@ def form(part: object) -> Hashable:
             return "power", form(part.operands)
         case tree.Sum() | tree.Product() | tree.Logic():
             return type(part).__name__, *_from_the_left(part)
-        case Node():
+        case Syntax():
             parts = {f.name: getattr(part, f.name) for f in fields(part) if f.name not in _POSITION}
             if isinstance(part, tree.Named):  # what the braces hold is among its `levels`
                 parts["name"] = re.sub(r"\{[^{}]*\}", "{}", parts["name"])
@@ -84,11 +94,11 @@ class Statement:
     @property
     def rests_on_entries(self) -> bool:
         """Whether some of what it says may be written in a scene."""
-        finding, entries = self.finding, Entries(self.scenes, [*self.scenes.values()])
+        finding, entries = self.finding, SceneEntries(self.scenes, [*self.scenes.values()])
         read = entries.reach(entries.references(finding.claims))
         return (
             len(finding.expressions) > len(finding.claims)
-            or bool(Reads(entries, finding.claims, finding.is_fitted).keys)
+            or bool(ExperimentReads(entries, finding.claims, finding.is_fitted).keys)
             or any(map(entries.of_the_claim, read))
         )
 
@@ -99,7 +109,7 @@ class Statement:
         agreed = len(numbers) == len(values) and len(set(numbers)) == 1
         return Interval.point(numbers[0]) if agreed else None
 
-    def implies(self, condition: Node) -> bool:
+    def implies(self, condition: Syntax) -> bool:
         """Whether it is proved to hold throughout the finding's ranges."""
         from rsacheck.provers.proving.ranges import checked_box, decide_range
 
@@ -109,7 +119,8 @@ class Statement:
             ladder = Ladder({k: checked_scene(resolved(each)) for k, each in self.scenes.items()})
             if not finding.ranges:
                 return ladder.decide(condition, settings).truth is True
-            box, ends = checked_box(ladder, finding.ranges, settings), replace(finding, assume=None)
+            box = checked_box(ladder, finding.ranges, settings)
+            ends = replace(finding, quantifier=ForAll(finding.ranges))
             found = decide_range(ladder, [condition], settings, box, ends.conditions)
             return found.decision.truth is True
         return False
@@ -164,10 +175,19 @@ def _quantifier(before: Finding, after: Finding, has_more_claims: bool) -> Itera
         yield "under exists, it is refuted as soon as its claims never hold together"
 
 
+def _asks_for_one_case(quantifier: Quantifier) -> bool:
+    match quantifier:
+        case Exists():
+            return True
+        case AtPoint() | ForAll() | ForScenes():
+            return False
+    assert_never(quantifier)
+
+
 def _ranges(old: Statement, new: Statement) -> Iterator[str]:
     """To hold somewhere in a wider range, or to be refuted somewhere in one, is to say less."""
     finding = old.finding if old.finding.ranges else new.finding
-    is_about_a_point = finding.is_existential != finding.expect_refuted
+    is_about_a_point = _asks_for_one_case(finding.quantifier) != finding.expect_refuted
     inner, outer = (new, old) if is_about_a_point else (old, new)
     before, after = ({r.parameter: r for r in s.finding.ranges} for s in (old, new))
     for name in {**before, **after}:
@@ -218,7 +238,8 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     claims = old.finding.expressions
     specs = [*old.scenes.values(), *new.scenes.values()]
     before, after = (
-        Reads(Entries(side.scenes, specs), claims, old.finding.is_fitted) for side in (old, new)
+        ExperimentReads(SceneEntries(side.scenes, specs), claims, old.finding.is_fitted)
+        for side in (old, new)
     )
     if not (old.whole and new.whole):  # a scene's error is reported instead
         return
@@ -243,7 +264,9 @@ def _forms(meanings: Mapping[str, Meaning]) -> set[Hashable]:
     return {(each.kind, form(each.content)) for each in meanings.values()}
 
 
-def _part_of_the_claim(reference: Reference, before: Entries, after: Entries) -> Iterator[str]:
+def _part_of_the_claim(
+    reference: Reference, before: SceneEntries, after: SceneEntries
+) -> Iterator[str]:
     name, own, now = reference.name, before.of_the_claim(reference), after.meant(reference)
     kept = {key: now[key] for key in own if key in now} or now  # unless its scene was renamed
     if own and _forms(own) != _forms(kept):
@@ -255,7 +278,7 @@ def _part_of_the_claim(reference: Reference, before: Entries, after: Entries) ->
 
 
 def _limits(
-    finding: Finding, before: Entries, after: Entries, stated: Collection[str]
+    finding: Finding, before: SceneEntries, after: SceneEntries, stated: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """All that an end or an assumption reads is part of the statement, whatever else reads it."""
     conditions = finding.expressions[len(finding.claims) :]
@@ -269,7 +292,7 @@ def _limits(
             yield reference.name, f"{name}, which limits its range, changed"
 
 
-def _experiments(before: Reads, after: Reads) -> Iterator[tuple[str, str]]:
+def _experiments(before: ExperimentReads, after: ExperimentReads) -> Iterator[tuple[str, str]]:
     """Each part that differs, after its scene's key."""
     renamed = [key for key in after.keys if key not in before.scenes]
     for key in dict.fromkeys([*before.keys, *(k for k in after.keys if k in before.scenes)]):

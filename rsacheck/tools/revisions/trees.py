@@ -13,7 +13,7 @@ from pathlib import Path
 from rsacheck.base.errors import InputError
 from rsacheck.files.reading.files import lfs_digest
 from rsacheck.provers.checking.discovery import is_yaml
-from rsacheck.tools.revisions.git import Entry, Repository
+from rsacheck.tools.revisions.git import GitEntry, Repository
 
 
 @dataclass
@@ -128,7 +128,7 @@ def _counterpart(here: Path, repository: Repository, copy: Path) -> Path:
     return counterpart
 
 
-def _copy_submodule(checkout: Path, entry: Entry, folder: Path) -> bool:
+def _copy_submodule(checkout: Path, entry: GitEntry, folder: Path) -> bool:
     """This tells which findings it had. It still counts as unseen, as it is in most clones."""
     try:
         submodule = Repository.around(checkout)

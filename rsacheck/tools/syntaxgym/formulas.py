@@ -32,7 +32,7 @@ _HINT = "a formula looks like [(2;%a%) > (2;%b%)] & [(*;%a%) - (*;%b%) < 1]"
 
 
 @dataclass(frozen=True)
-class Region:
+class RegionBits:
     number: int | None  # None for all of them
     condition: str
 
@@ -41,15 +41,15 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Chain:
+class FormulaChain:
     """Operands of equal rank, with an operator between each two."""
 
     operands: tuple[Formula, ...]
     operators: tuple[str, ...]
 
 
-Formula: TypeAlias = float | Region | Chain
-Reader: TypeAlias = Callable[[Region], tuple[float, float]]  # a region's bits, and their margin
+Formula: TypeAlias = float | RegionBits | FormulaChain
+Reader: TypeAlias = Callable[[RegionBits], tuple[float, float]]  # a region's bits, and their margin
 
 
 @cache
@@ -83,30 +83,30 @@ def _build(tree: Tree[Token]) -> Formula:
         return number
     if tree.data == "region":
         place, condition = re.findall(_REGION, tokens[0])[0]
-        return Region(None if place == "*" else int(place), condition)
+        return RegionBits(None if place == "*" else int(place), condition)
     operands = tuple(_build(child) for child in tree.children if isinstance(child, Tree))
     joins_truths = tree.data == "logic"
     if any(_is_truth(operand) != joins_truths for operand in operands):
         kind = "comparisons" if joins_truths else "numbers"
         raise InputError(f"in a formula, {tokens[0]} stands between {kind}", hint=_HINT)
-    return Chain(operands, tokens)
+    return FormulaChain(operands, tokens)
 
 
 def _is_truth(formula: Formula) -> bool:
-    return isinstance(formula, Chain) and formula.operators[0] not in "+-"
+    return isinstance(formula, FormulaChain) and formula.operators[0] not in "+-"
 
 
-def regions_in(formula: Formula) -> Iterator[Region]:
-    if isinstance(formula, Region):
+def regions_in(formula: Formula) -> Iterator[RegionBits]:
+    if isinstance(formula, RegionBits):
         yield formula
-    elif isinstance(formula, Chain):
+    elif isinstance(formula, FormulaChain):
         for operand in formula.operands:
             yield from regions_in(operand)
 
 
 def decide(formula: Formula, read: Reader) -> tuple[bool, bool]:
     """Whether it holds as measured, and whether that answer stands throughout the margins."""
-    assert isinstance(formula, Chain)
+    assert isinstance(formula, FormulaChain)
     if formula.operators[0] in "<>=":
         (left, left_margin), (right, right_margin) = (_amount(x, read) for x in formula.operands)
         gap = left - right if formula.operators[0] == ">" else right - left
@@ -126,8 +126,8 @@ def decide(formula: Formula, read: Reader) -> tuple[bool, bool]:
 
 
 def _amount(formula: Formula, read: Reader) -> tuple[float, float]:
-    if not isinstance(formula, Chain):
-        return read(formula) if isinstance(formula, Region) else (formula, 0)
+    if not isinstance(formula, FormulaChain):
+        return read(formula) if isinstance(formula, RegionBits) else (formula, 0)
     total = margin = 0.0
     for operator, operand in zip(("+", *formula.operators), formula.operands, strict=True):
         bits, more = _amount(operand, read)

@@ -16,7 +16,7 @@ _SEPARATORS = re.compile(r"[\s,:]*")
 
 
 @by_identity
-class Located:
+class LocatedJson:
     value: Any
     source: Source
     path: tuple[str | int, ...] = ()
@@ -42,18 +42,20 @@ class Located:
     def has(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
-    def __getitem__(self, key: str) -> Located:
+    def __getitem__(self, key: str) -> LocatedJson:
         if not isinstance(self.value, dict):
             raise InputError(f'an object with the key "{key}" is needed here', self)
         if key not in self.value:
             hint = "check its spelling" if did_you_mean(key, self.value) else None
             raise InputError(f'this object lacks the key "{key}"', self, hint)
-        return Located(self.value[key], self.source, (*self.path, key))
+        return LocatedJson(self.value[key], self.source, (*self.path, key))
 
-    def members(self) -> list[Located]:
+    def members(self) -> list[LocatedJson]:
         if not isinstance(self.value, list) or not self.value:
             raise self._must_be("a list that is not empty")
-        return [Located(each, self.source, (*self.path, i)) for i, each in enumerate(self.value)]
+        return [
+            LocatedJson(each, self.source, (*self.path, i)) for i, each in enumerate(self.value)
+        ]
 
     def text(self) -> str:
         if not isinstance(self.value, str):
@@ -70,7 +72,7 @@ class Located:
         return InputError(f"{name} must be {kind}", self)
 
 
-def read_json(source: Source) -> Located:
+def read_json(source: Source) -> LocatedJson:
     depth = 0
     for match in _STRING_OR_BRACKET.finditer(source.text):
         depth += (match[0] in "[{") - (match[0] in "]}")
@@ -87,7 +89,7 @@ def read_json(source: Source) -> Located:
         return found
 
     try:
-        return Located(json.loads(source.text, object_pairs_hook=without_repeats), source)
+        return LocatedJson(json.loads(source.text, object_pairs_hook=without_repeats), source)
     except json.JSONDecodeError as error:
         place = _span_at(source, error.pos)
         raise InputError(f"this is not valid JSON: {error.msg}", place) from None

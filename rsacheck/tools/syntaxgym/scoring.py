@@ -9,7 +9,7 @@ from rsacheck.base.errors import InputError
 from rsacheck.language.model.scenes import LanguageModel
 from rsacheck.language_models.neural import Score
 from rsacheck.language_models.scoring import scores_of
-from rsacheck.tools.syntaxgym.formulas import Region, decide, regions_in
+from rsacheck.tools.syntaxgym.formulas import RegionBits, decide, regions_in
 from rsacheck.tools.syntaxgym.suites import METRICS, Item, Sentence, Suite
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class ItemResult:
     item: Item
     holds: list[bool]  # for each prediction
     clear: bool  # no error within the margins could change whether it is correct
-    bits: dict[Region, float]  # of what the predictions read
+    bits: dict[RegionBits, float]  # of what the predictions read
 
     @property
     def correct(self) -> bool:
@@ -50,7 +50,7 @@ def run_suite(suite: Suite, model: LanguageModel, progress: Tracker | None = Non
 
 
 def _judge(suite: Suite, item: Item, scores: dict[Sentence, dict[int, Score]]) -> ItemResult:
-    def read(region: Region) -> tuple[float, float]:
+    def read(region: RegionBits) -> tuple[float, float]:
         sentence = item.conditions[region.condition]
         whole = scores[sentence]
         parts = list(whole.values()) if region.number is None else [whole[region.number]]

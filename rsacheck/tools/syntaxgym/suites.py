@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rsacheck.base.caching import by_identity
-from rsacheck.base.errors import InputError, Place, did_you_mean
+from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.files.reading.files import read_source
 from rsacheck.tools.syntaxgym.formulas import Formula, parse_formula, regions_in
-from rsacheck.tools.syntaxgym.located_json import Located, read_json
+from rsacheck.tools.syntaxgym.located_json import LocatedJson, read_json
 
 # How the bits of a region's tokens become one number.
 METRICS: dict[str, Callable[[Sequence[float]], float]] = {
@@ -27,7 +27,7 @@ METRICS: dict[str, Callable[[Sequence[float]], float]] = {
 @by_identity
 class Sentence:
     regions: dict[int, str]  # trimmed, in order
-    place: Place
+    place: Located
 
     @property
     def stretches(self) -> list[str]:
@@ -69,7 +69,7 @@ def read_suite(path: Path) -> Suite:
     return Suite(name, str(path), metric, predictions, items)
 
 
-def _prediction(node: Located) -> Formula:
+def _prediction(node: LocatedJson) -> Formula:
     written = node if isinstance(node.value, str) else node["formula"]
     try:
         return parse_formula(written.text())
@@ -77,7 +77,7 @@ def _prediction(node: Located) -> Formula:
         raise error.at(written) from None
 
 
-def _item(node: Located, predictions: list[Formula]) -> Item:
+def _item(node: LocatedJson, predictions: list[Formula]) -> Item:
     item = Item(node["item_number"].whole_number(), {})
     for condition in node["conditions"].members():
         name = condition["condition_name"]
@@ -95,7 +95,7 @@ def _item(node: Located, predictions: list[Formula]) -> Item:
     return item
 
 
-def _sentence(condition: Located) -> Sentence:
+def _sentence(condition: LocatedJson) -> Sentence:
     regions: dict[int, str] = {}
     for region in condition["regions"].members():
         number = region["region_number"]

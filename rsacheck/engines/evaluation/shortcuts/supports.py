@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from rsacheck.arithmetic.arithmetic import is_zero
+from rsacheck.arithmetic.interface import is_zero
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.domains import Domain, Trie
 from rsacheck.base.values.kinds import STOP, Text, Value, Word

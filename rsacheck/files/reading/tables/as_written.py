@@ -14,7 +14,7 @@ from rsacheck.base.values.structures import Digits, Parsed
 from rsacheck.files.reading.files import read_content
 from rsacheck.files.reading.tables.delimited import split
 from rsacheck.files.reading.tables.entry import read_part
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import lines_of, trimmed
 from rsacheck.language.syntax.source import standalone
 
@@ -38,7 +38,7 @@ class WrittenTable:
 def read_as_written(path: Path, of_text: Sequence[str]) -> WrittenTable:
     """`of_text` are the columns that are known to hold words."""
     name = standalone(str(path), "<--table>")
-    options = Options([name], text=[*map(standalone, of_text)])
+    options = TableOptions([name], text=[*map(standalone, of_text)])
     part = read_part(path, name, options)
     if part.is_empty:
         raise InputError("this table has no rows of data", Span(str(path)))

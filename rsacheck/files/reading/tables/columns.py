@@ -15,15 +15,15 @@ from typing import Any, TypeAlias, cast
 
 from flint import fmpq
 
-from rsacheck.base.errors import InputError, Place
+from rsacheck.base.errors import InputError, Located
 from rsacheck.base.values.cells import (
     BadCell,
-    Cell,
     Locator,
     MaybeMissing,
     MaybeNumber,
     MaybeTruth,
     Respelt,
+    TableCell,
 )
 from rsacheck.base.values.kinds import (
     MISSING,
@@ -44,15 +44,15 @@ from rsacheck.files.reading.tables.numerals import read_numeral
 from rsacheck.files.reading.tables.sheet import trimmed
 from rsacheck.language.syntax.parser import is_name
 
-_Maker: TypeAlias = Callable[[Place], Value]  # of a value that needs to know its cell
+_Maker: TypeAlias = Callable[[Located], Value]  # of a value that needs to know its cell
 
 
 @dataclass(frozen=True)
-class Fault:
+class CellFault:
     message: str
     hint: str | None = None
 
-    def at(self, text: str, place: Place) -> BadCell:
+    def at(self, text: str, place: Located) -> BadCell:
         cell = BadCell.of(text, place, self.hint)
         cell.message = self.message
         return cell
@@ -61,10 +61,10 @@ class Fault:
 def missing_cell(column: str) -> _Maker:
     field = f"row.{column}" if is_name(column) else f'row["{column}"]'
     hint = f"this is an empty cell or NA: leave such rows out with if {field} != NA"
-    return lambda place: Cell.of(MISSING, place, hint)
+    return lambda place: TableCell.of(MISSING, place, hint)
 
 
-class Column:
+class TextColumn:
     """`missing` holds the entry's own spellings of NA."""
 
     def __init__(
@@ -106,14 +106,14 @@ class Column:
         self._mark_respellings()
         return self._filled(spellings.MISSING_AMONG_NUMBERS if self.is_numeric else {MISSING})
 
-    def read(self, faults: Mapping[str, Fault]) -> list[Value]:
+    def read(self, faults: Mapping[str, CellFault]) -> list[Value]:
         """`faults` are the numbers whose decimal mark is in doubt."""
         self.makers |= {text: partial(fault.at, text) for text, fault in faults.items()}
         if self.is_numeric:
             self._read_numbers([text for text in self.numbers if text not in faults])
         self._read_words(self.words if self.is_numeric else [*self.numbers, *self.words])
         self.makers |= {
-            text: partial(Fault(f'"{text}" is not a number', self._if_missing(text)).at, text)
+            text: partial(CellFault(f'"{text}" is not a number', self._if_missing(text)).at, text)
             for text in spellings.FAILED_FORMULAS & self.counts.keys()
         }
         self._mark_respellings()
@@ -128,7 +128,7 @@ class Column:
                 number = read_numeral(text.replace("−", "-").replace(",", "."))
             except InputError as error:
                 hint = f"if it is a name, give the table text: [{self.name}]; {error.hint}"
-                self.makers[text] = partial(Fault(error.message, hint).at, text)
+                self.makers[text] = partial(CellFault(error.message, hint).at, text)
                 continue
             assert number is not None
             if number in codes:  # pandas writes -99 as -99.0
@@ -154,7 +154,7 @@ class Column:
                 f"a name, give the table text: [{self.name}]"
             )
             if self.is_numeric:
-                return partial(Fault(f'"{text}" is not a plain number', hint).at, text)
+                return partial(CellFault(f'"{text}" is not a plain number', hint).at, text)
             return lambda place: MaybeNumber.of(value, place, hint)
         if text in spellings.TRUTH_WORDS:
             hint = (
@@ -164,7 +164,7 @@ class Column:
         if not (self.has_many_numbers or self.is_logical):
             return None
         is_suspect = text in spellings.NO_VALUE and (self.is_numeric or self.is_logical)
-        kind, hint = MaybeMissing if is_suspect else Cell, self._if_missing(text)
+        kind, hint = MaybeMissing if is_suspect else TableCell, self._if_missing(text)
         return lambda place: kind.of(value, place, hint)
 
     def _if_missing(self, text: str) -> str:
@@ -225,14 +225,14 @@ def parsed_column(
             return structured(cell, leaf)
         except InputError as error:
             text = ascii(cell) if isinstance(cell, str) else "…"
-            return Fault(error.message, error.hint).at(text, locate(row, name))
+            return CellFault(error.message, error.hint).at(text, locate(row, name))
 
     known = {cell: _as_a_name(cell) for cell in {c for c in cells if isinstance(c, str)}}
     rows = [
         row for row, cell in enumerate(cells) if isinstance(cell, str) and known[cell] is not None
     ]
     texts: list[Any] = [known[cast(str, cells[row])] for row in rows]
-    column = Column(name, texts, missing, lambda row, _: locate(rows[row], name))
+    column = TextColumn(name, texts, missing, lambda row, _: locate(rows[row], name))
     values = column.as_written() if as_written else column.as_parsed(Digits in map(type, cells))
     if len(rows) == len(cells):
         return values

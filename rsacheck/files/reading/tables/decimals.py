@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from rsacheck.files.reading.tables.columns import Fault
+from rsacheck.files.reading.tables.columns import CellFault
 from rsacheck.files.reading.tables.spellings import GROUPED
 
 _NAME_THE_MARK = "remove thousands separators, or name the mark: {file: …, decimal: point} or comma"
@@ -22,12 +22,12 @@ class Marks:
 
 def doubts(
     own: Marks, table: Iterable[Marks], separator: str, named: str | None
-) -> dict[str, Fault]:
+) -> dict[str, CellFault]:
     """The numbers of a column that cannot be read. In the rest, either mark is the decimal one."""
     if named:
         hint = "write it with the decimal mark that the table's entry names, and no other sign"
         others = own.numbers["," if named == "." else "."]
-        return {text: Fault(f'"{text}" is not a plain number', hint) for text in others}
+        return {text: CellFault(f'"{text}" is not a plain number', hint) for text in others}
     if len(own.used) == 2:
         return _mixed(own)
     shown = {
@@ -37,11 +37,11 @@ def doubts(
         texts = own.numbers[mark]
         if mark not in own.certain and not _is_vouched_for(mark, shown, separator):
             doubt = "could hold a decimal mark or a thousands separator"
-            return {text: Fault(f'"{text}" {doubt}', _NAME_THE_MARK) for text in texts}
+            return {text: CellFault(f'"{text}" {doubt}', _NAME_THE_MARK) for text in texts}
         if mark == separator and "." in shown and _may_be_lists(texts):
             doubt = "could be a list or have a decimal comma, and other columns have points"
             hint = "save the table with one decimal mark, or list this column under text"
-            return {text: Fault(f'"{text}" {doubt}', hint) for text in texts}
+            return {text: CellFault(f'"{text}" {doubt}', hint) for text in texts}
     return {}
 
 
@@ -57,9 +57,9 @@ def _is_vouched_for(mark: str, shown: set[str], separator: str) -> bool:
     return shown == {mark} and mark != separator
 
 
-def _mixed(own: Marks) -> dict[str, Fault]:
+def _mixed(own: Marks) -> dict[str, CellFault]:
     points, commas = own.numbers["."], own.numbers[","]
-    fault = Fault(
+    fault = CellFault(
         f'this column has numbers with a point ("{points[0]}") and with a comma ("{commas[0]}")',
         "save it with one decimal mark and no thousands separators",
     )

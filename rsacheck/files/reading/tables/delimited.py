@@ -14,7 +14,7 @@ from typing import Any
 
 from rsacheck.base.errors import InputError, Span
 from rsacheck.files.reading.tables import spellings
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Sheet, lines_of, trimmed
 from rsacheck.limits import limits, past_limit
 
@@ -30,7 +30,7 @@ class _BadQuotes(InputError):
     pass
 
 
-def split(file: str, text: str, options: Options, trims: bool = True) -> Sheet:
+def split(file: str, text: str, options: TableOptions, trims: bool = True) -> Sheet:
     lines = lines_of(text)
     if "\0" in text[:100]:
         raise InputError(
@@ -99,7 +99,7 @@ class _Text:
         self.file, self.lines, self.separator, self.quoting = file, lines, separator, quoting
         self.starts = [0]  # the first line of each row, and then the end of the last
 
-    def sheet(self, options: Options, trims: bool) -> Sheet:
+    def sheet(self, options: TableOptions, trims: bool) -> Sheet:
         rows = dict(self._rows(options, trims))
         sheet = Sheet(self.file, rows, self.span_of, self.separator)
         if self.quoting and trims and '"' in "".join(self.lines):
@@ -115,7 +115,7 @@ class _Text:
             sheet.doubtful_quotes = {} if is_quoted else self._doubtful_quotes(body)
         return sheet
 
-    def _rows(self, options: Options, trims: bool) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, options: TableOptions, trims: bool) -> Iterator[tuple[int, list[str]]]:
         """Those that are not blank."""
         lines, starts, room, width = self.lines, self.starts, limits.list_length, 0
         reader: Any = _reader(lines, self.separator, self.quoting, trims)

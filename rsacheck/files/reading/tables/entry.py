@@ -11,7 +11,7 @@ from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
-from rsacheck.base.errors import InputError, Place, Span
+from rsacheck.base.errors import InputError, Located, Span
 from rsacheck.base.values.cells import KeyedRows
 from rsacheck.base.values.kinds import NUMBER, STOP, Record, Spelled, Value, names_in
 from rsacheck.base.values.printing import spelling_of, text_of
@@ -19,11 +19,11 @@ from rsacheck.base.values.structures import words_within
 from rsacheck.base.values.texts import prose
 from rsacheck.files.reading.files import BYTES, PythonTable, paths_matching, read_content
 from rsacheck.files.reading.tables import decimals
-from rsacheck.files.reading.tables.columns import Column, Fault, parsed_column
+from rsacheck.files.reading.tables.columns import CellFault, TextColumn, parsed_column
 from rsacheck.files.reading.tables.delimited import split
 from rsacheck.files.reading.tables.header import under_its_header
 from rsacheck.files.reading.tables.json_rows import read_json
-from rsacheck.files.reading.tables.options import Options, read_options
+from rsacheck.files.reading.tables.options import TableOptions, read_options
 from rsacheck.files.reading.tables.pcibex import read_pcibex
 from rsacheck.files.reading.tables.rules import check_rows
 from rsacheck.files.reading.tables.sheet import CellPlace, Part
@@ -46,7 +46,7 @@ _OTHER_FORMATS = {
 }
 
 
-def read_part(path: Path, named_at: Scalar, options: Options) -> Part:
+def read_part(path: Path, named_at: Scalar, options: TableOptions) -> Part:
     file, suffix = str(path), path.suffix.lower()
     if other := _OTHER_FORMATS.get(suffix):
         raise InputError(f"{path} is {other[0]}", named_at, other[1])
@@ -110,18 +110,18 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _locator(parts: Sequence[Part]) -> Callable[[int, str], Place]:
+def _locator(parts: Sequence[Part]) -> Callable[[int, str], Located]:
     """A file that lacks the column answers with its first."""
     starts = [0, *accumulate(len(part.numbers) for part in parts)]
 
-    def locate(row: int, name: str) -> Place:
+    def locate(row: int, name: str) -> Located:
         part = parts[place := bisect_right(starts, row) - 1]
         return part.place(row - starts[place], part.names.index(name) if name in part.names else 0)
 
     return locate
 
 
-def _table(parts: list[Part], options: Options) -> DataTable:
+def _table(parts: list[Part], options: TableOptions) -> DataTable:
     names = [*dict.fromkeys(name for part in parts for name in part.names if name)]
     options.check_columns(names)
     check_length(len(names) * sum(len(part.numbers) for part in parts), "this table")
@@ -149,7 +149,7 @@ def _table(parts: list[Part], options: Options) -> DataTable:
     return table
 
 
-def _values(parts: list[Part], names: list[str], options: Options) -> dict[str, list[Value]]:
+def _values(parts: list[Part], names: list[str], options: TableOptions) -> dict[str, list[Value]]:
     """Of files with one separator. A column is read whole, so it is of one kind in all of them."""
     separator, locate, missing = parts[0].separator, _locator(parts), options.missing
     texts: dict[str, list[Any]] = {name: [] for name in names}
@@ -160,7 +160,7 @@ def _values(parts: list[Part], names: list[str], options: Options) -> dict[str, 
     if separator is None:
         values = {n: parsed_column(n, texts[n], missing, options.is_text(n), locate) for n in names}
     else:
-        columns = {name: Column(name, texts[name], missing, locate) for name in names}
+        columns = {name: TextColumn(name, texts[name], missing, locate) for name in names}
         values = {
             name: each.as_written() for name, each in columns.items() if options.is_text(name)
         }
@@ -184,11 +184,11 @@ def _bad_cells(part: Part) -> Iterator[tuple[str, int, Value]]:
     for (number, column), text in part.doubtful_quotes.items():
         if number in rows and column < len(part.names) and part.names[column]:
             hint = f'if they do, write ""{text}""; if not, remove them, or quote the header too'
-            fault = Fault(f"the quotation marks of {text} may belong to the text", hint)
+            fault = CellFault(f"the quotation marks of {text} may belong to the text", hint)
             yield part.names[column], rows[number], fault.at(text, part.place(rows[number], column))
     for column, name in enumerate(part.names if len(set(part.names)) < len(part.names) else ()):
         if name and part.names.index(name) < column:
-            fault = Fault(f'two columns are called "{name}"', "rename one")
+            fault = CellFault(f'two columns are called "{name}"', "rename one")
             title = CellPlace(part.span_of, part.header or part.numbers[0], column)
             twins = (cells for n, cells in zip(part.names, part.columns, strict=True) if n == name)
             for row, cells in enumerate(zip(*twins, strict=True)):

@@ -9,14 +9,14 @@ from itertools import islice
 
 from rsacheck.base.errors import InputError
 from rsacheck.files.reading.tables import spellings
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Part, Sheet
 
 _ROWS_SAMPLED = 50
 _IMPORT_ID = re.compile("""{["']ImportId["']:""")
 
 
-def under_its_header(sheet: Sheet, options: Options) -> Part:
+def under_its_header(sheet: Sheet, options: TableOptions) -> Part:
     last = max(sheet.rows, default=0)
     for number in options.skipped(last, sheet.file):
         sheet.rows.pop(number, None)
@@ -68,7 +68,9 @@ def _start_with_their_names(body: Sequence[list[str]], width: int, separator: st
     )
 
 
-def _check_widths(part: Part, body: Sequence[list[str]], written: int, options: Options) -> None:
+def _check_widths(
+    part: Part, body: Sequence[list[str]], written: int, options: TableOptions
+) -> None:
     width = len(part.names)
     for row, cells in enumerate(body):
         # With one column, the sign after `Hello,` may be part of the word.

@@ -10,7 +10,7 @@ from functools import cache
 
 from rsacheck.base.errors import InputError, Span
 from rsacheck.base.values.structures import DECODER, Parsed
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Part, lines_of
 from rsacheck.language.syntax.source import Source
 from rsacheck.limits import NESTING, check_length
@@ -22,7 +22,7 @@ _HINTS = {
 }
 
 
-def read_json(source: Source, options: Options, is_array: bool) -> Part:
+def read_json(source: Source, options: TableOptions, is_array: bool) -> Part:
     if options.decimal_mark == ",":
         raise InputError("the numbers of JSON have a point", options.files[0], "remove decimal")
     lines = lines_of(source.text)

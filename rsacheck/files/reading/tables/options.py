@@ -21,7 +21,7 @@ _CHOICES = {"decimal": ("point", "comma"), "rows": ("all",), "format": ("pcibex"
 
 
 @dataclass(frozen=True)
-class Options:
+class TableOptions:
     files: Sequence[Scalar]
     text: Sequence[Scalar] = ()
     key: Sequence[Scalar] = ()
@@ -60,7 +60,7 @@ class Options:
         return f"give the table skip: {[*self.skip, *more]}{warning}"
 
 
-def read_options(node: YamlNode) -> Options:
+def read_options(node: YamlNode) -> TableOptions:
     keys = dict(shapes.keyed(node, "a data set", _KEYS)) if isinstance(node, YamlMap) else {}
     keys |= {} if isinstance(node, YamlMap) else {"file": node}
     if "file" not in keys:
@@ -78,7 +78,7 @@ def read_options(node: YamlNode) -> Options:
         "".encode(encoding)
     except (LookupError, ValueError):
         raise InputError("this is no encoding", keys["encoding"], "try utf-16 or cp1252") from None
-    return Options(
+    return TableOptions(
         _listed(keys, "file"),
         _listed(keys, "text"),
         _listed(keys, "key"),

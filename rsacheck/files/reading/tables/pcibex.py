@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rsacheck.base.errors import InputError, Span
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Part, lines_of
 from rsacheck.language.syntax.source import Source
 
@@ -13,7 +13,7 @@ _NAME = re.compile(r"#\s+(?:Col\. ([0-9]{1,4}):|([0-9]{1,4})\.) (.+?)\.?")
 _ESCAPES = {"%2C": ",", "%0A": "\n", "%25": "%"}  # nothing is quoted
 
 
-def read_pcibex(source: Source, options: Options) -> Part:
+def read_pcibex(source: Source, options: TableOptions) -> Part:
     lines = lines_of(source.text)
     numbers = [n for n, line in enumerate(lines, 1) if line.strip()]
     skipped = options.skipped(max(numbers, default=0), source.name)

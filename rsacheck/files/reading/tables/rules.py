@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from rsacheck.base.errors import InputError
 from rsacheck.files.reading.tables import spellings
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Part
 from rsacheck.files.reading.tables.spellings import is_measure, roughly
 
@@ -25,7 +25,7 @@ _ALSO_WORDS = ("", "word", "token", "text", "item", "name")  # that a list of wo
 _ROWS_SAMPLED = 50
 
 
-def check_rows(part: Part, options: Options) -> None:
+def check_rows(part: Part, options: TableOptions) -> None:
     if options.all_rows:
         return
     if part.header:
@@ -56,7 +56,9 @@ def check_rows(part: Part, options: Options) -> None:
             _refuse(part, options, rule, rows, words[0])
 
 
-def _refuse(part: Part, options: Options, rule: str, rows: list[int], column: int = 0) -> NoReturn:
+def _refuse(
+    part: Part, options: TableOptions, rule: str, rows: list[int], column: int = 0
+) -> NoReturn:
     hint = f"to leave it out, {options.to_skip(part, *rows)}; if it is data, rows: all"
     if not rows[0] and part.header and "words" in rule:
         hint += f"; if it is the header or a title, {options.to_skip(part, -1, *rows[:-1])}"
@@ -142,7 +144,7 @@ def _relations(text: str, total: float, count: int, places: int) -> set[str]:
     return found | ({"mean"} if abs(value - total / count) <= slack else set())
 
 
-def _check_header(part: Part, options: Options) -> None:
+def _check_header(part: Part, options: TableOptions) -> None:
     names, samples = part.names, [cells[:_ROWS_SAMPLED] for cells in part.columns]
     if len(names) > 1 and names[-1] in part.columns[-1]:
         for row, (first, *rest) in enumerate(zip(*part.columns, strict=True)):

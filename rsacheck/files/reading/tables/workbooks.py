@@ -12,13 +12,13 @@ import openpyxl
 from openpyxl.utils import get_column_letter
 
 from rsacheck.base.errors import InputError, Span, did_you_mean
-from rsacheck.files.reading.tables.options import Options
+from rsacheck.files.reading.tables.options import TableOptions
 from rsacheck.files.reading.tables.sheet import Sheet, trimmed
 from rsacheck.files.reading.tables.spellings import UNCALCULATED
 from rsacheck.limits import check_length
 
 
-def read_workbook(file: str, content: bytes, options: Options) -> Sheet:
+def read_workbook(file: str, content: bytes, options: TableOptions) -> Sheet:
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
             title, rows = _sheet(content, options, with_results=True)
@@ -43,7 +43,7 @@ def read_workbook(file: str, content: bytes, options: Options) -> Sheet:
     return Sheet(file, texts, span_of)
 
 
-def _sheet(content: bytes, options: Options, with_results: bool) -> tuple[str, list[Any]]:
+def _sheet(content: bytes, options: TableOptions, with_results: bool) -> tuple[str, list[Any]]:
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=with_results)
     sheets = {unicodedata.normalize("NFC", each.title): each for each in book.worksheets}
     name = options.sheet.text if options.sheet else next(iter(sheets)) if len(sheets) == 1 else None

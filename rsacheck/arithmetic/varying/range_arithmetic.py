@@ -8,14 +8,14 @@ from typing import assert_never
 
 from flint import fmpq
 
-from rsacheck.arithmetic.arithmetic import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Polynomial
 from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
-from rsacheck.arithmetic.terms import Atom, Form, Kind, Polynomial
+from rsacheck.arithmetic.interface import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.arithmetic.varying import calculus, polynomials
-from rsacheck.arithmetic.varying.bounds import Bounds
+from rsacheck.arithmetic.varying.bounds import FormBounds
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.enclosures import Enclosure, Steps
-from rsacheck.arithmetic.varying.fractions import Fractions
+from rsacheck.arithmetic.varying.fractions import Factoriser
 from rsacheck.arithmetic.varying.levels import between_logarithms, with_a_level_off
 from rsacheck.arithmetic.varying.tails import Tails
 from rsacheck.base.caching import cached_property
@@ -33,19 +33,19 @@ class Pole(Undefined):
     """A divisor is zero somewhere in the box, though perhaps at no rational point."""
 
 
-class Functions(BoxForms):
+class RangeArithmetic(BoxForms):
     """`box` holds open intervals. After a failure, `cuts` may say where to divide it."""
 
     def __init__(self, precision: int, box: Box, steps: Steps, effort: int) -> None:
         super().__init__(precision, box, steps, effort * 100)
         self.effort = effort
-        self.bounds = Bounds(self)
+        self.bounds = FormBounds(self)
         self.known: dict[Atom, int] = {}
         self.crossing_zero: set[Atom] = set()  # seen to be both positive and negative
         self.cuts: list[tuple[str, fmpq]] = []
         self.failed = False  # some sign varied, or could not be shown not to
         self.doubtful: list[Atom] = []  # whose signs were asked for in vain, and not by a proof
-        self.fractions: Fractions | None = None  # worth having after a change of coordinates
+        self.fractions: Factoriser | None = None  # worth having after a change of coordinates
         self.proof_depth = self.derivative_depth = 0
 
     def _sum(self, terms: list[Form]) -> Number:
@@ -83,20 +83,20 @@ class Functions(BoxForms):
 
     def _prove(self, atom: Atom) -> int:
         match atom.kind:
-            case Kind.PARAMETER:
+            case AtomKind.PARAMETER:
                 self.cuts = [(atom.argument, fmpq(0))]
                 return ANY_SIGN
-            case Kind.ABS:
+            case AtomKind.ABS:
                 return POSITIVE | self.signs(atom.argument, ZERO) & ZERO
-            case Kind.LOG:
+            case AtomKind.LOG:
                 excess = self.subtract(self.algebra.from_powers({atom.argument: 1}), 1)
                 signs = self.signs(excess, POSITIVE if atom.orientation > 0 else NEGATIVE)
                 return signs if atom.orientation > 0 else flipped(signs)
-            case Kind.SUM:
+            case AtomKind.SUM:
                 return self._prove_sum(atom, may_expand=True)
-            case Kind.EXP | Kind.NORMAL_CDF:
+            case AtomKind.EXP | AtomKind.NORMAL_CDF:
                 return POSITIVE
-            case Kind.RADIX | Kind.LONG | Kind.PI:
+            case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
                 assert_never(atom.kind)
@@ -183,7 +183,7 @@ class Functions(BoxForms):
         )
         for inner in total.monomial.powers:
             is_open = inner.varies and not inner.positive and inner not in self.known
-            if is_open and inner.kind is Kind.SUM:
+            if is_open and inner.kind is AtomKind.SUM:
                 self.known[inner] = ANY_SIGN
                 self.known[inner] = self._prove_sum(inner, may_expand=False)
                 inner.positive = self.known[inner] == POSITIVE

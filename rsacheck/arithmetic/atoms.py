@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, assert_never
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.arithmetic import ball_power
+from rsacheck.arithmetic.interface import ball_power
 from rsacheck.base.errors import Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Rational, Symbolic
@@ -19,7 +19,7 @@ from rsacheck.base.values.printing import ball_text
 from rsacheck.limits import limits
 
 
-class Kind(Enum):
+class AtomKind(Enum):
     """What an atom stands for, given its `argument`."""
 
     RADIX = auto()  # an integer > 1; whole powers of it go into the coefficient
@@ -42,26 +42,26 @@ class Atom:
 
     __slots__ = ("argument", "ball", "firm", "kind", "orientation", "positive", "serial", "varies")
 
-    def __init__(self, kind: Kind, argument: Any, ball: arb, varies: bool, serial: int) -> None:
+    def __init__(self, kind: AtomKind, argument: Any, ball: arb, varies: bool, serial: int) -> None:
         self.kind, self.argument, self.varies, self.serial = kind, argument, varies, serial
         self.orientation = -1 if ball < 0 else 1
         self.ball = ball * self.orientation
-        always = kind in (Kind.EXP, Kind.NORMAL_CDF)
+        always = kind in (AtomKind.EXP, AtomKind.NORMAL_CDF)
         self.positive = self.firm = always or (not varies and self.ball > 0)
 
     def parts(self) -> Iterator[Atom]:
         """The atoms that this one is made of. They all have lower serial numbers."""
         match self.kind:
-            case Kind.SUM:
+            case AtomKind.SUM:
                 for term in self.argument:
                     yield from term.monomial.powers
-            case Kind.EXP:
+            case AtomKind.EXP:
                 yield from self.argument.powers
-            case Kind.LOG:
+            case AtomKind.LOG:
                 yield self.argument
-            case Kind.ABS | Kind.NORMAL_CDF:
+            case AtomKind.ABS | AtomKind.NORMAL_CDF:
                 yield from self.argument.monomial.powers
-            case Kind.RADIX | Kind.LONG | Kind.PI | Kind.PARAMETER:
+            case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI | AtomKind.PARAMETER:
                 pass
             case _:
                 assert_never(self.kind)
@@ -74,7 +74,7 @@ _MOST_ROOTS = 500
 
 
 def _roots_of_sums(powers: Powers) -> int:
-    return sum(atom.kind is Kind.SUM and not isinstance(e, int) for atom, e in powers.items())
+    return sum(atom.kind is AtomKind.SUM and not isinstance(e, int) for atom, e in powers.items())
 
 
 class Monomial:
@@ -137,7 +137,7 @@ class Algebra:
         self.size = 0
         self.one = self.monomial({})[1]
 
-    def atom(self, kind: Kind, key: Hashable, argument: Any, ball: arb, varies: bool) -> Atom:
+    def atom(self, kind: AtomKind, key: Hashable, argument: Any, ball: arb, varies: bool) -> Atom:
         if (kind, key) not in self.atoms:
             self.atoms[kind, key] = Atom(kind, argument, ball, varies, len(self.atoms))
         return self.atoms[kind, key]
@@ -150,7 +150,7 @@ class Algebra:
         for atom, exponent in powers.items():
             if not isinstance(exponent, int) and exponent.q == 1:
                 exponent = int(exponent.p)
-            if atom.kind is Kind.RADIX:
+            if atom.kind is AtomKind.RADIX:
                 whole = exponent if isinstance(exponent, int) else int(exponent.floor())
                 if whole:
                     if abs(whole) * atom.argument.bit_length() > 1 << 20:
