@@ -1,4 +1,4 @@
-"""What can key a cache, and a property that is one."""
+"""Dataclasses that are compared by identity, and a `cached_property` that takes no lock."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ _Class = TypeVar("_Class")
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def by_identity(kind: type[_Class], slots: bool = False) -> type[_Class]:
-    """A dataclass that is equal only to itself. Each method that it lacks shortens the start."""
+    """Makes a dataclass that is equal only to itself. It has few methods, for a quick start-up."""
     kind.__doc__ = kind.__doc__ or kind.__name__
     return dataclass(slots=slots, eq=False, repr=False, match_args=False)(kind)
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def numerous(kind: type[_Class]) -> type[_Class]:
-    """The same with slots, for what a scene may have millions of."""
+    """Makes a `by_identity` dataclass with slots, for objects that may number millions."""
     return by_identity(kind, slots=True)
 
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 else:
 
     class cached_property:
-        """Without the lock that Python 3.11's has.
+        """A cached property without the lock that Python 3.11's has.
 
         Threads take turns in the middle of a computation, so one that waited for that lock would
         keep the turn from the thread that holds it.

@@ -38,7 +38,7 @@ class InputError(Exception):
         self.hint = hint
         self.places: list[Located] = [] if place is None else [place]
         self.within: str | None = None
-        self.trial: str | None = None  # in which it arose, in words
+        self.trial: str | None = None  # the trial in which the error arose, in words
 
     def at(self, place: Located) -> Self:
         """Record an enclosing place, as the error travels outward."""
@@ -58,7 +58,7 @@ class InputError(Exception):
         return self.message + within + (f"; {self.hint}" if self.hint else "")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """To cross to another process, it keeps its position and not the text that it is in."""
+        """A pickled error keeps its position, but not the whole text that it points into."""
         state = {
             n: v for n, v in vars(self).items() if n.startswith("_") or n in ("within", "trial")
         }
@@ -90,7 +90,7 @@ class LimitReached(Exception):
 
 
 class OutOfMemory(LimitReached):
-    """What was computed on the way should not be kept."""
+    """The limit on memory was passed, so what was computed on the way should not be kept."""
 
 
 # After any of these, a quick path leaves the work to the plain evaluator, which has the last word.

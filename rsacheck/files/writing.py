@@ -31,7 +31,7 @@ _Dumper: Any = getattr(yaml, "CBaseDumper", yaml.BaseDumper)
 
 
 class _InQuotes(str):
-    """Its quotes are kept, since they can make it text rather than an expression."""
+    """Text that keeps its quotes, since without them it might be read as an expression."""
 
 
 class _Location(str):
@@ -70,7 +70,7 @@ def _key(node: YamlNode) -> str:
 
 
 def _with_paths(node: YamlNode) -> Any:
-    """A data set or a language model, whose settings are scalars or lists of them."""
+    """The entry of a data set or a language model as plain data, with its paths marked."""
     if isinstance(node, Scalar):
         return _Location(path_named(node))
     if isinstance(node, YamlList):
@@ -125,13 +125,13 @@ def _spelt_parameters(values: Settings) -> dict[str, str]:
 
 
 def _from_folder(path: str | Path, folder: Path) -> str:
-    """Through a symbolic link, `..` leads somewhere else."""
+    """The path relative to the folder. Links are resolved, since `..` leads elsewhere past one."""
     found = os.path.relpath(os.path.realpath(path), os.path.realpath(folder))
     return os.path.join(".", found) if found[0].isspace() else found
 
 
 def quoted_yaml(data: object) -> str:
-    """With all text in quotes, where a phrase such as "red dress" can stand for itself."""
+    """YAML with all text in quotes, so that a phrase such as "red dress" stands for itself."""
     return _text(_node(data, quoted=True))
 
 

@@ -74,7 +74,7 @@ class Gate:
                 items += session.genitems(node)
 
     def _passed_over(self, session: pytest.Session, folder: Path) -> Iterator[FindingsCollector]:
-        """Pytest enters no folder called `build`, say, and sees no link that leads nowhere."""
+        """Collects the files that pytest misses, such as those under `build`, and broken links."""
         from rsacheck.base.errors import InputError
         from rsacheck.provers.checking.discovery import looks_like_findings, yaml_files
 

@@ -37,7 +37,7 @@ def _element(
 
 
 class Distinct:
-    """Readers of test reports keep one case of each name, and it may be one that passed."""
+    """Makes names unique, since readers of test reports keep only one case of each name."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
@@ -107,7 +107,7 @@ def _finding_annotation(level: str, finding: FindingResult) -> str:
 
 
 def _errors(report: RunReport) -> list[str]:
-    """What went against expectation, then bad input, then what was not decided."""
+    """The error annotations: unexpected verdicts first, then bad input, then the undecided."""
     failed = [each for each in report.findings if not each.ok and not each.problem]
     titles: dict[ReportedError, str] = {}  # a broken scene is one problem, for all its findings
     for each in report.findings:

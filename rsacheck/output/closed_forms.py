@@ -16,7 +16,7 @@ from rsacheck.output import json_format, text, values
 from rsacheck.tools.explaining.closed_forms import ClosedForm
 
 _TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
-# Those that LaTeX tells from Latin letters, but for pi, which would pass for the number.
+# The Greek letters that look unlike Latin ones, except pi, which would pass for the number.
 _GREEK = {
     *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
     *("lambda", "mu", "nu", "xi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"),
@@ -34,7 +34,7 @@ class _Plain(StrPrinter):  # type: ignore[misc]
 
 
 def _latex_name(name: str) -> str:
-    """SymPy would find accents and subscripts in a name, and print `e` like Euler's number."""
+    """A name in LaTeX. SymPy would find accents and subscripts in it, and take `e` for Euler's."""
     if name in _GREEK:
         return f"\\{name}"
     return name if re.fullmatch("[A-Za-df-z]", name) else rf"\texttt{{{values.latex_text(name)}}}"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 _FORMATS = ("png", "pdf", "svg", "eps")
-# Okabe and Ito's, which stay apart under colour blindness.
+# Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00")
 _STYLE: Any = {
     "text.parse_math": False,  # users' text stays text
@@ -38,7 +38,7 @@ def require_matplotlib() -> None:
 
 
 def format_of(path: Path) -> str:
-    """It refuses a figure that could not be made, before any work is done for it."""
+    """The format that the suffix names. A figure that cannot be made is refused before any work."""
     if (suffix := path.suffix.lower()[1:]) not in _FORMATS:
         raise InputError(f"a plot's name must end in one of .{', .'.join(_FORMATS)}")
     require_matplotlib()

@@ -1,4 +1,4 @@
-"""The model against people, with a panel for each scene."""
+"""Plots of a fitted model's predictions against people's data, with a panel for each scene."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ def _draw_cells(axes: Any, cells: Sequence[Pairing], named: Sequence[str]) -> di
 
 
 def _set_scale(axes: Any, cells: Sequence[Pairing] | None) -> None:
-    """The same on both axes, and in every panel: to hold these cells, or else from 0 to 1."""
+    """Gives both axes one scale, which holds these cells or else runs from 0 to 1."""
     numbers = [x for each in cells for x in (each.model, *each.interval)] if cells else [0, 1]
     low, high = min(numbers), max(numbers)
     margin = 0.03 * (high - low or 1)

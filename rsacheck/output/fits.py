@@ -16,7 +16,7 @@ from rsacheck.output.values import csv_document, latex_text, record_rows
 from rsacheck.provers.fitting.study import GAP, SceneFit
 from rsacheck.provers.fitting.uncertainty import Doubt
 
-# What a reader there can do about a search, and about a proof that ran out of time.
+# How each interface spells the options that ask for a proof, and for more time.
 ON_THE_COMMAND_LINE = {"prove": "--prove", "timeout": "--timeout"}
 IN_PYTHON = {"prove": "prove=True", "timeout": "timeout="}
 IN_A_REPORT = {"prove": "rsacheck fit --prove", "timeout": "--timeout"}
@@ -71,7 +71,7 @@ def as_json(fits: Sequence[SceneFit]) -> str:
 
 
 def _places(error: float | None) -> int | None:
-    """Enough for two digits of an error."""
+    """The number of decimal places that shows two digits of an error."""
     return min(12, max(0, 1 - math.floor(math.log10(error)))) if error else None
 
 
@@ -84,12 +84,12 @@ def _estimate(fit: SceneFit, name: str) -> tuple[str, str]:
     return f"{float(fmpq(value)):.{places}f}", f"{error:.{places}f}"
 
 
-def _above(bound: float) -> str:
+def _rounded_up(bound: float) -> str:
     return f"{math.ceil(bound * 1000) / 1000:.3f}" if abs(bound) < 1e12 else "none"
 
 
 def comparison(fits: Sequence[SceneFit]) -> dict[str, list[str]]:
-    """Each column that some fit has."""
+    """The columns of the table that compares the fits, without any that is wholly blank."""
 
     def column(numbers: Sequence[float | None], places: int = 2) -> list[str]:
         return ["" if each is None else f"{each:.{places}f}" for each in numbers]
@@ -97,7 +97,7 @@ def comparison(fits: Sequence[SceneFit]) -> dict[str, list[str]]:
     columns = {"scene": [each.scene for each in fits], "k": [str(e.free_count) for e in fits]}
     columns["log-likelihood"] = column([each.log_likelihood for each in fits], 3)
     columns["proved at most"] = [
-        "" if e.upper_bound is None else _above(e.upper_bound) for e in fits
+        "" if e.upper_bound is None else _rounded_up(e.upper_bound) for e in fits
     ]
     for name, numbers in (("AIC", [e.aic for e in fits]), ("BIC", [e.bic for e in fits])):
         columns[name] = column(numbers)
@@ -117,7 +117,7 @@ def comparison(fits: Sequence[SceneFit]) -> dict[str, list[str]]:
 
 
 def _aligned(columns: dict[str, list[str]], words: Sequence[str], indent: str = "") -> list[str]:
-    """Numbers go to the right."""
+    """The lines of a table, with every column aligned right except those named in `words`."""
     padded = []
     for name, cells in columns.items():
         size = max(map(len, (name, *cells)))
@@ -163,7 +163,7 @@ def notes(fits: Sequence[SceneFit], advice: dict[str, str]) -> Iterator[str]:
         if fit.upper_bound is not None and not fit.is_proved:
             gap = fit.upper_bound - fit.log_likelihood
             reached = (
-                f"a point may be better by up to {_above(gap)}"
+                f"a point may be better by up to {_rounded_up(gap)}"
                 if gap < 1e12
                 else "no bound was reached"
             )

@@ -17,7 +17,7 @@ def dumps(document: Json) -> str:
 
 
 def number(shown: Shown) -> Json:
-    """A value that is not a finite number also carries its `text`."""
+    """A number as JSON. A value that is not a finite number also carries its `text`."""
     extra = {"text": shown.text} if shown.approx is None else {}
     return {"exact": shown.exact, "approx": shown.approx, **extra}
 

@@ -34,10 +34,10 @@ def document(
 ) -> str:
     """A table in which each cell is some lines of plain text. What does not fit is counted."""
     faults = [f"- **error** {_short(problem.located())}" for problem in errors]
-    shown_faults = _fitting(faults, _MOST_BYTES // 10)
-    shown_notes = _fitting(map(_short, notes), _MOST_BYTES // 10)
+    shown_faults = _lines_that_fit(faults, _MOST_BYTES // 10)
+    shown_notes = _lines_that_fit(map(_short, notes), _MOST_BYTES // 10)
     room = _MOST_BYTES - sum(len(line.encode()) + 2 for line in [*shown_faults, *shown_notes])
-    shown_rows = _fitting((_row(map(_cell, row)) for row in rows), room)
+    shown_rows = _lines_that_fit((_row(map(_cell, row)) for row in rows), room)
     blocks = [[f"### {_short(title)}"]]
     blocks += [[_row(header), _row(["---"] * len(header)), *shown_rows]] if rows else []
     blocks += [shown_faults] if errors else []
@@ -54,7 +54,7 @@ def _short(plain: str) -> str:
 
 def _cell(lines: Sequence[str]) -> str:
     written = [_short(line) for line in lines if line]
-    shown = _fitting(written, _MOST_BYTES // 20)
+    shown = _lines_that_fit(written, _MOST_BYTES // 20)
     return "<br>".join(shown + ["…"] * (len(shown) < len(written)))
 
 
@@ -62,7 +62,7 @@ def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _fitting(lines: Iterable[str], room: int) -> list[str]:
+def _lines_that_fit(lines: Iterable[str], room: int) -> list[str]:
     kept = []
     for line in lines:
         room -= len(line.encode()) + len("<br>")

@@ -93,7 +93,7 @@ def _left_out(run: Campaign) -> Iterator[str]:
 
 
 def _percent(share: Fraction) -> str:
-    """Rounded down, so that a score never seems to meet a bound that it misses."""
+    """A percentage, rounded down so that a score never seems to meet a bound that it misses."""
     return f"{share * 1000 // 1 / 10:g}%"
 
 
@@ -117,7 +117,7 @@ def _summary(run: Campaign, least: Fraction | None) -> Iterator[str]:
 
 
 def lines(run: Campaign, least: Fraction | None, with_caught: bool) -> Iterator[str]:
-    """The survivors come last, where a terminal leaves them in view."""
+    """The lines of the report. The survivors come last, where a terminal leaves them in view."""
 
     def section(title: str, mark: str, colour: str, fate: Fate) -> Iterator[str]:
         mutants = [mutant for mutant in run.mutants if mutant.fate is fate]

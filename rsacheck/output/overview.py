@@ -21,7 +21,7 @@ def branch_lines(branches: list[Branch], indent: str = "") -> Iterator[str]:
 
 
 def overview_lines(overview: Overview, agents: Sequence[str] = ()) -> Iterator[str]:
-    """Everything, or only the tables of the agents named."""
+    """The lines of the whole overview, or only of the tables of the agents that are named."""
     if not agents:
         yield from map(one_line, filter(None, (overview.spec.description, overview.spec.source)))
         yield style("Scene", bold=True)

@@ -57,7 +57,7 @@ def axis_name(name: str) -> str:
 
 
 def axis_limits(low: fmpq, high: fmpq) -> tuple[float, float]:
-    """Matplotlib would silently widen an axis that floats cannot resolve."""
+    """An axis's ends. Refuses a range that floats cannot resolve, which Matplotlib would widen."""
     size = max(abs(low), abs(high))
     if size > 10**200 or 0 < high - low < max(size / 10**12, fmpq(1, 10**200)):
         raise InputError("this range is too wide or too narrow to plot")
@@ -65,7 +65,7 @@ def axis_limits(low: fmpq, high: fmpq) -> tuple[float, float]:
 
 
 def crossing_label(name: str, crossing: Interval) -> str:
-    """Only digits that hold all over a sliver."""
+    """A label for a crossing, with only the digits that hold all over its interval."""
     ends = crossing.at(fmpq(0)), crossing.at(fmpq(1))
     if crossing.is_point and len(rational_text(ends[0])) <= 8:
         return crossing.describe(name)

@@ -38,7 +38,7 @@ def word_for(verdict: Verdict) -> str:
 
 
 def _ends(low: fmpq, high: fmpq) -> list[str]:
-    """Exact if that is short, and otherwise with enough digits to tell the two apart."""
+    """The two ends as text: exact if that is short, or else with enough digits to differ."""
     digits = display.digits_to_tell_apart([low, high])
     return [
         exact if len(exact := rational_text(x)) <= 20 else f"≈{display.decimal(x, digits)}"
@@ -60,7 +60,7 @@ def _overlap(one: Interval, other: Interval) -> bool:
 def _column(
     span: Interval, intervals: list[tuple[Interval, Verdict]], crossings: list[Interval]
 ) -> str:
-    """An error, a crossing, or else the narrowest stretch, so that no exception is painted over."""
+    """One column's mark: an error, a crossing, or else the verdict of its narrowest stretch."""
     narrow = [each for each in crossings if (each.width or 0) < (span.width or 0)]
     met = [(each, verdict) for each, verdict in intervals if _overlap(each, span)]
     if any(verdict == Verdict.ERROR for _, verdict in met):

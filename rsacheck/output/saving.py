@@ -21,7 +21,7 @@ def write_files(contents: Mapping[Path, bytes], replace: bool) -> None:
             for path, content in contents.items():
                 _make_folder(path.parent, undo)
                 if not replace:
-                    _claim(path, undo)
+                    _reserve_name(path, undo)
                 if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
                     path.write_bytes(content)
                 else:
@@ -78,7 +78,7 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
             undo.callback(_remove, each)
 
 
-def _claim(path: Path, undo: ExitStack) -> None:
+def _reserve_name(path: Path, undo: ExitStack) -> None:
     try:
         path.touch(exist_ok=False)
     except FileExistsError:
@@ -87,7 +87,7 @@ def _claim(path: Path, undo: ExitStack) -> None:
 
 
 def _draft(target: Path, content: bytes, undo: ExitStack) -> Path:
-    """Beside the target, since a rename is one step only within a file system."""
+    """Writes a draft beside the target, since a rename is atomic only within a file system."""
     if target.is_symlink():  # even so, after all links were followed
         raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
     if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask

@@ -21,7 +21,7 @@ def _either(*choices: Schema) -> Schema:
     return {"anyOf": list(choices)}
 
 
-def _each(value: Schema) -> Schema:
+def _map(value: Schema) -> Schema:
     return {"type": ["object", "null"], "additionalProperties": value}
 
 
@@ -70,7 +70,7 @@ def _language_model() -> Schema:
 
 
 def _scene() -> Schema:
-    domain, weights = _either(_TEXT, _LIST, _MAPPING), _either(_TEXT, _each(_TEXT))
+    domain, weights = _either(_TEXT, _LIST, _MAPPING), _either(_TEXT, _map(_TEXT))
     table = {
         "file": (_some(_TEXT), "CSV, TSV, JSON or .xlsx: a path, a pattern with *, or a list."),
         "file_column": (_SCALAR, "The name of a further column, with each row's file name."),
@@ -91,25 +91,25 @@ def _scene() -> Schema:
             "source": (_SCALAR, "Where the model comes from."),
             "extends": (_TEXT, "A base scene: a path, a sibling's name, or FILE::NAME."),
             "parameters": (
-                _each(_SCALAR),
+                _map(_SCALAR),
                 "Numbers, truth values or names. alpha is 1 by default.",
             ),
             "worlds": (domain, "A list, a mapping from name to attributes, or an expression."),
             "lexicon": (
-                _each(domain),
+                _map(domain),
                 "For each word: its worlds, their degrees, or an expression in w.",
             ),
             "utterances": (domain, "A list or an expression. By default, the lexicon's entries."),
             "prior": (weights, "A weight for every world, or an expression in w."),
             "cost": (weights, "Costs of words or utterances, or an expression in word."),
-            "domains": (_each(domain), "Further finite sets, such as thresholds."),
-            "define": (_each(domain), "name(arguments): an expression, a list, or cases."),
-            "agents": (_each(domain), "Name(outcomes | givens): the score that is normalised."),
+            "domains": (_map(domain), "Further finite sets, such as thresholds."),
+            "define": (_map(domain), "name(arguments): an expression, a list, or cases."),
+            "agents": (_map(domain), "Name(outcomes | givens): the score that is normalised."),
             "data": (
-                _each(_either(_TEXT, _keys(("file",), table))),
+                _map(_either(_TEXT, _keys(("file",), table))),
                 "Tables, as lists of records.",
             ),
-            "language_models": (_each(_language_model()), "Grammars, n-grams and neural models."),
+            "language_models": (_map(_language_model()), "Grammars, n-grams and neural models."),
             "for_each": (_TEXT, "The trials, as in: trial in trials."),
             "observe": (_TEXT, "The probability of what happened in a trial."),
             "weight": (_TEXT, "How many times a trial counts. 1 by default."),
@@ -149,7 +149,7 @@ def _finding() -> Schema:
         "source": (_SCALAR, "Where it comes from."),
         "scene": (_TEXT, "The one of the file's scenes that bare names mean."),
         "with": (
-            _either(_each(_SCALAR), {"const": "fitted"}),
+            _either(_map(_SCALAR), {"const": "fitted"}),
             "Other values for parameters; or fitted, for the best that a search finds.",
         ),
         "starts": (_COUNT, "Trust a search from this many points, in place of a proof."),
@@ -168,9 +168,9 @@ def _findings_file() -> Schema:
         "description": (_SCALAR, "Free text."),
         "source": (_SCALAR, "Where the findings come from."),
         "scene": (scene, "A path, or a scene written here."),
-        "scenes": (_each(scene), "Several scenes, each with a name."),
+        "scenes": (_map(scene), "Several scenes, each with a name."),
         "optional": (_FLAG, "Skip the findings that need an extra which is not installed."),
-        "findings": ({**_each(_finding()), **_MAPPING, "minProperties": 1}, "name: claim"),
+        "findings": ({**_map(_finding()), **_MAPPING, "minProperties": 1}, "name: claim"),
     }
     return {**_keys(("findings",), keys), "definitions": {"scene": _scene()}}
 

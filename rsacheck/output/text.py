@@ -23,7 +23,7 @@ def one_line(text: str) -> str:
 
 
 def not_a_command(line: str) -> str:
-    """GitHub Actions takes a log line that starts with `::` for a command."""
+    """Escapes a leading `::`, which GitHub Actions would take for a command."""
     return re.sub(r"^((?:\s|\x1b\[[0-9;]*m)*)::", r"\1'::", line)
 
 
@@ -82,7 +82,7 @@ def scene_table(scene: Mapping[str, Any]) -> list[list[str]]:
 
 
 def finding_in_full(finding: FindingResult) -> Iterator[str]:
-    """With its particulars, even if it is as expected."""
+    """The lines of one finding with all its details, even if it is as expected."""
     lines = [
         *_finding_lines(finding, 0, RunReport()),
         *(_particulars(finding) if finding.ok else ()),

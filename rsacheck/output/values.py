@@ -43,7 +43,7 @@ def latex_text(plain: str) -> str:
 
 
 def csv_text(plain: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Puts an apostrophe before a cell that a spreadsheet would run as a formula."""
     is_number = re.fullmatch(r"-?([0-9.]+([eE][-+]?[0-9]+)?|infinity)", plain)
     return f"'{plain}" if plain.startswith(tuple("=+-@\t\r")) and not is_number else plain
 
@@ -55,7 +55,7 @@ def csv_document(rows: list[list[str]]) -> str:
 
 
 def latex_table(rows: list[tuple[Value, str]]) -> str:
-    """Outcomes, each with a formula."""
+    """A LaTeX table of outcomes, each with the formula of its probability."""
     body = [rf"{latex_text(outcome_text(outcome))} & ${formula}$ \\" for outcome, formula in rows]
     head = [r"\begin{tabular}{lr}", r"\hline", r"outcome & probability \\", r"\hline"]
     return "\n".join([*head, *body, r"\hline", r"\end{tabular}"])

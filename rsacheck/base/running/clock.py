@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 
 
 def _megabytes_in_use() -> float:
-    """Resident memory; where only its peak can be had, that; and on Windows, 0."""
+    """The resident memory, or its peak where there is no /proc. On Windows it is always 0."""
     if sys.platform == "win32":
         return 0
     try:
@@ -40,7 +40,7 @@ class _Account:
         self.timed = self.overran = False
         self.deadline = self.seconds = self.megabytes_before = math.inf
         self.waited = 0.0
-        self.paused: tuple[float, float] | None = None  # the time and the memory then
+        self.paused: tuple[float, float] | None = None  # the time and memory at the pause
 
     def now(self) -> float:
         """A time that stands still while the thread waits."""
@@ -114,7 +114,7 @@ class Clock:
         return self._thread.account.timed
 
     def ignore_memory(self) -> None:
-        """Until the outermost allowance ends."""
+        """Stops enforcing the limit on memory until the outermost `running` block ends."""
         self._thread.account.megabytes_before = math.inf
 
     def turn(self, bits: int | None = None) -> Block:
@@ -173,7 +173,7 @@ class Clock:
         self._thread.account.turn.forget_others()
 
     def start_afresh(self) -> None:
-        """For a worker, which never leaves the blocks that it was forked in."""
+        """Resets the clock in a worker, which never leaves the blocks that it was forked in."""
         self._pause(self._thread.account)
         self._thread.account = _Account()
 

@@ -26,7 +26,7 @@ class _Exit:
 
 
 class Block:
-    """`undo` must be safe to repeat, and to call after any part of `do`."""
+    """A `with` block. Its `undo` must be safe to repeat, and to call after any part of `do`."""
 
     __slots__ = ("do", "entered", "undo", "watch")
     watch: object
@@ -48,7 +48,7 @@ class Block:
 
 @contextmanager
 def unwinding_when_terminated() -> Iterator[None]:
-    """By default these signals end Python at once, and would leave its child processes running."""
+    """Turns SIGTERM and SIGHUP into `SystemExit`, so that no child process is left running."""
 
     def unwind(number: int, frame: object) -> None:
         raise SystemExit(128 + number)

@@ -8,7 +8,7 @@ from flint import ctx
 
 _DEFAULT_BITS = 53
 
-# The first has the turn. Each change is one atomic step, so there is no lock to be left held.
+# The first in line has the turn. Each change is atomic, so there is no lock to be left held.
 _line: list[Turn] = []
 
 
@@ -46,7 +46,7 @@ class Turn:
         return len(_line) > 1
 
     def forget_others(self) -> None:
-        """A fork copies the line, but no other thread that stands in it."""
+        """Drops the other threads from the line, since a fork copies the line but not them."""
         for other in _line[:]:
             if other is not self:
                 other.give_up()

@@ -43,7 +43,7 @@ def _start_worker(settings: dict[str, Any], scratch: str) -> None:
 
 
 def _end_with_parent(scratch: str) -> None:
-    """A parent that is killed cannot stop its workers."""
+    """Ends this worker when its parent ends, since a killed parent cannot stop its workers."""
     import multiprocessing
 
     if parent := multiprocessing.parent_process():
@@ -52,14 +52,14 @@ def _end_with_parent(scratch: str) -> None:
         os._exit(1)
 
 
-def _watched(function: Callable[[_Task], _Result], task: _Task) -> _Result:
-    """The parent keeps the time, but cannot see a worker's memory."""
+def _run_with_memory_limit(function: Callable[[_Task], _Result], task: _Task) -> _Result:
+    """Runs a task under the limit on memory. The parent keeps the time, but cannot see memory."""
     with clock.running(math.inf):
         return function(task)
 
 
 def _start_method() -> str:
-    """Not Python 3.14's fork server, which is slower and leaves a folder behind if killed."""
+    """Avoids Python 3.14's fork server, which is slower and leaves a folder behind if killed."""
     import multiprocessing
 
     chosen = multiprocessing.get_start_method(allow_none=True)
@@ -73,7 +73,7 @@ def in_parallel(
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
     from multiprocessing import connection, get_context
 
-    work = partial(_watched, function) if clock.is_running else function
+    work = partial(_run_with_memory_limit, function) if clock.is_running else function
     scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
     setup = asdict(limits), scratch.name
     jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs

@@ -20,12 +20,12 @@ from rsacheck.base.values.kinds import (
 )
 from rsacheck.base.values.printing import spelling_of
 
-# From a row, counted from 0 under the header, and the name of a column.
+# Finds a cell's place from its row, counted from 0 under the header, and its column's name.
 Locator: TypeAlias = Callable[[int, str], Located]
 
 
 class TableCell(Spelled):
-    """`NA`, or text among numbers. The hint is for whoever takes it for a number."""
+    """A cell that is `NA`, or text among numbers. Its hint is shown if it is used as a number."""
 
     place: Located
     hint: str | None
@@ -65,7 +65,7 @@ class MaybeTruth(TableCell):
 
 
 class BadCell(TableCell):
-    """What could not be read, as it was written. It only keeps its row apart from others."""
+    """A cell that could not be read. Its text serves only to tell its row from others."""
 
     message: str
 
@@ -107,7 +107,7 @@ class KeyedRows(tuple[Record, ...]):
 
 
 def check_spelling(left: Value, right: Value) -> None:
-    """Of two equal numbers. A computed fraction has no spelling, and is no name."""
+    """Refuses two equal numbers that may be different names. A computed fraction is no name."""
     for cell, other in ((left, right), (right, left)):
         is_name = type(other) is not fmpq and not is_truth_value(other)
         if type(cell) is Respelt and is_name and cell.spelling != spelling_of(other):
@@ -129,7 +129,7 @@ def refuse_bad_cells(values: Iterable[Value]) -> None:
 
 
 def refuse_missing(*texts: Value | None) -> None:
-    """As text, a missing cell would be the two letters NA."""
+    """Refuses a missing cell, which as text would be the two letters NA."""
     for text in texts:
         if type(text) is TableCell and text == MISSING:
             raise InputError("expected text, but this cell is missing", text.place, text.hint)

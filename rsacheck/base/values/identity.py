@@ -68,12 +68,12 @@ def _without_mark(text: Text) -> Text:
 
 
 def unmarked(value: Value) -> Value:
-    """Under Python's equality, this is one value for all its lookalikes."""
+    """The value without its marks, so that Python finds it equal to all its lookalikes."""
     return value if type(value) in OWN_KEYS else _with_texts(value, _without_mark)
 
 
 def marked(value: Value) -> Value:
-    """Under Python's equality, this is no other value."""
+    """The value with marks, so that Python finds it equal to none of its lookalikes."""
     return value if type(value) is str else _with_texts(value, as_word)
 
 
@@ -124,7 +124,7 @@ class Members:
 
     @cached_property
     def positions(self) -> dict[Value, int]:
-        """For a member as it is listed. `find` takes any of its forms."""
+        """The position of each member, in the form that is listed. `find` takes any form."""
         return dict(zip(self.members, range(len(self.members)), strict=True))
 
     @cached_property
@@ -173,7 +173,7 @@ class Members:
 
 
 def cache_key(value: Value) -> Hashable:
-    """Equal just for values that no computation and no printout can tell apart."""
+    """A key that is equal only for values that no computation or printout can tell apart."""
     if type(value) in OWN_KEYS:
         return value
     match value:

@@ -16,7 +16,7 @@ _NEARBY = 10  # simple members on each side, at each number of places
 
 @dataclass(frozen=True)
 class Interval:
-    """An end of None is unbounded, and so open."""
+    """An interval of real numbers. An end that is None is unbounded, and so open."""
 
     low: fmpq | None
     high: fmpq | None
@@ -60,7 +60,7 @@ class Interval:
         return x - self.high if self.high is not None and x > self.high else fmpq(0)
 
     def share_of(self, whole: Interval) -> fmpq:
-        """How long it is, for choosing a side to cut. Far out, an unbounded one counts as short."""
+        """The relative length, for choosing a side to cut. An unbounded one far out is short."""
         if self.width is None:
             return 1 / (1 + abs(self.simplest()) / 16)
         return self.width / (whole.width or 1 + abs(self.at(fmpq(1, 2))) + self.width)
@@ -92,7 +92,7 @@ class Interval:
         return next(self.simple_members())
 
     def simple_members(self) -> Iterator[fmpq]:
-        """Some whole numbers, then some with one decimal place, and so on."""
+        """Yields some members that are whole, then some with one decimal place, and so on."""
         if self.is_point and self.low is not None:
             yield self.low
             return

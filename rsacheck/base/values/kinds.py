@@ -111,7 +111,7 @@ class Symbolic:
     __slots__ = ()
 
     def digits(self, count: int) -> str:
-        """For an error message."""
+        """The number to this many digits, for an error message."""
         return "…"
 
 
@@ -166,7 +166,7 @@ def is_exact(value: Value) -> bool:
 
 
 def atoms_in(values: Iterable[Value], with_fields: bool = True) -> list[Value]:
-    """All but the lists and records in them, and the names of fields. Shared parts count once."""
+    """The values left when lists and records are opened, with field names if `with_fields`."""
     atoms: list[Value] = []
     level: list[Any] = list(values)
     while any(issubclass(kind, tuple | Record) for kind in set(map(type, level))):

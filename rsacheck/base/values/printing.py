@@ -90,7 +90,7 @@ def source_text(value: Value) -> str:
 
 
 def _listed(texts: Iterable[str]) -> str:
-    """A list may hold one long text a million times over, and take no room until it is written."""
+    """Joins texts with commas, up to a limit: a list may hold one long text a million times."""
     parts, size = [], 0
     for text in texts:
         parts.append(text)
@@ -105,7 +105,7 @@ def check_written_size(characters: int) -> None:
 
 
 def ball_text(ball: arb, digits: int) -> str:
-    """Arb would take minutes to write out an exponent that itself has thousands of digits."""
+    """Writes a ball. A huge exponent is written as 10^(…), since Arb would take minutes."""
     if not ball.is_finite():
         return "[+/- inf]"
     size = ball.abs_upper()

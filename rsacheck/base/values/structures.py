@@ -21,7 +21,7 @@ class Digits(str):
 
 
 class _Repeated:
-    """In place of the values of a key that an object has twice."""
+    """Stands in for the values of a key that an object has twice."""
 
 
 Parsed: TypeAlias = "str | bool | _Repeated | list[Parsed] | dict[str, Parsed] | None"
@@ -45,7 +45,7 @@ DECODER = json.JSONDecoder(
 
 
 def parsed(text: str) -> Parsed:
-    """Raises `ValueError` if it is neither. Python's form is only parsed, and never run."""
+    """Parses JSON or a Python literal, which is never run. Raises `ValueError` if it is neither."""
     try:
         found: Parsed = DECODER.decode(text)
         return found
@@ -89,7 +89,7 @@ def read_scalar(text: str) -> Value:
 
 
 def structured(item: Parsed, leaf: Callable[[str | bool | None], Value], depth: int = 0) -> Value:
-    """An array is a list, and an object a record."""
+    """Turns parsed JSON into a value: an array becomes a list, and an object a record."""
     if isinstance(item, str | bool | None):
         return leaf(None if type(item) is Digits and item == "NaN" else item)
     if isinstance(item, _Repeated):
@@ -102,7 +102,7 @@ def structured(item: Parsed, leaf: Callable[[str | bool | None], Value], depth: 
 
 
 def words_within(cells: Iterable[Value]) -> set[str]:
-    """Those that `parse` may bring out of these cells, so that a claim can name them."""
+    """The words that `parse` may bring out of these cells, so that a claim can name them."""
     texts = " ".join(c for c in cells if isinstance(c, str) and c.startswith(("[", "{", "(")))
     pieces = re.findall(r'"((?:[^"\\]|\\.)*)"|\'((?:[^\'\\]|\\.)*)\'', texts)
     return set(" ".join(map("".join, set(pieces))).split())

@@ -94,7 +94,7 @@ def read_text(text: str) -> Text:
 
 
 def spaced(texts: Sequence[str]) -> str:
-    """With a space between each two, except beside a line break."""
+    """Joins the texts with a space between each two, except beside a line break."""
     if not any("\n" in text for text in texts):
         return " ".join(texts)
     gaps = ("" if "\n" in (one[-1:], two[:1]) else " " for one, two in pairwise(texts))
@@ -131,14 +131,14 @@ def prose(text: str, spelling: str, stops: bool = False) -> Prose:
 
 
 def as_prose(text: Text, parts: Sequence[Text]) -> Text:
-    """Text that was put together, marked if some of its parts are."""
+    """Marks joined text as `Prose` if any of its parts is `Prose`."""
     if Prose not in map(type, parts):
         return text
     return prose(text_of(text), spelling_of(text), before_stop(parts[-1])[1])
 
 
 def before_stop(text: Value) -> tuple[str, bool]:
-    """Its spelling less any final STOP, and whether it had one."""
+    """The text's spelling without any final STOP, and whether it had one."""
     written = spelling_of(text)
     if STOP not in written or (type(text) is Prose and not text.stops):
         return written, False

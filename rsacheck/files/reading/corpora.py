@@ -41,7 +41,7 @@ def read_corpus(text: Scalar) -> list[list[str]]:
 
 
 def _between_marks(lines: Iterator[list[str]], has_ends: bool) -> Iterator[list[str]]:
-    """A sentence that <s> has opened may run on to a later line's </s>."""
+    """Yields the sentences of a corpus with <s> and </s>, in which one may span several lines."""
     sentence, is_open = list[str](), False
     for line in lines:
         for word in line:
@@ -79,7 +79,7 @@ class _Arpa:
         self._advance()
 
     def read(self) -> int:
-        """Gives the order."""
+        """Reads all the n-grams, and returns the model's order."""
         counts: list[int] = []
         while count := re.fullmatch(rf"ngram\s+{len(counts) + 1}\s*=\s*([0-9]{{1,12}})", self.line):
             counts.append(int(count[1]))

@@ -21,7 +21,7 @@ _LFS_POINTER = re.compile(
 )
 _LFS_POINTER_BYTES = 1024
 UTF_8 = "UTF-8"
-# In place of an encoding: a character for each byte; and the names that match a pattern.
+# Two special encodings: one reads a character for each byte, and one lists a pattern's matches.
 BYTES, _PATTERN = "<bytes>", "<pattern>"
 
 _asked_for: ContextVar[list[Path] | None] = ContextVar("asked_for", default=None)
@@ -80,7 +80,7 @@ def read_file(path: Path, named_at: Located | None = None, encoding: str = UTF_8
 
 
 def _matches(pattern: Path) -> list[str]:
-    """From the last folder with no `*`, in order of name. Excel's lock files are left out."""
+    """The sorted matches, relative to the last folder with no `*`, without Excel's lock files."""
     folder = _folder_of(pattern)
     rest = glob.escape(str(pattern.relative_to(folder))).replace("[*]", "*")
     names = glob.glob(rest, root_dir=folder, recursive=True) if "\0" not in str(pattern) else []
@@ -154,7 +154,7 @@ def reading_from(texts: dict[str, str], key: Callable[[str], str] = str) -> Iter
 
 
 def in_normal_form(content: Content) -> Content:
-    """As a `Source` holds it, so that offsets into the two agree."""
+    """The text as a `Source` would hold it, so that offsets into the two agree."""
     found = Content(content if content.encoding == _PATTERN else Source("", content).text)
     found.encoding = content.encoding
     return found
@@ -169,7 +169,7 @@ def read_source(path: Path, named_at: Located | None = None) -> Source:
 
 
 def paths_matching(name: Scalar) -> list[Path]:
-    """The file that it names; or those that fit it, if it has a `*`."""
+    """The path that the scalar names, or all the paths that match it if it has a `*`."""
     path = path_named(name)
     if "*" not in name.text:
         return [path]
@@ -180,7 +180,7 @@ def paths_matching(name: Scalar) -> list[Path]:
 
 
 def path_named(scalar: Scalar, text: str | None = None) -> Path:
-    """Paths are relative to the file that holds them. The text may be a part of the scalar's."""
+    """The path that the scalar, or `text` within it, names, relative to the scalar's own file."""
     path = Path(scalar.source.name).parent / (text or scalar.text).strip()
     # Tidy `a/../b` for messages, unless a symbolic link makes that another file.
     tidy = Path(os.path.normpath(path))

@@ -72,7 +72,7 @@ def is_findings(root: YamlNode) -> bool:
 
 
 def holds_scenes(root: YamlNode) -> bool:
-    """It has a key that only a findings file has."""
+    """Whether the YAML has a key that only a findings file has."""
     keys = root.items[::2] if isinstance(root, YamlMap) else ()
     return any(getattr(key, "text", None) in OWN_KEYS for key in keys)
 
@@ -110,7 +110,7 @@ def read_findings_file(
 def _could_be_the_key(
     key: str, finding: Finding, owner: Finding | None, parameters: Collection[str]
 ) -> bool:
-    """These three are likely names for a finding too."""
+    """Whether a finding named like a key may be that key: starts, assume and exists may not be."""
     if key == "starts":
         return all(isinstance(each, Constant) for each in finding.claims)
     if key == "assume":
@@ -211,7 +211,7 @@ def _assumption(keys: dict[str, YamlNode]) -> Syntax | None:
 
 
 def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> None:
-    """Each node is told, so that any part of a claim means alone what it means in place."""
+    """Sets the finding's scene on every node, so that any part of a claim can be read alone."""
     name = shapes.scalar(node, "a finding's scene").text
     if name not in scenes:
         hint = did_you_mean(name, scenes) or "a finding's scene is one of the names under scenes"

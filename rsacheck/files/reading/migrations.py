@@ -15,7 +15,7 @@ from rsacheck.language.syntax.yaml_nodes import YamlList, YamlMap, YamlNode
 
 
 def migrated(own: SceneSpec, base: SceneSpec, node: YamlNode) -> SceneSpec:
-    """`own` holds just the entries that are written in the node."""
+    """Adapts `own`, the entries written in the node, if an earlier release saved that file."""
     is_whole_file = isinstance(node, YamlMap) and not node.bracketed and node.column == 0
     pairs = node.pairs() if isinstance(node, YamlMap) and is_whole_file else []
     keys = {key.text: value for key, value in pairs if isinstance(key, Scalar) and not key.style}

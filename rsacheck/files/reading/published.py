@@ -19,7 +19,7 @@ _CITATION = re.compile(r"((?:[A-Z]\w+(?:-\w+)*(?:, | and ))*[A-Z]\w+(?:-\w+)*)(?
 
 @dataclass(frozen=True)
 class Published(os.PathLike[str]):
-    """A findings file. It can be given in place of the file's path."""
+    """A published model's findings file. It can be given in place of the file's path."""
 
     path: Path
     papers: str
@@ -31,7 +31,7 @@ class Published(os.PathLike[str]):
 
 
 def _root() -> Path:
-    """A wheel has them in the package, and a clone beside it."""
+    """The folder of the published models: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).parents[2]
     return package / "published" if (package / "published").is_dir() else package.parent
 

@@ -30,7 +30,7 @@ def read_quantifier(
 
 
 def read_ranges(texts: Sequence[Scalar], free: Collection[str] | None = None) -> tuple[Range, ...]:
-    """Given the parameters that have no stated value, an end may be an expression."""
+    """Reads ranges. An end may be an expression only if `free`, the unset parameters, is given."""
     ranges: dict[str, Range] = {}
     for text in texts:
         written = parse_with_hint(text, _RANGE_HINT)

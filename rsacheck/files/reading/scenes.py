@@ -158,7 +158,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | 
 
 
 def _computed_list(node: YamlNode, trial: str | None) -> Syntax | None:
-    """A comprehension, or a list such as `[trial.target, trial.foil]`, which is none of names."""
+    """The list as an expression, if it is a comprehension or reads the trial, as `[trial.foil]`."""
     if comprehension := shapes.unquoted_comprehension(node):
         return comprehension
     items = node.items if trial and isinstance(node, YamlList) else ()

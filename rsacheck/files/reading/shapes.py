@@ -138,7 +138,7 @@ def whole_number(node: YamlNode, what: str) -> int:
 
 
 def unquoted_comprehension(node: YamlNode) -> Syntax | None:
-    """YAML takes `[x for x in xs]` for a list of one text. Its author did not."""
+    """Parses an unquoted `[x for x in xs]`, which YAML takes for a list of one text."""
     if not (isinstance(node, YamlList) and node.bracketed):
         return None
     written = node.as_written()

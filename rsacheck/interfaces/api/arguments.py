@@ -33,14 +33,14 @@ def text(name: str, value: object, example: str) -> str:
 
 
 def texts(name: str, value: object, example: str) -> list[str]:
-    """One, several or None."""
+    """Takes one text, several or None, and returns them as a list."""
     is_several = isinstance(value, Iterable) and not isinstance(value, str)
     items = value if is_several else () if value is None else (value,)
     return [text(name, each, example) for each in items]  # type: ignore[attr-defined]
 
 
 def refuse_clashes(ladder: Ladder, options: Mapping[str, object]) -> None:
-    """A keyword that sets an option would leave the parameter of its name as it is."""
+    """Refuses a keyword that names both an option and a parameter, since it sets only one."""
     parameters = {name for scene in ladder.scenes.values() for name in scene.spec.settable}
     for name, value in options.items():
         if name in parameters and value is not None:

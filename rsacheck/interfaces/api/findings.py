@@ -38,7 +38,7 @@ class Report(results.RunReport):
         return unstyle("\n".join(report_lines(self)))
 
     def __bool__(self) -> bool:
-        """So that `assert verify(…)` cannot pass on a refuted claim."""
+        """A report is true only if it is ok, so `assert verify(…)` fails on a refuted claim."""
         return self.ok
 
     def _repr_html_(self) -> str:
@@ -70,7 +70,7 @@ def target_of(
     texts: dict[str, str],
     **options: object,
 ) -> str:
-    """What a command would be given. With a claim the source is a scene, and `keys` a finding's.
+    """The target to give a command. With a claim, `source` is a scene and `keys` a finding's.
 
     `options` are the caller's own keywords.
     """
@@ -169,7 +169,7 @@ def explore(
 
 
 def _with_tables(data: Mapping[str, Any], texts: Mapping[str, str]) -> dict[str, Any]:
-    """A counterexample names its tables by their paths, and a data frame has none."""
+    """Puts the data frames back into a counterexample, which names its tables only by path."""
     entries = {
         n: dict(each) if isinstance(each, Mapping) else {"file": each} for n, each in data.items()
     }

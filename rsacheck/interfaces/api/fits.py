@@ -39,7 +39,7 @@ class _Fields(dict[str, Any]):
 
 
 class Posterior(_Fields):
-    """Estimates, under a uniform prior on the ranges."""
+    """Estimates of the posterior, under a uniform prior on the ranges."""
 
     mean: dict[str, float]
     mean_error: dict[str, float]
@@ -69,7 +69,7 @@ class Fit(_Fields):
 
 
 class Fitting:
-    """`fits` has a `Fit` for each scene."""
+    """The result of `fit`. Its `fits` has a `Fit` for each scene."""
 
     def __init__(self, scene: Scene, found: list[study.SceneFit], by: Sequence[str]) -> None:
         self._scene, self._found, self._by = scene, found, by
@@ -121,7 +121,7 @@ class Fitting:
 
 
 def _own_ladder(scene: Scene) -> Ladder:
-    """So that a fit's memory is freed with it."""
+    """A new ladder for the same scenes, so that a fit's memory is freed with the fit."""
     return Ladder(scene.ladder.scenes, scene.ladder.claims)
 
 

@@ -21,7 +21,7 @@ from rsacheck.language.model.scenes import SCENE_KEYS
 from rsacheck.limits import NESTING
 
 _HOLDERS = (*SCENE_KEYS, *FILE_KEYS)
-_Keys = tuple[str, ...]  # those that lead to a value, from its scene
+_Keys = tuple[str, ...]  # the keys that lead from a scene to a value
 
 
 def _is(value: object, module: str, *kinds: str) -> bool:
@@ -95,7 +95,7 @@ def as_document(value: Any, keys: _Keys = (), depth: int = 0) -> Document:
 
 
 def _refuse_slips(scene: Mapping[Any, Any]) -> None:
-    """Those that Python invites, and that the readers of YAML would misread or misname."""
+    """Refuses mistakes that are easy in Python, and that the YAML readers would misread."""
     if _is(scene.get("data"), "pandas", "DataFrame"):
         _refuse(("data",), "a data frame", 'name it, as in {"data": {"trials": frame}}')
     if isinstance(scene.get("fit"), Mapping):
@@ -167,7 +167,7 @@ def _by_index(index: Any, items: Iterable[Any], keys: _Keys) -> dict[Any, Any]:
 
 
 def _frame(value: Any, keys: _Keys) -> PythonTable | None:
-    """None if it is a path, a list of paths, or a table's options."""
+    """The value as a table, or None if it is a path, a list of paths, or a table's options."""
     if _is(value, "pandas", "DataFrame"):
         if value.columns.nlevels > 1:
             _refuse(keys, "a data frame with several rows of column names", "give each column one")
@@ -198,7 +198,7 @@ def _of_columns(columns: list[tuple[Any, list[Parsed]]], labels: Sequence[object
 
 
 def _cells(column: Any) -> list[Parsed]:
-    """Each different one is converted once, in its own type: a float32 is not widened."""
+    """Converts each distinct cell of a column once, in its own type: a float32 is not widened."""
     if column.dtype == object:  # in which True and 1 would be one
         return [*map(_cell, column)]
     codes, different = sys.modules["pandas"].factorize(column.array)

@@ -40,7 +40,7 @@ class Origin:
 
 @dataclass(frozen=True, repr=False)
 class SceneIn:
-    """A scene that is already loaded. In a findings file it has a name, if only ""."""
+    """A scene that is already loaded. Its name is None unless it comes from a findings file."""
 
     origin: Origin
     name: str | None
@@ -53,7 +53,7 @@ Document: TypeAlias = str | NamedFrame | SceneIn | list["Document"] | Mapping[st
 
 
 def of_document(document: Document, label: str, texts: dict[str, str], folder: str = "") -> Origin:
-    """It adds to `texts`. Its paths start from `folder`, if that is not the working one."""
+    """Adds the document to `texts` as YAML. Its paths start from `folder`, if one is given."""
 
     def added(label: str, text: str) -> str:
         names = itertools.chain([f"<{label}>"], (f"<{label} {n}>" for n in itertools.count(2)))
@@ -81,7 +81,7 @@ def is_in_memory(path: str) -> bool:
 
 
 def _included(origin: Origin, texts: dict[str, str], folder: str) -> str:
-    """Its files must be as they were, or one name would stand for two texts."""
+    """Adds a loaded scene's files to `texts`, and returns its path. A changed file is refused."""
 
     def moved(path: str) -> str:
         return os.path.normpath(os.path.join(folder, path)) if folder else path

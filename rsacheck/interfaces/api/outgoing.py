@@ -34,7 +34,7 @@ _BITS_WITHIN_FLOATS = 1000
 
 
 def data_frame(content: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> DataFrame:
-    """Of columns by name, or of rows."""
+    """A data frame made from columns by name, or from rows."""
     return require_pandas().DataFrame(content)  # type: ignore[no-any-return]
 
 
@@ -47,7 +47,7 @@ def require_pandas() -> Any:
 
 
 def cell(value: Value) -> Any:
-    """Unlike `to_python`, it gives numbers that pandas can compute with, and nothing unhashable."""
+    """A value as a hashable cell. Unlike `to_python`, it gives numbers that pandas can use."""
     if isinstance(value, str):
         return None if value == MISSING else str(value)
     if is_truth_value(value):
@@ -62,7 +62,7 @@ def cell(value: Value) -> Any:
 
 
 def columns_of(name: str, values: Sequence[Value]) -> dict[str, list[Any]]:
-    """Of a domain's members. Records also get a column for each field, as `w.price`."""
+    """The columns for a domain's members. Records also get one for each field, as `w.price`."""
     columns = {name: _told_apart([MISSING if each == MISSING else cell(each) for each in values])}
     records = [each for each in values if isinstance(each, Record)]
     if len(records) == len(values):
@@ -128,7 +128,7 @@ def _told_apart(keys: list[Any]) -> list[Any]:
 
 
 def nearest(number: Rational | arb) -> float | Decimal:
-    """A `Decimal` if it is too small or too large for a float."""
+    """The nearest float, or a `Decimal` if the number is too small or too large for a float."""
     if isinstance(number, fmpq) and number.height_bits() < _BITS_WITHIN_FLOATS:
         return int(number.p) / int(number.q)
     if not sharpening.is_sharp(number, sharpening.FEWEST_BITS):

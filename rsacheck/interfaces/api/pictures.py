@@ -21,7 +21,7 @@ class Picture:
 
     @public
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As .png, .pdf, .svg or .eps. It replaces any file of that name."""
+        """Saves the figure as .png, .pdf, .svg or .eps, replacing any file of that name."""
         content = figures.encoded(self.figure, figures.format_of(Path(path)))
         write_files({Path(path): content}, replace=True)
 

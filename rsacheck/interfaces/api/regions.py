@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Extent:
-    """An end is exact, or else infinite."""
+    """The interval of one parameter. Each end is an exact fraction, or else infinite."""
 
     low: Fraction | float
     high: Fraction | float
@@ -51,7 +51,7 @@ class RegionPart:
 
 
 class Region:
-    """`parts` cover the ranges: for each finding, the fragile ones first, in rising order."""
+    """The result of `region`. Its `parts` list the fragile findings first, each in rising order."""
 
     def __init__(
         self, target: str, texts: dict[str, str], over: Sequence[str], resolution: int | None

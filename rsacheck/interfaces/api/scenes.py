@@ -78,7 +78,7 @@ class Scene:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """Their own values. Those of a named scene have its name before them."""
+        """The parameters' default values. A named scene's have that name as a prefix."""
         scenes = self.ladder.scenes.items()
         return {
             qualified_name(key, name): outgoing.to_python(value)
@@ -196,7 +196,7 @@ def load_scene(source: Written) -> Scene:
 
 
 def origin_of(source: Written, texts: dict[str, str] | None = None) -> Origin:
-    """`texts` are shared by the sources of one call."""
+    """The origin of a path or a mapping. `texts` is shared by all the sources of one call."""
     texts = {} if texts is None else texts
     if isinstance(source, str | os.PathLike):
         return Origin(os.fspath(source), texts)
@@ -211,7 +211,7 @@ def loaded(
     readers: Sequence[Syntax] = (),
     choose: Callable[[FindingsFile], Sequence[str] | None] = lambda file: None,
 ) -> Scene:
-    """`readers` may read parameters that nothing else does. `choose` picks some of its scenes."""
+    """Loads the scenes that `choose` picks. A parameter that `readers` read counts as used."""
     path = Path(origin.path)
     with reading_from(origin.texts):
         root = read_yaml(read_source(path))

@@ -28,7 +28,7 @@ Columns = dict[str, list[Any]]
 
 
 def agent_named(ladder: Ladder, name: str) -> tuple[str, Function] | None:
-    """The key of its scene too. The name may have a scene's before it."""
+    """The scene's key and the agent for a name such as `S1` or `scene.S1`, or else None."""
     key, _, own = name.strip().rpartition(".")
     if key and key not in ladder.scenes:
         return None
@@ -66,7 +66,7 @@ def agent_columns(ladder: Ladder, key: str, agent: Function, settings: Settings)
 
 
 def _columns(model: Model, agent: Agent) -> Columns:
-    """The outcomes vary fastest."""
+    """The agent's table as columns, in which the outcomes vary fastest."""
     if any(isinstance(domain, OpenPrefixes) for domain in agent.domains):
         raise InputError(f"{agent.name} has a row for every text", hint="ask for one row")
     members = [domain.members for domain in agent.domains]
@@ -89,7 +89,7 @@ def _columns(model: Model, agent: Agent) -> Columns:
 def _probabilities(
     model: Model, row: Mapping[Any, Number], outcomes: Sequence[Any]
 ) -> Iterable[Any]:
-    """An empty row has none, so it gets NaN and not zeros."""
+    """The probability of each outcome in a row. An empty row gives NaN and not zeros."""
     if isinstance(row, ArrayRow) and (floats := row.as_floats(sharpening.USUAL_BITS)):
         return floats
     cells = dict(row.items())

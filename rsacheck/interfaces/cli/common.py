@@ -130,7 +130,7 @@ def print_lines(lines: Iterable[str]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Shown on a terminal only, and only once the work has proved long."""
+    """A progress bar that shows only on a terminal, and only once the work has proved long."""
     started = time.monotonic()
     with ExitStack() as stack:
 

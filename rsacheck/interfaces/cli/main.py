@@ -38,12 +38,12 @@ _WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF
 
 
 def _discard(stream: TextIO) -> None:
-    """Or Python would try the write again as it exits, and report that too."""
+    """Sends a stream to the null device, or Python would retry the failed write as it exits."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _last_words(message: str) -> None:
+def _print_error(message: str) -> None:
     try:
         click.echo(message, err=True)
     except OSError:
@@ -52,14 +52,14 @@ def _last_words(message: str) -> None:
 
 @contextmanager
 def _own_statuses() -> Iterator[None]:
-    """Click would turn these into status 1, which here means that a finding failed."""
+    """Gives interrupts and faults their own exit statuses, since 1 means that a finding failed."""
     try:
         yield
         return
     except (click.ClickException, click.exceptions.Exit, click.Abort):
         raise
     except KeyboardInterrupt:
-        _last_words("\ninterrupted")
+        _print_error("\ninterrupted")
         status = _INTERRUPTED
     except BrokenPipeError:
         _discard(sys.stdout)
@@ -67,7 +67,7 @@ def _own_statuses() -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _WRITE_ERRORS:
             _discard(sys.stdout)
-            _last_words(
+            _print_error(
                 f"error: {error.filename or 'the output'} cannot be written: {error.strerror}"
             )
             status = _NOT_WRITTEN
@@ -75,7 +75,7 @@ def _own_statuses() -> Iterator[None]:
             import traceback
 
             fault = "This is a fault in rsacheck, not in your files. Please report it."
-            _last_words(traceback.format_exc() + fault)
+            _print_error(traceback.format_exc() + fault)
             status = _FAULT
     raise click.exceptions.Exit(status)
 

@@ -56,7 +56,7 @@ def _starter() -> dict[Path, bytes]:
     }
 
 
-def _holds(path: Path, content: bytes) -> bool:
+def _has_content(path: Path, content: bytes) -> bool:
     return os.path.isfile(path) and os.access(path, os.R_OK) and path.read_bytes() == content
 
 
@@ -71,7 +71,7 @@ def init(folder: Path, model: str | None) -> None:
     wanted = _starter() if model is None else files_of(model)
     files = {folder / path: content for path, content in wanted.items()}
     for path in [*files][1:]:  # two models may share a scene
-        if model and _holds(path, files[path]):
+        if model and _has_content(path, files[path]):
             del files[path]
     for path in files:
         blocked = (p for p in path.parents if os.path.lexists(p) and not os.path.isdir(p))

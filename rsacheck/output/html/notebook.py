@@ -37,7 +37,7 @@ def _cells(overview: Overview) -> int:
 
 
 def report(run: RunReport) -> str:
-    """A long report keeps the findings that failed."""
+    """The report as HTML. If it must be cut short, the findings that failed are kept first."""
     kept = {id(each) for each in sorted(run.findings, key=lambda each: each.ok)[:_MOST_ROWS]}
     shown = [each for each in run.findings if id(each) in kept]
     return render("notebook.html", report=run, results=shown)

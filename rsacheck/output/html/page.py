@@ -45,7 +45,7 @@ def _scenes(checker: FileChecker) -> list[views.SceneSection]:
 
 
 def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView | None, list[str]]:
-    """Of the scenes that have `fit`; and why any of them could not be fitted."""
+    """A view of the fits of the scenes that have `fit`, and why any could not be fitted."""
     if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
     from rsacheck.output.fits import IN_A_REPORT

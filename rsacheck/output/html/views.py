@@ -41,7 +41,7 @@ def scene_in_full(
 
 
 def scene_in_brief(name: str, overview: Overview) -> SceneSection:
-    """It computes no probability."""
+    """A scene's section with its agents' sizes in place of tables. It computes no probability."""
     sizes = [(head, f"{cells:,} cells") for head, cells in attempt(overview.sizes)]
     facts, description = attempt(overview.facts), overview.spec.description
     return SceneSection(name, description, facts, overview.own_equations(), sizes=sizes)
@@ -58,7 +58,7 @@ class FitsView:
 def of_fits(
     ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str], advice: dict[str, str]
 ) -> FitsView:
-    """With the model against people, or else the reason that it cannot be drawn."""
+    """A view of the fits, with a plot against people's data or a note on why there is none."""
     from rsacheck.output import fit_plots, fits
     from rsacheck.provers.fitting.study import beside_people
 

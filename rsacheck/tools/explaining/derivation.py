@@ -226,7 +226,7 @@ class _Writer:
         )
 
     def _likelihood(self, model: Model, total: Value) -> DerivationStep:
-        """A few of its terms, of which the first is derived. One of -inf comes before all."""
+        """The step for a likelihood: its first few terms, or else one term that is -inf."""
         spec, numbers = model.scene.spec, model.numbers
         assert spec.observe is not None
         observe = model.scene.program.body(spec.observe).term
@@ -318,7 +318,7 @@ class _Writer:
                 f"{title} is empty: every score is 0, so other agents read it as zeros"
             )
         patterns = wanted[:MOST_ITEMS]
-        matches = [[o for o in scores if _fits(agent.parts(o), each)] for each in patterns]
+        matches = [[o for o in scores if _matches(agent.parts(o), each)] for each in patterns]
         whole = [tuple(p for p in each if p is not None) for each in wanted if None not in each]
         asked = [each if len(each) > 1 else each[0] for each in whole]
         shown = dict.fromkeys([*itertools.chain(*matches), *asked][:MOST_ITEMS])
@@ -348,7 +348,7 @@ class _Writer:
     def _long_row(
         self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]
     ) -> DerivationStep:
-        """Just the outcomes that were read."""
+        """The step for a row too long to list, which shows only the outcomes that were read."""
         step = DerivationStep(
             f"{self.title(model, agent.describe(givens))}: each score over their total"
         )
@@ -372,12 +372,12 @@ def _where(spec: SceneSpec, trial: Value) -> str:
 
 
 def _subject(best: terms.Best) -> tuple[terms.Owner, str] | Term:
-    """It is one for `aic`, `bic` and `best(log_likelihood)`."""
+    """What a `best` maximises, as a key that `aic`, `bic` and `best(log_likelihood)` share."""
     body = best.body
     if isinstance(body, terms.DefinitionCall) and not body.arguments:
         return best.scene, body.name
     return body
 
 
-def _fits(outcome: Arguments, pattern: _Pattern) -> bool:
+def _matches(outcome: Arguments, pattern: _Pattern) -> bool:
     return all(part is None or part == value for value, part in zip(outcome, pattern, strict=True))

@@ -13,7 +13,7 @@ from rsacheck.tools.explaining.rendering import Surroundings
 
 
 def weight_of(model: Model, trial: Value) -> Value | None:
-    """None if the trial is skipped."""
+    """The trial's weight, or None if it is 0 and so the trial is skipped."""
     scene = model.scene
     if scene.spec.weight is None:
         return 1
@@ -27,14 +27,14 @@ def weight_of(model: Model, trial: Value) -> Value | None:
 
 
 def counted_trials(model: Model) -> tuple[list[tuple[Value, Value]], int]:
-    """Each with its weight; and how many others there are."""
+    """The trials that count, each with its weight, and the number that have weight 0."""
     weighed = [(trial, weight_of(model, trial)) for trial in trials_of(model)]
     counted = [(trial, weight) for trial, weight in weighed if weight is not None]
     return counted, len(weighed) - len(counted)
 
 
 def best_point(best: terms.Best, context: Surroundings) -> Settings | None:
-    """Where the value was found that the claim's verdict shows. Another search might miss it."""
+    """The point at which the verdict's own search found its best value. Another might miss it."""
     from rsacheck.provers.fitting.claims import Contest
 
     contest = context.model.engine.maxima

@@ -92,7 +92,7 @@ def _entry_text(entry: Entry) -> str:
 
 
 def _label(values: tuple[Value, ...]) -> str:
-    """A record's field names would repeat in every heading, and the scene's facts give them."""
+    """A heading for these values. It omits records' field names, which the scene's facts give."""
     return ", ".join(
         f"({_label(tuple(value.fields.values()))})" if isinstance(value, Record) else brief(value)
         for value in values
@@ -104,7 +104,7 @@ def _head(agent: Function) -> str:
 
 
 def _narrowed(table: AgentTable, outcomes: str) -> AgentTable:
-    """Turned on its side if it is too wide to read, and that helps."""
+    """Transposes the table if it is too wide to read, and transposing makes it narrower."""
 
     def width(rows: Sequence[Sequence[str]]) -> int:
         return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
@@ -123,7 +123,7 @@ def overviews(ladder: Ladder, settings: Settings) -> Iterator[tuple[str, Overvie
 
 
 class Overview:
-    """Of the ladder's one scene."""
+    """The facts, equations, tables and word trees of a ladder that has one scene."""
 
     def __init__(self, ladder: Ladder, settings: Settings) -> None:
         self.ladder, self.given = ladder, settings
@@ -151,11 +151,11 @@ class Overview:
 
     @property
     def which_trial(self) -> str:
-        """The one that the domains and tables are of, in a scene that has trials."""
+        """The trial that the domains and tables are shown for, in words, if there are trials."""
         return in_words(self.spec, self._trial) if self.spec.trial else ""
 
     def _lacking(self, roots: Sequence[Term]) -> list[str]:
-        """The fitted parameters that they read, and that have no value."""
+        """The fitted parameters that these terms read, and that have no value."""
         unset = (name for name in self.spec.unset if name not in (self.spec.trial, *self.given))
         return [name for name in unset if dependencies.depends_on(roots, name)]
 
@@ -191,7 +191,7 @@ class Overview:
     def _read(
         self, agent: Function, outcomes: tuple[Value, ...], givens: tuple[Value, ...]
     ) -> Value:
-        """With no outcomes, the whole row."""
+        """The agent's probability of the outcomes, or its whole row if none are given."""
         head, count = agent.definition.head, agent.definition.outcome_count
         pattern = (OutcomeSlot.FIXED if outcomes else OutcomeSlot.OPEN,) * count
         fixed, given = (tuple(terms.Literal(head, v) for v in each) for each in (outcomes, givens))
@@ -244,7 +244,7 @@ class Overview:
 
     @property
     def _own_agents(self) -> list[str]:
-        """Each at its first level."""
+        """The names of the scene's own agents, each at its first level."""
         own = (d for d in self.spec.definitions.values() if d.outcome_count and not d.standard)
         return [at_level(each.name, 1) for each in own]
 
@@ -256,12 +256,12 @@ class Overview:
         standard += [
             each.name for each in terms.walk(*self._observed) if isinstance(each, terms.AgentRead)
         ]
-        names = [*filter(self._fits, standard), *self._own_agents]
+        names = [*filter(self._suits_scene, standard), *self._own_agents]
         return list(dict.fromkeys(names))
 
     @cached_property
     def _observed(self) -> list[Term]:
-        """`observe`, and what each computed level in it or in an agent comes to."""
+        """The term of `observe`, and what each computed level in it or an agent resolves to."""
         found = [self.program.body(self.spec.observe).term] if self.spec.observe else []
         bodies = [self.program.function(name).term for name in self._own_agents]
         for term in terms.walk(*found, *bodies):
@@ -270,7 +270,7 @@ class Overview:
                     found.append(self.ladder.at_its_level(term, self.settings))
         return found
 
-    def _fits(self, name: str) -> bool:
+    def _suits_scene(self, name: str) -> bool:
         """Whether an agent's first cell can be computed: a standard one may not suit the scene."""
         agent = self._agent(name)
         if agent is None:
@@ -316,7 +316,7 @@ class Overview:
         ]
 
     def sizes(self) -> Iterator[tuple[str, int]]:
-        """The head of each of the first agents, and the cells of its table. It computes none."""
+        """The head and the number of cells of each first agent. No probability is computed."""
         names = [*["L0", "S1", "L1"] * self.has_worlds, *self._own_agents]
         for agent in filter(None, map(self._agent, dict.fromkeys(names))):
             with suppress(InputError):  # a standard agent may not suit the scene

@@ -54,7 +54,7 @@ _NOT_REACHED = Written("…")
 
 @dataclass(frozen=True)
 class Surroundings:
-    """Where a term stands."""
+    """The model and the values of the variables with which a term is evaluated."""
 
     model: Model
     bindings: Mapping[Variable, Value] = field(default_factory=dict)
@@ -87,7 +87,7 @@ def qualified(model: Model, name: str) -> str:
 
 
 class Renderer:
-    """It tells `meet` of each call of a scene's own that it writes."""
+    """Writes terms out, and tells `meet` of each call that it writes, so that it can be derived."""
 
     def __init__(self, meet: Callable[[Term, Surroundings], None]) -> None:
         self.meet = meet
@@ -110,12 +110,12 @@ class Renderer:
         return _number(text.partition(" (")[0]) if display.is_number(settled) else Written(text)
 
     def argument(self, model: Model, value: Value) -> str:
-        """A number may be a word there, whose spelling counts."""
+        """Writes an argument. A number keeps its spelling, since it may serve as a word."""
         spelling = (value.spelling or "").strip() if isinstance(value, Numeral | Word) else None
         return spelling or self.value(model, value).text
 
     def render(self, term: Term, context: Surroundings, numeric: bool) -> Written:
-        """With its variables filled in, and its calls too if `numeric`."""
+        """Writes a term with its variables filled in, and its calls too if `numeric`."""
         try:
             return self._render(term, context, numeric)
         except (InputError, Undecided):  # a part that the evaluation never reached
@@ -231,7 +231,7 @@ class Renderer:
     def _expectation(
         self, term: terms.BuiltInCall, context: Surroundings, numeric: bool
     ) -> Written:
-        """As the sums that it stands for."""
+        """Writes an expectation as the sums that it stands for if `numeric`, or as its value."""
         if not numeric:
             self.render(first_distribution(term), context, False)  # for the steps that it needs
             return self._evaluated(term, context)

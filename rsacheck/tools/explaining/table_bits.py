@@ -56,7 +56,7 @@ def bits_of_rows(
     model: LanguageModel,
     progress: Progress,
 ) -> list[float | None]:
-    """None for a row that is blank, or has no score."""
+    """The surprisal of each row in bits, or None for a row that is blank or has no score."""
     column = table.column(name)
     readers: dict[tuple[str, ...], list[list[int]]] = {}  # a text that many have read counts once
     for rows in _texts(table, column, None if groups is None else [*map(table.column, groups)]):

@@ -66,7 +66,7 @@ class LeanEntries(Protocol):
 
 @dataclass(frozen=True)
 class Translator:
-    """Where a term stands: who reads its rows, and any variables that have a known value."""
+    """Translates terms, knowing who reads their rows and which variables have a known value."""
 
     entries: LeanEntries
     reader: str
@@ -246,7 +246,7 @@ class Translator:
 
 
 def keyed_rows(term: terms.Index) -> KeyedRows | None:
-    """Lean's lists carry no key, so a table with one must be looked up under its own name."""
+    """The keyed table that the term indexes by name, if any. Lean's lists carry no key."""
     items = term.items.readings[0] if isinstance(term.items, terms.Agreed) else term.items
     rows = items.scene.spec.data[items.name].rows if isinstance(items, terms.Data) else None
     return rows if isinstance(rows, KeyedRows) else None

@@ -64,7 +64,7 @@ class _Run:
         return (self.path / "output").read_text(encoding="utf-8", errors="replace")
 
     def answer(self, seconds: float) -> Answer | None:
-        """Of all its theorems together; or None, while it is at work."""
+        """The answer for all the file's theorems together, or None while Lean is at work."""
         if self.process.poll() is None:
             return Answer.TIMED_OUT if time.monotonic() - self.started > seconds else None
         answers = read_answers(self.text, self.output)
@@ -83,11 +83,11 @@ def find_lean() -> str:
     found = shutil.which("lean")
     if found is None:
         raise InputError("--lean needs Lean, which was not found", hint=_INSTALL)
-    return _suitable(str(Path(found).absolute()))
+    return _checked_version(str(Path(found).absolute()))
 
 
 @cache
-def _suitable(program: str) -> str:
+def _checked_version(program: str) -> str:
     # Where Lean will run, since elan picks a toolchain by the folder.
     with TemporaryDirectory(prefix="rsacheck-") as folder:
         try:
@@ -116,7 +116,7 @@ def _suitable(program: str) -> str:
 
 @cache
 def _prelude(program: str) -> _Run:
-    """Its folder holds the compiled prelude, for as long as Python runs."""
+    """Compiles the prelude in a run whose folder lasts for as long as Python runs."""
     run = _Run(program, compiled_prelude(), f"--o={MODULE}.olean")
     try:
         while (answer := run.answer(SECONDS)) is None:
@@ -137,7 +137,7 @@ def ask(
     seconds: float = SECONDS,
     waiting: Callable[[int], None] = lambda oldest: None,
 ) -> Generator[tuple[int, Answer], None, None]:
-    """The place of each file, with its answer, as they come. The files import the prelude."""
+    """Runs Lean on texts that import the prelude. Yields each one's index and answer when done."""
     imports = str(_prelude(program).path)
     pending = [*enumerate(texts)][::-1]
     running: dict[int, _Run] = {}

@@ -97,7 +97,7 @@ def _translated(
 
 
 def _translate(results: Sequence[FindingResult]) -> Translation:
-    """The results of one file."""
+    """Reads one findings file again, and translates its results into theorems."""
     try:
         file = read_findings_file(Path(results[0].file))
     except InputError:
@@ -115,7 +115,7 @@ def _translate(results: Sequence[FindingResult]) -> Translation:
 
 
 def _objections(theorem: Theorem, result: FindingResult) -> Iterator[tuple[TheoremGroup, str]]:
-    """A failed proof may only mean that Lean's intervals overlap, so it must prove the contrary."""
+    """Theorems that contradict each claim, since a failed proof alone shows no disagreement."""
     for (claim, truth), written in zip(theorem.claims.items(), result.claims, strict=True):
         contrary = {str(not truth).lower(): verdict(claim, not truth)}
         for finds, statement in {**contrary, "undefined": f"Undefined {claim}"}.items():

@@ -44,7 +44,7 @@ class KernelWork:
     levels: Levels
 
 
-class _Stage(Engine):
+class _RehearsalEngine(Engine):
     numbers: LeanNumbers
 
     def __init__(self, scenes: Mapping[str, ReadyScene]) -> None:
@@ -68,9 +68,9 @@ class _CountingCompiler(Compiler):
         if isinstance(term, terms.BuiltInCall) and term.function.name in _READ_SPELLING:
             code = self._checking_spelling(term, code)
         if isinstance(term, terms.BuiltInCall) and term.function.name in _LENGTHY:
-            code = self._charged(term, code)
+            code = self._counting_items(term, code)
         if isinstance(term, terms.Index) and keyed_rows(term) is None:
-            code = self._without_key(term, code)
+            code = self._refusing_keyed_tables(term, code)
 
         def counted(frame: Frame) -> Value:
             frame[0].numbers.count()
@@ -88,7 +88,7 @@ class _CountingCompiler(Compiler):
 
         return noted
 
-    def _charged(self, term: terms.BuiltInCall, code: Code) -> Code:
+    def _counting_items(self, term: terms.BuiltInCall, code: Code) -> Code:
         name, signature = term.function.name, term.function.signature
         arguments = self.together(signature.bind(*term.arguments, **term.keywords).args)
 
@@ -105,7 +105,7 @@ class _CountingCompiler(Compiler):
 
         return charged
 
-    def _without_key(self, term: terms.Index, code: Code) -> Code:
+    def _refusing_keyed_tables(self, term: terms.Index, code: Code) -> Code:
         tables = (table for scene in term.scenes for table in scene.spec.data.values())
         if not any(isinstance(table.rows, KeyedRows) for table in tables):
             return code
@@ -153,7 +153,7 @@ class _CountingLibrary(Library):
 def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> KernelWork:
     """Raises `LeftOut` if the claims need a tie that Lean cannot show, or too much work."""
     home = ladder.scope.home
-    stage = _Stage({key: _afresh(scene) for key, scene in ladder.scenes.items()})
+    stage = _RehearsalEngine({key: _uncached_copy(scene) for key, scene in ladder.scenes.items()})
     if {"true", "1"} <= stage.words or {"false", "0"} <= stage.words:
         raise LeftOut(LOOKALIKES)
     with precision(BITS):
@@ -170,8 +170,8 @@ def rehearse(ladder: Ladder, claims: Sequence[Term], settings: Settings) -> Kern
     return KernelWork(stage.numbers.steps, frozenset(rows), stage.levels)
 
 
-def _afresh(scene: ReadyScene) -> ReadyScene:
-    """Lean computes the domains too, so none may be remembered."""
+def _uncached_copy(scene: ReadyScene) -> ReadyScene:
+    """A copy of the scene with nothing cached, since Lean must compute the domains too."""
     fresh = ReadyScene(scene.spec, _CountingLibrary(scene.program))
     fresh.names, fresh.words, fresh.has_own_tables = scene.names, scene.words, False
     return fresh

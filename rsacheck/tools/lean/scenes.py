@@ -142,7 +142,7 @@ class Definitions:
         return DefinedCallee(self, self.defined[key])
 
     def _written(self, scene: str, node: Syntax, *variables: str, reader: str = READER) -> LeanTerm:
-        """An expression under one of a scene's keys."""
+        """Translates an expression that is written under one of a scene's keys."""
         body = self.scenes[scene].program.body(node, *variables)
         return Translator(self, reader).source(body.term)
 
@@ -152,7 +152,7 @@ class Definitions:
         return LeanTerm(self.name_of(parameter))
 
     def at(self, settings: Mapping[str, LeanTerm], body: Callable[[], LeanTerm]) -> LeanTerm:
-        """A setting reaches every scene that has a parameter of its name."""
+        """Translates an `at`. A setting reaches every scene that has a parameter of its name."""
         draft = self.open[-1]
         outer, draft.parameters = draft.parameters, set()
         inside = body()
@@ -210,7 +210,7 @@ class Definitions:
         )
 
     def entry(self, scene: Owner, name: str) -> DefinedCallee:
-        """A definition or an agent."""
+        """The Lean definition of one of a scene's definitions or agents."""
 
         def write(draft: _Draft) -> str:
             function = scene.function(name)
@@ -263,7 +263,7 @@ class Definitions:
     def distribution(
         self, scene: Owner, name: str, pattern: tuple[OutcomeSlot, ...]
     ) -> DefinedCallee:
-        """It takes the outcomes that are fixed, and then the givens."""
+        """Defines a distribution, whose arguments are the fixed outcomes and then the givens."""
         agent = scene.function(name)
         variables = [self.variable(each.name) for each in agent.variables]
         kinds = dict(zip(variables, pattern, strict=False))
@@ -338,7 +338,7 @@ class Definitions:
         return draft.definition([u, w], binding(apply("member", worlds, w), w, body))
 
     def _every_world(self, scene: str) -> LeanTerm:
-        """In an experiment, an attribute of any trial's world is a word in all of them."""
+        """The worlds of all trials, since an attribute of any trial's world is a word in all."""
         for_each = self.scenes[scene].spec.for_each
         if for_each is None or self.scenes[scene].display is None:
             return apply("membersOf", self._members(scene, "worlds"))

@@ -84,7 +84,7 @@ def require_point_claim(finding: Finding) -> None:
 def translate(
     checker: FileChecker, decided: Sequence[tuple[Finding, FindingResult]], namespace: str
 ) -> Translation:
-    """Findings of one file, into a namespace of their own."""
+    """Translates the findings of one file into theorems in a namespace of their own."""
     left_out: dict[str, str] = {}
     rehearsed = []
     drafts = cache(lambda ladder: Definitions(ladder.scenes, {}))
@@ -161,7 +161,7 @@ def _theorem(each: _Rehearsed, definitions: Definitions, names: Names, namespace
 
 
 def _grouped(written: Sequence[tuple[Theorem, KernelWork]]) -> Iterator[TheoremGroup]:
-    """The kernel forgets nothing within a proof, so a group holds no more work than a claim may."""
+    """Groups theorems up to the work allowed for one claim, since a proof frees no memory."""
     theorems: list[Theorem] = []
     rows: set[Hashable] = set()
     steps = 0.0

@@ -66,7 +66,7 @@ def _first_check(chosen: _Chosen) -> tuple[Snapshot, RunReport]:
     return Snapshot(chosen.path, tuple(texts.items()), names, seconds, chosen.neural), report
 
 
-def _spread(
+def _run_tasks(
     function: Callable[[_Task], _Result],
     tasks: Sequence[_Task],
     is_neural: Callable[[_Task], bool],
@@ -85,7 +85,7 @@ def _spread(
 
 
 def _sites_by_file(snapshots: Iterable[Snapshot]) -> dict[str, list[Site]]:
-    """What several scenes or findings files share is changed once."""
+    """The places to change, by file. One that several scenes or files share is listed once."""
     found: dict[str, dict[object, Site]] = {}
     for snapshot in snapshots:
         with reading_from(dict(snapshot.texts), os.path.realpath), clock.running():
@@ -119,7 +119,7 @@ def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
     ]
     checked = {}
     progress("checking the findings as they are", 0, len(chosen))
-    for number, result in _spread(_first_check, chosen, lambda each: each.neural, jobs):
+    for number, result in _run_tasks(_first_check, chosen, lambda each: each.neural, jobs):
         checked[number] = result
         progress("checking the findings as they are", len(checked), len(chosen))
     snapshots, reports = [], [RunReport([], problems)]
@@ -134,7 +134,7 @@ def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
     try:
         planned, sampled = _plan(snapshots, options)
         tried = {}
-        for number, mutant in _spread(trials.run, planned, _reads_neural_model, jobs):
+        for number, mutant in _run_tasks(trials.run, planned, _reads_neural_model, jobs):
             tried[number] = mutant
             label = f"{len(tried)} of {len(planned)} changes: {mutant.edit.file}"
             progress(label, len(tried), len(planned))

@@ -59,7 +59,7 @@ _Comparison = Callable[[Model], str | None]
 
 
 class ScenePair:
-    """A difference is told in words. None is a proof that there is none; doubt is `Undecided`."""
+    """Compares a scene with its mutant. None proves no difference, and doubt raises `Undecided`."""
 
     def __init__(self, before: ReadyScene, after: ReadyScene) -> None:
         self.ladder = Ladder({_BEFORE: before, _AFTER: after})
@@ -68,7 +68,7 @@ class ScenePair:
     def difference(
         self, agent: str, settings: Settings, rungs: Sequence[Rung], successor: str | None = None
     ) -> str | None:
-        """`successor` is the agent that is read in its place after the change."""
+        """How the agent's rows change, in words. `successor` is read in its place afterwards."""
         compare = partial(_difference, agent, successor or agent)
         if not self._needs_trial(agent, settings):
             return self._climb(compare, settings, rungs)
@@ -112,7 +112,7 @@ class ScenePair:
             raise Undecided("the trials could not be listed") from None
 
     def point_of_difference(self, agent: str, probe: Probe) -> Settings | None:
-        """Anywhere in the probe's range, given that there is none at its point."""
+        """A point in the probe's range where the agent differs, given none at its own point."""
         if not self._needs_trial(agent, probe.settings):
             return self._point_of_difference(agent, probe)
         found, name = self._groups(agent, probe.settings), str(self.spec.trial)
@@ -160,7 +160,7 @@ def _has(agent: Agent, givens: Arguments) -> bool:
 
 
 def _row(agent: Agent, givens: Arguments) -> Mapping[Value, Number] | None:
-    """None if it is undefined. A row that the agent lacks has no probabilities, as an empty one."""
+    """The agent's row, or None if it is undefined. A row that the agent lacks counts as empty."""
     clock.check()
     try:
         return agent.row(givens) if _has(agent, givens) else {}
@@ -175,7 +175,7 @@ def _if_counted(compare: _Comparison, model: Model) -> str | None:
 
 
 def _observed(group: TrialGroup, model: Model) -> str | None:
-    """Of the trial's weight in the likelihood, or else of its probability."""
+    """The change in a trial's weight, or else in its probability, in words, if there is one."""
     numbers = model.numbers
 
     def value(scene: str, count: int, key: str) -> Number | None:
@@ -273,7 +273,7 @@ def _sameness(name: str, model: Model) -> Syntax:
 
 
 def _same_observation(model: Model) -> Syntax:
-    """Each `observe` is read afresh, as a claim about its own scene."""
+    """The claim that `observe` is equal in both scenes, each parsed afresh for its own scene."""
     sides = []
     for key in (_BEFORE, _AFTER):
         observe = model.engine.scenes[key].spec.observe

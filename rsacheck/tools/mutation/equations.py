@@ -62,7 +62,7 @@ def _number(node: Syntax) -> Value | None:
 
 @dataclass(frozen=True)
 class Rewriter:
-    """`subject` says in words whose expression it is."""
+    """Lists the changes to an expression. `subject` says in words whose expression it is."""
 
     subject: str
     swaps: Mapping[Syntax, str]
@@ -124,7 +124,7 @@ class Rewriter:
     def _spliced(
         self, context: Syntax, start: int, end: int, new: str, part: Syntax | None = None
     ) -> Change:
-        """The change is told with the text around it, which shows which `1` or `+` is meant."""
+        """A change, described with the text around it to show which `1` or `+` is meant."""
         origin = (part or context).origin
         if not isinstance(origin, Scalar):
             return None, ""
@@ -153,7 +153,7 @@ class Rewriter:
                 yield self._spliced(node, *found.span(), _OTHER_OPERATOR[operator])
 
     def _items(self, node: tree.ListOf) -> Iterator[Change]:
-        """A list of numbers is a table of weights, whose items are changed and not dropped."""
+        """Changes that each drop one item. A list of numbers holds weights, so it keeps all."""
         if all(_number(item) is not None for item in node.items):
             return
         for place, item in enumerate(node.items):

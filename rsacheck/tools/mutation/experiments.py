@@ -44,8 +44,8 @@ def in_trial(model: Model, written: Syntax | None) -> Value:
 
 @dataclass
 class TrialGroup:
-    trial: Value  # its first
-    before: int = 0  # how many it has
+    trial: Value  # the group's first trial
+    before: int = 0  # how many trials the group has before the change
     after: int = 0
 
 
@@ -65,7 +65,7 @@ def groups(agent: str, before: Model, after: Model) -> list[TrialGroup]:
 
 
 def spread(found: Sequence[TrialGroup], first: int) -> Iterator[TrialGroup]:
-    """All, beginning with about so many from all parts of the list, which is often sorted."""
+    """Yields all the groups, starting with about `first` that are spread evenly over the list."""
     stride = -(-len(found) // first)
     for start in range(stride):
         yield from found[start::stride]

@@ -1,4 +1,4 @@
-"""All that an agent's probabilities rest on. Where that is the same, nothing need be computed."""
+"""Fingerprints of all that an agent's probabilities rest on. If they match, nothing has moved."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _POSITIONS = frozenset(("origin", "start", "end", "place", "places", "source", "
 
 
 def content(part: object) -> Hashable:
-    """What is written, wherever it is written. `true` and `1` differ."""
+    """A key for what is written, which ignores where it is written. `true` and `1` differ."""
     if type(part) is str:
         return part
     if isinstance(part, Record):
@@ -62,7 +62,7 @@ class Fingerprints:
         return self._read_by(agent)[0]
 
     def of(self, agent: str, settings: Settings) -> Hashable:
-        """With `tables`, this settles the agent's rows."""
+        """A key for the agent's parameters and equations. With `tables`, it settles the rows."""
         parameters, equations = self._read_by(agent)
         values = self.spec.defaults | settings
         return content({name: values.get(name) for name in sorted(parameters)}), equations

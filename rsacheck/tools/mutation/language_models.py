@@ -90,7 +90,7 @@ def _shifts(text: Scalar, head: str, rules: list[_Rule]) -> Site:
 
 
 def _corpus(name: str, text: Scalar) -> Site:
-    """Of lines that are alike, one stands for all."""
+    """Changes that each drop one line of a corpus. Of lines that are alike, one stands for all."""
     spans = {line[0].strip(): line.span() for line in re.finditer(r"\S.*", text.text)}
     lines = list(spans)
 

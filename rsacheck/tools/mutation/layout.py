@@ -97,7 +97,7 @@ def replaced(node: YamlNode, new: str) -> Splice | None:
 
 
 def _holds(collection: YamlList | YamlMap, item: YamlNode) -> bool:
-    """An alias or a merged key is written elsewhere."""
+    """Whether the item is written inside the collection, as an alias or a merged key is not."""
     return (collection.line, collection.column) <= (item.line, item.column) < collection.end
 
 

@@ -41,7 +41,7 @@ class _Suspect:
     parameters: frozenset[str]
     successor: str | None = None  # the agent that a computed level picks after the change
 
-    def _told(self, difference: str | None, settings: Settings) -> str | None:
+    def _described(self, difference: str | None, settings: Settings) -> str | None:
         read = {name: value for name, value in settings.items() if name in self.parameters}
         trial = read.pop(self.pair.spec.trial or "", None)
         where = (
@@ -58,7 +58,7 @@ class _Suspect:
         settings = self.probe.settings
         rungs = THOROUGH if thorough else QUICK
         found = self.pair.difference(self.agent, settings, rungs, self.successor)
-        return self._told(found, settings)
+        return self._described(found, settings)
 
     def on_its_range(self) -> str | None:
         if self.successor:
@@ -67,11 +67,11 @@ class _Suspect:
         if point is None:
             return None
         found = self.pair.difference(self.agent, point, THOROUGH)
-        return self._told(found or f"{self.agent.strip('<>')} moves", point)
+        return self._described(found or f"{self.agent.strip('<>')} moves", point)
 
 
 class Movement:
-    """Of one findings file, under one change."""
+    """The search for a probability that one change moves in one findings file."""
 
     def __init__(self, before: Baseline, after: FileChecker, kind: EditKind) -> None:
         self.before, self.after, self.kind = before, after, kind
@@ -170,7 +170,7 @@ class Movement:
                 )
 
     def _in_small_scenes(self, law: Law) -> str | None:
-        """They are sampled, so only a change that no agent rests on is known to move nothing."""
+        """Looks for a move in a sample of a law's scenes. None means no agent is affected."""
         finding = next(each for each in self.after.file.findings if each.name == law.name)
         try:
             if finding.error:  # through an alias

@@ -29,13 +29,13 @@ def scaled(value: Value, written: str = "") -> list[str]:
 
 
 def degree(value: Value, written: str = "") -> list[str]:
-    """A degree of 1 is a truth, and its neighbour is a falsehood."""
+    """Changes a degree of 1, which means true, to 0. Any other degree is scaled."""
     is_one = isinstance(value, RATIONAL) and not is_truth_value(value) and fmpq(value) == 1
     return ["0"] if is_one else scaled(value, written)
 
 
 def stepped(value: Value, written: str = "") -> list[str]:
-    """A bound or a position is off by one."""
+    """Moves a whole number, such as a bound or a position, by one. Any other value is scaled."""
     if type(value) is not int:
         return scaled(value, written)
     return [str(each) for each in (value + 1, value - 1) if each >= 0]

@@ -53,7 +53,7 @@ class Subject:
     scene: ReadyScene | None  # None if it stands only with generated worlds
     read: list[str]  # agents
     probes: list[Probe] = field(default_factory=list)
-    levelled: list[terms.Levelled] = field(default_factory=list)  # those that claims read directly
+    levelled: list[terms.Levelled] = field(default_factory=list)  # read directly by claims
     doubt: str | None = None  # why a tie at all its probes would prove nothing
 
     @cached_property
@@ -76,7 +76,7 @@ class Subject:
 
     @cached_property
     def agents(self) -> list[str]:
-        """The cheap ones first. A standard one counts even if no finding reads it."""
+        """The agents to compare, cheapest first. A standard one counts even if it is not read."""
         usual = filter(self._fits_the_scene, _FIRST_AGENTS)
         observed = [OBSERVED] if is_observed(self.program) else []
         return list(dict.fromkeys([*usual, *self._own_agents, *reversed(self.read), *observed]))
@@ -185,7 +185,7 @@ class Baseline:
                     subject.doubt = f"it may matter at some level of {term.node.text}"
 
     def agent_at(self, subject: Subject, term: terms.Levelled, settings: Settings) -> str | None:
-        """None unless these settings alone settle its level."""
+        """The agent that a computed level picks, or None if these settings do not settle it."""
         if any(map(terms.free_variables, term.levels)):
             return None
         ladder = Ladder(self.checker.sound_scenes)
@@ -240,7 +240,7 @@ def _reached(ladder: Ladder, finding: Finding) -> list[Term]:
 
 
 def _inner_part(side: Interval) -> Interval:
-    """Away from the ends and the middle, where a parameter often makes no difference."""
+    """A part of the interval that avoids its ends and middle, where changes often do not show."""
     return side if side.is_point else Interval(side.at(fmpq(1, 20)), side.at(fmpq(9, 20)))
 
 

@@ -20,7 +20,7 @@ class Fate(StrEnum):
 
     @property
     def counts(self) -> bool:
-        """Doubt counts against the score. An error shows nothing about what the findings claim."""
+        """Whether the mutant counts in the score. An undecided one does, and an error does not."""
         match self:
             case Fate.CAUGHT | Fate.SURVIVED | Fate.UNDECIDED:
                 return True
@@ -57,7 +57,7 @@ class Campaign:
         return [finding for finding in self.baseline.findings if not can_catch(finding)]
 
     def gate_status(self, least: Fraction | None) -> int:
-        """3 if the undecided mutants could make up the shortfall."""
+        """0 if enough mutants are caught, 3 if the undecided could make up the rest, or else 1."""
         caught = self.count(Fate.CAUGHT)
         if least is None or caught >= least * self.total:
             return 0

@@ -28,7 +28,7 @@ def _edits(sites: Sequence[Site], chance: random.Random) -> Iterator[Edit]:
 
 
 def _in_turn(sites: Iterable[Site], seed: int) -> Iterator[Edit]:
-    """The kinds take turns, or a large lexicon would crowd out the equations."""
+    """Yields random edits of each kind in turn, so that a large lexicon crowds out no equation."""
     ordered = sorted(sites, key=lambda site: site.position)
     streams = [
         _edits([site for site in ordered if site.kind is kind], random.Random(f"{seed} {kind}"))

@@ -56,7 +56,7 @@ class SceneSites:
                 yield from language_models.sites(name, written)
 
     def _domain(self, name: str) -> Domain:
-        """Empty in a scene that has none of its own."""
+        """The scene's domain of this name, or an empty one if it cannot be computed."""
         ladder = self.subject.ladder
         try:
             return (
@@ -81,7 +81,7 @@ class SceneSites:
         yield from listed(kind, _yaml(node.origin), changes)
 
     def _values(self, kind: EditKind, subject: str, entry: Entry) -> Iterator[Site]:
-        """Of an entry that is an expression, or a mapping to expressions."""
+        """The sites in an entry that is an expression, or a mapping to expressions."""
         table = entry.content
         if not isinstance(table, Table):
             yield from self._expression(kind, subject, table)
@@ -122,7 +122,7 @@ class SceneSites:
 
     @cached_property
     def _worlds_in_brief(self) -> str:
-        """Scenes that share an entry may differ in their worlds, and so in its cells."""
+        """A label for the worlds, since scenes that share an entry may differ in their worlds."""
         return f"{len(self._worlds.members)} {brief(self._worlds.members[:1000])}"
 
     def _attributes(self, members: YamlMap) -> Site:

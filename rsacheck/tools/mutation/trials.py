@@ -106,7 +106,7 @@ def _check_findings(snapshot: Snapshot, checker: FileChecker, edit: Edit, notes:
 
 
 def _is_same_fit(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:
-    """A file that compares models has many scenes, and a change is often to just one."""
+    """Whether the change leaves the finding, and every scene that its fit reads, as they were."""
     read = (each for each in before.subjects if each.program in before.fitting[finding.name])
     return _is_as_written(before, finding, edit) and all(
         isinstance(scene := after.scenes[subject.key], ReadyScene)
@@ -121,7 +121,7 @@ def _is_as_written(before: Baseline, finding: Finding, edit: Edit) -> bool:
 
 
 def _is_same_search(before: Baseline, after: FileChecker, finding: Finding, edit: Edit) -> bool:
-    """A search of scenes is slow, and brings its own worlds, lexicon, utterances and prior."""
+    """Whether the change leaves a `for_scenes` search as it was, so that it need not run again."""
     return _is_as_written(before, finding, edit) and all(
         isinstance(program := after.programs[subject.key], Program)
         and Fingerprints(program).kept_by_a_search == subject.fingerprints.kept_by_a_search

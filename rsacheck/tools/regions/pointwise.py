@@ -19,7 +19,7 @@ from rsacheck.provers.proving.survey import EFFORT, Survey
 
 
 class Pointwise:
-    """In its cells, an error holds at every point, as a truth value does."""
+    """Decides cells so that an error, like a truth value, holds at every point of its cell."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Pointwise:
         self.flawed: list[Cell] = []  # with an error at some point, but perhaps not at every one
 
     def decide(self, patch: Patch, effort: int = EFFORT) -> Cell:
-        """A false claim guards no other, so all are evaluated."""
+        """The verdict on a patch. Every claim is evaluated, even after a false one."""
         cells = []
         for survey in self.surveys:
             cells.append(self._at_every_point(survey.decide(patch, effort)))

@@ -37,7 +37,7 @@ class Bar:
         return self.region.finding.name
 
     def _distance(self, verdicts: Sequence[Verdict]) -> float:
-        """From the setting to the nearest of these verdicts."""
+        """The distance from the setting to the nearest stretch with one of these verdicts."""
         parts = [each for each, verdict in self.region.intervals if verdict in verdicts]
         x = self.setting
         gaps = (0 if x is None else each.distance(x) for each in parts)
@@ -45,7 +45,7 @@ class Bar:
 
     @property
     def fragility(self) -> tuple[float, float]:
-        """The lower, the sooner its expected verdict is lost."""
+        """The distances to an unexpected verdict and to an unknown one. Lower is more fragile."""
         contrary = Verdict.PROVED if self.region.finding.expect_refuted else Verdict.REFUTED
         return self._distance([contrary, Verdict.ERROR]), self._distance([Verdict.UNKNOWN])
 
@@ -63,7 +63,7 @@ class Robustness:
 
 
 def _operators(claim: Term, seen: set[Term]) -> Iterator[str]:
-    """Of the comparisons that its truth is made of."""
+    """Yields the operators of the comparisons that the claim's truth is made of."""
     parts: Sequence[Term] = ()
     match claim:
         case terms.Comparison():

@@ -197,7 +197,7 @@ def can_be_mapped(finding: Finding) -> bool:
 
 
 def _conditions(ladder: Ladder, finding: Finding, over: Sequence[Range]) -> Sequence[Syntax]:
-    """A range in `over` replaces the finding's, unless that ties two of them together."""
+    """The conditions on a map. `over` replaces the finding's ranges, except any that ties two."""
     if not over:
         return finding.conditions
     names = [each.parameter for each in over]

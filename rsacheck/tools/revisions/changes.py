@@ -26,7 +26,7 @@ class Change:
 
     @cached_property
     def old(self) -> FindingResult | None:
-        """What was computed from stand-ins is no verdict on the revision."""
+        """The result at the revision. It is unknown if it was computed from stand-in files."""
         result = self.before.result if self.before else None
         if result is None or not self.unseen:
             return result
@@ -105,7 +105,7 @@ class Change:
 
     @cached_property
     def weakenings(self) -> list[str]:
-        """Whether it held or not: rewriting is also how a false finding is made to look true."""
+        """The ways in which the finding may now say less, whether or not it held before."""
         before, after = self.before, self.after
         if before is None or after is None:
             return []
@@ -137,7 +137,7 @@ class Change:
 
     @property
     def _doubtful(self) -> bool:
-        """It would fail the gate if it had held, and that is unknown, as after a timeout."""
+        """Whether it is unknown if the finding held, and the change would fail the gate if so."""
         if self.objection or self.before is None or not self.before.in_doubt:
             return False
         new = self.new
@@ -145,7 +145,7 @@ class Change:
 
     @property
     def can_be_accepted(self) -> bool:
-        """No one means a finding to fail: for that there is `expect: refuted`."""
+        """Whether `--accept` can let the change through. It cannot if the finding now fails."""
         return bool(self.objection or self._doubtful) and (self.new is None or self.new.ok)
 
     @property
@@ -172,7 +172,7 @@ STANDINGS = ("broken", "undecided", "accepted", "changed", "checked only now", "
 
 
 def _identity(value: Shown) -> object:
-    """The digits shown vary with the other side of a comparison, so they do not count."""
+    """A key for comparing values. It ignores the digits shown, which vary with the context."""
     return value.text if value.approx is None else value.exact or value.approx or value.text
 
 

@@ -69,7 +69,7 @@ def _found(names: Iterable[str]) -> list[Target]:
 
 
 def _unseen_files(old: Side, tree: OldTree) -> list[str]:
-    """Those whose old findings git lacks, or rsacheck cannot read."""
+    """The files whose old findings git lacks, or rsacheck cannot read."""
     files = dict.fromkeys(Path(each.span.file) for each in old.unreadable if each.span)
     return [
         str(file)
@@ -88,7 +88,7 @@ def _hidden_by_a_scene(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _may_have_lost(submodule: str, wanted: Sequence[Target], new: Side) -> bool:
-    """Of a submodule whose old commit is not here. One that has no findings now is for data."""
+    """Whether a submodule whose old commit is missing may have lost findings that are asked for."""
     folder = Path(os.path.abspath(submodule))
     named = [Path(os.path.abspath(path)) for path, _ in wanted]
     if not any(folder.is_relative_to(each) or each.is_relative_to(folder) for each in named):
@@ -105,13 +105,13 @@ def _new_errors(old: Side, new: Side) -> list[ReportedError]:
 
 
 def _old_errors(old: Side) -> list[ReportedError]:
-    """Less those that may come of a stand-in."""
+    """The errors at the revision, except those that a stand-in file may have caused."""
     doubtful = {each.result.problem for each in old.findings if each.unseen}
     return [problem for problem in old.errors if problem not in doubtful]
 
 
 def _require_names(wanted: Sequence[Target], changes: Sequence[Change], revision: str) -> None:
-    """A misspelt name would otherwise guard nothing."""
+    """Refuses a finding's name that neither side has, since a misspelt one would guard nothing."""
     named = [(path, name) for path, name in wanted if name is not None]
     results = (result for change in changes for result in change.results if named)
     known = {(place, each.name) for each in results for place in places(each.file)}

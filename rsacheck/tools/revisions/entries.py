@@ -82,14 +82,14 @@ def meaning_of(spec: SceneSpec, name: str) -> Meaning | None:
 @dataclass
 class SceneEntries:
     scenes: Mapping[str, SceneSpec]
-    # Of both sides, since an entry for one level may come or go.
+    # The scenes of both revisions, since an entry for one level may come or go.
     all_scenes: Sequence[SceneSpec]
     # Whether a domain counts as read wherever one of its attributes may be.
     follows_attributes: bool = True
     _meant: dict[Reference, dict[str, Meaning]] = field(default_factory=dict)
 
     def meant(self, reference: Reference) -> dict[str, Meaning]:
-        """What it may mean, by the scene that has it."""
+        """What the reference may mean, by the key of each scene that has it."""
         if reference not in self._meant:
             found = {
                 k: e for k, spec in self.scenes.items() if (e := meaning_of(spec, reference.name))
@@ -103,7 +103,7 @@ class SceneEntries:
     def mentions(
         self, node: Syntax, scene: str, variables: Iterable[str] = ()
     ) -> Iterator[tuple[Reference, Syntax]]:
-        """A name with a computed level stands for the entries of every level."""
+        """Yields each name in the node. One with a computed level stands for every level."""
         for reference, part in _mentions(node, scene, variables):
             if "{" not in reference.name:
                 yield reference, part
@@ -117,7 +117,7 @@ class SceneEntries:
         return [each for node in nodes for each, _ in self.mentions(node, scene)]
 
     def reach(self, references: Iterable[Reference], into_agents: bool = False) -> set[Reference]:
-        """These, and all that their entries name in turn."""
+        """The references, and all that their entries name in turn."""
         found = set(references)
         pending = list(found)
         while pending:
@@ -159,7 +159,7 @@ class SceneEntries:
         return found
 
     def of_the_claim(self, reference: Reference) -> dict[str, Meaning]:
-        """What it may mean that no agent reads, and so is no part of the model."""
+        """The reference's meanings that no agent reads, and so are no part of the model."""
         return {
             key: each
             for key, each in self.meant(reference).items()
@@ -171,7 +171,7 @@ class SceneEntries:
 def _mentions(
     node: Syntax, scene: str, variables: Iterable[str] = ()
 ) -> Iterator[tuple[Reference, Syntax]]:
-    """An attribute's name has a point before it."""
+    """Yields each free name in the node, with its syntax. An attribute's name starts with a dot."""
     scene, bound = node.home or scene, {*variables}
     match node:
         case tree.Call():

@@ -16,7 +16,7 @@ FIT_NAMES = (*CRITERIA, "best")
 
 
 class ExperimentReads:
-    """Of some claims. It errs toward more."""
+    """The experiment keys that some claims read in each scene. In doubt, a key counts as read."""
 
     def __init__(self, entries: SceneEntries, claims: Sequence[Syntax], is_fitted: bool) -> None:
         self.entries, self.scenes = entries, entries.scenes
@@ -64,7 +64,7 @@ class ExperimentReads:
         return list(dict.fromkeys(found))
 
     def _owners(self, reference: Reference) -> list[str]:
-        """The scenes whose parameter, definition or agent it may be."""
+        """The scenes in which the reference may name a parameter, a definition or an agent."""
         scene, name = reference
         is_chosen = scene != MAIN and scene in self.scenes
         specs = {scene: self.scenes[scene]} if is_chosen else self.scenes
@@ -79,7 +79,7 @@ class ExperimentReads:
         }
 
     def behind_the_keys(self) -> Iterator[Reference]:
-        """To move part of a key into an entry that no agent reads is not to make it the model's."""
+        """Yields the names that the keys read, since their entries are part of the claim too."""
         yield from self.implied
         for key, names in self.keys.items():
             for name in names:
@@ -87,7 +87,7 @@ class ExperimentReads:
 
 
 def _content(spec: SceneSpec, key: str) -> tuple[object, list[Syntax]]:
-    """With the expressions in which the entries that are part of it are named."""
+    """A key's content to compare, and its expressions, which may name further entries."""
     if key == "fit":
         entries = {each.parameter: each.values for each in spec.fit or ()}
         lists = [each for each in entries.values() if isinstance(each, Syntax)]

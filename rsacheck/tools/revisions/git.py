@@ -69,7 +69,7 @@ class Repository:
 
     @staticmethod
     def here() -> Repository:
-        """A hook's GIT_DIR alone would make any folder the root, so it counts only if it must."""
+        """The working folder's repository. A lone GIT_DIR makes any folder a root, so is last."""
         named = {name: os.environ[name] for name in _LOCATION[:2] if name in os.environ}
         attempts = [named, {}] if "GIT_WORK_TREE" in named else [{}, named]
         try:
@@ -106,12 +106,12 @@ class Repository:
         ]
 
     def unignored(self) -> list[str]:
-        """Tracked or not."""
+        """The files that git does not ignore, whether or not they are tracked."""
         names = self._listed("ls-files", "--cached", "--others", "--exclude-standard")
         return list(dict.fromkeys(names))
 
     def ignored(self) -> list[str]:
-        """A folder stands for all that is in it."""
+        """The untracked paths that git ignores. A folder stands for all that is in it."""
         return self._listed(
             "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"
         )

@@ -33,7 +33,7 @@ class Checked:
 
     @property
     def in_doubt(self) -> bool:
-        """It may hold or not. An error may be this machine's own, as with a neural model, or this
+        """Whether the verdict is in doubt. An error may be this machine's (a neural model) or this
         version's, as with a scene that an earlier one could read.
         """
         verdict = self.result.verdict
@@ -59,7 +59,7 @@ def check_side(
     options: runs.RunOptions,
     is_seen: Callable[[Path], bool] = lambda path: True,
 ) -> Side:
-    """A folder or name with no findings is no error here: they may have been deleted."""
+    """Checks one side. A folder or name may have no findings, since they may have been deleted."""
     selections, unreadable = runs.select(dict.fromkeys(p for p, _ in targets), may_be_empty=True)
     if any(name is not None for _, name in targets):
         _keep_named(selections, targets)

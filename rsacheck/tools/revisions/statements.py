@@ -67,7 +67,7 @@ def form(part: object) -> Hashable:
 
 
 def _from_the_left(chain: tree.Chain) -> Iterator[Hashable]:
-    """`(a + b) + c` is `a + b + c`."""
+    """Yields a chain's parts, flattened so that `(a + b) + c` is the same as `a + b + c`."""
     first, *others = chain.operands
     if isinstance(first, tree.Chain) and type(first) is type(chain):
         yield from _from_the_left(first)
@@ -110,7 +110,7 @@ class Statement:
         return Interval.point(numbers[0]) if agreed else None
 
     def implies(self, condition: Syntax) -> bool:
-        """Whether it is proved to hold throughout the finding's ranges."""
+        """Whether the condition is proved to hold throughout the finding's ranges."""
         from rsacheck.provers.proving.ranges import checked_box, decide_range
 
         finding = self.finding
@@ -234,7 +234,7 @@ def _bounds(old: SceneBounds | None, new: SceneBounds | None, refuted: bool) -> 
 
 
 def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
-    """The old claims are read on both sides, so that a further claim changes nothing."""
+    """Yields the changes in what the old claims read, so that a further claim changes nothing."""
     claims = old.finding.expressions
     specs = [*old.scenes.values(), *new.scenes.values()]
     before, after = (
@@ -251,7 +251,7 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     limiting = {
         name: message
         for side in (old, new)
-        for name, message in _limits(side.finding, before.entries, after.entries, stated)
+        for name, message in _changed_limits(side.finding, before.entries, after.entries, stated)
     }
     yield from limiting.values()
     roots = [*before.entries.references(claims), *before.behind_the_keys()]
@@ -277,10 +277,10 @@ def _part_of_the_claim(
         yield f"a definition now hides the built-in {name}"
 
 
-def _limits(
+def _changed_limits(
     finding: Finding, before: SceneEntries, after: SceneEntries, stated: Collection[str]
 ) -> Iterator[tuple[str, str]]:
-    """All that an end or an assumption reads is part of the statement, whatever else reads it."""
+    """Yields each changed name that a range's end or an assumption reads, with a message."""
     conditions = finding.expressions[len(finding.claims) :]
     generated = ("worlds", "utterances", "meaning", "prior") if finding.bounds else ()
     read = before.reach(before.references(conditions), into_agents=True)
@@ -293,7 +293,7 @@ def _limits(
 
 
 def _experiments(before: ExperimentReads, after: ExperimentReads) -> Iterator[tuple[str, str]]:
-    """Each part that differs, after its scene's key."""
+    """Yields the scene's key and the part's name for each part of an experiment that differs."""
     renamed = [key for key in after.keys if key not in before.scenes]
     for key in dict.fromkeys([*before.keys, *(k for k in after.keys if k in before.scenes)]):
         successor = key if key in after.scenes else next(iter(renamed), None)

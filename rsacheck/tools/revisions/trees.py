@@ -110,7 +110,7 @@ def _scratch_copy(repository: Repository) -> Iterator[Path]:
 
 
 def _link(link: Path, target: Path, within: Path) -> None:
-    """Unless something is there already, or the way there leads out through another link."""
+    """Makes a link, unless its place is taken or lies outside `within` through another link."""
     with suppress(OSError):
         if Path(os.path.realpath(link.parent)).is_relative_to(within):
             link.parent.mkdir(parents=True, exist_ok=True)
@@ -129,7 +129,7 @@ def _counterpart(here: Path, repository: Repository, copy: Path) -> Path:
 
 
 def _copy_submodule(checkout: Path, entry: GitEntry, folder: Path) -> bool:
-    """This tells which findings it had. It still counts as unseen, as it is in most clones."""
+    """Copies a submodule's old commit, if it is here, to list its findings. They stay unseen."""
     try:
         submodule = Repository.around(checkout)
         entries = submodule.entries_at(entry.object_id)
@@ -140,7 +140,7 @@ def _copy_submodule(checkout: Path, entry: GitEntry, folder: Path) -> bool:
 
 
 def _stands_in_for_pointer(file: Path, old: Path) -> bool:
-    """Of Git LFS. YAML must be the very content, or deleted findings would leave no trace."""
+    """Whether the file can stand in for an old Git LFS pointer. YAML must match its digest."""
     if old.is_symlink() or (digest := lfs_digest(old)) is None or not os.path.isfile(file):
         return False
     if not is_yaml(old.name):

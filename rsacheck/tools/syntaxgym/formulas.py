@@ -105,7 +105,7 @@ def regions_in(formula: Formula) -> Iterator[RegionBits]:
 
 
 def decide(formula: Formula, read: Reader) -> tuple[bool, bool]:
-    """Whether it holds as measured, and whether that answer stands throughout the margins."""
+    """Whether the formula holds as measured, and whether that stands throughout the margins."""
     assert isinstance(formula, FormulaChain)
     if formula.operators[0] in "<>=":
         (left, left_margin), (right, right_margin) = (_amount(x, read) for x in formula.operands)

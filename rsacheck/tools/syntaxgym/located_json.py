@@ -22,7 +22,7 @@ class LocatedJson:
     path: tuple[str | int, ...] = ()
 
     def span(self) -> Span:
-        """Found by reading the file again, which only an error needs."""
+        """Finds the value's position by scanning the text again, which only an error needs."""
         text, decode = self.source.text, json.JSONDecoder().raw_decode
 
         def skip(offset: int) -> int:
