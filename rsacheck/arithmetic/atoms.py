@@ -30,7 +30,7 @@ class AtomKind(Enum):
     EXP = auto()  # a monomial
     LOG = auto()  # a positive atom
     ABS = auto()  # a form
-    NORMAL_CDF = auto()  # a form
+    CALL = auto()  # a `Primitive`, and then a form for each argument
 
 
 class Atom:
@@ -46,7 +46,7 @@ class Atom:
         self.kind, self.argument, self.varies, self.serial = kind, argument, varies, serial
         self.orientation = -1 if ball < 0 else 1
         self.ball = ball * self.orientation
-        always = kind in (AtomKind.EXP, AtomKind.NORMAL_CDF)
+        always = kind is AtomKind.EXP or (kind is AtomKind.CALL and argument[0].in_logs)
         self.positive = self.firm = always or (not varies and self.ball > 0)
 
     def parts(self) -> Iterator[Atom]:
@@ -59,7 +59,10 @@ class Atom:
                 yield from self.argument.powers
             case AtomKind.LOG:
                 yield self.argument
-            case AtomKind.ABS | AtomKind.NORMAL_CDF:
+            case AtomKind.CALL:
+                for form in self.argument[1:]:
+                    yield from form.monomial.powers
+            case AtomKind.ABS:
                 yield from self.argument.monomial.powers
             case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI | AtomKind.PARAMETER:
                 pass

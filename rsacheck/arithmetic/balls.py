@@ -5,17 +5,10 @@ from __future__ import annotations
 from flint import arb
 
 from rsacheck.arithmetic.interface import ArithmeticOf, ball_power, ball_signs
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.values.kinds import Number, Rational
 
 _FEWEST_USEFUL_BITS = 40
-
-
-def slope_of_abs(ball: arb) -> arb:
-    return arb(1) if ball > 0 else arb(-1) if ball < 0 else arb(0, 1)
-
-
-def normal_cdf(ball: arb) -> arb:
-    return (-ball / arb(2).sqrt()).erfc() / 2
 
 
 class Balls(ArithmeticOf[arb]):
@@ -54,11 +47,8 @@ class Balls(ArithmeticOf[arb]):
     def _abs(self, number: arb) -> arb:
         return abs(number).nonnegative_part()
 
-    def _normal_cdf(self, number: Rational | arb) -> arb:
-        return normal_cdf(arb(number))
-
-    def _gamma(self, number: Rational | arb) -> arb:
-        return arb(number).gamma()
+    def _apply(self, primitive: Primitive, args: list[Rational | arb]) -> arb:
+        return primitive.ball(*map(arb, args))
 
     def _signs(self, number: arb, wanted: int) -> int:
         return ball_signs(number)

@@ -12,7 +12,6 @@ from collections.abc import Hashable
 from flint import arb, fmpq, fmpz
 
 from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Monomial, Powers
-from rsacheck.arithmetic.balls import normal_cdf
 from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
 from rsacheck.arithmetic.interface import (
     ANY_SIGN,
@@ -23,6 +22,7 @@ from rsacheck.arithmetic.interface import (
     ball_signs,
     flipped,
 )
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational
 
@@ -160,7 +160,7 @@ class NormalForms(ArithmeticOf[Form]):
         if len(form.monomial.powers) == 1:
             [(atom, exponent)] = form.monomial.powers.items()
             is_short_sum = atom.kind is AtomKind.SUM and exponent == 1 and len(atom.argument) == 2
-            if is_short_sum and all(part.kind is AtomKind.NORMAL_CDF for part in atom.parts()):
+            if is_short_sum and all(part.kind is AtomKind.CALL for part in atom.parts()):
                 scale = form.coefficient * atom.orientation
                 return [self.algebra.form(t.coefficient * scale, t.monomial) for t in atom.argument]
         return [form]
@@ -271,11 +271,13 @@ class NormalForms(ArithmeticOf[Form]):
         atom = self._opaque(AtomKind.ABS, unit, abs(unit.ball))
         return self.algebra.from_powers({atom: 1}, abs(number.coefficient))
 
-    def _normal_cdf(self, number: Rational | Form) -> Number:
-        form = self.lift(number)
-        if form.coefficient < 0:  # one atom serves x and -x, so mirrored scales tie
-            return self.subtract(1, self.normal_cdf(self.negate(number)))
-        return self.atom_form(self._opaque(AtomKind.NORMAL_CDF, form, normal_cdf(form.ball)))
+    def _apply(self, primitive: Primitive, args: list[Rational | Form]) -> Number:
+        forms = [*map(self.lift, args)]
+        if primitive.is_symmetric and forms[0].coefficient < 0:  # so that mirrored scales tie
+            return self.subtract(1, self.apply(primitive, self.negate(args[0])))
+        call, varies = (primitive, *forms), any(form.monomial.varies for form in forms)
+        ball = primitive.ball(*(form.ball for form in forms))
+        return self.atom_form(self.algebra.atom(AtomKind.CALL, call, call, ball, varies))
 
     def atom_signs(self, atom: Atom, wanted: int) -> int:
         if atom.positive:

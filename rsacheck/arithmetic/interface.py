@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
+from rsacheck.arithmetic.primitives.lgamma import LGAMMA
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.errors import Undecided, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.cells import Respelt, WrongKind
@@ -36,7 +38,6 @@ ZERO: Final = 2
 POSITIVE: Final = 4
 ANY_SIGN: Final = 7
 
-_LARGEST_FACTORIAL = 1000
 
 Real = TypeVar("Real", bound=arb | Symbolic)
 
@@ -81,6 +82,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     lost_precision = False  # it needs more bits, rather than more algebra
 
     takes_balls = False
+    largest_factorial = 1000
     guesses = 0  # how many of its comparisons may be wrong, in a rehearsal
 
     def __init__(self, precision: int, rational_bits: int) -> None:
@@ -116,7 +118,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     def _abs(self, number: Real) -> Number: ...
 
     @abstractmethod
-    def _normal_cdf(self, number: Rational | Real) -> Number: ...
+    def _apply(self, primitive: Primitive, args: list[Rational | Real]) -> Number: ...
 
     @abstractmethod
     def _signs(self, number: Real, wanted: int) -> int:
@@ -134,7 +136,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         return arb(number) if isinstance(number, float) else self._enclosure(number)
 
     def _gamma(self, number: Rational | Real) -> Number:
-        raise Undecided("the gamma function is known only by its digits, except at halves")
+        return self.exp(self._apply(LGAMMA, [number]))
 
     def measured(self, bits: float, margin: float) -> Number:
         """The probability that has these bits."""
@@ -362,11 +364,20 @@ class ArithmeticOf(ABC, Generic[Real]):
             return abs(number)
         return abs(number) if isinstance(number, fmpq) else abs(self._infinity(number))
 
-    def normal_cdf(self, number: Value) -> Number:
-        number = self._operand(number)
-        if isinstance(number, float):
-            return int(number > 0)
-        return fmpq(1, 2) if is_zero(number) else self._normal_cdf(number)
+    def apply(self, primitive: Primitive, /, *args: Value) -> Number:
+        operands: list[Any] = [*map(self._operand, args)]
+        exact = primitive.exact(self, *operands)
+        return self._apply(primitive, operands) if exact is None else exact
+
+    def when(
+        self, number: Value, signs: int, then: Callable[[], Value], otherwise: Callable[[], Value]
+    ) -> Value:
+        """A choice by the sign of a number. Unlike an `if`, it can be made cell by cell."""
+        return (
+            then()
+            if self.holds(number, 0, signs, "which case of a function applies")
+            else otherwise()
+        )
 
     def positive(self, number: Value, what: str) -> Number:
         """The number, which must be finite too."""
@@ -375,17 +386,25 @@ class ArithmeticOf(ABC, Generic[Real]):
         return self._operand(number)
 
     def not_negative(self, number: Value, what: str) -> Number:
-        """Likewise."""
+        """The number, which must be finite too."""
         if type(number) is float or self.holds(number, 0, NEGATIVE, f"the sign of {what}"):
             raise Undefined(f"{what} cannot be negative or infinite, but is {brief(number)}")
         return self._operand(number)
 
     def gamma(self, number: Value) -> Number:
-        """Of a positive number."""
-        number = self._operand(number)
-        assert not isinstance(number, float)
-        if not isinstance(number, RATIONAL) or number > _LARGEST_FACTORIAL or fmpq(number).q > 2:
-            return self._gamma(number)
+        """The gamma function of a positive number."""
+        operand: Any = self._operand(number)
+        exact = self.gamma_of_a_half(operand)
+        return self._gamma(operand) if exact is None else exact
+
+    def gamma_of_a_half(self, number: Value) -> Number | None:
+        """None unless the number is a small multiple of 1/2, where the value is elementary."""
+        if (
+            not isinstance(number, RATIONAL)
+            or number > self.largest_factorial
+            or fmpq(number).q > 2
+        ):
+            return None
         n = self.floor(number)
         if n == number:
             return self._fit(math.factorial(n - 1))

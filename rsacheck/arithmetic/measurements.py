@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from rsacheck.arithmetic.balls import normal_cdf, slope_of_abs
+from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.interface import ArithmeticOf, ball_power, ball_signs, decides
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.values.kinds import Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text
 
@@ -49,9 +50,8 @@ _EXP = Operation(arb.exp, lambda x: (x.exp(),))
 _LOG = Operation(arb.log, lambda x: (1 / x,))
 _ABS = Operation(
     lambda x: abs(x).nonnegative_part(),
-    lambda x: (slope_of_abs(x),),
+    lambda x: (arb(1) if x > 0 else arb(-1) if x < 0 else arb(0, 1),),
 )
-_NORMAL_CDF = Operation(normal_cdf, lambda x: ((-x * x / 2).exp() / (2 * arb.pi()).sqrt(),))
 
 
 def _known(ball: arb) -> Measurement:
@@ -124,13 +124,13 @@ class Measurements(ArithmeticOf[Measurement]):
     def _abs(self, number: Measurement) -> Number:
         return _applied(_ABS, number)
 
-    def _normal_cdf(self, number: Rational | Measurement) -> Number:
-        return _applied(_NORMAL_CDF, number)
+    def _apply(self, primitive: Primitive, args: list[Rational | Measurement]) -> Number:
+        balls, slope = Balls(self.precision, self.rational_bits), primitive.derivative
 
-    def _gamma(self, number: Rational | Measurement) -> Number:
-        if isinstance(number, Measurement) and number.is_noisy:
-            return Measurement(number.centre.gamma(), number.ball.gamma())
-        return _known(self._enclosure(number).gamma())
+        def slopes(*at: arb) -> list[arb]:
+            return [balls.enclosure(slope(balls, x)) if slope else arb.nan() for x in at]
+
+        return _applied(Operation(primitive.ball, slopes), *args)
 
     def _signs(self, number: Measurement, wanted: int) -> int:
         signs = ball_signs(number.ball)

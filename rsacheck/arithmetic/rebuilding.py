@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol, assert_never
 from flint import fmpq
 
 from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Monomial, atoms_within
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number
 from rsacheck.base.values.printing import rational_text
@@ -22,7 +23,7 @@ class Operations(Protocol):
     def exp(self, exponent: Any, /) -> Any: ...
     def log(self, number: Any, /) -> Any: ...
     def absolute(self, number: Any, /) -> Any: ...
-    def normal_cdf(self, number: Any, /) -> Any: ...
+    def apply(self, primitive: Primitive, /, *args: Any) -> Any: ...
     def pi(self) -> Any: ...
 
 
@@ -59,8 +60,8 @@ def rebuilt(
                 result = by.log(values[atom.argument])
             case AtomKind.ABS:
                 result = by.absolute(of_form(atom.argument))
-            case AtomKind.NORMAL_CDF:
-                result = by.normal_cdf(of_form(atom.argument))
+            case AtomKind.CALL:
+                result = by.apply(atom.argument[0], *map(of_form, atom.argument[1:]))
             case AtomKind.RADIX | AtomKind.LONG:
                 result = atom.argument
             case AtomKind.PI:
@@ -121,8 +122,8 @@ class _Writing:
     def absolute(self, number: Any) -> _Text:
         return _Text(f"abs({_text(number).text})")
 
-    def normal_cdf(self, number: Any) -> _Text:
-        return _Text(f"normal_cdf({_text(number).text})")
+    def apply(self, primitive: Primitive, /, *args: Any) -> _Text:
+        return _Text(f"{primitive.name}({', '.join(_text(each).text for each in args)})")
 
     def pi(self) -> _Text:
         return _Text("pi")

@@ -14,6 +14,7 @@ from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.forms import NormalForms
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.precision import precision
+from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.texts import as_word
 
@@ -33,7 +34,7 @@ OPERATIONS = {
     "log": ("log({})", mp.log, lambda n, x: n.log(x)),
     "abs": ("abs({})", abs, lambda n, x: n.absolute(x)),
     "sqrt": ("sqrt({})", mp.sqrt, lambda n, x: n.power(x, fmpq(1, 2))),
-    "cdf": ("normal_cdf({})", mp.ncdf, lambda n, x: n.normal_cdf(x)),
+    "cdf": ("normal_cdf({})", mp.ncdf, lambda n, x: n.apply(NORMAL_CDF, x)),
 }
 fractions = st.sampled_from(
     [*map(F, (2, 3, -1, -2, 6, 4, 1, 0)), F(1, 2), F(2, 3), F(-3, 2), F(8, 9)]

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsacheck
+from rsacheck.arithmetic import kernels
 from rsacheck.base.running.clock import clock
-from rsacheck.engines.boxes import kernels
 from rsacheck.engines.boxes.enclosing import enclose
 from rsacheck.provers.fitting.landscape import Landscape
 from rsacheck.provers.fitting.maxima import Maximum
@@ -28,6 +28,7 @@ FORMS = [
     *("exp({})", "log({})", "sqrt({})", "abs({})", "normal_cdf({})", "max({}, {})", "min({}, {})"),
     *("({}) if ({}) > ({}) else ({})", "({}) if x <= 1/2 else ({})", "normal_pdf(1, {}, {})"),
     *("any([({}) > 0, ({}) > 0])", "product([{}, {}])", "beta_pdf({}, 2, 1/2)", "({}) == ({})"),
+    *("lgamma({})", "logistic({})", "beta_pdf(1/3, {}, {})", "beta_cdf({}, {}, 3/2)"),
 ]
 
 
@@ -135,8 +136,3 @@ def test_kernels():
     with np.errstate(all="ignore"):
         ends = zip(xs, kernels.exp_down(xs), kernels.exp_up(xs), strict=True)
         assert all(low <= mpmath.exp(x) <= high for x, low, high in ends)
-        values, slopes = kernels.log_cdf(xs, kernels.CERTAIN)
-    for x, value, slope in zip(xs, values, slopes, strict=True):
-        true = mpmath.log(mpmath.ncdf(x))
-        assert abs(value - true) < kernels.MARGIN / 2 * (1 + abs(true))
-        assert abs(slope - mpmath.npdf(x) / mpmath.ncdf(x)) < kernels.MARGIN * slope + 1e-300

@@ -30,10 +30,12 @@ from paths import ROOT
 
 import rsacheck
 from rsacheck import InputError, Undecided, load_scene
+from rsacheck.arithmetic import series
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.precision import precision
+from rsacheck.arithmetic.primitives.normal_cdf import scaled_mills_ratio
 from rsacheck.engines.evaluation.model import Engine
-from rsacheck.engines.graph import groups, series
+from rsacheck.engines.graph import groups
 from rsacheck.engines.lowering.tables import Tables
 from rsacheck.limits import raised
 from rsacheck.provers.proving import scene_search
@@ -262,7 +264,7 @@ def test_exp_and_log_keep_their_bounds(large, positive, near_one):
 def test_mills_ratio_keeps_its_bound(t):
     with mpmath.workprec(200):
         truth = mpmath.ncdf(-t) * mpmath.exp(mpmath.mpf(t) ** 2 / 2)
-        assert abs(series.scaled_mills_ratio(np.array([t]))[0] / truth - 1) < 8 * EPSILON
+        assert abs(scaled_mills_ratio(np.array([t]))[0] / truth - 1) < 8 * EPSILON
 
 
 LARGE = {

@@ -92,3 +92,10 @@ def test_bad_input_is_refused(scene, arguments, message):
 def test_a_missing_argument_is_named(scene):
     with pytest.raises(TypeError, match="alpha, noise"):
         scene.function("S1(x | q)", "alpha", "noise")(1)
+
+
+def test_a_gradient_in_many_parameters():
+    names, x = [f"x{n}" for n in range(200)], np.random.default_rng(0).normal(size=200)
+    scene = rsacheck.load_scene({"parameters": dict.fromkeys(names, 0)})
+    f = scene.function(f"log({' + '.join(f'exp({each})' for each in names)})", *names)
+    assert f.gradient(*x) == pytest.approx(np.exp(x) / np.exp(x).sum())

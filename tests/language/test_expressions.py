@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rsacheck
+from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
 
 SCENE = {
     "parameters": {"lambda": "1/4"},
@@ -243,7 +244,7 @@ def test_an_empty_row_is_refused_even_after_an_agent_has_read_it(scene):
     ],
 )
 def test_undecided_truth_follows_kleene(check, monkeypatch, claim, verdict):
-    monkeypatch.setattr("rsacheck.arithmetic.balls.normal_cdf.__code__", _anywhere.__code__)
+    monkeypatch.setattr(NORMAL_CDF, "ball", _anywhere)
     assert check(claim.replace("?", "(normal_cdf(1) < 1/2)")).verdict == verdict
 
 

@@ -208,7 +208,13 @@ def test_the_report_names_the_revision_and_settings(cli, write):
     revision = model.pop("revision")
     assert len(revision) == 40 and int(revision, 16)
     settings = {"device": "cpu", "dtype": "float32", "bos": False, "word_boundary": False}
-    settings |= {"first_token": None, "stride": None, "join": "spaced", "margin": 0.001}
+    settings |= {
+        "first_token": None,
+        "stride": None,
+        "join": "spaced",
+        "chat": False,
+        "margin": 0.001,
+    }
     assert model == {"model": GPT2, **settings}
     assert f"{GPT2} at {revision} (float32, cpu, bos: false" in cli("verify", path).stdout
 

@@ -7,7 +7,8 @@ import pytest
 import rsacheck
 
 PLANE = {"fit": ["0 <= x <= 1", "0 <= y <= 1"]}
-SPIKE = "(2 * exp(-((x - 0.7312)^2 + (y - 0.2119)^2) * 10^9) - (x - 0.2)^2)"
+# With no slope around it, bounds would guide the search.
+SPIKE = "(2 * exp(-((x - 0.7312)^2 + (y - 0.2119)^2) * 10^9) - (x - 0.2)^2 - (y - 0.2119)^2)"
 # 7 of 10 is most likely at p = 0.7, where 7 log(0.7) + 3 log(0.3) = -6.108643.
 COIN = {
     "for_each": "trial in [record(heads=1, n=7), record(heads=0, n=3)]",

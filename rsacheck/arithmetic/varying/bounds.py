@@ -8,8 +8,8 @@ from typing import assert_never
 from flint import arb
 
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, atoms_within
-from rsacheck.arithmetic.balls import normal_cdf
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.ends import (
     Ends,
@@ -58,10 +58,8 @@ class FormBounds:
                 ends = outward(low.log(), high.log())
             case AtomKind.ABS:
                 ends = size(self._of_form(atom.argument))
-            case AtomKind.NORMAL_CDF:
-                low, high = self._of_form(atom.argument)
-                low, high = outward(normal_cdf(low), normal_cdf(high))
-                ends = max(low, _ZERO), min(high, arb(1))
+            case AtomKind.CALL:
+                ends = _of_call(atom.argument[0], [*map(self._of_form, atom.argument[1:])])
             case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
@@ -106,3 +104,14 @@ class FormBounds:
         for atom, exponent in rest.items():
             ends = times(ends, power(self._of_atom(atom), exponent))
         return ends
+
+
+def _of_call(primitive: Primitive, args: list[Ends]) -> Ends:
+    lows, highs = zip(*args, strict=True)
+    first, last = (primitive.ball(*each) for each in primitive.corners(lows, highs))
+    floor, ceiling = map(arb, primitive.span)
+    if primitive.turn and not lows[0] > primitive.turn[1]:
+        is_falling = highs[0] < primitive.turn[0]
+        first, last = (last, first) if is_falling else (floor, first.union(last))
+    low, high = outward(first, last)
+    return max(low, floor), min(high, ceiling)

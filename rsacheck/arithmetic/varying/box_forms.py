@@ -8,11 +8,26 @@ from flint import arb, fmpq
 
 from rsacheck.arithmetic.atoms import AtomKind, Form
 from rsacheck.arithmetic.forms import NormalForms
-from rsacheck.arithmetic.varying.enclosures import Steps
+from rsacheck.base.errors import LimitReached
+from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Box
+from rsacheck.limits import how_to_raise
 
 # Arbitrary, so that the sample point is unlikely to be special to any claim.
 _SAMPLE_SHARES = (fmpq(41421356, 10**8), fmpq(57721567, 10**8), fmpq(36787944, 10**8))
+
+
+class Steps:
+    """A budget of work. Unlike a budget of time, it gives the same verdict on every machine."""
+
+    def __init__(self, budget: int) -> None:
+        self.left = budget
+
+    def take(self, work: int) -> None:
+        clock.check()
+        self.left -= work
+        if self.left < 0:
+            raise LimitReached(f"the search ran out of steps; {how_to_raise('range_steps')}")
 
 
 class BoxForms(NormalForms):

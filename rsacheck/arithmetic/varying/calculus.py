@@ -58,10 +58,11 @@ def derivative(numbers: BoxForms, form: Form, name: str) -> Number:
                 slope = numbers.divide(
                     slopes[atom.argument], algebra.from_powers({atom.argument: 1})
                 )
-            case AtomKind.NORMAL_CDF:
-                bell = numbers.exp(numbers.divide(numbers.power(atom.argument, 2), -2))
-                scale = numbers.power(numbers.multiply(2, numbers.pi()), fmpq(-1, 2))
-                slope = numbers.product((bell, scale, of_form(atom.argument)))
+            case AtomKind.CALL:
+                primitive, x, *_ = atom.argument
+                if primitive.derivative is None:
+                    raise Undecided(f"{primitive.name} has no elementary slope")
+                slope = numbers.multiply(primitive.derivative(numbers, x), of_form(x))
             case AtomKind.ABS:
                 raise Undecided("an absolute value has no slope at 0")
             case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:

@@ -10,7 +10,7 @@ from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, Polynomial
 from rsacheck.arithmetic.interface import ANY_SIGN, NEGATIVE, POSITIVE, ZERO
 from rsacheck.arithmetic.varying.box_forms import BoxForms
-from rsacheck.arithmetic.varying.enclosures import bracket
+from rsacheck.arithmetic.varying.sign_changes import bracket
 from rsacheck.base.values.intervals import Box, Interval
 
 _MOST_DEGREE = 200

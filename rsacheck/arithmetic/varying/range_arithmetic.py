@@ -13,10 +13,10 @@ from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
 from rsacheck.arithmetic.interface import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
 from rsacheck.arithmetic.varying import calculus, polynomials
 from rsacheck.arithmetic.varying.bounds import FormBounds
-from rsacheck.arithmetic.varying.box_forms import BoxForms
-from rsacheck.arithmetic.varying.enclosures import Enclosure, Steps
+from rsacheck.arithmetic.varying.box_forms import BoxForms, Steps
 from rsacheck.arithmetic.varying.fractions import Factoriser
 from rsacheck.arithmetic.varying.levels import between_logarithms, with_a_level_off
+from rsacheck.arithmetic.varying.sign_changes import SignChanges
 from rsacheck.arithmetic.varying.tails import Tails
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, Undefined
@@ -94,8 +94,8 @@ class RangeArithmetic(BoxForms):
                 return signs if atom.orientation > 0 else flipped(signs)
             case AtomKind.SUM:
                 return self._prove_sum(atom, may_expand=True)
-            case AtomKind.EXP | AtomKind.NORMAL_CDF:
-                return POSITIVE
+            case AtomKind.EXP | AtomKind.CALL:
+                return self.bounds.signs(atom)
             case AtomKind.RADIX | AtomKind.LONG | AtomKind.PI:
                 raise AssertionError("a constant does not vary")
             case _:
@@ -110,8 +110,8 @@ class RangeArithmetic(BoxForms):
             return ZERO
         if atom.ball.contains(0) and self.proof_depth > 1:
             return rough
-        enclosure = Enclosure(atom, self.box, self.sample, self.steps)
-        negative_at = enclosure.negative_point()
+        probes = SignChanges(self, atom)
+        negative_at = probes.negative_point()
         if negative_at is not None and atom.ball > 0:
             self.crossing_zero.add(atom)
         small = negative_at is not None  # the expansion is then only for its exact roots
@@ -119,7 +119,7 @@ class RangeArithmetic(BoxForms):
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
             return signs
         if negative_at is not None:
-            self.cuts = enclosure.crossing(negative_at)
+            self.cuts = probes.crossing(negative_at)
             return ANY_SIGN
         if numerator is not None and self._numerator_is_positive(numerator):
             return POSITIVE
@@ -130,13 +130,9 @@ class RangeArithmetic(BoxForms):
                 return POSITIVE
             if tail[0] > tails.near_end and not self.derivative_depth:
                 self.cuts = [(tails.x.argument, tail[0] * tails.x.orientation)]
-                if enclosure.size > _SMALL_ENOUGH_FOR_SLOPES:
+                if probes.size > _SMALL_ENOUGH_FOR_SLOPES:
                     return rough
-        if enclosure.is_positive(self.effort) or self._rises_from_a_face(atom):
-            return POSITIVE
-        if enclosure.refutation is not None:
-            self.cuts = enclosure.crossing(enclosure.refutation)
-        return rough
+        return POSITIVE if self._rises_from_a_face(atom) else rough
 
     @cached_property
     def _tails(self) -> Tails | None:

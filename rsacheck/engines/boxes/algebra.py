@@ -9,7 +9,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Interval
@@ -29,16 +29,6 @@ from rsacheck.engines.graph.nodes import Declined
 MOST_FORMULAS = 1_000_000
 _LARGEST_COEFFICIENT = 1 << 20
 _LONGEST_RATIONAL = 500  # bits
-
-
-def floats_around(ball: arb) -> tuple[float, float]:
-    if not ball.is_finite():
-        return -math.inf, math.inf
-    low, high = float(ball.lower()), float(ball.upper())
-    return (
-        low if math.isfinite(low) and ball >= low else math.nextafter(low, -math.inf),
-        high if math.isfinite(high) and ball <= high else math.nextafter(high, math.inf),
-    )
 
 
 class FormulaBuilder:

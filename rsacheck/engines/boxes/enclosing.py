@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rsacheck.engines.boxes.kernels import CERTAIN, MARGIN, up
+from rsacheck.arithmetic.kernels import CERTAIN, MARGIN, up
 from rsacheck.engines.boxes.layers import Layer, Spans
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array

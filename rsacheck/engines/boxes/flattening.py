@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from flint import arb, fmpq
 
+from rsacheck.arithmetic.precision import floats_around
 from rsacheck.base.caching import numerous
 from rsacheck.base.running.clock import clock
-from rsacheck.engines.boxes.algebra import floats_around
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind
 from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.boxes.outline import NO_VALUE, Outline
@@ -57,7 +57,7 @@ class Flattener:
             elif op is Op.CONSTANT:
                 done[place] = self._number(value)
             else:
-                done[place] = apply(op, tuple(map(done.__getitem__, args)))
+                done[place] = apply(op, tuple(map(done.__getitem__, args)), value)
         return [done[each] for each in roots]
 
     def _number(self, value: fmpq | arb | float | None) -> PartialFormula:
@@ -79,7 +79,7 @@ class Flattener:
             both = self.algebra.select(truth, each.truth, self.algebra.zero)
             yield from self._fault(both, each.is_fatal)
 
-    def _apply(self, op: Op, cells: Sequence[PartialFormula]) -> PartialFormula:
+    def _apply(self, op: Op, cells: Sequence[PartialFormula], detail: Any) -> PartialFormula:
         clock.check()
         args = [cell.formula for cell in cells]
         if op in (Op.GUARD, Op.SELECT) and cells[0] is not self.unknown:
@@ -92,7 +92,7 @@ class Flattener:
             # The value of a branch that is never defined does not matter.
             void = [Fault(self.algebra.one, True) in cell.faults for cell in cells]
             args[1:] = args[1 + void[1]], args[2 - void[2]]
-        formula, own = self._formula(op, args)
+        formula, own = self._formula(op, args, detail)
         return self.cell(formula, faults | own)
 
     def _note_doubtful(self, condition: Formula, branches: Sequence[PartialFormula]) -> None:
@@ -122,7 +122,7 @@ class Flattener:
             )
             yield from cell.faults if is_read else (Fault(f.truth, False) for f in cell.faults)
 
-    def _formula(self, op: Op, args: list[Formula]) -> tuple[Formula, Faults]:
+    def _formula(self, op: Op, args: list[Formula], detail: Any) -> tuple[Formula, Faults]:
         algebra, sound = self.algebra, frozenset[Fault]()
         zero, first = algebra.zero, args[0] if args else algebra.zero
         match op:
@@ -145,8 +145,8 @@ class Flattener:
                 return weight, self._fault(negative, True) | self._unless_ruled_out(first.rises)
             case Op.ABS:
                 return self._size(first), sound
-            case Op.NORMAL_CDF:
-                return algebra.normal_cdf(first), sound
+            case Op.PRIMITIVE:
+                return algebra.call(detail, args), sound
             case Op.LARGER:
                 while len(args) > 1:
                     args = [*map(algebra.larger, args[::2], args[1::2]), *args[len(args) & ~1 :]]

@@ -31,7 +31,7 @@ class FormulaKind(IntEnum):
     LOG_SHARE = auto()  # an argument of a `LOG_SUM`, less that; but -inf if that is
     LOG_INVERSE = auto()  # minus its argument, but -inf if that is
     X_LOG_X = auto()  # of a weight
-    LOG_CDF = auto()
+    PRIMITIVE = auto()  # detail: the `Primitive`, whose `floats` it is
     LARGER = auto()
     GREATER = auto()  # 1 or 0
     SELECT = auto()

@@ -13,9 +13,8 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rsacheck.engines.boxes import kernels
-from rsacheck.engines.boxes.formulas import Formula, FormulaKind
-from rsacheck.engines.boxes.kernels import (
+from rsacheck.arithmetic import kernels
+from rsacheck.arithmetic.kernels import (
     CERTAIN,
     MARGIN,
     TINY,
@@ -25,6 +24,8 @@ from rsacheck.engines.boxes.kernels import (
     exp_up,
     up,
 )
+from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.engines.boxes.formulas import Formula, FormulaKind
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import ROUNDING
 
@@ -216,12 +217,29 @@ class _Log(_Curved):
         return down(self.value(low, CERTAIN)) - MARGIN, up(self.value(high, CERTAIN)) + MARGIN
 
 
-class _LogCdf(_Log):
+class _Call(_Curved):
+    def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
+        super().__init__(formulas, rows, start)
+        self.primitive: Primitive = formulas[0].detail
+        self.is_convex = self.primitive.curvature == "convex"
+
     def value(self, args: Array, functions: Kernels) -> Array:
-        return kernels.log_cdf(args, functions)[0]
+        return self.primitive.floats(functions, *self.apart(args))
 
     def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
-        return kernels.log_cdf(args, functions)[1]
+        return np.concatenate(self.primitive.slopes(functions, *self.apart(args)))
+
+    def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
+        return self.primitive.bounds([*self.apart(low)], [*self.apart(high)])
+
+    def at_ends(self, args: Spans, own: Spans) -> tuple[Array, Array]:
+        if self.primitive.turn or self.primitive.directions != (1,):
+            return self.value(args.low, CERTAIN), self.value(args.high, CERTAIN)
+        return own.low, own.high
+
+    def remainder(self, args: Spans, own: Spans, slopes: Array) -> Remainder:
+        is_curved = self.primitive.curvature is not None
+        return super().remainder(args, own, slopes) if is_curved else Remainder(np.nan, np.nan)
 
 
 class _XLogX(_Curved):
@@ -384,7 +402,7 @@ LAYERS: Final[dict[FormulaKind, type[Layer]]] = {
     FormulaKind.LOG_SHARE: _LogShare,
     FormulaKind.LOG_INVERSE: _LogInverse,
     FormulaKind.X_LOG_X: _XLogX,
-    FormulaKind.LOG_CDF: _LogCdf,
+    FormulaKind.PRIMITIVE: _Call,
     FormulaKind.LARGER: _Larger,
     FormulaKind.GREATER: _Greater,
     FormulaKind.SELECT: _Select,

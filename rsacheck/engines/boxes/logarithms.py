@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from flint import arb, fmpq
 
+from rsacheck.arithmetic.precision import floats_around
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.values.intervals import Interval
-from rsacheck.engines.boxes.algebra import FormulaBuilder, floats_around
+from rsacheck.engines.boxes.algebra import FormulaBuilder
 from rsacheck.engines.boxes.formulas import (
     INSIDE,
     Formula,
@@ -99,10 +101,12 @@ class LogBuilder(FormulaBuilder):
             return self.negation(self.greater(exponent, self.zero))
         return self.exp(self.multiply(exponent, self.log(weight)))
 
-    def normal_cdf(self, number: Formula) -> Formula:
-        found, _ = self.made(FormulaKind.LOG_CDF, (number,))
-        found.falls = number.falls
-        return self._exponential(((found, 1),))
+    def call(self, primitive: Primitive, args: Sequence[Formula]) -> Formula:
+        """The formula of its `floats`. Only a logarithm of 0 makes that infinite."""
+        found, _ = self.made(FormulaKind.PRIMITIVE, tuple(args), primitive)
+        found.is_weight = primitive.span[0] >= 0 and not primitive.in_logs
+        found.falls = args[0].falls if primitive.in_logs else 0
+        return found
 
     def positive(self, number: Formula) -> Formula:
         if number.kind is FormulaKind.EXP and not self.rule_out(number.vanishes):

@@ -41,7 +41,7 @@ NO_VALUE: Final = 2
 class ScalarStep(NamedTuple):
     op: Op
     args: tuple[int, ...]  # the places of earlier steps
-    value: Any = None  # of a constant, if it is known; or the name of an input
+    detail: Any = None  # a constant's value, if it is known; an input's name; or a `Primitive`
 
 
 class _Cells(NamedTuple):
@@ -103,7 +103,7 @@ class Outline:
             ScalarStep(Op.CONSTANT, (), known), object() if isinstance(known, arb) else known
         )
 
-    def _applied(self, op: Op, *args: int) -> int:
+    def _applied(self, op: Op, *args: int, detail: Any = None) -> int:
         if op is Op.ADD or op is Op.MULTIPLY:
             neutral = ZERO if op is Op.ADD else ONE
             args = tuple(sorted(each for each in args if each != neutral))
@@ -113,7 +113,7 @@ class Outline:
             return args[1] if args[0] else ZERO
         elif op is Op.SELECT and args[0] <= ONE:
             return args[2 - args[0]]
-        return self._add(step := ScalarStep(op, args), step)
+        return self._add(step := ScalarStep(op, args, detail), step)
 
     def _computed(self, node: Node) -> _Cells:
         """Of a step that reads no input."""
@@ -157,7 +157,7 @@ class Outline:
             parts = [np.broadcast_to(self._laid_out(arg, node.axes), shape) for arg in node.args]
             return _numbered(node.axes, np.concatenate(parts, node.axes.index(detail)))
         if op not in REDUCTIONS:
-            return _each(lambda *each: self._applied(op, *each), args)
+            return _each(lambda *each: self._applied(op, *each, detail=detail), args)
         terms = _each(lambda *each: self._applied(Op.MULTIPLY, *each), args)
         rows = np.moveaxis(terms.codes.array, places(node), range(-len(detail), 0))
         rows = np.sort(rows.reshape(*shape_of(node.axes), -1))

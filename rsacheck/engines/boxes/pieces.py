@@ -10,9 +10,9 @@ from typing import TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
+from rsacheck.arithmetic.precision import floats_around
 from rsacheck.base.caching import cached_property
 from rsacheck.base.values.intervals import Interval
-from rsacheck.engines.boxes.algebra import floats_around
 from rsacheck.engines.boxes.flattening import Flattener, PartialFormula
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind, end_bit
 from rsacheck.engines.boxes.logarithms import LogBuilder

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from flint import arb
 
+from rsacheck.arithmetic.kernels import QUICK
+from rsacheck.arithmetic.precision import floats_around
 from rsacheck.base.running.clock import clock
-from rsacheck.engines.boxes.algebra import floats_around
 from rsacheck.engines.boxes.flattening import PartialFormula
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind, Terms
-from rsacheck.engines.boxes.kernels import QUICK
 from rsacheck.engines.boxes.layers import LAYERS
 from rsacheck.engines.boxes.logarithms import LogBuilder
 from rsacheck.engines.graph.axes import Array
@@ -30,7 +30,12 @@ class Tape:
         faults = sorted(cell.faults, key=lambda each: (each.truth.number, each.is_fatal))
         arguments, depths = _needed(algebra, [*(f for f, _ in terms), *(f.truth for f in faults)])
         self.inputs = len(algebra.box)
-        order = sorted(depths, key=lambda each: (depths[each], each.kind, each.number))
+
+        def layer_of(each: Formula) -> tuple[int, FormulaKind, str]:
+            is_call = each.kind is FormulaKind.PRIMITIVE
+            return depths[each], each.kind, each.detail.name if is_call else ""
+
+        order = sorted(depths, key=lambda each: (layer_of(each), each.number))
         rows = {each: each.detail for each in order if each.kind is FormulaKind.INPUT}
         order = [each for each in order if each not in rows]
         rows.update(zip(order, itertools.count(self.inputs)))
@@ -38,7 +43,7 @@ class Tape:
         self.constants = np.array(constants).reshape(-1, 2).T[..., None]  # lows, then highs
         self.leaves, self.size = self.inputs + len(constants), self.inputs + len(order)
         self.layers = []
-        for (_, kind), group in itertools.groupby(order, lambda each: (depths[each], each.kind)):
+        for (_, kind, _), group in itertools.groupby(order, layer_of):
             if kind is not FormulaKind.CONSTANT:
                 formulas = [*group]
                 args = [[rows[arg] for arg in arguments[each]] for each in formulas]

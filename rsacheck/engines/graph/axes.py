@@ -11,9 +11,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from rsacheck.arithmetic.series import Array as Array
 
 _MOST_COMPARED_BY_CONTENT = 20_000
 _MOST_COPIED = 1 << 16

@@ -109,8 +109,8 @@ def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
             return transcendental.exp(first)
         case Op.LOG:
             return transcendental.log(first)
-        case Op.NORMAL_CDF:
-            return transcendental.normal_cdf(first)
+        case Op.PRIMITIVE:
+            return transcendental.primitive(node.detail, args)
         case Op.ABS:
             return first._replace(cells=np.asarray(np.abs(first.cells)))
         case Op.LARGER:
@@ -175,7 +175,7 @@ def _with_scales(op: Op, node: Node, args: list[Bounds]) -> Bounds:
             return _plain(op, node, args)
         case Op.SELECT:
             return _select(bounds.unscaled_if_near(first), *args[1:])
-        case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.POWER | Op.EXP | Op.LOG | Op.NORMAL_CDF:
+        case Op.POSITIVE | Op.ZERO | Op.DEFINED | Op.POWER | Op.EXP | Op.LOG | Op.PRIMITIVE:
             return _plain(op, node, args)
         case Op.CONTRACT:
             return _contract_with_scales(node, *args)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph.axes import (
     Axis,
@@ -48,9 +49,22 @@ def _under_gather(build: Callable[..., Node], args: Sequence[Node]) -> Node | No
     return gather(build(*inner), index)
 
 
-def step(op: Op, *args: Node) -> Node:
+def step(op: Op, *args: Node, detail: Any = None) -> Node:
     """An elementwise step, just as it is asked for."""
-    return _under_gather(lambda *inner: step(op, *inner), args) or node(op, *args)
+    moved = _under_gather(lambda *inner: step(op, *inner, detail=detail), args)
+    return moved or node(op, *args, detail=detail)
+
+
+def call(primitive: Primitive, *args: Node) -> Node:
+    found = step(Op.PRIMITIVE, *args, detail=primitive)
+    return step(Op.EXP, found) if primitive.in_logs else found
+
+
+def _symmetric_call(number: Node) -> Node | None:
+    """The step of a primitive with f(-x) = 1 - f(x), if the number is its value."""
+    inner = number.args[0] if number.op is Op.EXP else number
+    is_call = inner.op is Op.PRIMITIVE and inner.detail.in_logs == (inner is not number)
+    return inner if is_call and inner.detail.is_symmetric else None
 
 
 def _by_size(args: Iterable[Node]) -> list[Node]:
@@ -68,11 +82,13 @@ def negate(number: Node) -> Node:
 
 
 def subtract(left: Node, right: Node) -> Node:
-    if right.op is Op.NORMAL_CDF and left.equals(1):
-        return step(Op.NORMAL_CDF, negate(right.args[0]))
-    if left.op is Op.NORMAL_CDF is right.op and left is not right:  # in the tail that keeps digits
-        side = select(positive(right.args[0]), MINUS_ONE, ONE)
-        one, other = (step(Op.NORMAL_CDF, multiply(side, each.args[0])) for each in (left, right))
+    # A difference of probabilities near 1 is taken in the other tail, which keeps its digits.
+    first, second = _symmetric_call(left), _symmetric_call(right)
+    if second and left.equals(1):
+        return call(second.detail, negate(second.args[0]))
+    if first and second and first.detail is second.detail and left is not right:
+        side = select(positive(second.args[0]), MINUS_ONE, ONE)
+        one, other = (call(e.detail, multiply(side, e.args[0])) for e in (first, second))
         return multiply(side, add(one, negate(other)))
     if left is right and left.finite:
         return multiply(ZERO, defined(left))

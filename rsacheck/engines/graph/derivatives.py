@@ -1,95 +1,96 @@
-"""The derivatives of a step, as further steps, so that every way of running a graph has them."""
+"""A graph's gradient as further steps, by one pass backward.
+
+An adjoint is the result's derivative by a step. It is NaN where a comparison flips or a slope is
+infinite, until it meets a factor of exactly 0: no input moves such a cell.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import assert_never
 
-from flint import arb, fmpq
-
+from rsacheck.arithmetic.primitives.primitive import Slope
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.constants import MINUS_ONE, ONE, UNDEFINED, ZERO, scalar
+from rsacheck.engines.graph import groups
+from rsacheck.engines.graph.axes import without
+from rsacheck.engines.graph.constants import MINUS_ONE, ONE, UNDEFINED, ZERO
 from rsacheck.engines.graph.nodes import Node, Op, in_order, node
 from rsacheck.engines.graph.sums import total
 
-
-def derivative(root: Node, seeds: Mapping[Node, Node]) -> Node:
-    """Given that of each input. Seeds along an axis of their own give a whole gradient at once.
-
-    It is NaN at a point where a comparison flips, and 0 in a cell that is an exact 0 or an infinity
-    whatever the inputs.
-    """
-    slopes = dict(seeds)
-    for each in in_order(root):
-        inner = [slopes.get(arg, ZERO) for arg in each.args]
-        if any(slope is not ZERO for slope in inner):
-            slopes[each] = _slope(each, inner)
-    return build.multiply(slopes.get(root, ZERO), build.defined(root))
+_slope = cache(Slope)
 
 
-def _slope(step: Node, slopes: Sequence[Node]) -> Node:
-    args, times = step.args, build.times
-    x, slope = args[0], slopes[0]
+def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
+    """The inputs may run along an axis of points, and then the root does too."""
+    parts = {root: [build.defined(root)]}
+    for step in reversed(in_order(root)):
+        if step in parts and step.op is not Op.INPUT:
+            adjoint = build.add(*parts.pop(step))
+            for place, arg in enumerate(step.args):
+                if arg.varies and (part := _passed_back(step, place, adjoint)) is not ZERO:
+                    parts.setdefault(arg, []).append(part)
+    return [build.add(*parts.get(each, ())) for each in inputs]
+
+
+def _scaled(slope: Node, adjoint: Node) -> Node:
+    """A 0 on either side wins. A slope that is not finite is only met where the result is not."""
+    is_usual = slope.finite and not slope.risk
+    return build.times(slope if is_usual else node(Op.FINITE, slope, detail=True), adjoint)
+
+
+def _passed_back(step: Node, place: int, adjoint: Node) -> Node:
+    """The part of an argument's adjoint that is due to this step."""
+    arg, space = step.args[place], step.space
+    if step.op is Op.GATHER:
+        return groups.scattered(adjoint, step.detail, arg.axes)
+    if step.op is Op.SEGMENTS:
+        return build.gather(adjoint, ((step.detail.runs, groups.run_of_each(step.detail)),))
+    if step.op is Op.STACK:
+        adjoint, space = build.part(adjoint, step.detail, place), without(space, (step.detail,))
+    return total(_by_cell(step, place, adjoint), without(space, arg.axes))
+
+
+def _by_cell(step: Node, place: int, adjoint: Node) -> Node:
+    args, x = step.args, step.args[0]
     match step.op:
-        case Op.ADD:
-            return build.add(*slopes)
-        case Op.MULTIPLY:
-            return build.add(*_product_rule(args, slopes))
-        case Op.CONTRACT:
-            return build.add(*(total(term, step.detail) for term in _product_rule(args, slopes)))
-        case Op.GUARD:
-            return build.add(times(slope, args[1]), times(x, slopes[1]))
+        case Op.ADD | Op.SUM | Op.STACK | Op.WEIGHT:
+            return adjoint
+        case Op.MULTIPLY | Op.CONTRACT | Op.GUARD:
+            return _scaled(build.multiply(*args[:place], *args[place + 1 :]), adjoint)
         case Op.RECIPROCAL | Op.SHARE:
-            return build.multiply(MINUS_ONE, step, step, slope)
+            return _scaled(build.multiply(MINUS_ONE, step, step), adjoint)
+        case Op.POWER if place:
+            return _scaled(build.times(step, build.log(x)), adjoint)
         case Op.POWER:
             lower = build.step(Op.POWER, x, build.add(args[1], MINUS_ONE))
-            by_base = times(slope, times(args[1], lower))
-            return build.add(by_base, times(slopes[1], times(step, build.log(x))))
+            return build.times(adjoint, build.times(args[1], lower))
         case Op.EXP:
-            return times(step, slope)
+            return _scaled(step, adjoint)
         case Op.LOG:
-            return times(slope, build.divide(ONE, x))
+            return build.times(adjoint, build.divide(ONE, x))
+        case Op.PRIMITIVE:
+            slope = build.step(Op.PRIMITIVE, *args, detail=_slope(step.detail, place))
+            return build.step(Op.GUARD, adjoint, slope)
         case Op.ABS:
-            return build.select(build.positive(x), slope, build.negate(slope))
-        case Op.NORMAL_CDF:
-            density = build.exp(build.step(Op.MULTIPLY, x, x), scalar(fmpq(-1, 2)))
-            return times(build.multiply(density, scalar(arb(1 / math.sqrt(math.tau)))), slope)
+            return _scaled(build.select(build.positive(x), ONE, MINUS_ONE), adjoint)
         case Op.LARGER:
-            return build.select(build.positive(build.subtract(args[1], x)), slopes[1], slope)
+            second_wins = build.positive(build.subtract(args[1], x))
+            return _scaled(second_wins if place else build.zero(second_wins), adjoint)
         case Op.MAX:
             wins = build.zero(build.subtract(x, step))
-            return build.divide(total(times(wins, slope), step.detail), total(wins, step.detail))
+            return _scaled(build.divide(wins, total(wins, step.detail)), adjoint)
         case Op.SELECT:
-            return build.add(build.select(x, *slopes[1:]), slope)
-        case Op.WEIGHT:
-            return slope
+            return _scaled((ONE, x, build.zero(x))[place], adjoint)
         case Op.FINITE:
             unusual = (node(Op.UNUSUAL, x, detail=kind) for kind in ("-inf", "inf", "nan"))
-            return build.step(Op.GUARD, build.zero(build.add(*unusual)), slope)
-        case Op.SUM:
-            return total(slope, step.detail)
-        case Op.GATHER:
-            return build.gather(slope, step.detail)
-        case Op.STACK:
-            return build.stack(step.detail, slopes)
-        case Op.SEGMENTS:
-            return node(Op.SEGMENTS, build.having(slope, step.detail.entries), detail=step.detail)
+            return _scaled(build.zero(build.add(*unusual)), adjoint)
         case Op.POSITIVE | Op.ZERO:
-            is_moving = build.zero(build.zero(slope))
-            return build.select(build.times(build.zero(x), is_moving), UNDEFINED, ZERO)
-        case Op.DEFINED | Op.UNUSUAL | Op.CONSTANT | Op.INPUT | Op.MATCH:
+            # The largest of some numbers ties with itself wherever the inputs move.
+            is_a_lead = x.op is Op.ADD and any(each.op is Op.MAX for each in x.args)
+            return ZERO if is_a_lead else build.step(Op.GUARD, build.zero(x), UNDEFINED)
+        case Op.DEFINED | Op.UNUSUAL:
             return ZERO
+        case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.SEGMENTS:
+            raise AssertionError("this step only moves numbers")
     assert_never(step.op)
-
-
-def _product_rule(factors: Sequence[Node], slopes: Sequence[Node]) -> list[Node]:
-    terms = []
-    for place, slope in enumerate(slopes):
-        if slope is not ZERO:
-            others = build.multiply(*factors[:place], *factors[place + 1 :])
-            # A 0 on either side wins: the slope of an exact 0 may be undefined, as for its root.
-            terms.append(
-                build.times(others, slope) if others.finite else build.times(slope, others)
-            )
-    return terms

@@ -202,7 +202,7 @@ def _applied(op: Op, node: Node, args: Sequence[FractionCells]) -> FractionCells
             return _folded(_add, reduce(_multiply, args), places(node))
         case Op.MAX:
             return _folded(_larger, first, places(node))
-        case Op.EXP | Op.LOG | Op.NORMAL_CDF | Op.FINITE | Op.UNUSUAL:
+        case Op.EXP | Op.LOG | Op.PRIMITIVE | Op.FINITE | Op.UNUSUAL:
             raise Declined
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
             raise AssertionError("this step only moves numbers")

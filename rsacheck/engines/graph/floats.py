@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from operator import itemgetter
@@ -10,6 +9,8 @@ from typing import Any, assert_never
 
 import numpy as np
 
+from rsacheck.arithmetic.kernels import QUICK
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.engines.graph.axes import Array, gatherer, shape_of, size_of, spreader
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.bounds import Bounds
@@ -17,8 +18,6 @@ from rsacheck.engines.graph.contraction import SMALLEST_FOR_BLAS, contract, run_
 from rsacheck.engines.graph.flags import raising, require_flags
 from rsacheck.engines.graph.nodes import Node, Numbers, Op, in_order
 from rsacheck.engines.graph.running import Runner, is_left_out, places
-
-_erfc = np.frompyfunc(math.erfc, 1, 1)
 
 
 def _operation(op: Op, node: Node) -> Callable[..., Array]:
@@ -41,8 +40,8 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
             return np.log
         case Op.ABS:
             return np.abs
-        case Op.NORMAL_CDF:
-            return lambda x: np.asarray(_erfc(x / -math.sqrt(2)), float) / 2
+        case Op.PRIMITIVE:
+            return partial(_primitive, node.detail)
         case Op.POSITIVE:
             return lambda x: np.heaviside(x, 0)
         case Op.ZERO:
@@ -82,6 +81,11 @@ def _stacker(node: Node) -> Callable[..., Array]:
         return cells
 
     return stacked
+
+
+def _primitive(primitive: Primitive, *args: Array) -> Array:
+    with np.errstate(all="ignore"):  # in terms that are left out, or too small to matter
+        return primitive.floats(QUICK, *map(np.asarray, args))
 
 
 def _power(base: Array, exponent: Array) -> Array:

@@ -9,8 +9,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, Index, shape_of, size_of, without
-from rsacheck.engines.graph.nodes import Node, Op, Runs, node
+from rsacheck.engines.graph.axes import (
+    Array,
+    Axes,
+    Axis,
+    Codes,
+    Index,
+    along,
+    shape_of,
+    size_of,
+    union,
+    without,
+)
+from rsacheck.engines.graph.nodes import Declined, Node, Op, Runs, node
 
 _LARGEST_LIVE_SHARE = 1 / 4
 
@@ -73,6 +84,26 @@ def live(codes: Codes, dead: int, summed: Axes) -> Grouping | None:
         return _grouping(codes.axes, cells, groups, size_of(kept), kept, None)
 
     return _remembered(codes, (dead, kept), make)
+
+
+def run_of_each(runs: Runs) -> Codes:
+    """For each entry, the run that it is in."""
+    return Codes((runs.entries,), np.arange(len(runs.starts)).repeat(runs.lengths))
+
+
+def scattered(cells: Node, index: Index, source: Axes) -> Node:
+    """The reverse of a gather: each cell of its source gets the sum of those that read it."""
+    replaced, read = union(tuple(dict(index))), union(*(codes.axes for _, codes in index))
+    diagonal = tuple(axis for axis in without(source, replaced) if axis in read)
+    targets, places = union(replaced, diagonal), dict(index) | {a: along(a) for a in diagonal}
+    positions = [np.broadcast_to(places[axis].over(read), shape_of(read)) for axis in targets]
+    keys = np.ravel(np.ravel_multi_index(positions, shape_of(targets)))
+    # A single cell is read along no axis, and a sum by runs needs one.
+    read = read or (Axis(1, -3),)
+    grouping = _grouping(read, np.arange(len(keys)), keys, size_of(targets), targets, None)
+    if not (grouping and grouping.fits(cells)):
+        raise Declined
+    return grouping.sums(build.gather(cells, grouping.members))
 
 
 def _grouping(

@@ -56,7 +56,7 @@ class Op(Enum):
     EXP = auto()
     LOG = auto()
     ABS = auto()
-    NORMAL_CDF = auto()
+    PRIMITIVE = auto()  # detail: the `Primitive`, whose `floats` it is
     LARGER = auto()
     POSITIVE = auto()  # 1 or 0
     ZERO = auto()  # 1 or 0
@@ -74,8 +74,8 @@ class Op(Enum):
 
 
 REDUCTIONS: Final = frozenset({Op.SUM, Op.MAX, Op.CONTRACT})
-_NEVER_EXACT: Final = {Op.INPUT, Op.EXP, Op.LOG, Op.NORMAL_CDF, Op.FINITE, Op.UNUSUAL}
-_DEAR: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.NORMAL_CDF, Op.CONSTANT}
+_NEVER_EXACT: Final = {Op.INPUT, Op.EXP, Op.LOG, Op.PRIMITIVE, Op.FINITE, Op.UNUSUAL}
+_DEAR: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.PRIMITIVE, Op.CONSTANT}
 
 
 class Sign(IntEnum):
@@ -322,7 +322,9 @@ def _traits(op: Op, args: tuple[Node, ...], detail: Any) -> Traits:
             )
             positive = safe and base.sign is Sign.POSITIVE
             return Traits(Sign(1 + positive), True, risk if safe else Risk.GUARDED)
-        case Op.EXP | Op.NORMAL_CDF:
+        case Op.PRIMITIVE:
+            return Traits(Sign(detail.span[0] >= 0 and not detail.in_logs), finite, risk)
+        case Op.EXP:
             return Traits(Sign(1 + finite), True, clash)
         case Op.LOG:
             return Traits(

@@ -1,17 +1,20 @@
-"""`exp`, `log`, powers and the normal distribution function, of floats with bounds."""
+"""`exp`, `log`, powers and primitives, of floats with bounds."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
-from rsacheck.engines.graph import series
+from rsacheck.arithmetic import series
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import (
     LARGEST_SCALE,
     ROUNDING,
+    SLACK,
     Bounds,
     absolute,
     relative,
@@ -134,19 +137,17 @@ def _to_one_power(base: Bounds, factor: float, factor_error: float) -> Bounds:
     return some.among(found, lambda: np.where(cells == 0, 0, np.nan))
 
 
-def normal_cdf(number: Bounds) -> Bounds:
-    """Φ(-t) is e^(-t²/2) times Mills's ratio at t. The slope of log Φ at x is under |x| + 1."""
-    number = _in_plain_floats(number)
-    cells, finite = number.cells, _Some(np.isfinite(number.cells))
-    x, radii = finite.of(cells), finite.of(number.radii())
-    with np.errstate(under="ignore"):  # of a tail beside 1, or of a square beside 0
-        t = np.minimum(np.abs(x), np.where(x > 0, 30, math.inf))
-        density = _exponentials(t * t * -0.5, ROUNDING, (t + radii + 1) * radii + 24 * ROUNDING)
-        tails, errors = with_signs(density)
-        tails = tails * series.in_chunks(series.scaled_mills_ratio, t)
-        shift = 0 if density.scale is None else np.where(x > 0, density.scale, 0).astype(np.int32)
-        values = np.where(x > 0, 1 - np.ldexp(tails, shift), tails)
-    found = relative(values, errors + ROUNDING)
-    if density.scale is not None:
-        found = found._replace(scale=np.where(x > 0, 0, density.scale))
-    return finite.among(found, lambda: np.maximum(np.sign(cells), 0))
+def primitive(function: Primitive, args: Sequence[Bounds]) -> Bounds:
+    """By its bounds over the small box in which the true arguments lie."""
+    lows, highs = [], []
+    with np.errstate(all="ignore"):
+        for each in map(_in_plain_floats, args):
+            cells = each.cells
+            reach = np.where(np.isinf(cells), 0, each.radii() * SLACK + np.abs(cells) * ROUNDING)
+            lows.append(np.asarray(cells - reach))
+            highs.append(np.asarray(cells + reach))
+        low, high = function.bounds(lows, highs)
+        is_known = (np.isfinite(low) & np.isfinite(high)) | (high == -math.inf)
+        is_known &= ~reduce(np.logical_or, map(np.isnan, lows))
+        cells = np.where(is_known, low / 2 + high / 2, np.nan)
+        return absolute(cells, (high - low) / 2 + np.abs(cells) * ROUNDING + _TINY)

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, assert_never
 
 import numpy as np
-from flint import arb
 
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import RATIONAL, Value
@@ -16,9 +15,10 @@ from rsacheck.engines.evaluation.calls import whole_levels
 from rsacheck.engines.evaluation.compiler import lists_members
 from rsacheck.engines.evaluation.lookups import case_chooser
 from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.arithmetic import computed
 from rsacheck.engines.graph.axes import Codes, size_of, union
-from rsacheck.engines.graph.constants import ONE, UNDEFINED, scalar
-from rsacheck.engines.graph.nodes import Declined, Node, Op
+from rsacheck.engines.graph.constants import ONE
+from rsacheck.engines.graph.nodes import Declined, Op
 from rsacheck.engines.lowering import (
     agents,
     displays,
@@ -342,13 +342,10 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
     if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
         options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
         return summaries.SUMMARIES[name](place, *parts, **options)
-    if name == "beta_pdf" and not term.keywords and not _are_few(parts):
-        return summaries.beta_pdf(place, *parts)
     if function.elementwise and not _are_few(parts):
         numbers = [*map(as_node, parts)]
         named = dict(zip(term.keywords, numbers[len(term.arguments) :], strict=True))
-        result: Any = function.run(_Steps(), *numbers[: len(term.arguments)], **named)
-        return Numeric(result)
+        return Numeric(computed(function.run, *numbers[: len(term.arguments)], **named))
     with suppress(Declined, InputError):
         if found := _on_the_trie(term, parts, place):
             return found
@@ -392,36 +389,3 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
 
     key = texts.append, home.model, first, second
     return place.lowering.remembered(key, lambda: texts.append(home, first, second, spelt))
-
-
-class _Steps:
-    """Stands in for an arithmetic, so that an elementwise function builds its own graph."""
-
-    def __getattr__(self, name: str) -> Any:
-        operation = _OPERATIONS[name]
-        return lambda *args: operation(*(e if isinstance(e, Node) else scalar(e) for e in args))
-
-    def not_negative(self, number: Any, what: str) -> Node:
-        return build.weight(number if isinstance(number, Node) else scalar(number))
-
-    def positive(self, number: Any, what: str) -> Node:
-        number = self.not_negative(number, what)
-        return build.select(build.positive(number), number, UNDEFINED)
-
-    def add(self, parts: Iterable[Any]) -> Node:
-        return build.add(*(each if isinstance(each, Node) else scalar(each) for each in parts))
-
-
-_OPERATIONS: dict[str, Any] = {
-    "negate": build.negate,
-    "subtract": build.subtract,
-    "multiply": build.times,
-    "divide": build.divide,
-    "power": build.power,
-    "exp": build.exp,
-    "log": build.log,
-    "log2": lambda number: build.divide(build.log(number), scalar(arb(2).log())),
-    "absolute": partial(build.step, Op.ABS),
-    "normal_cdf": partial(build.step, Op.NORMAL_CDF),
-    "pi": lambda: scalar(arb.pi()),
-}

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Axes, Axis
-from rsacheck.engines.graph.constants import truths
-from rsacheck.engines.graph.derivatives import derivative
+from rsacheck.engines.graph.derivatives import gradient
 from rsacheck.engines.graph.floats import FloatProgram
 from rsacheck.engines.graph.nodes import Node, Op, node
 from rsacheck.engines.lowering import weights
@@ -60,6 +57,6 @@ def program(
     )
     if not is_gradient:
         return FloatProgram(root), axes
-    axis, rows = Axis(len(names), _PARAMETERS), np.eye(len(names))
-    seeds = {each: truths((axis,), row) for each, row in zip(inputs.values(), rows, strict=True)}
-    return FloatProgram(derivative(root, seeds)), (axis, *axes)
+    axis = Axis(len(names), _PARAMETERS)
+    slopes = build.stack(axis, gradient(root, [*inputs.values()]))
+    return FloatProgram(build.multiply(slopes, build.defined(root))), (axis, *axes)

@@ -7,9 +7,12 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Final
 
-from flint import arb, fmpq
+from flint import arb
 
+from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE
+from rsacheck.base.values.kinds import Value
 from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.arithmetic import GraphArithmetic, computed
 from rsacheck.engines.graph.axes import Axes, along, free_axis, size_of, union
 from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, scalar
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
@@ -28,7 +31,8 @@ from rsacheck.engines.lowering.columns import (
 )
 from rsacheck.engines.lowering.lists import as_items
 from rsacheck.engines.lowering.places import Place
-from rsacheck.language.functions import statistics
+from rsacheck.language.functions.catalogue import BUILT_INS
+from rsacheck.language.functions.summaries import ListInGraph
 
 _LONGEST_MULTIPLIED = 64
 
@@ -70,55 +74,34 @@ def count(place: Place, value: Lowered, lists_members: bool = False) -> Lowered:
     return Numeric(_sum(items, definedness(element)))
 
 
-def _extreme(sign: Callable[[Node], Node]) -> Callable[..., Lowered]:
-    def extreme(place: Place, *values: Lowered) -> Lowered:
-        if len(values) > 1:
-            numbers = [sign(as_node(value)) for value in values]
-            best = reduce(lambda one, other: build.step(Op.LARGER, one, other), numbers)
-        else:
-            items = as_items(values[0], place)
-            numbers = [sign(as_node(items.element))]
-            lowest = ZERO if numbers[0].sign else scalar(-math.inf)
-            best = largest(build.select(items.mask, numbers[0], lowest), union(items.along))
-            if items.mask is not ONE:
-                best = build.multiply(best, build.select(some(items, ONE), ONE, UNDEFINED))
-        return Numeric(sign(best), PlainKind.EITHER)
-
-    return extreme
+def _extreme(sign: int, place: Place, *values: Lowered) -> Lowered:
+    if values[1:]:
+        pairwise = partial(GraphArithmetic().extreme, sign=sign)
+        return Numeric(reduce(pairwise, map(as_node, values)), PlainKind.EITHER)
+    items = as_items(values[0], place)
+    turned = build.negate if sign == NEGATIVE else build.multiply
+    numbers = turned(as_node(items.element))
+    lowest = ZERO if numbers.sign else scalar(-math.inf)
+    best = largest(build.select(items.mask, numbers, lowest), union(items.along))
+    if items.mask is not ONE:
+        best = build.multiply(best, build.select(some(items, ONE), ONE, UNDEFINED))
+    return Numeric(turned(best), PlainKind.EITHER)
 
 
-def _expectation(place: Place, value: Lowered) -> tuple[Node, Callable[[Node], Node]]:
-    """The numbers, and how to average anything made of them."""
-    if isinstance(value, Spread):
-        items = _outcomes(place, value)
-        return as_node(items.element), lambda x: total(
-            build.multiply(items.mask, x), union(items.along)
-        )
-    items = as_items(value, place)
-    return as_node(items.element), lambda x: build.divide(_sum(items, x), _sum(items, ONE))
-
-
-def _mean(place: Place, value: Lowered) -> Lowered:
-    numbers, average = _expectation(place, value)
-    return Numeric(average(numbers))
-
-
-def _variance(place: Place, value: Lowered) -> Lowered:
-    numbers, average = _expectation(place, value)
-    return Numeric(average(build.power(build.subtract(numbers, average(numbers)), scalar(2))))
-
-
-def _correlation(place: Place, first: Lowered, second: Lowered) -> Lowered:
-    one, other = as_items(first, place), as_items(second, place)
-    other = beside(one, other)
-    if one.mask is not other.mask:
+def _by_averages(function: Callable[..., Value], place: Place, *values: Lowered) -> Lowered:
+    """Runs the language's own function on a distribution, or on lists that are side by side."""
+    is_weighted = isinstance(values[0], Spread) and not values[1:]
+    first = _outcomes(place, values[0]) if is_weighted else as_items(values[0], place)
+    lists = [first, *(beside(first, as_items(each, place)) for each in values[1:])]
+    if any(each.mask is not first.mask for each in lists):
         raise Declined
-    xs, average = _expectation(place, one)
-    xs, ys = (build.subtract(each, average(each)) for each in (xs, as_node(other.element)))
-    spread = build.multiply(*(average(build.power(each, scalar(2))) for each in (xs, ys)))
-    return Numeric(
-        build.divide(average(build.multiply(xs, ys)), build.power(spread, scalar(fmpq(1, 2))))
-    )
+
+    def average(number: Node) -> Node:
+        if is_weighted:
+            return total(build.multiply(first.mask, number), union(first.along))
+        return build.divide(_sum(first, number), _sum(first, ONE))
+
+    return Numeric(computed(function, *(ListInGraph(as_node(e.element), average) for e in lists)))
 
 
 def beside(one: Items, other: Items) -> Items:
@@ -159,21 +142,6 @@ def _divergence(place: Place, first: Lowered, second: Lowered) -> Lowered:
     return _in_bits(total(build.multiply(terms, build.defined(q)), axes))
 
 
-def beta_pdf(place: Place, x: Lowered, a: Lowered, b: Lowered) -> Lowered:
-    """With shapes that are the plain evaluator's. It is left to that where it may be infinite."""
-    numbers, shapes = place.model.numbers, [place.column(a), place.column(b)]
-    # At 1/2 the density is its constant times 2^(2 - a - b).
-    middle = place.each(beta_pdf, partial(statistics.beta_pdf, numbers, fmpq(1, 2)), shapes)
-    sides = as_node(x), build.subtract(ONE, as_node(x))
-    is_inside = build.multiply(*(build.zero(build.positive(build.negate(each))) for each in sides))
-    factors = (
-        build.power(build.multiply(scalar(2), side), build.subtract(as_node(shape), ONE))
-        for side, shape in zip(sides, shapes, strict=True)
-    )
-    inside = build.step(Op.GUARD, is_inside, build.multiply(*factors))
-    return Numeric(build.multiply(as_node(middle), inside))
-
-
 def _argmax(place: Place, value: Lowered) -> Lowered:
     items = _outcomes(place, value)
     p, axes = items.mask, union(items.along)
@@ -210,11 +178,9 @@ SUMMARIES: Final[dict[str, Callable[..., Lowered]]] = {
     "all": _of_truths(every),
     "any": _of_truths(some),
     "count": count,
-    "max": _extreme(lambda number: number),
-    "min": _extreme(build.negate),
-    "mean": _mean,
-    "variance": _variance,
-    "correlation": _correlation,
+    "max": partial(_extreme, POSITIVE),
+    "min": partial(_extreme, NEGATIVE),
+    **{n: partial(_by_averages, BUILT_INS[n].run) for n in ("mean", "variance", "correlation")},
     "entropy": _entropy,
     "kl": _divergence,
     "argmax": _argmax,

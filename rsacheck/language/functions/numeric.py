@@ -7,6 +7,8 @@ import math
 from flint import fmpq
 
 from rsacheck.arithmetic.interface import NEGATIVE, Arithmetic
+from rsacheck.arithmetic.primitives.lgamma import LGAMMA
+from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Value, as_member
 from rsacheck.base.values.printing import brief
@@ -47,7 +49,17 @@ def surprisal(numbers: Arithmetic, p: Value) -> Value:
 
 @built_in(order=Order.KEPT, elementwise=True, lean="normalCdf")
 def normal_cdf(numbers: Arithmetic, x: Value) -> Value:
-    return numbers.normal_cdf(x)
+    return numbers.apply(NORMAL_CDF, x)
+
+
+@built_in(order=Order.KEPT, elementwise=True)
+def lgamma(numbers: Arithmetic, x: Value) -> Value:
+    return numbers.apply(LGAMMA, numbers.positive(x, "the argument of lgamma"))
+
+
+@built_in(order=Order.KEPT, elementwise=True, lean="logistic")
+def logistic(numbers: Arithmetic, x: Value) -> Value:
+    return numbers.divide(1, numbers.add((1, numbers.exp(numbers.negate(x)))))
 
 
 @built_in(order=Order.KEPT, lean="floor")

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from itertools import groupby
 
 from flint import fmpq
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
+from rsacheck.arithmetic.primitives.beta_cdf import BETA_CDF
 from rsacheck.base.errors import InputError, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import INFINITY, Record, Value
 from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.functions.declaration import BuiltIn, Order, built_in
-from rsacheck.language.functions.summaries import mean, variance
+from rsacheck.language.functions.summaries import ListInGraph, average, mean, variance
 
 
 def _trial_weight(numbers: Arithmetic, weight: Value) -> Value:
@@ -41,19 +42,31 @@ def normal_pdf(numbers: Arithmetic, x: Value, mean: Value = 0, sd: Value = 1) ->
     return numbers.divide(height, numbers.multiply(width, root))
 
 
-@built_in(order=Order.KEPT, lean="betaPdf")
+@built_in(order=Order.KEPT, elementwise=True, lean="betaPdf")
 def beta_pdf(numbers: Arithmetic, x: Value, a: Value, b: Value) -> Value:
     shapes = [numbers.positive(each, "a shape of beta_pdf") for each in (a, b)]
     sides = numbers.number(x), numbers.subtract(1, x)
-    if any(numbers.holds(each, 0, NEGATIVE, "whether x is between 0 and 1") for each in sides):
-        return 0
-    density = numbers.gamma(numbers.add(shapes))
-    for side, shape in zip(sides, shapes, strict=True):
-        if is_zero(side) and numbers.holds(shape, 1, NEGATIVE, "whether a density is finite"):
-            return INFINITY
-        factor = numbers.power(side, numbers.subtract(shape, 1))
-        density = numbers.multiply(density, numbers.divide(factor, numbers.gamma(shape)))
-    return density
+
+    def factor(side: Value, shape: Value) -> Value:
+        exponent = numbers.add((shape, -1))
+        at_zero = partial(numbers.when, exponent, NEGATIVE, lambda: INFINITY)
+        power = partial(numbers.power, side, exponent)
+        found = numbers.when(side, ZERO, partial(at_zero, power), power)
+        return numbers.divide(found, numbers.gamma(shape))
+
+    def inside() -> Value:
+        return numbers.product((numbers.gamma(numbers.add(shapes)), *map(factor, sides, shapes)))
+
+    unless_above = partial(numbers.when, sides[1], NEGATIVE, lambda: 0, inside)
+    return numbers.when(sides[0], NEGATIVE, lambda: 0, unless_above)
+
+
+@built_in(order=Order.KEPT, elementwise=True)
+def beta_cdf(numbers: Arithmetic, x: Value, a: Value, b: Value) -> Value:
+    shapes = [numbers.positive(each, "a shape of beta_cdf") for each in (a, b)]
+    inside = partial(numbers.apply, BETA_CDF, x, *shapes)
+    unless_above = partial(numbers.when, numbers.subtract(1, x), POSITIVE, inside, lambda: 1)
+    return numbers.when(x, POSITIVE, unless_above, lambda: 0)
 
 
 def _of_one_length(name: str, lists: Sequence[Value]) -> list[tuple[Value, ...]]:
@@ -71,12 +84,16 @@ def _centred(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]
 
 @built_in(order=Order.KEPT, lean="correlation")
 def correlation(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
-    lists = _of_one_length("correlation", (xs, ys))
-    products = tuple(map(numbers.multiply, *(_centred(numbers, each) for each in lists)))
+    if not isinstance(xs, ListInGraph):
+        _of_one_length("correlation", (xs, ys))
+    centres = mean(numbers, xs), mean(numbers, ys)
+    covariance = average(
+        numbers, lambda *pair: numbers.multiply(*map(numbers.subtract, pair, centres)), xs, ys
+    )
     spread = numbers.multiply(variance(numbers, xs), variance(numbers, ys))
     if is_zero(spread):
         raise Undefined("a list whose members are all equal has no correlation")
-    return numbers.divide(mean(numbers, products), numbers.power(spread, fmpq(1, 2)))
+    return numbers.divide(covariance, numbers.power(spread, fmpq(1, 2)))
 
 
 def _ranks(numbers: Arithmetic, items: tuple[Value, ...]) -> tuple[Value, ...]:

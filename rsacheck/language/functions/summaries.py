@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, Arithmetic
+from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import UNKNOWN, Distribution, Truth, Value
 from rsacheck.language.functions import logic
@@ -67,22 +69,33 @@ def min_(numbers: Arithmetic, first: Value, *others: Value) -> Value:
     return _extreme(numbers, (first, *others), NEGATIVE)
 
 
-def _expectation(numbers: Arithmetic, source: Value, measure: Callable[[Value], Value]) -> Value:
+@by_identity
+class ListInGraph:
+    """A list or a distribution in every cell of a graph at once. One step holds all its items."""
+
+    items: Any
+    average: Callable[[Any], Any]  # of a step that is computed from them
+
+
+def average(numbers: Arithmetic, measure: Callable[..., Value], *sources: Any) -> Value:
+    """The mean of a measure over one distribution, or over lists that run side by side."""
+    if isinstance(source := sources[0], ListInGraph):
+        found: Value = source.average(measure(*(each.items for each in sources)))
+        return found
     if isinstance(source, Distribution):
         pairs = zip(source.probabilities, source.outcomes, strict=True)
         return numbers.add(numbers.multiply(weight, measure(item)) for weight, item in pairs)
-    items = as_list(source)
-    if not items:
+    if not (items := as_list(source)):
         raise InputError("an empty list has no mean")
-    return numbers.divide(numbers.add(map(measure, items)), len(items))
+    return numbers.divide(numbers.add(map(measure, items, *sources[1:])), len(items))
 
 
 @built_in(order=Order.IGNORED, lean="mean")
 def mean(numbers: Arithmetic, items: Value) -> Value:
-    return _expectation(numbers, items, numbers.number)
+    return average(numbers, numbers.number, items)
 
 
 @built_in(order=Order.IGNORED, lean="variance")
 def variance(numbers: Arithmetic, items: Value) -> Value:
     centre = mean(numbers, items)
-    return _expectation(numbers, items, lambda x: numbers.power(numbers.subtract(x, centre), 2))
+    return average(numbers, lambda x: numbers.power(numbers.subtract(x, centre), 2), items)

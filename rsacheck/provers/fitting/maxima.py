@@ -13,12 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from rsacheck.arithmetic.precision import precision
+from rsacheck.arithmetic.precision import floats_around, precision
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import Undecided, Undefined
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import Number
-from rsacheck.engines.boxes.algebra import floats_around
 from rsacheck.engines.boxes.frontier import Frontier
 from rsacheck.engines.boxes.pieces import Piece, Sides, in_floats, nearest_in
 from rsacheck.provers.fitting.landscape import Landscape

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -41,6 +42,7 @@ from rsacheck.language.model.scenes import Free, Settings
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.terms import Best, Term, Variable
 from rsacheck.provers.proving.ladder import Ladder, Rung, read
+from rsacheck.provers.proving.piece_cache import PieceCache
 from rsacheck.provers.proving.ranges import checked_box
 
 MOST_CASES = 2_000
@@ -81,8 +83,7 @@ class Problem:
         self.names = tuple(each.parameter for each in ranges)
         self.sides: Sides = tuple(each.interval for each in ranges)
         self.cases = self._cases([each for each in self.free if each.parameter not in self.names])
-        self._outlines: dict[int, tuple[Outline, tuple[int, int]] | None] = {}
-        self._pieces: dict[Hashable, Piece | None] = {}
+        self._pieces = PieceCache(self.names)
         self.checked_tapes: dict[Hashable, Tape | None] = {}
 
     def _cases(self, listed: Sequence[Free]) -> list[Settings]:
@@ -138,19 +139,8 @@ class Problem:
 
     def piece(self, case: int, sides: Sides) -> Piece | None:
         """None if the expression cannot be put on a tape."""
-        key = case, *map(ends_of, sides)
-        if key not in self._pieces:
-            found = None
-            with precision(_BITS), suppress(*DECLINED):
-                if case not in self._outlines:
-                    try:
-                        self._outlines[case] = self._outline(case)
-                    except DECLINED:
-                        self._outlines[case] = None
-                outline = self._outlines[case]
-                found = outline and Piece(*outline, self.names, sides)
-            self._pieces[key] = found
-        return self._pieces[key]
+        with precision(_BITS):
+            return self._pieces.get(case, sides, partial(self._outline, case))
 
     def value(self, point: Point) -> Number:
         """By the evaluator that decides claims: a rational, an infinity or a narrow ball."""

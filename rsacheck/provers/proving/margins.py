@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.varying.enclosures import Steps
+from rsacheck.arithmetic.varying.box_forms import Steps
 from rsacheck.arithmetic.varying.range_arithmetic import open_part
-from rsacheck.base.errors import DECLINED
+from rsacheck.arithmetic.varying.sign_changes import bisected
 from rsacheck.base.values.intervals import Box, Interval
-from rsacheck.base.values.kinds import RATIONAL, UNKNOWN
+from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.engines.boxes.enclosing import enclose
 from rsacheck.engines.boxes.frontier import Frontier
 from rsacheck.engines.boxes.margins import margin
@@ -25,9 +23,9 @@ from rsacheck.engines.boxes.pieces import LARGEST_END, Piece, Sides, ends_of, in
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.evaluation.vacuity import has_steady_folds, watched_folds
 from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.arithmetic import GraphArithmetic
 from rsacheck.engines.graph.axes import Array
-from rsacheck.engines.graph.constants import scalar
-from rsacheck.engines.graph.nodes import Declined, Node, Op, node
+from rsacheck.engines.graph.nodes import Declined, Op, node
 from rsacheck.engines.lowering.columns import PlainKind, as_numeric
 from rsacheck.engines.lowering.expressions import lower
 from rsacheck.engines.lowering.places import Lowering
@@ -37,7 +35,8 @@ from rsacheck.language.resolution import dependencies
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving import points
 from rsacheck.provers.proving.ladder import Ladder, Rung
-from rsacheck.provers.proving.patches import THIN, Cell, Cut, Patch, Slant
+from rsacheck.provers.proving.patches import THIN, Cell, Cut, Patch
+from rsacheck.provers.proving.piece_cache import PieceCache
 
 _EDGES_PER_STEP = 100  # in one box
 _STEPS_PER_ROUND = 200
@@ -45,38 +44,7 @@ _JUST_BELOW_ZERO = math.nextafter(0, -1)
 _TIE = 1e-9
 _INSET = 2.0**-40  # of a side, since a tape may not hold at its ends
 _CUTS_PER_UNIT = 10**11
-
-
-class _InGraph:
-    """The operations that rebuild a slant."""
-
-    @staticmethod
-    def step(operand: Any) -> Node:
-        return scalar(operand) if isinstance(operand, (*RATIONAL, arb)) else operand
-
-    def add(self, terms: Iterable[Any]) -> Node:
-        return build.add(*map(self.step, terms))
-
-    def product(self, factors: Iterable[Any]) -> Node:
-        return build.multiply(*map(self.step, factors))
-
-    def power(self, base: Any, exponent: Any) -> Node:
-        return build.power(self.step(base), self.step(exponent))
-
-    def exp(self, exponent: Any) -> Node:
-        return build.exp(self.step(exponent))
-
-    def log(self, number: Any) -> Node:
-        return build.log(self.step(number))
-
-    def absolute(self, number: Any) -> Node:
-        return build.step(Op.ABS, self.step(number))
-
-    def normal_cdf(self, number: Any) -> Node:
-        return build.step(Op.NORMAL_CDF, self.step(number))
-
-    def pi(self) -> Node:
-        return scalar(arb.pi())
+_MARGINS = {goal: partial(margin, goal) for goal in (True, False, None)}
 
 
 class BoxProver:
@@ -88,8 +56,7 @@ class BoxProver:
         self.folds = [fold for term in self.terms for fold in watched_folds(term)]
         self.has_steady_folds = all(has_steady_folds(term, box) for term in self.terms)
         self.is_usable = not dependencies.reaches_neural_model(self.terms)
-        self._outlines: dict[tuple[Slant, ...], tuple[Outline, tuple[int, int]] | None] = {}
-        self._pieces: dict[Hashable, Piece | None] = {}
+        self._pieces = PieceCache([*box])
 
     def _outline(self, patch: Patch, sound_at: Settings) -> tuple[Outline, tuple[int, int]]:
         """Of the truth, and of a number that is defined only where all that is checked is."""
@@ -97,7 +64,7 @@ class BoxProver:
         model = lowering.engine.model(self.ladder.scope.home, self.settings | sound_at)
         coordinates = {name: node(Op.INPUT, detail=(name, ())) for name in self.box}
         every_side = Patch(dict.fromkeys(self.box, Interval(None, None)), patch.slants)
-        place = lowering.place(model, every_side.parameters(_InGraph(), coordinates))
+        place = lowering.place(model, every_side.parameters(GraphArithmetic(), coordinates))
         truths = [as_numeric(place.lower(term)) for term in self.terms]
         if any(each.kind is not PlainKind.TRUTH for each in truths):
             raise Declined
@@ -108,20 +75,12 @@ class BoxProver:
     def _piece(
         self, patch: Patch, sides: Sides, goal: bool | None, sound_at: Settings
     ) -> Piece | None:
-        key = patch.slants, goal, *map(ends_of, sides)
-        if key not in self._pieces:
-            self._pieces[key] = None
-            with suppress(*DECLINED):
-                if patch.slants not in self._outlines:
-                    self._outlines[patch.slants] = None
-                    self._outlines[patch.slants] = self._outline(patch, sound_at)
-                if outline := self._outlines[patch.slants]:
-                    piece = self._pieces[key] = Piece(
-                        *outline, [*self.box], sides, partial(margin, goal)
-                    )
-                    self.steps.take(piece.tape.edges)
-            self.is_usable = self._pieces[key] is not None or bool(patch.slants)
-        return self._pieces[key]
+        pieces, edges = self._pieces, self._pieces.edges
+        outline = partial(self._outline, patch, sound_at)
+        piece = pieces.get(patch.slants, sides, outline, _MARGINS[goal])
+        self.steps.take(pieces.edges - edges)
+        self.is_usable = piece is not None or bool(patch.slants)
+        return piece
 
     def _best_piece(self, patch: Patch, goal: bool | None, sound_at: Settings) -> Piece | None:
         """One tape serves for the whole range, but for some ends and where a comparison flips."""
@@ -235,11 +194,15 @@ def _crossing(patch: Patch, tape: Tape, at: Array, margins: Array) -> list[Cut]:
     if len(open_sides) > 1 or not (margins < -_TIE).any() or not (margins > _TIE).any():
         return []
     [(position, name)] = open_sides
-    holds, fails = at[:, [np.nanargmin(margins)]], at[:, [np.nanargmax(margins)]]
-    for _ in range(16):
-        line = holds + (fails - holds) * np.linspace(0, 1, 17)
-        first = max(1, int((~(tape.values(line) < 0)).argmax()))
-        holds, fails = line[:, [first - 1]], line[:, [first]]
-    grid = math.floor(holds[position, 0] * _CUTS_PER_UNIT)
+    point, side = at[:, :1].copy(), patch.box[name]
+
+    def slack(x: fmpq) -> arb:
+        point[position] = float(x)
+        return arb(-tape.values(point)[0])
+
+    ends = (at[position, pick(margins)] for pick in (np.nanargmin, np.nanargmax))
+    holds, fails = (nearest_in(side, float(each)) for each in ends)
+    holds, _ = bisected(slack, holds, fails, fmpq(1, 100 * _CUTS_PER_UNIT))
+    grid = (holds * _CUTS_PER_UNIT).floor()
     cuts = (fmpq(grid + offset, _CUTS_PER_UNIT) for offset in (-3, 4))
     return [(name, cut) for cut in cuts if cut in patch.box[name]]

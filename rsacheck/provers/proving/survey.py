@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from rsacheck.arithmetic.precision import precision
-from rsacheck.arithmetic.varying.enclosures import Steps
+from rsacheck.arithmetic.varying.box_forms import Steps
 from rsacheck.arithmetic.varying.fractions import Factoriser
 from rsacheck.arithmetic.varying.range_arithmetic import Pole, RangeArithmetic, open_part
 from rsacheck.base.caching import cached_property

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, atoms_within
 from rsacheck.arithmetic.precision import precision
-from rsacheck.arithmetic.varying.enclosures import Steps
+from rsacheck.arithmetic.varying.box_forms import Steps
 from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
@@ -144,8 +144,9 @@ def _of_atom(atom: Atom, formulas: dict[Atom, Any]) -> Any:
             return sympy.log(formulas[atom.argument])
         case AtomKind.ABS:
             return sympy.Abs(_of_form(atom.argument, formulas))
-        case AtomKind.NORMAL_CDF:
-            return (1 + sympy.erf(_of_form(atom.argument, formulas) / sympy.sqrt(2))) / 2
+        case AtomKind.CALL:
+            primitive, *args = atom.argument
+            return primitive.in_sympy(sympy, *(_of_form(each, formulas) for each in args))
     assert_never(atom.kind)
 
 

@@ -11,7 +11,6 @@ from typing import NoReturn, TypeAlias
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.balls import normal_cdf
 from rsacheck.arithmetic.interface import (
     NEGATIVE,
     POSITIVE,
@@ -21,6 +20,8 @@ from rsacheck.arithmetic.interface import (
     ball_signs,
     is_zero,
 )
+from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
+from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.caching import by_identity
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text
@@ -256,11 +257,14 @@ class LeanNumbers(ArithmeticOf[_Real]):
             for product, each in self._sums.get(whole, {whole: fmpq(1)}).items()
         )
 
-    def _normal_cdf(self, number: Rational | _Real) -> Number:
+    def _apply(self, primitive: Primitive, args: list[Rational | _Real]) -> Number:
+        if primitive is not NORMAL_CDF:
+            raise LeftOut(f"Lean's prelude has no {primitive.name}")
+        [number] = args
         x = self._enclosure(number)
         if not abs(x) < _FARTHEST_NORMAL:
             too_large(f"it takes normal_cdf beyond ±{_FARTHEST_NORMAL}")
-        ball = normal_cdf(x) + _SERIES_ERROR
+        ball = primitive.ball(x) + _SERIES_ERROR
         terms = 3 * int(float(x.mid()) ** 2) + 83
         return self._function(_Head.NORMAL_CDF, number, ball, _EXP + _TERM * terms)
 

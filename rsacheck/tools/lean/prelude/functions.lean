@@ -41,6 +41,7 @@ def agrees (x decimal halfUnit : Value) := x ≥ decimal - halfUnit && x ≤ dec
 def positive (v : Value) := if weight v > 0 then v else undefined
 def normalPdf (x mean sd : Value) :=
   exp (-0.5 * ((x - mean) / positive sd) ^ 2) / (sd * sqrt (2 * pi))
+def logistic (x : Value) := 1 / (1 + exp (-x))
 def betaPdf (x a b : Value) := need (positive a) <| need (positive b) <|
   if x < 0 || x > 1 then 0 else if x == 0 && a < 1 || x == 1 && b < 1 then infinity .one else
     gamma (a + b) * (x ^ (a - 1) / gamma a) * ((1 - x) ^ (b - 1) / gamma b)

@@ -1,4 +1,4 @@
-"""`exp`, `log` and Mills's ratio from tables and short series: NumPy promises no accuracy.
+"""`exp` and `log` from tables and short series: NumPy promises no accuracy.
 
 With ε = 2^-52, a result of `exp` is within a factor of e^((16 + 2|x|) ε) of the truth, and a result
 y of `log` within (8 + 2|y|) ε of it.
@@ -8,19 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb
+from numpy.typing import NDArray
 
 from rsacheck.arithmetic.precision import precision
-from rsacheck.engines.graph.axes import Array
+
+Array: TypeAlias = NDArray[Any]
 
 LOG_2 = 0.6931471805599453
-_ROOT_OF_TWO_PI = 2.5066282746310007
 _CHUNK = 1 << 13  # cells, so that the passes of a series stay in the cache
 _BITS = 10
 _STEPS = 1 << _BITS
-_LAST_KNOT, _KNOTS_TO_A_UNIT = 16, 16
 
 
 def in_chunks(kernel: Callable[[Array], Array], cells: Array) -> Array:
@@ -89,40 +90,3 @@ def log(x: Array, doublings: Array | None = None) -> Array:
     series += (exponents if doublings is None else exponents + doublings) * LOG_2
     result: Array = series
     return result
-
-
-@cache
-def _mills_coefficients() -> Array:
-    """By degree and knot: the Taylor series of M(t) / sqrt(2π), from M' = tM - 1."""
-    rows = []
-    with precision(400):
-        root = (2 * arb.pi()).sqrt()
-        for knot in range(_LAST_KNOT * _KNOTS_TO_A_UNIT + 1):
-            t = arb(knot) / _KNOTS_TO_A_UNIT
-            value = (t / arb(2).sqrt()).erfc() / 2 * (t * t / 2).exp()
-            row = [value, t * value - 1 / root]
-            for degree in range(2, 9):
-                row.append((t * row[-1] + row[-2]) / degree)
-            rows.append([*map(float, row)])
-    return np.array(rows).T.copy()
-
-
-def scaled_mills_ratio(t: Array) -> Array:
-    """Φ(-t) e^(t²/2) for t >= 0, to within 16ε of its size.
-
-    M(t) is the integral of e^(-ts - s²/2) over s > 0, so its ninth derivative is under 320 M(t),
-    and within 1/32 of a knot the terms past the eighth add under ε / 4. Past the last knot its
-    asymptotic series alternates, and the first term that is left out is under ε / 4 too.
-    """
-    near = np.minimum(t, _LAST_KNOT)
-    knots = np.rint(near * _KNOTS_TO_A_UNIT)
-    offset, places = near - knots / _KNOTS_TO_A_UNIT, knots.astype(np.intp)
-    series = np.zeros(len(t))
-    for coefficients in _mills_coefficients()[::-1]:
-        series *= offset
-        series += coefficients.take(places)
-    far = np.maximum(t, _LAST_KNOT)
-    inverse_square, tail = 1 / (far * far), np.ones(len(t))
-    for odd in range(21, 0, -2):
-        tail = 1 - odd * inverse_square * tail
-    return np.where(t > _LAST_KNOT, tail / (far * _ROOT_OF_TWO_PI), series)

@@ -8,8 +8,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from rsacheck.engines.graph import series
-from rsacheck.engines.graph.axes import Array
+from rsacheck.arithmetic import series
+from rsacheck.arithmetic.series import Array
 
 MARGIN: Final = 2.0**-40  # over the error of `exp` up to `_FARTHEST`, and of a few roundings
 TINY: Final = 1e-300
@@ -59,13 +59,3 @@ def exp_down(x: Array) -> Array:
 
 def exp_up(x: Array) -> Array:
     return np.where(x <= _FARTHEST, _exp(x) * (1 + MARGIN) * (x > -math.inf), math.inf)
-
-
-def log_cdf(x: Array, functions: Kernels) -> tuple[Array, Array]:
-    """log Φ(x), to within `MARGIN` / 2 of one more than its size; and its slope."""
-    t = np.fmin(np.abs(x), 1e100)
-    ratio = series.in_chunks(series.scaled_mills_ratio, t.ravel()).reshape(x.shape)
-    density = functions.exp(t * t * -0.5)
-    upper = 1 - ratio * density
-    value = np.where(x > 0, functions.log(upper), functions.log(ratio) - x * x / 2)
-    return value, np.where(x > 0, density / upper, 1 / ratio) / math.sqrt(math.tau)
