@@ -17,6 +17,7 @@ def name(path):
     return f"{path.parent.name}/{path.stem}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", GOOD, ids=name)
 def test_every_finding_is_as_expected(path):
     report = rsacheck.verify(path)

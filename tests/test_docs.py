@@ -120,6 +120,7 @@ def run_console(block, cli):
         assert as_shown and status != FAULT, f"{where}\nexits {status} with:\n{result.output}"
 
 
+@pytest.mark.slow
 @each_page
 def test_examples(page, cli, tmp_path, monkeypatch):
     for folder in ("scenes", "findings"):

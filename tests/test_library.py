@@ -31,6 +31,7 @@ def linked_files():
 REQUIRED = [path for path in FILES if read(path).get("optional") != "true"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", REQUIRED, ids=short_name)
 def test_findings_are_decided_as_expected(cli, path):
     result = cli("verify", path)

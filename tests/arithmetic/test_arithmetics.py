@@ -107,6 +107,7 @@ def test_each_arithmetic_encloses_the_value(tree):
             assert ball.rad() < 1e-20 * (1 + float(abs(expected)))
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(reals, reals)
 def test_a_comparison_is_never_wrong(left, right):
@@ -184,6 +185,7 @@ def test_near_misses_are_refuted(check, claim):
     assert check(claim).verdict == "refuted"
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.lists(st.lists(st.sampled_from([1, 0, F(1, 3)]), min_size=3, max_size=3), max_size=2),

@@ -71,6 +71,7 @@ def test_a_runaway_expression_is_refused_everywhere(cli, write, verifies, expres
     assert all(each.exit_code == REFUSED and message in each.output for each in results)
 
 
+@pytest.mark.slow
 def test_fifty_thousand_brackets(verifies):
     verifies(document("(" * 50_000 + "true" + ")" * 50_000), REFUSED, TOO_DEEP)
 
@@ -118,12 +119,14 @@ def test_a_long_number_in_a_closed_form(write):
     assert "1" + "0" * 5000 in printed
 
 
+@pytest.mark.slow
 def test_extreme_ends_of_a_range(verifies):
     verifies(document("S1(x | a) > 1/2", for_all="1e-5000 < alpha < 1e5000"), PROVED)
     verifies(document("S1(x | a) > 0.6", for_all="0 < alpha < 1e-5000"), REFUTED)
     verifies(document("S1(x | a) < 0.6", for_all="alpha > 1e5000"), REFUTED)
 
 
+@pytest.mark.slow
 @cases(
     "body, status, message",
     {
@@ -143,6 +146,7 @@ def test_runaway_definitions(verifies, body, status, message):
     verifies(document("f(60) == f(61)", {"define": {"f(n)": body}}), status, message)
 
 
+@pytest.mark.slow
 def test_endless_recursion_toward_a_fixed_point(check):
     with raised(depth=2_000):
         result = check("f(60) > 0", {"define": {"f(n)": "f(sqrt(n) + 1)"}})
@@ -162,6 +166,7 @@ def test_a_value_too_long_to_print(cli, write, output_format):
     assert "limit file_bytes" in result.output
 
 
+@pytest.mark.slow
 def test_long_chains_of_definitions_and_scenes(verifies):
     chain = {"d0": "0", **{f"d{i + 1}": f"d{i} + 1" for i in range(1_100)}}
     verifies(document("d1100 == 1100", {"define": chain}), PROVED)
@@ -229,6 +234,7 @@ def test_huge_bounds_on_scenes(verifies):
     verifies(search("count(worlds) > 0"), UNKNOWN, "not decided in", "--timeout", "0.2")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="memory is not watched")
 @pytest.mark.parametrize(
     "megabytes, verdict", [(30, "--limit megabytes=N"), (900, "2 proved")], ids=["low", "raised"]

@@ -168,6 +168,7 @@ def test_stopping_workers_spares_those_of_another_thread():
         assert elsewhere(list, second) == list(range(19, 0, -1))
 
 
+@pytest.mark.slow
 def test_threads_that_sample_leave_the_home_of_hypothesis_as_it_was(findings):
     def home():
         folder = configuration.storage_directory(intent_to_write=False)

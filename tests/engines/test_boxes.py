@@ -70,6 +70,7 @@ def plain(problem, point):
         return math.nan
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(expressions, st.lists(st.tuples(shares, shares, shares), min_size=3, max_size=3))
 def test_a_bound_covers_every_point(expression, points):
@@ -97,6 +98,7 @@ def test_a_bound_covers_every_point(expression, points):
                 assert landscape.value_at(point.numbers) == pytest.approx(value, abs=2e-3)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(expressions, st.lists(st.tuples(shares, shares, shares), min_size=6, max_size=6))
 def test_branch_and_bound_loses_no_point(expression, points):

@@ -103,6 +103,7 @@ def value_in_arrays(scene, expression):
     return fast
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(scores().flatmap(models), thresholds)
 def test_bounded_rows_enclose_the_plain_ones_and_never_hide_an_error(model, sizes):
@@ -111,6 +112,7 @@ def test_bounded_rows_enclose_the_plain_ones_and_never_hide_an_error(model, size
         rows_that_agree(scene, "B")
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(numbers(), models("1"), thresholds)
 def test_bounded_folds_enclose_the_plain_ones_and_never_hide_an_error(number, model, sizes):
@@ -119,6 +121,7 @@ def test_bounded_folds_enclose_the_plain_ones_and_never_hide_an_error(number, mo
         value_in_arrays(scene, f"sum({number} for u in utterances for w in worlds for t in ts)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", ["no plain parts", "in blocks"])
 @pytest.mark.parametrize("part", [*dict.fromkeys(ATOMS), *TESTS])
 def test_each_part_of_the_language_reaches_the_graph(part, sizes):
@@ -242,6 +245,7 @@ def test_a_prefix_of_one_scene_is_none_of_anothers(write):
             assert found is None if total is None else arb(found).contains(total)
 
 
+@pytest.mark.slow
 def test_an_error_bound_grows_slowly_with_depth():
     scene = load_scene({"extends": str(DRESSES), "parameters": {"alpha": 1.05}, "cost": 0.2})
     with graph_at_any_size(), precision(600):
@@ -275,6 +279,7 @@ LARGE = {
 }
 
 
+@pytest.mark.slow
 def test_a_large_tie_is_still_proved_and_never_by_arrays(check):
     tie = check("L1(1 | 2) == L1(120 | 119)", LARGE)
     assert (tie.verdict, tie.method) == ("proved", "normal form")
@@ -295,6 +300,7 @@ def test_a_small_scene_imports_no_numpy():
     assert subprocess.check_output([sys.executable, "-c", code, findings]) == b"True False\n"
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(scores().flatmap(models), thresholds)
 def test_floats_and_their_gradients_are_near_the_plain_values(model, sizes):
@@ -319,6 +325,7 @@ def test_floats_and_their_gradients_are_near_the_plain_values(model, sizes):
             assert abs(found - (right + left) / 2) <= abs(right - left) + 1e-6 * (1 + abs(right))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     conditions(numbers(2)),
@@ -343,6 +350,7 @@ def test_lanes_change_no_verdict_and_no_counterexample(write, condition, assume,
     assert reports[0] == reports[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [

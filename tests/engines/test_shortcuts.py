@@ -49,6 +49,7 @@ def assert_agree(scene, expression, **switches):
                 assert arb(fast).overlaps(arb(slow))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     scenes(words=5, utterances=8, length=3, priors=True, graded=True, base={"cost": "1/2"}),

@@ -58,6 +58,7 @@ def test_the_naive_evaluator_gives_the_papers_figure_1():
     assert game.incremental_listener(1, ("red", "dress"))["R2"] == 0
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(scenes(), st.sampled_from([1, 2, 0]))
 @example(DRESSES, 1)
@@ -68,6 +69,7 @@ def test_every_row_to_depth_3(scene, alpha):
     assert_rows_agree(loaded, Game(**scene, alpha=alpha), range(4))
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(
     scenes(),

@@ -48,6 +48,7 @@ def test_over_a_range(check, write):
     assert check("log_likelihood < log(1/8)", SHAPES, for_all="alpha > 0").verdict == "proved"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_words", [False, True])
 def test_graded_speakers(write, either_way, by_words):
     text, rows = simulated(6, 20, by_words)
@@ -174,6 +175,7 @@ _thing = st.sampled_from(THINGS)
 _trial = st.tuples(_thing, _thing, _thing, st.sampled_from("pqr"), st.integers(0, 2))
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     st.fixed_dictionaries({key: st.sampled_from(each) for key, each in PARTS.items()}),

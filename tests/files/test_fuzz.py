@@ -128,6 +128,7 @@ def test_reading_expressions(text):
         parse(standalone(text))
 
 
+@pytest.mark.slow
 @examples(600)
 @given(text=expressions())
 def test_evaluating_and_printing(folder, text):
@@ -158,6 +159,7 @@ def test_claims(folder, left, right, for_all):
 INLINE = "findings: {f: L1(a | y) > 0}\nscene:" + SCENE.replace("\n", "\n  ")
 
 
+@pytest.mark.slow
 @examples(150)
 @given(text=mutations(st.just(INLINE) | st.sampled_from(shipped("*.yaml"))))
 def test_mutated_yaml(folder, text):

@@ -223,6 +223,7 @@ def test_diff_lists_a_file_that_comes_to_match(cli, tmp_path, monkeypatch, write
     assert "data/a.csv is no longer read" in cli("diff", "HEAD").stdout
 
 
+@pytest.mark.slow
 def test_mutate_and_a_saved_counterexample_follow_a_pattern(cli, write, tmp_path):
     write("n\n1\n", "data/a.csv")
     write("n\n2\n", "data/b.csv")
@@ -261,6 +262,7 @@ def test_a_frames_cells_are_taken_as_they_are():
         scene.eval("sum(r.p for r in d)")
 
 
+@pytest.mark.slow
 def test_predictions_keep_ids_as_written(write):
     pytest.importorskip("pandas")
     path = write("who,item,p,y\n007,1.10,0.50,1\n12,1.2,0.25,0\n", "t.csv")

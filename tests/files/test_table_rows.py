@@ -164,6 +164,7 @@ def is_refused(table, lines):
     return False
 
 
+@pytest.mark.slow
 def test_honest_tables_pass_and_no_total_does(table):
     labels, false_alarms = ["Total", "All", "", "Σ", "yhteensä", "dress", "NA", "999"], 0
     for seed in range(1000):

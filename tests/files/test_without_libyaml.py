@@ -27,6 +27,7 @@ def test_the_same_report(cli):
     assert (done.returncode, done.stdout) == (0, cli(*arguments).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -15,7 +15,10 @@ import pytest
 
 from rsacheck.base.running import workers
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are read from /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="processes are read from /proc"),
+]
 
 ENDLESS = """
 findings:

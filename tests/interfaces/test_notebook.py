@@ -29,6 +29,7 @@ class Shown(HTMLParser):
         return [each["src"] for tag, each in self.tags if tag == "img"]
 
 
+@pytest.mark.slow
 def test_users_text_stays_text():
     trials = [{"said": HOSTILE, "n": 3}, {"said": "other", "n": 1}]
     scene = load_scene(
@@ -81,6 +82,7 @@ def client(tmp_path):
     return nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}})
 
 
+@pytest.mark.slow
 def test_the_example_runs_and_then_survives_an_error_and_an_interrupt(client):
     from nbformat.v4 import new_code_cell
 

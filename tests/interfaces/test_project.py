@@ -111,6 +111,7 @@ def test_actionlint(tmp_path, monkeypatch, write):
         assert done.returncode == status, done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_the_script_of_the_action(tmp_path, monkeypatch, write):
     enter_dresses(tmp_path, monkeypatch)

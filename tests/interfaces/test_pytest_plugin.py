@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from repositories import AWKWARD
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path):

@@ -208,6 +208,7 @@ def test_a_pickled_scene_needs_none_of_its_files(tmp_path, monkeypatch):
     assert rsacheck.verify(restored[1], claim="count(worlds) > 1").ok
 
 
+@pytest.mark.slow
 def test_joblib_carries_scenes_functions_reports_and_errors():
     joblib = pytest.importorskip("joblib")
     scene, run = load_scene(DRESSES), joblib.Parallel(2)

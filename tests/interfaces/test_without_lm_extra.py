@@ -105,6 +105,7 @@ def test_diff_guards_what_this_machine_cannot_check(cli, optional, tmp_path, mon
     assert cli("diff", "HEAD").exit_code == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     ["import absent_dependency", "from os import absent", "raise OSError('no libtorch.so')", "1 +"],

@@ -37,6 +37,7 @@ def naive_beam(game, w, width):
     return [" ".join(text[:-1]) for text in kept]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(scenes(worlds=3, words=3, utterances=7, length=3))
 def test_decoding_agrees_with_the_naive_searches(scene):

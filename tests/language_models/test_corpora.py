@@ -13,6 +13,8 @@ import rsacheck
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
 
+pytestmark = pytest.mark.slow
+
 WINDOW = 8
 
 

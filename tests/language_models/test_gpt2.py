@@ -12,6 +12,8 @@ from rsacheck.language_models.network import Network, Request
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
 
+pytestmark = pytest.mark.slow
+
 ENTRY = {"kind": "transformers", "model": GPT2}
 SCENE = {
     "language_models": {

@@ -13,6 +13,8 @@ from rsacheck.language_models.network import TREE_READERS, Network
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {
     "gptj": {"rotary_dim": 4},
     "opt": {"ffn_dim": 32, "word_embed_proj_dim": 16},

@@ -80,6 +80,7 @@ def test_text_stays_text_in_verify(cli, awkward):
         assert results[each].stdout.replace("\n", "").isprintable()
 
 
+@pytest.mark.slow
 def test_text_stays_text_in_diff(cli, awkward):
     text, file = awkward
     commit()
@@ -162,6 +163,7 @@ def test_failures_get_githubs_ten_annotations(cli, write, tmp_path, monkeypatch)
     assert "10 of 14 failures" in found[-1][2]
 
 
+@pytest.mark.slow
 def test_both_summaries_fit_in_one_step_of_github(cli, tmp_path, monkeypatch):
     enter_dresses(tmp_path, monkeypatch)
 

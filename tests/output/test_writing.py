@@ -38,6 +38,7 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["page.html", "Model.lean", "scene.yaml", "map.svg"])
 def test_the_old_file_stays_whole(cli, write, tmp_path, name):
     starter = ROOT / "rsacheck/interfaces/starter/findings/scalar.yaml"
@@ -72,6 +73,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_link(cli, write, tmp_path):
     assert real.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [("verify", FINDINGS), ("verify", "absent", "--format=json"), ("schema", "scene"), ("--help",)],
@@ -83,6 +85,7 @@ def test_a_full_disk_under_standard_output(arguments):
     assert done.stderr == "error: the output cannot be written: No space left on device\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_output_that_is_cut_short_is_no_success(tmp_path, unbuffered):
     with open(tmp_path / "out", "w") as file:
@@ -90,6 +93,7 @@ def test_output_that_is_cut_short_is_no_success(tmp_path, unbuffered):
     assert (done.returncode, "cannot be written" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("value", "coloured"), [("", True), ("1", False), ("0", False)])
 def test_no_color_on_a_terminal(value, coloured):
     reading, terminal = os.openpty()

@@ -56,6 +56,7 @@ DESIGNS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("design", "keys"), DESIGNS)
 @settings(max_examples=3)
 @given(st.floats(0.5, 4), st.integers(0, 99))
@@ -63,6 +64,7 @@ def test_simulated_people_agree_with_their_model(design, keys, alpha, seed):
     assert rsacheck.fit(simulated(design, alpha, seed) | keys, by=[]).fits[0].r > 0.99
 
 
+@pytest.mark.slow
 def test_a_slider_needs_compare():
     scene = simulated("slider", 1, 0) | {"observe": DESIGNS[-1][1]["observe"]}
     with pytest.raises(rsacheck.InputError, match="write compare"):

@@ -64,6 +64,7 @@ def size(scene):
     return len(scene[0]), len(scene[2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [(1, 1, 1, 1), (3, 2, 9, 3), (2, 3, 2, 3), (3, 3, 3, 1)])
 def test_every_scene_is_counted_once(check, sizes):
     bounds, expected = dict(zip(SMALL, sizes, strict=True)), every_scene(*sizes)
@@ -207,6 +208,7 @@ def test_renaming_changes_no_verdict(check, monkeypatch, claim, scene):
         assert size(found_scene(quick)) == size(found_scene(slow))
 
 
+@pytest.mark.slow
 def test_the_sample_cases_pass(cli):
     assert cli("verify", CASES / "all_scenes", CASES / "generation").exit_code == 0
 
@@ -232,6 +234,7 @@ def test_assume_keeps_just_the_scenes_that_satisfy_it(check):
     assert scenes_counted(result) == sum(len(s[0]) == 2 for s in every_scene(*SMALL.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampled", [{}, {"examples": 20}])
 def test_vacuity_is_about_all_the_scenes_together(check, sampled):
     bounds = {**SMALL, **sampled}
@@ -272,6 +275,7 @@ def test_a_sample_is_observed_and_never_proved(check):
     assert scenes_counted(result) == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "key"),
     [

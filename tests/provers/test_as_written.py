@@ -125,6 +125,7 @@ def test_a_scene_that_is_not_read_spoils_nothing():
     assert result("alpha == 1", GAME, {"broken": {"typo": 1}}).verdict == "error"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "is_same"),
     [
@@ -230,6 +231,7 @@ def test_escapes():
     assert scene.eval(r'[count(tokens("a\nb\tc")), length("a\\nb"), length("a\qb")]') == [3, 4, 4]
 
 
+@pytest.mark.slow
 def test_floats_without_flags_prove_nothing(monkeypatch):
     errstate = np.errstate
     monkeypatch.setattr(np, "errstate", lambda **flags: errstate(all="ignore"))
@@ -239,6 +241,7 @@ def test_floats_without_flags_prove_nothing(monkeypatch):
         assert result(f"sum({term} for x in xs for y in xs) == 0", scene).verdict == "refuted"
 
 
+@pytest.mark.slow
 def test_many_closed_ranges_with_an_assumption():
     names = [f"c{n}" for n in range(14)]
     scene, ranges = {"parameters": dict.fromkeys(names, 0)}, [f"0 <= {c} <= 1" for c in names]
@@ -247,6 +250,7 @@ def test_many_closed_ranges_with_an_assumption():
     assert result(f"{' + '.join(names)} < 13.5", scene, for_all=ranges).verdict == "refuted"
 
 
+@pytest.mark.slow
 def test_what_is_proved_on_a_range_is_proved_on_a_part_of_it():
     scene = {
         "parameters": {"effort": 1, "more": 2},

@@ -19,6 +19,7 @@ COIN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [
@@ -98,6 +99,7 @@ def test_fitted(check):
     assert check("p < 0.6", COIN, with_="fitted", expect="refuted").verdict == "unknown"
 
 
+@pytest.mark.slow
 def test_each_scene_has_its_own_fit_and_no_finding_changes_another(write):
     scenes = {"free": COIN, "low": {"extends": "free", "fit": ["0 <= p <= 0.6"]}}
     findings = {

@@ -195,6 +195,7 @@ def test_a_weight_that_no_claim_reads_is_checked_over_a_box(check):
     assert (result.verdict, "negative" in result.message) == ("error", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "ranges", "verdict"),
     [
@@ -234,6 +235,7 @@ def random_growth(rng, depth):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_what_is_proved_for_large_values_holds_there(check, seed):
     rng = random.Random(seed)
@@ -247,6 +249,7 @@ def test_what_is_proved_for_large_values_holds_there(check, seed):
     assert result.verdict != "proved" or all(sign * gap >= 0 for gap in gaps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_conditions_agree_with_dense_sampling(check, seed):
     rng = random.Random(seed)

@@ -58,6 +58,7 @@ def test_a_hunt_that_finds_nothing_is_no_proof(explore, tmp_path):
     assert not (tmp_path / "saved.yaml").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rare", "always"])
 def test_the_jobs_change_nothing(explore, monkeypatch, name):
     monkeypatch.setattr(all_scenes, "_SECONDS_BEFORE_WORKERS", 0)
@@ -66,6 +67,7 @@ def test_the_jobs_change_nothing(explore, monkeypatch, name):
     assert one.output == two.output
 
 
+@pytest.mark.slow
 def test_a_seed_replays_in_a_new_process_and_leaves_no_files(write, tmp_path):
     write(LAWS, "laws.yaml")
     command = [sys.executable, "-m", "rsacheck", "explore", "laws.yaml::few_worlds", "--seed", "5"]

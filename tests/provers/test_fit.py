@@ -96,6 +96,7 @@ def test_a_posterior_along_a_bent_ridge_and_over_a_list(fits, write):
     assert found["mean"]["k"] == pytest.approx(2.5, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_words", [True, False])
 def test_a_graded_speaker_recovers_its_parameters(fits, write, by_words):
     text, rows = simulated(12, 3000, by_words)

@@ -43,6 +43,7 @@ def test_the_order_of_findings(results, scene, texts, random):
     assert results({"scene": scene, "findings": shuffled}) == expected
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims)
 def test_choosing_one_finding(results, scene, texts):
@@ -59,6 +60,7 @@ def test_the_number_of_jobs(cli, write, scene, texts):
     assert json.loads(shared.stdout) == json.loads(alone.stdout)
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims)
 def test_renaming(results, scene, texts):
@@ -68,6 +70,7 @@ def test_renaming(results, scene, texts):
     assert results(json.loads(text)) == results(document)
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), scenes(), several_claims)
 def test_naming_the_scene(results, scene, other, texts):
@@ -104,6 +107,7 @@ def test_with_against_editing_the_parameter(results, scene, texts, change):
     )
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims, st.sampled_from(["alpha", "noise"]), st.sampled_from(["1/2", "3"]))
 def test_a_range_of_one_point(results, scene, texts, name, value):
@@ -124,6 +128,7 @@ TWO_BY_TWO = [
 ]
 
 
+@pytest.mark.slow
 @few
 @given(own_entries(), claims(), st.sampled_from(["", "mine."]))
 def test_generated_scenes_against_the_same_written_out(results, own, claim, prefix):

@@ -22,6 +22,7 @@ def assert_near(found, log_marginal, means, most_error=0.02):
         assert found.mean[name] == pytest.approx(mean, abs=found.mean_error[name], rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1, 2, 3, 4])
 @pytest.mark.parametrize("end", [100, 10**10])
 def test_a_skewed_peak_in_a_wide_range(size, end):
@@ -78,6 +79,7 @@ def test_a_jump():
     assert found.mean["k"] == pytest.approx(special.expit(1))
 
 
+@pytest.mark.slow
 def test_a_sample_that_cannot_be_trusted_is_refused(monkeypatch):
     monkeypatch.setattr(
         "rsacheck.provers.fitting.sampling._LARGEST_SIZE", 1024
@@ -87,6 +89,7 @@ def test_a_sample_that_cannot_be_trusted_is_refused(monkeypatch):
         posterior(ring, *(f"-2 <= {x} <= 2" for x in "abcde"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steepness", [1, 5])
 def test_a_ridge_that_runs_between_the_nodes(steepness):
     heights = np.arange(150, 192)

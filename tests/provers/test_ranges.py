@@ -88,6 +88,7 @@ def test_a_counterexample_is_simple_and_replays(check, claim, ranges, witness):
     assert result.verdict == check(claim, PLAIN, with_={"x": witness}).verdict == "refuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim", ["x * log(x) > -0.3678", "x^2 * log(x) > -0.1839", "x * log(x) < -1e-9 or x > 1/2"]
 )

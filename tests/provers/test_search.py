@@ -37,6 +37,7 @@ def counts(scene, *rows):
 LAPSING = SOME | {"observe": "(1 - lapse) * L{t.level}(t.guess | some) + lapse / 2"}
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(
     st.lists(st.integers(1, 99), min_size=2, max_size=2),
@@ -99,6 +100,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.sampled_from([*MISTAKES]), st.integers(0, 2), st.sampled_from(["bic > 0", "aic < 1e9"]))
 def test_a_mistake_in_any_listed_variant_is_reported(mistake, place, claim):
@@ -135,6 +137,7 @@ OPEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", OPEN)
 def test_a_claim_about_an_open_parameter_is_unknown(check, shape):
     scene, expected = OPEN[shape]

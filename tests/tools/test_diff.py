@@ -45,6 +45,7 @@ def test_no_change(cli):
     assert (result.exit_code, result.output) == (0, "Against HEAD: 8 unchanged\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [(), (".",), (FINDINGS,), (f"{FINDINGS}::{SEVENTH}",)])
 def test_a_scene_changed_elsewhere(diff, arguments):
     append(SCENE, ALPHA_2)
@@ -70,6 +71,7 @@ def test_jobs_change_nothing(diff):
     assert diff("--jobs", 2) == diff("--jobs", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [(), ("findings",), (FINDINGS,)])
 @pytest.mark.parametrize(
     "remove",
@@ -145,6 +147,7 @@ def test_covering_fewer_cases_is_a_change(diff, write):
     assert (status, changes["room"]["kinds"]) == (1, ["weakened", "values"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ignored", [False, True])
 def test_data(diff, write, ignored):
     write("n\n1\n2\n", "data/counts.csv")
@@ -185,6 +188,7 @@ def test_other_yaml_and_ignored_drafts_are_left_out(diff, write):
     assert (status, {change["file"] for change in changes.values()}) == (1, {FINDINGS})
 
 
+@pytest.mark.slow
 def test_in_a_subfolder(diff, monkeypatch):
     append(SCENE, ALPHA_2)
     monkeypatch.chdir("findings")
@@ -237,6 +241,7 @@ def test_a_timeout_is_no_pass(diff, write):
     assert (status, changes["slow"]["undecided"]) == (3, True)
 
 
+@pytest.mark.slow
 def test_errors_count_when_they_are_new(cli, diff, write):
     write("findings: {f: [1 < 2\n")
     assert diff()[0] == 2
@@ -249,6 +254,7 @@ def test_errors_count_when_they_are_new(cli, diff, write):
     assert diff()[0] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -92,6 +92,7 @@ def unseen(request, monkeypatch):
     return put(path, TABLE)
 
 
+@pytest.mark.slow
 def test_it_passes_if_it_holds_now_but_is_not_called_unchanged(cli, diff, unseen):
     status, found = diff()
     assert (status, found["unchanged"]) == (0, 8)
@@ -102,6 +103,7 @@ def test_it_passes_if_it_holds_now_but_is_not_called_unchanged(cli, diff, unseen
     assert "unchanged" not in output and "counts.csv" in output
 
 
+@pytest.mark.slow
 def test_if_it_fails_or_is_gone_that_is_undecided(cli, unseen):
     def assert_undecided():
         for output_format in ("text", "json", "markdown"):
@@ -118,12 +120,14 @@ def test_if_it_fails_or_is_gone_that_is_undecided(cli, unseen):
     assert cli("diff", "HEAD", "--accept", "counts.yaml::total").exit_code == 0
 
 
+@pytest.mark.slow
 def test_a_claim_cannot_follow_the_data_unnoticed(diff, unseen):
     append(unseen, "4\n")
     put("counts.yaml", Path("counts.yaml").read_text().replace("== 3", "== 7"))
     assert diff()[0] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scene", "text"),
     [
@@ -222,6 +226,7 @@ def test_a_linked_worktree(diff, monkeypatch):
     assert diff()[0] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("linked", [False, True])
 @pytest.mark.parametrize("folder", [".", "findings"])
 def test_from_a_hook(monkeypatch, linked, folder):
@@ -249,6 +254,7 @@ def test_a_git_folder_that_is_kept_elsewhere(diff, monkeypatch):
     assert diff()[0] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 @pytest.mark.parametrize("paths", [(), ("findings",), (FINDINGS,)])
 def test_a_sparse_checkout_deletes_nothing_and_hides_nothing(diff, index, paths):

@@ -130,6 +130,7 @@ NO_WEAKER = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", WEAKER)
 def test_a_weakening_fails_until_it_is_accepted(cli, edited, edit):
     status, change = edited(*WEAKER[edit])
@@ -138,6 +139,7 @@ def test_a_weakening_fails_until_it_is_accepted(cli, edited, edit):
     assert cli("diff", "HEAD", "f.yaml", "--accept", "f.yaml::f").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", NO_WEAKER)
 def test_what_takes_nothing_away_passes(edited, edit):
     status, change = edited(*NO_WEAKER[edit])
@@ -155,6 +157,7 @@ def test_a_proof_that_becomes_an_observation(edited):
     assert "it was proved, and is now only observed" in change["weakenings"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "old", "new", "status"),
     [
@@ -177,6 +180,7 @@ def test_a_claim_stated_under_define(edited, claim, old, new, status):
     assert edited(claim, claim, scenes=both)[0] == status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "gaps", "status"),
     [
@@ -215,6 +219,7 @@ def test_renamed_files_that_differ_only_in_a_range_are_told_apart(cli):
     assert cli("diff", "HEAD").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("findings", "weight", "status"),
     [({"f": LEANS}, 1, 0), ({"f": LEANS}, 100, 3), ({"g": "1 < 2"}, 1, 3)],
@@ -227,6 +232,7 @@ def test_mending_a_scene_that_is_now_refused_hides_no_loss(cli, write, findings,
     assert cli("diff", "HEAD", "f.yaml").exit_code == status
 
 
+@pytest.mark.slow
 def test_a_move_hides_no_weakening(cli):
     save(over("k > 0"))
     commit()
@@ -248,6 +254,7 @@ def two_lost(write):
     write("findings: {one: 1 == 1, kept: 3 < 4}", "a.yaml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output_format", ["text", "markdown"])
 def test_each_change_is_accepted_by_itself_and_listed(cli, two_lost, output_format):
     def diff(*accepted):
@@ -271,6 +278,7 @@ def test_accepting_from_a_subfolder_and_in_a_deleted_file(cli, two_lost, monkeyp
     assert (result.exit_code, change["accepted"], change["breaks"]) == (0, True, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("accepted", "message"),
     [("a.yaml::onw", 'did you mean "one"'), ("c.yaml::one", "names none"), ("a.yaml", "::NAME")],
@@ -310,6 +318,7 @@ def nowhere(ranges, claim="k < 0"):
     return some(ranges, claim, expect="refuted")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "status"),
     [
@@ -363,6 +372,7 @@ CLOSE = "abs(L1(a | x) - 3/4) < slack"
 ALL_LIKELY = "all(L1(w | x) > 0 for w in checked)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "old", "new"),
     [
@@ -399,6 +409,7 @@ def test_what_an_agent_reads_is_part_of_the_model(edited):
     assert edited(CLOSE, CLOSE, scenes=both)[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("assume", "old", "new"),
     [

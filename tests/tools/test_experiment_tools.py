@@ -219,6 +219,7 @@ def test_mutate_takes_no_sample_of_trials_for_all_of_them():
     assert one(report, "else 0.1")["moves"].endswith("1/10 in the trial at trials.csv:31")
 
 
+@pytest.mark.slow
 def test_mutate_gives_a_fitted_parameter_its_values():
     # The factor is 1 where noise is 0.1, and 3/5 where it is 0.3.
     scene = having(base=NO_DEFAULT, observe="S1(trial.said | target) * min(1, 1.2 - 2 * noise)")

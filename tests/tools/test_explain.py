@@ -106,6 +106,7 @@ def equations(output):
                 yield [side for side in sides if "…" not in side and "{" not in side]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(studies.scenes(), studies.claims())
 def test_every_equation_is_true(cli, write, scene, claim):

@@ -65,6 +65,7 @@ def fake_lean(tmp_path, monkeypatch):
     return install
 
 
+@pytest.mark.slow
 @needs_lean
 def test_an_export_stands_alone(export, tmp_path):
     text = export(DRESSES, POTTS, ROOT / "findings/textbook/m_implicature.yaml")
@@ -86,6 +87,7 @@ def test_the_export_holds_the_model_and_none_of_its_values(export, findings):
     assert not re.search(r"[0-9] / [0-9]|0\.[0-9]", models)
 
 
+@pytest.mark.slow
 @needs_lean
 def test_a_changed_lexicon_entry_is_rejected(export):
     dresses = export(f"{DRESSES}::adj_first_for_target")
@@ -97,6 +99,7 @@ def test_a_changed_lexicon_entry_is_rejected(export):
     ) == [True, False, False]
 
 
+@pytest.mark.slow
 @needs_lean
 def test_a_changed_claim_is_rejected(export):
     text = export(DRESSES)
@@ -116,6 +119,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @needs_lean
 def test_a_tampered_irrational_export_is_rejected(export, findings):
     claims = ["S{depth}(dress | R1) > 0.376", "S1(dress | R1) ~= 0.37604"]
@@ -125,6 +129,7 @@ def test_a_tampered_irrational_export_is_rejected(export, findings):
     assert answers == {"as written": True, **dict.fromkeys(CHANGES, False)}
 
 
+@pytest.mark.slow
 @needs_lean
 @pytest.mark.parametrize(
     ("owner", "method", "claim"),
@@ -152,6 +157,7 @@ def test_broken_arithmetic_is_reported(cli, findings, monkeypatch, owner, method
     ]
 
 
+@pytest.mark.slow
 @needs_lean
 def test_no_default_value_proves_or_refutes_a_claim(export, findings):
     scene = {
@@ -308,6 +314,7 @@ findings:
 """
 
 
+@pytest.mark.slow
 @needs_lean
 def test_lean_agrees_on_each_part_of_the_language(write):
     write("item,mean rating\ncup,2.5\n", "ratings.csv")
@@ -354,6 +361,7 @@ def test_lean_agrees_on_trials(write):
     rechecked(write(EXPERIMENT.replace("-1.627652", f"{expected:.6f}")))
 
 
+@pytest.mark.slow
 @needs_lean
 def test_a_sample_of_the_library_is_rechecked_on_two_cores():
     targets = [
@@ -382,6 +390,7 @@ def random_scene(generator):
     }
 
 
+@pytest.mark.slow
 @needs_lean
 def test_lean_computes_the_same_values_in_random_scenes(findings):
     generator, paths = random.Random(2019), []
@@ -451,6 +460,7 @@ def test_only_a_clean_list_of_axioms_counts(output):
     assert read_answers("theorem f\n#print axioms f\n", output) == [Answer.REJECTED]
 
 
+@pytest.mark.slow
 @needs_lean
 def test_a_verdict_that_lean_contradicts_fails_the_run(findings):
     claims = {"false": "L0(R1 | dress) > 1/2", "true": "L0(R1 | dress) == 1/2", "kept": "1 < 2"}
@@ -567,6 +577,7 @@ print(json.dumps(dict(pos=dict(line=line + 1), severity="information", data=data
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interrupt", [False, True])
 def test_a_stalled_lean_is_ended(findings, fake_lean, tmp_path, interrupt):
     pid_file = tmp_path / "pid"

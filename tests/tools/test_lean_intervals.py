@@ -9,7 +9,7 @@ from lean_support import MODELS, accepted, needs_lean
 
 from rsacheck.tools.lean.source import prelude_part
 
-pytestmark = needs_lean
+pytestmark = [pytest.mark.slow, needs_lean]
 DIGITS = 200
 
 FUNCTIONS = {

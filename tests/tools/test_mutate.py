@@ -104,6 +104,7 @@ findings:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix, newline", [("", "\n"), ("\ufeff", "\r\n")])
 def test_every_edit_does_by_hand_what_is_reported(tmp_path, prefix, newline):
     for name, text in (("base.yaml", BASE), ("child.yaml", CHILD)):
@@ -171,6 +172,7 @@ def test_files_that_are_saved_during_a_run_do_not_disturb_it(dresses, tmp_path):
     assert disturbed.mutants == quiet.mutants
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_the_same(cli, dresses, write):
     paths = dresses, write(SCALAR)
     outputs = {cli("mutate", *paths, "--format", "json", "-j", n).stdout for n in (1, 3)}

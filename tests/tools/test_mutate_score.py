@@ -155,6 +155,7 @@ NEURAL = """
 """
 
 
+@pytest.mark.slow
 def test_the_equations_around_a_neural_model_are_changed(write, tmp_path):
     from neural_support import tiny_model
 

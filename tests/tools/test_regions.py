@@ -131,6 +131,7 @@ CLAIMS = st.sampled_from(
 JOINED = st.builds("({}) {} ({})".format, CLAIMS, st.sampled_from(["and", "or"]), CLAIMS)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.lists(CLAIMS | JOINED, min_size=1, max_size=3),

@@ -139,6 +139,7 @@ def test_regions_are_trimmed_and_joined_by_one_space(write):
     assert second.conditions["bad"].text == "Dear Sir , Madam"
 
 
+@pytest.mark.slow
 def test_accuracy_and_failing_items(cli, write):
     pytest.importorskip("transformers")
     path = write(suite("(3;%good%) < (3;%bad%) & (2;%good%) = 0"), "tiny.json")
