@@ -69,6 +69,7 @@ def test_the_listing_has_every_file_with_its_papers(cli):
     assert rsacheck.verify(rsacheck.library()["kennedy_2015"]).ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", REQUIRED, ids=short_name)
 def test_a_copy_has_all_that_it_reads(cli, tmp_path, path):
     assert cli("init", tmp_path, "--from", path.stem).exit_code == 0

@@ -82,6 +82,7 @@ def exact(tree):
     return tree if isinstance(tree, F) else OPERATIONS[tree[0]][1](*map(exact, tree[1:]))
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(trees("+-*/"))
 def test_rationals_agree_with_fractions(tree):
@@ -95,6 +96,7 @@ def test_rationals_agree_with_fractions(tree):
         assert SCENE.eval(written(tree)) == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(reals)
 def test_each_arithmetic_encloses_the_value(tree):
@@ -131,6 +133,7 @@ TEMPTING = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(TEMPTING), reals | surds, reals | surds)
 def test_the_normal_form_never_equates_what_balls_separate(law, x, y):

@@ -57,6 +57,7 @@ def test_bounds_of_beta_cdf():
     assert BETA_CDF.bounds([*low], [*low])[0] == pytest.approx(stats.beta.cdf(*low), rel=1e-10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "ranges"),
     [

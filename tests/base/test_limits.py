@@ -62,6 +62,7 @@ REFUSALS = {
 }
 
 
+@pytest.mark.slow
 @cases("expression, message", REFUSALS)
 def test_a_runaway_expression_is_refused_everywhere(cli, write, verifies, expression, message):
     claim = verifies(document(f"{expression} == 0"), REFUSED, message)
@@ -76,6 +77,7 @@ def test_fifty_thousand_brackets(verifies):
     verifies(document("(" * 50_000 + "true" + ")" * 50_000), REFUSED, TOO_DEEP)
 
 
+@pytest.mark.slow
 def test_a_long_chain_is_not_nesting(verifies):
     verifies(document("+".join("1" * 5_000) + " == 5000"), PROVED)
 
@@ -113,6 +115,7 @@ def test_a_huge_value_gets_an_honest_verdict(cli, verifies, expression, status, 
         assert cli(*arguments).exit_code in (PROVED, UNKNOWN)
 
 
+@pytest.mark.slow
 def test_a_long_number_in_a_closed_form(write):
     arguments = "eval", write(document("true")), "1e5000 * alpha", "--symbolic", "alpha"
     printed = subprocess.check_output([sys.executable, "-m", "rsacheck", *arguments], text=True)
@@ -266,6 +269,7 @@ RAISED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({*LIMIT_NAMES} - {"megabytes"}))
 def test_each_limit_stops_the_work_until_it_is_raised(cli, write, name):
     text, low, high = RAISED[name]

@@ -120,6 +120,7 @@ def test_the_users_precision_is_ignored_and_restored(monkeypatch):
     assert ctx.prec == 5
 
 
+@pytest.mark.slow
 def test_what_others_use_meanwhile_does_not_count():
     kept = []
 

@@ -88,6 +88,7 @@ def test_a_dead_end_is_uniform_over_the_viable_words():
     assert row == {"a": 0, "b": F(1, 2), "STOP": F(1, 2)}
 
 
+@pytest.mark.slow
 def test_a_deep_level_needs_no_deep_python_stack():
     scene = {"worlds": ["x", "y"], "lexicon": {"some": ["x", "y"], "every": ["y"]}}
     # By induction, S{n}(some | y) is 1 / (2n + 1).

@@ -121,6 +121,7 @@ def shipped(pattern, most=2_500):
     return [text for text in texts if len(text) < most]
 
 
+@pytest.mark.slow
 @examples(300)
 @given(st.text(max_size=20) | mutations(expressions()))
 def test_reading_expressions(text):
@@ -145,6 +146,7 @@ def verify(folder, text):
         rsacheck.verify(path)
 
 
+@pytest.mark.slow
 @examples(100)
 @given(
     left=expressions(),
@@ -180,6 +182,7 @@ SCENE_KEYS = "parameters worlds lexicon utterances prior cost domains define age
 FINDING_KEYS = "claim with expect for_all for_scenes says"
 
 
+@pytest.mark.slow
 @examples(250)
 @given(key=st.sampled_from(f"{SCENE_KEYS} {FINDING_KEYS}".split()), value=SHAPES)
 def test_any_shape_under_any_key(folder, key, value):
@@ -197,6 +200,7 @@ TABLES = st.builds(
 )
 
 
+@pytest.mark.slow
 @examples(300)
 @given(
     TABLES | mutations(st.sampled_from([*shipped("*.csv"), 'sep=;\np;q\n"a";1\nb;2\ntotal;3\n'])),

@@ -53,6 +53,7 @@ def verdicts(report):
     return [(finding.name, finding.verdict) for finding in report.findings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", HABITS)
 def test_how_a_file_is_saved_does_not_count(verify, habit):
     assert verdicts(verify(scene=HABITS[habit](SCENE))) == EXPECTED

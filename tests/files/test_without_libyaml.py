@@ -21,6 +21,7 @@ def without_libyaml(*arguments):
     return subprocess.run(command, capture_output=True, encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_same_report(cli):
     arguments = "verify", ROOT / "findings/dresses.yaml", ROOT / "tests/cases/core", "--format=json"
     done = without_libyaml(*arguments)

@@ -152,6 +152,7 @@ def test_a_fit_of_objects():
     assert fitting.predictions().probability.tolist() == pytest.approx([0.75, 0.25, 0.5, 0.5])
 
 
+@pytest.mark.slow
 def test_a_picture_is_saved(tmp_path):
     pytest.importorskip("matplotlib")
     picture = rsacheck.fit(COIN).plot()
@@ -183,6 +184,7 @@ def test_regions():
     assert proved and all(box["p"].high <= box["alpha"].low for box in proved)
 
 
+@pytest.mark.slow
 def test_an_exploration_gives_its_counterexample_as_a_scene():
     base = {"data": {"t": [{"most": 2}]}}
     claim = "count(worlds) <= t[0].most"

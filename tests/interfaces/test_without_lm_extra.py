@@ -26,6 +26,7 @@ def test_the_error_says_how_to_install(arguments):
     assert 'pip install ".[lm]"' in result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_optional_files_are_skipped_visibly():
     result = python(HIDDEN + PROGRAM, "verify", "findings/gpt2", "--format", "json")
     document = json.loads(result.stdout)

@@ -312,6 +312,7 @@ FORMS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(st.sampled_from(FORMS), st.sampled_from(ODD_VALUES), st.sampled_from(ODD_VALUES))
 def test_a_value_of_the_wrong_kind_gets_a_located_message(scene, form, first, second):

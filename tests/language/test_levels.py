@@ -17,6 +17,7 @@ PAIR = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [

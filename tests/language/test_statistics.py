@@ -37,6 +37,7 @@ def test_spearman_averages_tied_ranks(pairs):
     assert float(found) == pytest.approx(statistics.correlation(*ranks), abs=1e-12)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 1000), st.integers(0, 3), st.sampled_from(["{}", "log(exp({}))"]))
 def test_regression(seed, width, spelt):
     ys, *columns = np.random.default_rng(seed).integers(-99, 99, (width + 1, 12)).tolist()

@@ -64,6 +64,7 @@ def test_init_leaves_no_half_of_a_project(tmp_path):
     assert (done.returncode, done.stdout, contents(tmp_path)) == (2, "", {})
 
 
+@pytest.mark.slow
 def test_a_replaced_file_keeps_its_mode_and_its_link(cli, write, tmp_path):
     real, link = write("old", "site/real.html"), tmp_path / "link.html"
     real.chmod(0o640)

@@ -95,6 +95,7 @@ def test_compare_takes_weighted_means_and_needs_no_observe():
         assert r == pytest.approx(np.corrcoef([1, 2, 3], [5, 1, 9])[0, 1])
 
 
+@pytest.mark.slow
 def test_no_cell_is_dropped_because_there_are_many():
     size = 330  # so over 100,000 pairs
     scene = {

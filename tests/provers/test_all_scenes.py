@@ -298,6 +298,7 @@ def test_an_undecided_scene_is_not_a_proof(check):
     assert result.verdict == "unknown"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bounds", "scene", "claim", "message"),
     [

@@ -278,6 +278,7 @@ def members(spec):
     return [(spelt(m), spelt(entry.attributes.get(m, ()))) for m in entry.content.keys]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.dictionaries(LITERALS, ATTRIBUTES, min_size=1, max_size=3).map(braced) | LITERALS)
 def test_a_domain_survives_the_round_trip(tmp_path, domain):

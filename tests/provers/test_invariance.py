@@ -34,6 +34,7 @@ def results(write):
     return results
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims, st.randoms())
 def test_the_order_of_findings(results, scene, texts, random):
@@ -52,6 +53,7 @@ def test_choosing_one_finding(results, scene, texts):
         assert results(document, keyword=name) == {name: expected}
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(scenes(), st.lists(claims(), min_size=8, max_size=8))
 def test_the_number_of_jobs(cli, write, scene, texts):
@@ -81,6 +83,7 @@ def test_naming_the_scene(results, scene, other, texts):
     assert results({"scene": scene, "scenes": {"b": other}, "findings": named(texts)}) == expected
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims, st.data())
 def test_moving_entries_into_a_base(results, write, scene, texts, data):
@@ -98,6 +101,7 @@ def test_moving_entries_into_a_base(results, write, scene, texts, data):
     )
 
 
+@pytest.mark.slow
 @few
 @given(scenes(), several_claims, st.sampled_from([{"alpha": "1/2"}, {"k1": "5"}, {"noise": "1"}]))
 def test_with_against_editing_the_parameter(results, scene, texts, change):

@@ -96,6 +96,7 @@ def test_the_dip_of_an_entropy_term_is_found(check, claim):
     assert check(claim, PLAIN, for_all="0 < x < 1").verdict == "refuted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("claim", ["exp(alpha) != alpha + 2", "abs(exp(alpha) - alpha - 2) > 0"])
 def test_a_failure_at_one_irrational_point_is_unknown(check, claim):
     result = check(claim, PLAIN, for_all="1 <= alpha <= 2")
@@ -168,6 +169,7 @@ def random_range(rng, name, ends):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(80))
 def test_random_scenes_agree_with_the_naive_evaluator(check, seed):
     rng = random.Random(seed)
@@ -239,6 +241,7 @@ def random_function(rng, depth):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_a_bound_just_above_a_value_is_never_proved(check, seed):
     rng = random.Random(seed)

@@ -53,6 +53,7 @@ def test_widening_a_range_never_lowers_the_maximum(twos, narrow, wide):
     assert outer.log_likelihood >= inner.log_likelihood - 1e-7
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.integers(-999, 999), st.integers(1, 999), st.sampled_from([1, 1000, 10**6]))
 def test_a_fit_is_never_below_the_scenes_own_values(x, y, scale):
@@ -176,6 +177,7 @@ def test_an_uncentred_predictor_is_determined(centre):
     assert [*found.standard_errors.values()] == pytest.approx(np.sqrt(np.diag(covariance)), 1e-2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", [200, 250, 5000])
 @pytest.mark.parametrize("test", ["t.height > theta", "log(t.height) > log(theta + 1/3)"])
 def test_a_hard_threshold_in_a_wide_range(end, test):

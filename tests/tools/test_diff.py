@@ -66,6 +66,7 @@ def test_old_and_new_values_are_shown(cli, output_format):
     assert "3/7 (0.429) → 9/25 (0.36)" in output
 
 
+@pytest.mark.slow
 def test_jobs_change_nothing(diff):
     append(SCENE, ALPHA_2)
     assert diff("--jobs", 2) == diff("--jobs", 1)
@@ -118,6 +119,7 @@ def test_additions_and_rewordings_pass(diff):
     assert (status, kinds) == (0, {"adj_only_for_r3": ["reworded"], "wishful": ["added"]})
 
 
+@pytest.mark.slow
 def test_a_folder_whose_files_share_names_can_move(diff):
     shutil.copy(FINDINGS, "findings/again.yaml")
     commit()
@@ -232,6 +234,7 @@ def test_the_working_tree_counts_and_nothing_is_touched(diff, tmp_path, write):
     assert diff() == (0, {})
 
 
+@pytest.mark.slow
 def test_a_timeout_is_no_pass(diff, write):
     write(SLOW)
     commit()

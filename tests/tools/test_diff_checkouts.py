@@ -155,6 +155,7 @@ def test_a_neural_models_folder_is_an_input(diff, weights, expected):
     assert [change["unseen"] for change in diff("f.yaml")[1]["changes"]] == expected
 
 
+@pytest.mark.slow
 def test_a_link_within_the_repository_is_seen(diff):
     os.rename(SCENE, "scenes/real.yaml")
     os.symlink("real.yaml", SCENE)
@@ -171,6 +172,7 @@ def test_a_pointer_is_not_read_as_a_corpus(cli):
     assert (result.exit_code, "git lfs pull" in result.output) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_table_in_lfs_hides_no_weakened_definition(diff):
     put("counts.csv", pointer(TABLE))
     text = (
@@ -184,6 +186,7 @@ def test_a_table_in_lfs_hides_no_weakened_definition(diff):
     assert diff()[0] == 1
 
 
+@pytest.mark.slow
 def test_findings_that_are_kept_in_lfs(diff):
     text = "findings: {f: 1 < 2, g: 2 < 3}"
     put("f.yaml", pointer(text))
@@ -196,6 +199,7 @@ def test_findings_that_are_kept_in_lfs(diff):
     assert diff("--accept", "f.yaml")[0] == 0
 
 
+@pytest.mark.slow
 def test_findings_behind_a_link_that_now_leads_nowhere(diff):
     os.symlink(os.path.abspath(put("../f.yaml", "findings: {f: 1 < 2}")), "findings/f.yaml")
     commit()
@@ -204,6 +208,7 @@ def test_findings_behind_a_link_that_now_leads_nowhere(diff):
     assert diff()[0] == diff("findings")[0] == diff("findings/f.yaml")[0] == 3
 
 
+@pytest.mark.slow
 def test_findings_in_a_submodule(diff, monkeypatch):
     add_submodule({"f.yaml": "findings: {f: 1 < 2, g: 2 < 3}"}, monkeypatch)
     commit()
@@ -217,6 +222,7 @@ def test_findings_in_a_submodule(diff, monkeypatch):
     assert (status, found["unseen"]) == (3, ["library"])
 
 
+@pytest.mark.slow
 def test_a_linked_worktree(diff, monkeypatch):
     git("worktree", "add", "--quiet", "../linked")
     append(SCENE, ALPHA_2)

@@ -351,6 +351,7 @@ def test_a_definition_that_ends_a_range(edited):
     assert edited(over("k < limit"), over("k < limit"), scenes=scenes)[0] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -426,6 +427,7 @@ def test_all_that_an_assumption_reads_is_part_of_it(edited, assume, old, new):
     assert (status, "which limits its range" in change["weakenings"][0]) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_table_that_an_assumption_reads(cli):
     Path("t.csv").write_text("top\n9\n")
     save(over("k > 0", assume="k < t[0].top"), SCENE | {"data": {"t": "t.csv"}})
@@ -435,6 +437,7 @@ def test_a_table_that_an_assumption_reads(cli):
     assert "t, which limits its range, changed" in cli("diff", "HEAD", "f.yaml").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "old",
     [

@@ -229,6 +229,7 @@ def test_mutate_gives_a_fitted_parameter_its_values():
     assert hidden["outcome"] == "survived" and hidden["moves"].endswith("at noise = 0.3")
 
 
+@pytest.mark.slow
 def test_mutate_covers_the_range_of_a_fit():
     observe = "S1(trial.said | target) * (1 if noise < 0.4 else 1/2)"
     scene = having(base=NO_DEFAULT, observe=observe, fit=["0.1 <= noise <= 0.5"], weight=None)

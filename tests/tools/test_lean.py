@@ -321,6 +321,7 @@ def test_lean_agrees_on_each_part_of_the_language(write):
     rechecked(write(LANGUAGE))
 
 
+@pytest.mark.slow
 @needs_lean
 def test_lean_looks_rows_up_by_their_keys(write, findings):
     write("k,w,n,share\n1,a,10,5%\n0,a,20,NA\n2,b,30,1\n", "t.csv")
@@ -352,6 +353,7 @@ findings:
 """
 
 
+@pytest.mark.slow
 @needs_lean
 def test_lean_agrees_on_trials(write):
     rows = ["red,blue,1,blue,3", "red,blue,0,blue,0", "red,red,1,big,2", "blue,red,0,blue,5"]
@@ -424,6 +426,7 @@ HOSTILE = [
 ]
 
 
+@pytest.mark.slow
 @needs_lean
 def test_hostile_text_stays_text(export, findings):
     words = ["-/", "/-", "--", "»", '"', "\\", '\\"', "#eval", "a,", "\u200b", "ñ"]
@@ -545,6 +548,7 @@ def test_without_lean_only_the_check_is_lost(cli, export, monkeypatch, tmp_path)
     assert "theorem Findings." in export(DRESSES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("says", "expected"),
     [

@@ -21,6 +21,7 @@ def dresses(tmp_path):
     return tmp_path / "findings/dresses.yaml"
 
 
+@pytest.mark.slow
 def test_the_findings_of_figure_1_catch_most(dresses):
     report = mutate(dresses, "--min-caught", 0.8)
     assert report["status"] == 0 and report["caught"] > 0.8 * report["total"]
@@ -161,6 +162,7 @@ def test_nothing_is_written(dresses, tmp_path):
     assert mutate(dresses)["total"] and state() == before
 
 
+@pytest.mark.slow
 def test_files_that_are_saved_during_a_run_do_not_disturb_it(dresses, tmp_path):
     def save(label, done, total):
         if "changes" in label:

@@ -28,6 +28,7 @@ def test_an_irrational_tie_is_proved_and_a_tiny_move_is_found(write):
     assert one(report, "without the factor sqrt(3)")["outcome"] == "no_effect"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "finding, outcome",
     [
@@ -60,6 +61,7 @@ def test_an_error_that_no_finding_meets_is_a_survivor(write):
     assert one(mutate(write(speaker("L0(w | u) + 1"))), "u) - 1")["outcome"] == "error"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "hard, options",
     [("2^2^99 % 3 == 1", []), ("L40(a | x) > 1", ["--limit", "values=200"])],

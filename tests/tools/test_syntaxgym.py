@@ -152,6 +152,7 @@ def test_accuracy_and_failing_items(cli, write):
         assert failing["bits"]["(3;%good%)"] == pytest.approx(fell, abs=0.006)
 
 
+@pytest.mark.slow
 def test_a_bad_suite_does_not_stop_the_others(cli, write):
     pytest.importorskip("transformers")
     long = write(suite().replace("Madam", "a " * 2000), "long.json")
