@@ -49,7 +49,7 @@ class _Emptiness:
         return gap, slack
 
     def exactly(self) -> list[fmpq] | None:
-        """Newton's steps from 0 never pass the least solution, and reach it if f is linear."""
+        """The solution in fractions, or None. Newton's steps from 0 reach it if f is linear."""
         x = [fmpq(0)] * len(self.places)
         for _ in range(len(x) + 2):
             clock.check()
@@ -87,7 +87,7 @@ class _Emptiness:
 
 
 def without_empty_rules(grammar: Grammar, bits: int | None) -> tuple[list[Rule], Weight | int]:
-    """With the chance of the empty sentence. The weights are balls, if their bits are given."""
+    """The rules with none empty, and the empty sentence's chance; in balls if `bits` is given."""
     emptiness = _Emptiness(grammar)
     chances: Sequence[Weight] | None = emptiness.exactly()
     if chances is None:

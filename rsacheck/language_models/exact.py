@@ -33,7 +33,7 @@ class ExactModel(ABC):
 
     @abstractmethod
     def conditional(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
-        """Of a word or STOP. None if nothing can follow the context."""
+        """The probability of a word or STOP, or None if nothing can follow the context."""
 
     @cached_property
     def outcomes(self) -> tuple[Value, ...]:
@@ -83,7 +83,7 @@ class ExactModel(ABC):
         return [each for each in row if each is not None] or None
 
     def word_probabilities(self, numbers: Arithmetic, text: Value) -> list[Number | None]:
-        """For a list, one for each item."""
+        """The probability of each word after those before it; or of each item, for a list."""
         items = [self._split(each, True) for each in text] if isinstance(text, tuple) else None
         words = self._split(text, True) if items is None else tuple(chain.from_iterable(items))
         if STOP in words[:-1]:

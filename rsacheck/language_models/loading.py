@@ -1,4 +1,4 @@
-"""A checkpoint to a network, once a process. No code that comes with a model is run."""
+"""Loads a checkpoint as a network, once in a process. No code that comes with it is run."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def _device(name: str) -> torch.device:
 
 
 def _commit(checkpoint: Checkpoint) -> str:
-    """Every file is then taken from this commit, so that the report names what was run."""
+    """The hub's commit to take every file from, so that the report names what was run."""
     name = checkpoint.name
     if os.path.isdir(name):  # which transformers would load in place of the hub's model
         hint = "write a folder's path relative to the file that names it"

@@ -66,7 +66,7 @@ class Network:
         self._window = lru_cache(_KEPT_WINDOWS)(self._new_window)
 
     def steps(self, tokens: Tokens) -> list[TokenStep]:
-        """As far as they have been measured. A first token has nothing to be measured by."""
+        """The steps of these tokens, as far as they are measured. The first token has no bits."""
         if not tokens:
             return []
         steps = [self._root.following.setdefault(tokens[0], TokenStep(tokens[0]))]
@@ -84,7 +84,7 @@ class Network:
     def measure(
         self, requests: Sequence[Request], progress: Tracker | None = None
     ) -> list[list[TokenStep]]:
-        """A sequence's last token is only predicted, so it is not fed."""
+        """Measures each request's tokens. The last token is only predicted, so it is not fed."""
         lasts: dict[Tokens, list[int]] = defaultdict(list)
         for request in filter(self.awaits_a_batch, requests):
             *before, last = request.tokens + request.after
@@ -100,7 +100,7 @@ class Network:
         ]
 
     def _windows(self, length: int, stride: int | None) -> list[int]:
-        """Where they start. Without a stride there is one."""
+        """Where each window over a text starts. Without a stride there is one window."""
         window = self.tokenizer.window
         return [*range(0, max(length - window, 0) + stride, stride)] if window and stride else [0]
 
@@ -136,7 +136,7 @@ class Network:
         return list(map(_bits, self._rows[context][0].tolist()))
 
     def bits_of_an_unmarked_start(self, first: int) -> float:
-        """That a text starts with no space, as a first word does, or is empty."""
+        """The bits of a text's starting with no space, as a first word does, or being empty."""
         end = self.tokenizer.end
         [steps] = self.measure(
             [Request((first,), (self.tokenizer.a_boundary() if end is None else end,))]
@@ -191,7 +191,7 @@ class Network:
         return mask
 
     def log_probabilities(self, rows: Sequence[packing.Row], last_rows: int = 0) -> torch.Tensor:
-        """One pass. Padding goes on the right, where no earlier token can see it."""
+        """Runs one forward pass. Padding goes on the right, where no earlier token can see it."""
         width = max(len(row.tokens) for row in rows)
         padded = [row.tokens + row.tokens[-1:] * (width - len(row.tokens)) for row in rows]
         inputs = {"input_ids": torch.tensor(padded)}
@@ -214,7 +214,7 @@ class Network:
 
     @cached_property
     def margin(self) -> float:
-        """In bits, of each token."""
+        """The margin of error of each token's measurement, in bits."""
         tokens = [*filter(None, [self.tokenizer.end]), *self.tokenizer.plain(sensitivity.PROBE)]
         fed = tuple(
             each % self.tokenizer.size for each in tokens[: int(min(64, self._longest_batched))]
@@ -235,12 +235,12 @@ class Network:
 
     @property
     def is_causal(self) -> bool:
-        """Transformers will run a masked model as a causal one, and let it see the answer."""
+        """Whether later tokens leave earlier scores alone, which a masked model does not."""
         return self._agree(self._probed[0, :2], self._probed[1, :2])
 
     @cached_property
     def reads_trees(self) -> bool:
-        """Tried as well as listed, since masks are read differently from release to release."""
+        """Whether the model reads trees. This is tried, as releases read masks differently."""
         if self.module.config.model_type in TREE_READERS:
             with suppress(RuntimeError, ValueError, TypeError, IndexError):
                 [row] = next(packing.trees(self._probe(), _PASS_TOKENS))
@@ -260,7 +260,7 @@ def _mask(row: packing.Row) -> torch.Tensor:
 
 
 def _short_context(config: Any) -> float:
-    """Past this length a model may change how it marks positions, and so in a whole batch."""
+    """The length past which a model may change how it marks positions, in a whole batch."""
     config = config.get_text_config()
     rotary = getattr(config, "rope_parameters", None) or getattr(config, "rope_scaling", None) or {}
     kinds = [rotary, *(each for each in rotary.values() if isinstance(each, dict))]

@@ -137,7 +137,7 @@ class NeuralModel:
         return [numbers.measured(bits, margin) for bits in self._row(context)]
 
     def _row(self, context: Value) -> Sequence[float]:
-        """Of single tokens, so the trailing-space correction, which is of words, has no part."""
+        """The bits of each next token. The boundary correction is of words, so has no part."""
         tokens = self.network.tokenizer.context(context, self.reading)
         if not tokens:
             raise _no_context()
@@ -159,7 +159,7 @@ class NeuralModel:
         return self.network.tokenizer.encode(tuple(stretches), self.reading)
 
     def expect(self, text: Value, context: Value | None) -> int:
-        """How many probabilities it has, if it is now to join the next batch; or else 0."""
+        """Queues an unmeasured text, and says how many probabilities it has; or else gives 0."""
         stretches = self._stretches(text, context)
         if not self.network.awaits_a_batch(self._request(self.encode(stretches))):
             return 0

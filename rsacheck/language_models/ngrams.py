@@ -32,7 +32,7 @@ class Ngrams(ExactModel):
 
     @cached_property
     def counts(self) -> tuple[Counter[Words], Counter[Words]]:
-        """Of each n-gram, and of each history of n - 1 words."""
+        """The count of each n-gram, and that of each history of n - 1 words."""
         grams: Counter[Words] = Counter()
         padding = [_PADDING] * (self.order - 1)
         for sentence in self.sentences:

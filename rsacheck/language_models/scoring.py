@@ -25,7 +25,7 @@ _BITS = 192
 
 
 def exact_probabilities(model: LanguageModel, text: str) -> Sequence[Number | None]:
-    """Of each word. None once the text has become impossible."""
+    """The probability of each word, or None once the text has become impossible."""
     with precision(_BITS):
         return model.word_probabilities(Balls(_BITS, 1 << 16), prose(text, text))
 
@@ -53,7 +53,7 @@ def scores_of(
     places: Sequence[Located],
     progress: Tracker | None = None,
 ) -> list[list[Score]]:
-    """Of each stretch of each text. An error names its text's place."""
+    """The score of each stretch of each text. An error names its text's place."""
     if isinstance(model, NeuralModel):
         model.network  # noqa: B018  # its errors are those of no text
     found = []

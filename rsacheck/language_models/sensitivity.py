@@ -20,7 +20,7 @@ _SAFETY = 3
 
 
 def margin_of(module: Any, log_probabilities: Callable[[], torch.Tensor]) -> float:
-    """In bits. Which batches round differently depends on the machine, so rounding is imitated."""
+    """A token's margin in bits. Rounding is imitated, since it depends on the machine."""
     chance = torch.Generator().manual_seed(0)
 
     def jitter(layer: Any, inputs: Any, output: Any) -> Any:

@@ -59,7 +59,7 @@ def words(text: Value, is_verbatim: bool = False) -> list[Stretch]:
 
 
 def items(texts: Sequence[Value], is_verbatim: bool = False) -> list[Stretch]:
-    """One stretch for each, as they follow each other in one text."""
+    """One stretch for each of the texts, as they follow each other in one text."""
     found: list[Stretch] = []
     for text in texts:
         written, stops = before_stop(text)
@@ -87,7 +87,7 @@ def in_context(text: Value, context: Value, is_verbatim: bool = False) -> list[S
 
 
 def as_reply(text: Value, message: Value, template: Callable[[str], str]) -> list[Stretch]:
-    """Likewise, where the text starts the reply to a user's message. No space is put before it."""
+    """The stretches of a templated message and of its reply, with no space put between."""
     (asked, stopped), (written, stops) = before_stop(message), before_stop(text)
     if stopped:
         raise past_stop()

@@ -54,7 +54,7 @@ class Tokenizer:
 
     @cached_property
     def _beginning(self) -> int | None:
-        """A model with no token for it saw its texts begin where another had ended."""
+        """The token that begins a text. A model without one uses the token that ends a text."""
         bare, dressed = self.plain(_ANCHORS[0]), self.backend.encode(_ANCHORS[0])
         if dressed[:1] != [*bare[:1]] and dressed[0] < self.size:
             return int(dressed[0])
@@ -62,7 +62,7 @@ class Tokenizer:
 
     @property
     def _beginning_marks_a_turn(self) -> bool:
-        """The tokenizer does not put it before a text, but the template has it in each turn."""
+        """Whether the first token is in each turn of a chat, but is not put before plain text."""
         if not self.backend.chat_template or self._beginning in self.backend.encode(_ANCHORS[0]):
             return False
         return self.plain(self._chat("user", "assistant", "user")).count(self._beginning) > 1
@@ -142,7 +142,7 @@ class Tokenizer:
         return Encoding(tuple(tokens), places, None in stretches)
 
     def context(self, text: Value, reading: Reading) -> Tokens:
-        """Kept apart from `encode`, since a speaker asks once for each token of the vocabulary."""
+        """A context's tokens, cached since a speaker asks once for each token of the vocabulary."""
         key = cache_key(text), reading
         if key not in self._contexts:
             if len(self._contexts) > _CONTEXTS_KEPT:
@@ -173,7 +173,7 @@ class Tokenizer:
         return [*parts, stretch[start:]]
 
     def _following(self, before: str, text: str) -> Tokens:
-        """If a token would straddle the two, each keeps its own: the context is given."""
+        """The text's tokens after a context. If a token would straddle both, each keeps its own."""
         for anchor in (before, *_ANCHORS):
             first, both = self.plain(anchor), self.plain(anchor + text)
             if both[: len(first)] == first:

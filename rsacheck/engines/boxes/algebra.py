@@ -32,7 +32,7 @@ _LONGEST_RATIONAL = 500  # bits
 
 
 class FormulaBuilder:
-    """Over a box with rational ends."""
+    """Builds and simplifies formulas that hold over one box with rational ends."""
 
     def __init__(self, box: Sequence[Interval]) -> None:
         self.box = box
@@ -72,7 +72,7 @@ class FormulaBuilder:
         return found
 
     def between(self, low: float, high: float, name: Hashable = None) -> Formula:
-        """Some number. Without a name it is like no other, though their bounds be the same."""
+        """A constant between two floats. Unless named alike, no two such count as equal."""
         found, _ = self.made(FormulaKind.CONSTANT, (), (low, high), (None, name or object()))
         found.is_weight, found.vanishes = low >= 0, INSIDE * (low <= 0 <= high)
         found.falls, found.rises = INSIDE * (low == -math.inf), INSIDE * (high == math.inf)
@@ -87,7 +87,7 @@ class FormulaBuilder:
         return found
 
     def _extreme(self, affine: Affine, is_high: bool) -> tuple[fmpq, int]:
-        """Its least or greatest value, and an end that is needed to reach it."""
+        """The function's least or greatest value, and an end of the box needed to reach it."""
         value, end = affine.constant, 0
         for position, slope in affine.slopes:
             interval, side = self.box[position], (slope > 0) == is_high
@@ -112,7 +112,7 @@ class FormulaBuilder:
         return part
 
     def linear(self, terms: Terms) -> Formula:
-        """The sum, just as it is asked for."""
+        """The sum of these terms, with no further simplification."""
         if len(terms) == 1 and terms[0][1] == 1:
             return terms[0][0]
         if not terms:
@@ -200,7 +200,7 @@ class FormulaBuilder:
         return found
 
     def greater(self, left: Formula, right: Formula) -> Formula:
-        """One of the two is 0, or the right one is -inf."""
+        """The truth of `left > right`. One side must be 0, or the right one -inf."""
         if right is self.minus_infinity and (left is right or self.rule_out(left.falls)):
             return self.zero if left is right else self.one
         if left is self.minus_infinity or (left is self.zero and right.is_weight):

@@ -32,14 +32,14 @@ class Enclosed(NamedTuple):
 
 
 def enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
-    """A column of each array is a box."""
+    """Bounds the tape over each box. A column of `low` and `high` is one box."""
     with np.errstate(all="ignore"):
         lots = [_enclose(tape, low[:, lot], high[:, lot]) for lot in tape.in_lots(low.shape[1])]
     return Enclosed(*(np.concatenate(parts, -1) for parts in zip(*lots, strict=True)))
 
 
 def _store(spans: Spans, rows: slice, centre: Array, low: Array, high: Array) -> bool:
-    """Whether all are bounded. A centre of -inf marks those that no tangent may lean on."""
+    """Stores the rows, and says if all are bounded. An unbounded one gets a centre of -inf."""
     all_bounded = (
         low.min() > -_LARGEST and high.max() < _LARGEST and np.abs(centre).max() < _LARGEST
     )

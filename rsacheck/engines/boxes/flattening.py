@@ -171,7 +171,7 @@ class Flattener:
         return frozenset() if self.algebra.rule_out(where) else self._fault(self.algebra.one, False)
 
     def _clash(self, terms: Sequence[Formula]) -> Faults:
-        """Of opposite infinities."""
+        """The fault, if any, that opposite infinities may meet in a sum of these terms."""
         falls = rises = 0
         for each in terms:
             falls, rises = falls | each.falls, rises | each.rises
@@ -187,7 +187,7 @@ class Flattener:
         return algebra.positive(algebra.add(tests))
 
     def _zero_times_infinity(self, factors: Sequence[Formula]) -> Faults:
-        """It is 0 in a product, but undefined where it stands for an infinity over an infinity."""
+        """The fault, if any, of 0 times an infinity, which may stand for inf over inf."""
         infinite = [each for each in factors if each.falls | each.rises]
         others = [each for each in factors if [each] != infinite]
         if not infinite or not any(each.vanishes for each in others):

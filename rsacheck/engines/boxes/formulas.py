@@ -43,7 +43,7 @@ class Affine(NamedTuple):
 
 
 class Formula:
-    """Get one from an `Algebra`, so that equal formulas are one object."""
+    """A number as a formula. Get one from a `FormulaBuilder`, so equal ones are one object."""
 
     __slots__ = (
         *("affine", "args", "detail", "falls", "is_truth", "is_weight", "kind", "logarithm"),
@@ -86,5 +86,5 @@ def infinities(terms: Terms) -> tuple[int, int]:
 
 
 def fewest(places: Iterable[int]) -> int:
-    """Each of these sets holds the places in question, so take the one that says most."""
+    """The most telling of several sets of places, each of which covers the true ones."""
     return min(places, key=lambda each: (each & INSIDE, each.bit_count()))

@@ -15,7 +15,7 @@ _NO_CUT = -1
 
 
 def halves(low: Array, high: Array, cuts: Array) -> tuple[Array, Array]:
-    """All the lower ones, then all the upper."""
+    """Halves each box along its cut. All the lower halves come first, then all the upper."""
     is_cut, middle = np.arange(len(low))[:, None] == cuts, low / 2 + high / 2
     return (
         np.hstack([low, np.where(is_cut, middle, low)]),
@@ -35,7 +35,7 @@ def best_cuts(found: Enclosed, low: Array, high: Array, whole: Array) -> Array:
 
 
 class Frontier:
-    """A column of `low` and `high` is a box. With those that were dropped, they cover the first."""
+    """The boxes still to be searched, one to a column of `low` and `high`."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class Frontier:
         return 2 * count
 
     def _add(self, low: Array, high: Array, parents: Array) -> Array:
-        """Gives the most promising of their centres."""
+        """Bounds these boxes, adds them, and returns the most promising of their centres."""
         found = enclose(self.tape, low, high)
         if self.needs_sound:
             sound = found.is_sound

@@ -56,7 +56,7 @@ def _summing(owners: Array, count: int) -> Any:
 
 
 class Layer(ABC):
-    """Its arguments come as all the first ones, then all the second, and so on."""
+    """Formulas of one kind. All their first arguments come first, then the second ones."""
 
     def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
         self.count, self.out = len(formulas), slice(start, start + len(formulas))
@@ -87,19 +87,19 @@ class Layer(ABC):
 
     @abstractmethod
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Rounded outward. NaN says nothing."""
+        """Bounds each formula from its arguments' bounds, rounding outward. NaN says nothing."""
 
     def remainder(self, args: Spans, own: Spans, slopes: Array) -> Remainder:
-        """To within the rounding that a tape allows for. By default there is none."""
+        """Bounds each formula less its tangent, up to rounding. The default is exactly 0."""
         return _NONE
 
     def influence(self, args: Spans, own: Spans, slopes: Array) -> Array:
-        """Of each argument's width on the formula's. It only guides where to cut a box."""
+        """How much each argument's width adds to the formula's. It only guides the cuts."""
         return np.abs(slopes)
 
 
-class _OfMany(Layer):
-    """Its arguments come a formula at a time."""
+class _VariadicLayer(Layer):
+    """A layer of formulas with any number of arguments, which come a formula at a time."""
 
     def _edges(self, rows: Sequence[Sequence[int]]) -> tuple[Array, Array]:
         self.lengths = np.array([*map(len, rows)])
@@ -109,7 +109,7 @@ class _OfMany(Layer):
         )
 
 
-class _Sum(_OfMany):
+class _Sum(_VariadicLayer):
     def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
         super().__init__(formulas, rows, start)
         self.coefficients = np.array([[n] for each in formulas for n in each.detail], float)
@@ -260,7 +260,7 @@ class _XLogX(_Curved):
         return self.value(args.low, CERTAIN), self.value(args.high, CERTAIN)
 
 
-class _LogSum(_OfMany):
+class _LogSum(_VariadicLayer):
     def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
         super().__init__(formulas, rows, start)
         self.starts = self.lengths.cumsum() - self.lengths

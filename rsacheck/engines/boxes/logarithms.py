@@ -61,7 +61,7 @@ class LogBuilder(FormulaBuilder):
         return super().multiply(left, right)
 
     def _times_own_log(self, factor: Formula, logarithm: Formula) -> Formula | None:
-        """As in an entropy. Apart, the two would have no bound near 0."""
+        """A multiple of `x log x` as one step, or None. Its factors have no bound near 0."""
         weight = self._arguments.get(logarithm)
         if weight is None or weight.rises or weight.rational is not None:
             return None
@@ -102,7 +102,7 @@ class LogBuilder(FormulaBuilder):
         return self.exp(self.multiply(exponent, self.log(weight)))
 
     def call(self, primitive: Primitive, args: Sequence[Formula]) -> Formula:
-        """The formula of its `floats`. Only a logarithm of 0 makes that infinite."""
+        """The formula of a primitive's `floats`. Only a logarithm of 0 makes that infinite."""
         found, _ = self.made(FormulaKind.PRIMITIVE, tuple(args), primitive)
         found.is_weight = primitive.span[0] >= 0 and not primitive.in_logs
         found.falls = args[0].falls if primitive.in_logs else 0
@@ -160,7 +160,7 @@ class LogBuilder(FormulaBuilder):
         return ((self.between(*floats_around(arb(value).log()), name), 1),)
 
     def _log_sum(self, summands: list[Terms]) -> Terms:
-        """With the terms that all have taken out."""
+        """The logarithm of a sum, given the summands' logarithms. Common terms are taken out."""
         first, *others = map(dict, summands)
         common = []
         for each, n in first.items():
@@ -183,7 +183,7 @@ class LogBuilder(FormulaBuilder):
         return collected((*common, (found, 1)))
 
     def as_one(self, terms: Terms) -> Formula:
-        """Their sum. A score and its normaliser become one step, which is known to be at most 0."""
+        """Sums the terms. A score and its normaliser become one step, known to be at most 0."""
         found = self._as_one.get(terms)
         if found is None:
             rest = terms

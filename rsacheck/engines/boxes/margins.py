@@ -12,7 +12,7 @@ from rsacheck.engines.graph.nodes import Declined
 
 
 def margin(wanted: bool | None, algebra: LogBuilder, truth: Formula) -> Formula:
-    """Either truth will do if none is wanted."""
+    """A formula that is negative only where the truth is as wanted. None accepts either."""
     if not truth.is_truth:
         raise Declined
     margins = _Margins(algebra)
@@ -63,11 +63,11 @@ class _Margins:
             parts = (self.of(each, wanted) for each in left.args)
             return self._any(*parts) if wanted else self._all(*parts)
         else:
-            excess = self._of_that_sign(left if right is algebra.zero else self._negated(right))
+            excess = self._with_same_sign(left if right is algebra.zero else self._negated(right))
         return self._negated(excess) if wanted else excess
 
-    def _of_that_sign(self, number: Formula) -> Formula:
-        """For a difference of weights, the log of their ratio: it is no smaller when they are."""
+    def _with_same_sign(self, number: Formula) -> Formula:
+        """A formula of the same sign. A difference of weights becomes the log of their ratio."""
         algebra = self.algebra
         if number.kind is not FormulaKind.SUM or number.affine:
             return number

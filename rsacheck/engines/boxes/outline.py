@@ -60,7 +60,7 @@ class Outline:
         self._add(ScalarStep(Op.CONSTANT, ()), UNDEFINED)
 
     def place_of(self, root: Node) -> int:
-        """Of a step with no axes."""
+        """Outlines a node that has no axes, and returns the place of its step."""
         pending, seen = [root], {root}
         for each in pending:
             if each.varies or _is_small_and_irrational(each):
@@ -78,7 +78,7 @@ class Outline:
         return int(self._laid_out(root, ()))
 
     def needed(self, roots: Sequence[int]) -> list[int]:
-        """In order."""
+        """The places of the steps that the roots need, in ascending order."""
         found = set(roots)
         for place in range(max(roots), -1, -1):
             if place in found:
@@ -116,7 +116,7 @@ class Outline:
         return self._add(step := ScalarStep(op, args, detail), step)
 
     def _computed(self, node: Node) -> _Cells:
-        """Of a step that reads no input."""
+        """Evaluates a node that reads no input, and makes each of its cells a constant."""
         if node.size > _LARGEST_STEP:
             raise Declined
         if node is UNDEFINED:
@@ -192,7 +192,7 @@ def _numbered(axes: Axes, steps: Array) -> _Cells:
 
 
 def _each(function: Callable[..., int], parts: Sequence[_Cells]) -> _Cells:
-    """It is called once for each combination that occurs."""
+    """Applies a function cell by cell, calling it once for each combination that occurs."""
     found, codes = combined([(each.codes, len(each.steps)) for each in parts])
     columns = (each.steps[at].tolist() for each, at in zip(parts, found, strict=True))
     used, table = np.unique([*map(function, *columns)], return_inverse=True)
@@ -200,7 +200,7 @@ def _each(function: Callable[..., int], parts: Sequence[_Cells]) -> _Cells:
 
 
 def _is_small_and_irrational(node: Node) -> bool:
-    """Such a constant is outlined too, since its bounds would not show which cells are equal."""
+    """Whether to outline this constant, since its bounds would not show which cells are equal."""
     if node.rational or node.op is Op.CONSTANT:
         return False
     steps = (each for each in in_order(node) if not each.rational)

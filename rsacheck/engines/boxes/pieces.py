@@ -32,13 +32,13 @@ def ends_of(side: Interval) -> tuple[fmpq, fmpq]:
 
 
 def nearest_in(side: Interval, x: float) -> fmpq:
-    """A float may lie just outside, since the ends were rounded outward."""
+    """The rational in the side, ends included, nearest to a float, which may lie outside."""
     low, high = ends_of(side)
     return min(max(fmpq(*x.as_integer_ratio()), low), high)
 
 
 def in_floats(sides: Sides) -> tuple[Array, Array]:
-    """The ends, rounded outward."""
+    """The box's low and high ends as floats, rounded outward."""
     pairs = [ends_of(side) for side in sides]
     return (
         np.array([floats_around(arb(low))[0] for low, _ in pairs]),
@@ -51,7 +51,7 @@ def _changed(sides: Sides, position: int, side: Interval) -> Sides:
 
 
 class Piece:
-    """Its tape holds throughout the box, but for the ends that are `left_out`."""
+    """A graph over one box. Its tape holds throughout, but for the ends in `left_out`."""
 
     def __init__(
         self,
@@ -125,7 +125,7 @@ class Piece:
         )
 
     def parts(self, sides: Sides) -> list[Sides]:
-        """The inside, cut where a comparison flips. No box astride that is ever bounded well."""
+        """Cuts the box's inside where a comparison flips, as no box astride that bounds well."""
         position, cut = self.middle_cut
         sides = self.inside(sides)
         side = sides[position]

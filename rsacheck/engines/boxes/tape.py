@@ -66,7 +66,7 @@ class Tape:
         return found
 
     def values(self, points: Array) -> Array:
-        """In plain floats, for a column of inputs each. NaN where it may be undefined."""
+        """The value in plain floats at each column of inputs, or NaN if it may be undefined."""
         lots = self.in_lots(points.shape[1])
         return np.concatenate([self._forward(points[:, lot])[0] for lot in lots])
 
@@ -77,13 +77,13 @@ class Tape:
         return np.concatenate(values), np.hstack(truths)
 
     def ignoring(self, faults: Array) -> Tape:
-        """For a search only: no bound may rest on it."""
+        """A copy that overlooks these faults. It is for searching: no bound may rest on it."""
         other = copy.copy(self)
         other.faults = np.setdiff1d(self.faults, faults)
         return other
 
     def gradients(self, points: Array) -> tuple[Array, Array]:
-        """With the values."""
+        """The value and the gradient at each column of inputs."""
         lots = [
             self._backward(*self._forward(points[:, lot])) for lot in self.in_lots(len(points.T))
         ]
@@ -110,7 +110,7 @@ class Tape:
 
 
 def _expanded(formula: Formula, factor: int) -> Iterator[tuple[Formula, int]]:
-    """As one long sum, so that an infinite term spoils no other."""
+    """Flattens nested sums into one list of terms, so that an infinite term spoils no other."""
     pending: list[tuple[Formula, int]] = [(formula, factor)]
     for each, n in pending:
         if each.kind is FormulaKind.SUM and len(pending) < 1_000_000 and abs(n) < 1 << 12:

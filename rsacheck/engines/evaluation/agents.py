@@ -87,7 +87,7 @@ class Agent:
             raise
 
     def probability(self, outcome: Value, givens: Arguments) -> Value:
-        """Of an agent with one outcome."""
+        """The probability of an outcome, for an agent that has one outcome variable."""
         try:
             row = self.rows.values.get(givens)
             if row and (value := row.get(outcome)) is not None:

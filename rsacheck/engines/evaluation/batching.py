@@ -22,7 +22,7 @@ _GROWTH = 4
 
 
 class Rehearsal(Balls):
-    """Its comparisons are guesses, after which `all` and `any` go on."""
+    """The arithmetic of a rehearsal. Comparisons are guesses, so `all` and `any` go on."""
 
     def __init__(self, most_texts: int) -> None:
         super().__init__(64, 2_048)
@@ -55,7 +55,7 @@ class Batcher:
         self.run, self.patience, self.size, self.singles = run, _SINGLE_TEXTS, _FIRST_BATCH, 0
 
     def stand_ins(self, source: Any, text: Value | None, context: Value | None) -> None:
-        """There are none outside a rehearsal. Without a context, the text is read word by word."""
+        """Notes a text to be measured, and rehearses the claim once enough have come singly."""
         if text is None or source.is_token(text) or not source.expect(text, context):
             return
         self.singles += 1

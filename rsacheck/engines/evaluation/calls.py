@@ -31,7 +31,7 @@ def invalid(term: terms.Invalid) -> Code:
 
 
 def _within(error: InputError, node: Syntax) -> InputError:
-    """A long recursion need not leave a place for every level."""
+    """Adds a place to the error, and drops the middle ones of a long recursion."""
     del error.places[20:-20]
     return error.at(node)
 

@@ -31,7 +31,7 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
         names |= set() if is_table else names_in(trials)
 
     def is_known_now(sources: Sequence[terms.Term]) -> bool:
-        """A neural model is not loaded until a claim needs it."""
+        """Whether to evaluate these now. A neural model is not loaded until a claim needs it."""
         return not spec.neural or measures(sources) or not reaches_neural_model(sources)
 
     for name in (
@@ -73,7 +73,7 @@ def _check_utterances(model: Model) -> None:
 
 
 def _refuse_two_spellings(utterances: Sequence[Value], place: Located) -> None:
-    """They would be one word of a prefix, but two to a language model."""
+    """Refuses two spellings of one number: one word to a prefix, but two to a language model."""
     first: dict[Value, str] = {}
     for word in (word for utterance in utterances for word in tokens(utterance)):
         if first.setdefault(word, spelling_of(word)) != spelling_of(word):

@@ -20,7 +20,7 @@ _MOST_KEPT = 1024
 
 
 class Claims:
-    """They run in a scene that they are `about`. No other is checked unless it is read."""
+    """Compiles claims to run in a scene they are `about`. Others are checked only if read."""
 
     def __init__(
         self, scenes: Mapping[str, ReadyScene], stops_early: bool = True, about: Sequence[str] = ()

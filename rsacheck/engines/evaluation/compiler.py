@@ -1,4 +1,4 @@
-"""Terms to closures."""
+"""Compiles resolved terms to Python closures."""
 
 from __future__ import annotations
 
@@ -215,7 +215,7 @@ class Compiler:
     def _fold(self, term: terms.BuiltInCall, fold: Fold) -> Code:
         [argument], call, node = term.arguments, term.function.run, term.node
         items = self._items(argument, fold.ignores_zeros)
-        if fold.check_item and not self.stops_early and not _fails_in_no_order(term):
+        if fold.check_item and not self.stops_early and not _is_standard_fold(term):
             items = _all_checked(items, fold.check_item)
         if fold.refuses_truth_values and lists_members(argument):
             items = _anonymous(items)  # `true` may be a world or a word
@@ -239,8 +239,8 @@ def _nested(loops: list[Items], element: Code) -> Items:
     return lambda frame: (item for _ in outer(frame) for item in rest(frame))
 
 
-def _fails_in_no_order(fold: terms.BuiltInCall) -> bool:
-    """A standard agent's product follows the words of one text, and its `any` reads the lexicon."""
+def _is_standard_fold(fold: terms.BuiltInCall) -> bool:
+    """Whether the fold is a standard agent's, whose order of items can hide no error."""
     return fold.node.span().built_in
 
 

@@ -127,7 +127,7 @@ def _is_table(value: Value) -> bool:
 
 
 def case_chooser(term: terms.Cases) -> Callable[[FileView, Value], int | None]:
-    """Finds the position of a value's case, if it has one of its own."""
+    """Makes a function that finds the position of a value's case, or None if it has none."""
     keys = Members(key.value for key in term.keys)
 
     def choose(context: FileView, value: Value) -> int | None:

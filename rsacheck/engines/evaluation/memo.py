@@ -39,7 +39,7 @@ class Memo(Generic[_Given, _Result]):
         self.failures: dict[Hashable, Exception] = {}
 
     def get(self, given: _Given, key: Hashable = None) -> _Result:
-        """Without a key, what is given must be its own: it must have no lookalike."""
+        """The memoised result. Without a `key`, `given` is the key and must have no lookalike."""
         if key is None:
             key = given
         value = self.values.get(key)

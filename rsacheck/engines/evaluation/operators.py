@@ -123,7 +123,7 @@ def _test(link: terms.Link) -> _Test:
 
 
 def link_test(link: terms.Link) -> _Test:
-    """With a world called alpha, `w == alpha` would ask about the parameter, and just be false."""
+    """A link's test. It refuses `w == alpha` where alpha is both a value and a world's name."""
     test, hiding = _test(link), [(side, node, node.text) for side, node in link.hiding]
 
     def run(context: FileView, *values: Value) -> Truth:

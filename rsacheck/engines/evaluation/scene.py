@@ -57,7 +57,7 @@ class ReadyScene:
         return scene
 
     def forget_other_shapes(self) -> None:
-        """All but those of the scene's own parameters, which come first."""
+        """Drops every shape but those of the scene's own parameters, which come first."""
         self.shapes = dict(itertools.islice(self.shapes.items(), self.own_shapes))
 
     @cached_property
@@ -83,7 +83,7 @@ class ReadyScene:
 
     @cached_property
     def weighing(self) -> tuple[str, ...]:
-        """Likewise, those on which the weights that are checked beforehand may depend."""
+        """The parameters on which the weights that are checked beforehand may depend."""
         program, entries = self.program, [self.spec.lexicon[text] for text in self.plain_entries]
         entries += [self.spec.prior] if self.spec.prior and self.plain_prior else []
         roots = [term for entry in entries for term in program.entry_terms(entry, "w")]
@@ -121,7 +121,7 @@ class ReadyScene:
 
     @cached_property
     def plain_own_weights(self) -> dict[str, tuple[str, ...]]:
-        """Likewise the scene's own `meaning` and `prior`, with the domains that they take."""
+        """The scene's own `meaning` and `prior` that need no agent, each with its domains."""
         usual = {"meaning": ("utterances", "worlds"), "prior": ("worlds",)}
         return {
             name: domains

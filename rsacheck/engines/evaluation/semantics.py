@@ -122,7 +122,7 @@ class Semantics:
         return row
 
     def world_for(self, key: Value) -> Value | None:
-        """As it is listed; or None, if it is a world of other trials alone."""
+        """The world that a key names, as listed; or None, if only other trials have it."""
         model, worlds = self.model, self.model.domain("worlds")
         if model.scene.display and is_exact(key) and worlds.find(key) is None:
             model.member(model.pooled.domain("worlds"), key)
@@ -171,7 +171,7 @@ def _true_of(worlds: Iterable[Value | None]) -> Row:
 
 
 def checked_weight(numbers: Arithmetic, value: Value, what: Callable[[], str]) -> Number:
-    """A degree or a prior weight, whether a key gives it or a definition."""
+    """The value as a degree or prior weight. It is refused if negative or infinite."""
     weight = numbers.number(value)
     if isinstance(weight, RATIONAL) and weight >= 0:
         return weight

@@ -52,7 +52,7 @@ class Setting:
         self._domains = Memo(engine.stack, self._evaluate, _describe, 20)
 
     def shape_in(self, trial: Value | None) -> Shape:
-        """Domains are exact, so every arithmetic and every setting of one shape shares them."""
+        """The store of a trial's domains. They are exact, so every arithmetic shares them."""
         display, shapes = self.scene.display, self.scene.shapes
         if display is None or trial is None:
             key = self._shaping
@@ -73,21 +73,21 @@ class Setting:
         return self.shape_in(trial).domains.get(name) or self.in_trial(trial).domain(name)
 
     def in_trial(self, trial: Value) -> Self:
-        """Unchecked, and not kept."""
+        """This setting in one trial, as a new object that is neither checked nor cached."""
         return type(self)(
             self.engine, self.key, {**self.overrides, str(self.scene.spec.trial): trial}
         )
 
     @cached_property
     def pooled(self) -> Self:
-        """With the members of all trials in each domain."""
+        """This setting with the members of all trials in each domain."""
         return self if self.scene.display is None else self.in_trial(EVERY_TRIAL)
 
     def language_model(self, name: str) -> LanguageModel | None:
         return self.scene.spec.language_models.get(name)
 
     def domain(self, name: str | Term) -> Domain:
-        """By its name, or by the term that an agent's head gives."""
+        """The domain with this name, or the one that a term in an agent's head gives."""
         domain = self.shape.domains.get(name)
         if domain is None:
             if isinstance(name, terms.DomainRead):
@@ -196,7 +196,7 @@ def _as_words(name: str, members: tuple[Value, ...]) -> tuple[Value, ...]:
 
 
 def _plain_member(value: Value) -> Value:
-    """A quoted word is one of the scene's from here on, and needs no further check."""
+    """A value as a domain's member. A quoted word becomes plain, and is not checked again."""
     if isinstance(value, Quoted):
         return str(value) if value == value.spelling else spelled(value, value.spelling)
     return as_member(value)

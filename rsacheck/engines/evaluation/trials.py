@@ -34,7 +34,7 @@ EVERY_TRIAL: Final = Pool(None)
 
 
 def evaluated(model: Any, written: Any) -> Value:
-    """An expression under one of the scene's keys."""
+    """Evaluates an expression that is written under one of the scene's keys."""
     value: Value = model.scene.library.code(model.scene.program.body(written).term).run(model, ())
     return value
 
@@ -105,7 +105,7 @@ def pooled_members(model: Any, pool: Pool, domain: str | Term) -> tuple[Value, .
 
 
 def place_of(spec: SceneSpec, trial: Value) -> Span | None:
-    """The line of a table's row."""
+    """Where a trial's row stands in its table, or None if the trial is no table's row."""
     for table in spec.data.values() if isinstance(trial, Record) else ():
         for row, record in enumerate(table.rows):
             if record is trial:
@@ -121,7 +121,7 @@ def in_words(spec: SceneSpec, trial: Value) -> str:
 
 
 def described(model: Any, names: Container[str]) -> str | None:
-    """The model's trial, if it is one of these settings."""
+    """The model's trial in words, if one of these names is a trial's variable."""
     specs = [each.spec for each in model.engine.scenes.values() if each.spec.trial in names]
     if not specs or not model.engine.gives_hints:
         return None

@@ -64,7 +64,7 @@ class Workspace:
         return are_two_words(left, right, self.words)
 
     def are_alike(self, one: Value, other: Value) -> bool:
-        """Of equal values. A case can tell `true` from 1, and a language model `007` from 7."""
+        """Whether equal values are also alike in kind (`true`, 1) and spelling (`007`, 7)."""
         if not is_exact(one) or not is_exact(other):
             return True
         is_spelling_read = any(scene.spec.language_models for scene in self.scenes.values())
@@ -88,7 +88,7 @@ class Workspace:
         return self._unknown_word(text) is None
 
     def require_named(self, text: Value) -> None:
-        """A misspelling in quotes would otherwise just be unequal to everything."""
+        """Refuses a word that no scene has, since a misspelling would just equal nothing."""
         if word := self._unknown_word(text):
             known = sorted(name for scene in self.scenes.values() for name in scene.names or ())
             raise InputError(f'"{word}" is not a name in the scene', hint=did_you_mean(word, known))

@@ -25,7 +25,7 @@ def _on_steps(builder: Callable[..., Node]) -> Any:
 
 
 def _product(left: Node, right: Node) -> Node:
-    """Unlike the language's `*`, a function has worked out its right factor even after a 0."""
+    """The product as a function takes it: unlike `*`, it reads the right factor after a 0."""
     is_never_zero = left.sign is Sign.POSITIVE or bool(left.value)
     found = build.times(left, right)
     return found if is_never_zero else build.multiply(found, build.defined(right))

@@ -120,13 +120,13 @@ def at(position: int) -> Codes:
 
 
 def arranged(axes: Axes, array: Array) -> Codes:
-    """From an array whose axes are in the order given."""
+    """Makes codes from an array whose axes are in the order given, by sorting those axes."""
     order = sorted(range(len(axes)), key=axes.__getitem__)
     return Codes(union(axes), np.asarray(array.transpose(order), order="C"))
 
 
 def entries_for(axes: Axes, index: Index) -> Index:
-    """Those that make a difference to a source with these axes."""
+    """The entries of an index that make a difference to a source with these axes."""
     return tuple(
         (axis, codes)
         for axis, codes in index
@@ -165,7 +165,7 @@ def combined(parts: Sequence[tuple[Codes, int]]) -> tuple[list[Array], Codes]:
 
 
 def gatherer(axes: Axes, index: Index) -> Callable[[Array], Array]:
-    """Reads an array with these axes at an index."""
+    """Makes a function that reads an array with these axes at an index."""
     entries = dict(index)
     points = {axis: int(codes.array) for axis, codes in index if not codes.axes}
     pick: Any = (*(points.get(axis, slice(None)) for axis in axes), ...)

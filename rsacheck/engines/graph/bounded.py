@@ -67,7 +67,7 @@ class Bounded(Runner[Bounds]):
         return found
 
     def apply(self, op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
-        """In plain floats, unless they would overflow or underflow."""
+        """Applies a step in plain floats, or with scales if those would overflow or underflow."""
         if all(arg.scale is None for arg in args):
             try:
                 return _plain(op, node, args)
@@ -196,7 +196,7 @@ def _add(node: Node, left: Bounds, right: Bounds) -> Bounds:
 
 
 def _summed(node: Node, terms: Bounds, add: Callable[[Array], Array], count: int) -> Bounds:
-    """In any order of adding, a term passes through fewer roundings than there are terms."""
+    """Bounds a sum. In any order, a term meets fewer roundings than there are terms."""
     cells = np.asarray(add(terms.cells))
     if node.top is not None:
         return Bounds(cells)
@@ -253,7 +253,7 @@ def _contract(node: Node, left: Bounds, right: Bounds) -> Bounds:
     count = math.prod(max(left.cells.shape[p], right.cells.shape[p]) for p in where) + 1
 
     def summed(one: Array, other: Array, is_whole: bool = False) -> Array:
-        """A BLAS need not report an underflow or an overflow."""
+        """Contracts two arrays, checking for underflow and overflow, which a BLAS may not."""
         if not is_whole and _smallest(one) * _smallest(other) < _SMALLEST_PRODUCT:
             raise FloatingPointError
         result = contract(one, other, where)

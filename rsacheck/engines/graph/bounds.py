@@ -65,7 +65,7 @@ class Bounds(NamedTuple):
 
 
 def relative(cells: Array, error: float | Array) -> Bounds:
-    """Cells far out in a tail have large errors, so those are kept apart from the others'."""
+    """Bounds from relative errors. If those differ much, each cell gets its own radius."""
     widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
     if not widest < WIDEST:
         raise Declined
@@ -79,7 +79,7 @@ def absolute(cells: Array, radius: Array) -> Bounds:
 
 
 def largest_finite(sizes: Array) -> float:
-    """Of numbers that are not negative."""
+    """The largest finite one of some numbers that are not negative, or 0 if there is none."""
     top = float(sizes.max())
     return top if top < math.inf else float(np.max(sizes, where=np.isfinite(sizes), initial=0))
 
@@ -99,7 +99,7 @@ def with_signs(bounds: Bounds) -> tuple[Array, float | Array]:
 
 
 def settled(bounds: Bounds) -> Bounds:
-    """With every sign certain, and if it costs little without a radius."""
+    """The bounds with NaN for each doubtful sign, and with no radius if that costs little."""
     return (
         bounds
         if bounds.radius is None
@@ -129,7 +129,7 @@ def _shifted(bounds: Bounds, shift: Array, scale: Array | None) -> Bounds:
 
 
 def scaled(bounds: Bounds) -> Bounds:
-    """With the larger of each cell and its radius between 1/2 and 1, so that no step overflows."""
+    """Rescales so that the larger of each cell and its radius is between 1/2 and 1."""
     size = np.abs(bounds.cells)
     size = size if bounds.radius is None else np.maximum(size, bounds.radius)
     counts = (size > 0) & (size < math.inf)
@@ -147,7 +147,7 @@ def unscaled_if_near(bounds: Bounds) -> Bounds:
 
 
 def at_scale(bounds: Bounds, scale: Array) -> Bounds:
-    """In units of a scale no less than its own. What is negligible there is overstated."""
+    """The bounds in units of a scale no less than their own. Negligible cells are overstated."""
     return _shifted(bounds, np.maximum(scale_of(bounds) - scale, -_FARTHEST_SHIFT), None)
 
 
@@ -189,7 +189,7 @@ def _parts_of(value: Value | None) -> tuple[float, float, int]:
 
 
 def to_number(bounds: Bounds, is_whole: bool = False) -> Number | None:
-    """Of one cell. An exact 0 is a rational, as in every arithmetic."""
+    """The number in bounds of one cell, or None for NaN. An exact 0 is a rational."""
     cell = float(bounds.cells)
     if not math.isfinite(cell):
         return None if math.isnan(cell) else cell

@@ -32,7 +32,7 @@ _HIGHEST_MULTIPLIED_OUT = 64
 
 
 def _under_gather(build: Callable[..., Node], args: Sequence[Node]) -> Node | None:
-    """Where a gather repeats cells, the work is done before it."""
+    """Builds a step beneath a gather that repeats cells, or gives None if it cannot."""
     repeating = [arg for arg in args if arg.op is Op.GATHER and arg.size > arg.args[0].size]
     if not repeating:
         return None
@@ -160,7 +160,7 @@ def _finite_factors(product: Node) -> Sequence[Node]:
 
 
 def weight_factors(product: Node) -> Sequence[Node]:
-    """Its factors, if none of them can be negative or infinite."""
+    """The product's factors, if none can be negative or infinite; or else the product itself."""
     factors = factors_of(product)
     return factors if all(each.is_weight for each in factors) else (product,)
 
@@ -189,7 +189,7 @@ def _multiplied_out(base: Node, count: int) -> Node:
 
 
 def exp(exponent: Node, coefficient: Node = ONE) -> Node:
-    """Of the exponent times a finite coefficient. A large sum becomes a product of small parts."""
+    """Builds exp(coefficient * exponent), for a finite coefficient. Large sums are factored."""
     args = exponent.args
     # A whole negative power is a quotient, which is undefined at 0 where this is infinite.
     if exponent.op is Op.LOG and args[0].is_weight and not _is_negative(coefficient):
@@ -271,12 +271,12 @@ def select(condition: Node, then: Node, otherwise: Node) -> Node:
 
 
 def stack(axis: Axis, parts: Sequence[Node]) -> Node:
-    """No part may have the axis."""
+    """Stacks the parts along an axis, which none of them may have."""
     return parts[0] if len(set(parts)) == 1 else node(Op.STACK, *parts, detail=axis)
 
 
 def gather(source: Node, index: Index, done: dict[Node, Node] | None = None) -> Node:
-    """A gather that reads little of a large step moves into it, so the rest is never computed."""
+    """Reads a step at an index. Reading little of a large step spares computing the rest."""
     entries = entries_for(source.axes, index)
     if not entries:
         return source
@@ -359,6 +359,6 @@ def part(source: Node, axis: Axis, position: int) -> Node:
 
 
 def having(source: Node, axis: Axis) -> Node:
-    """The same, but sure to run along the axis."""
+    """A step with the source's values that is sure to run along the axis."""
     everywhere = node(Op.MATCH, detail=(along(axis), along(axis)))
     return source if axis in source.axes else node(Op.MULTIPLY, source, everywhere)

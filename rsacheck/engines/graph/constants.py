@@ -34,7 +34,7 @@ def scalar(value: Value | None) -> Node:
 
 
 def constant(numbers: Numbers, codes: Codes) -> Node:
-    """More is known of a constant if it lists only the numbers that it uses."""
+    """A constant step. Unused numbers may be dropped, so that more is known of it."""
     if len(numbers.values) == 1 and codes.axes:
         codes = at(0)
     elif len(numbers.values) > 1 and codes.array.size <= _FEW_CELLS:

@@ -15,7 +15,7 @@ _LONGEST_BY_STRIDES = 8
 
 
 def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
-    """Both have a place for every axis, of length 1 if they lack it."""
+    """Sums a product over some axes. Both arrays have every axis, if only of length 1."""
     shape = tuple(map(max, left.shape, right.shape))
     kept = [place for place in range(len(shape)) if place not in places]
     if math.prod(shape) < SMALLEST_FOR_BLAS:
@@ -46,7 +46,7 @@ def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
 
 
 def run_sums(entries: Array, place: int, starts: Array, lengths: Array) -> Array:
-    """The runs are in order of length. NumPy's `reduceat` is slow on short ones."""
+    """Sums each run of entries. Runs come shortest first, and short ones avoid `reduceat`."""
     firsts = lengths.searchsorted(np.arange(1, _LONGEST_BY_STRIDES + 2)).tolist()
     before, parts = (slice(None),) * place, []
     for length, (first, last) in enumerate(itertools.pairwise(firsts), 1):

@@ -22,7 +22,7 @@ _slope = cache(Slope)
 
 
 def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
-    """The inputs may run along an axis of points, and then the root does too."""
+    """The root's derivative by each input. Inputs and root may share an axis of points."""
     parts = {root: [build.defined(root)]}
     for step in reversed(in_order(root)):
         if step in parts and step.op is not Op.INPUT:
@@ -34,7 +34,7 @@ def gradient(root: Node, inputs: Sequence[Node]) -> list[Node]:
 
 
 def _scaled(slope: Node, adjoint: Node) -> Node:
-    """A 0 on either side wins. A slope that is not finite is only met where the result is not."""
+    """Slope times adjoint, where a 0 wins. A slope is finite wherever the result is."""
     is_usual = slope.finite and not slope.risk
     return build.times(slope if is_usual else node(Op.FINITE, slope, detail=True), adjoint)
 

@@ -42,7 +42,7 @@ def _reduced(number: FractionCells) -> FractionCells:
 
 
 def _with_room(left: FractionCells, right: FractionCells) -> tuple[FractionCells, FractionCells]:
-    """In a type that holds their cross products, and a sum of two of those."""
+    """Both fractions, in a type that holds their cross products and a sum of two of those."""
     if left.bits + right.bits >= _MACHINE_BITS:
         left, right = _reduced(left), _reduced(right)
     if left.bits + right.bits < _MACHINE_BITS:
@@ -102,7 +102,7 @@ def _larger(left: FractionCells, right: FractionCells) -> FractionCells:
 
 
 def _power(base: FractionCells, exponent: FractionCells) -> FractionCells:
-    """To a whole exponent."""
+    """Raises fractions to whole exponents. A negative base gives NaN."""
     counts = _reduced(exponent).tops
     left, square, result = np.abs(counts), base, _ONE
     while left.any():

@@ -17,7 +17,7 @@ def raising() -> AbstractContextManager[object]:
 
 
 def require_flags() -> None:
-    """Without them, a tiny probability would become an exact 0 unnoticed."""
+    """Declines unless floats raise flags, or a tiny probability would become 0 unnoticed."""
     for cells in (_TINY, _HUGE):
         try:
             with raising():

@@ -89,7 +89,7 @@ def _primitive(primitive: Primitive, *args: Array) -> Array:
 
 
 def _power(base: Array, exponent: Array) -> Array:
-    """NumPy's gives numbers for a negative base, an infinite result, and even for NaN."""
+    """A power that, unlike NumPy's, is NaN for a negative base, an infinite result or NaN."""
     result = np.power(base, exponent)
     return np.asarray(result + 0 * (result + np.sqrt(base) + exponent))
 
@@ -146,7 +146,7 @@ class FloatProgram:
         )
 
     def _prepared(self, node: Node) -> Callable[[_Floats], Array]:
-        """A small step takes less time than deciding how to compute it."""
+        """Decides once how to compute a step, since deciding takes longer than a small step."""
         if node.op is Op.GATHER:
             take, source = gatherer(node.args[0].axes, node.detail), node.args[0]
             return lambda runner: take(runner.stored[source])

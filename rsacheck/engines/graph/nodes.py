@@ -75,7 +75,7 @@ class Op(Enum):
 
 REDUCTIONS: Final = frozenset({Op.SUM, Op.MAX, Op.CONTRACT})
 _NEVER_EXACT: Final = {Op.INPUT, Op.EXP, Op.LOG, Op.PRIMITIVE, Op.FINITE, Op.UNUSUAL}
-_DEAR: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.PRIMITIVE, Op.CONSTANT}
+_SLOW: Final = REDUCTIONS | {Op.SEGMENTS, Op.POWER, Op.EXP, Op.LOG, Op.PRIMITIVE, Op.CONSTANT}
 
 
 class Sign(IntEnum):
@@ -163,7 +163,7 @@ class Node:
         self.rational: bool = _is_rational(op, args, detail)
         self.heavy: bool = self.is_large or any(arg.heavy for arg in args)
         # A streamed step is computed a block at a time, and anew for each step that reads it.
-        passes = _MOST_PASSES_REDONE + 1 if op in _DEAR else 1 + sum(arg.passes for arg in args)
+        passes = _MOST_PASSES_REDONE + 1 if op in _SLOW else 1 + sum(arg.passes for arg in args)
         is_cheap = self.size >= SMALLEST_STREAMED and passes <= _MOST_PASSES_REDONE
         self.is_streamed: bool = is_cheap or self.size > LARGEST_STORED
         self.passes: int = min(passes, _MOST_PASSES_REDONE) if self.is_streamed else 0
@@ -187,7 +187,7 @@ class Node:
 
     @property
     def value(self) -> Value | None:
-        """Of a constant with no axes."""
+        """The value of a constant with no axes, or None for any other step."""
         if self.op is not Op.CONSTANT or self.axes:
             return None
         found: Value | None = self.detail[0].values[int(self.detail[1].array)]

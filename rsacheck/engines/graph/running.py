@@ -48,21 +48,21 @@ class Runner(ABC, Generic[Cells]):
 
     @abstractmethod
     def convert(self, numbers: Numbers) -> Cells:
-        """Along one axis."""
+        """Converts the plain evaluator's numbers to cells along one axis."""
 
     @abstractmethod
     def from_truths(self, truths: Array) -> Cells: ...
 
     @abstractmethod
     def move(self, cells: Cells, change: Callable[[Array], Array]) -> Cells:
-        """The same numbers, in other places."""
+        """Rearranges the cells by `change`, which must leave the numbers themselves alone."""
 
     @abstractmethod
     def join(self, parts: Sequence[Cells], change: Callable[[Sequence[Array]], Array]) -> Cells: ...
 
     @abstractmethod
     def apply(self, op: Op, node: Node, args: Sequence[Cells]) -> Cells:
-        """The arguments have a place for each axis of the node's space."""
+        """Computes one operation. The arguments have a place for each axis of the node's space."""
 
     def run(self, root: Node) -> Cells:
         if root.size > _LARGEST_BLOCK:
@@ -82,7 +82,7 @@ class Runner(ABC, Generic[Cells]):
         return self.stored[root]
 
     def _free_spare(self) -> None:
-        """The oldest first. One that is needed again is computed again."""
+        """Drops the oldest spare results until the rest fit. They can be computed again."""
         while sum(each.size for each in self._spare) > _MOST_CELLS_SPARE:
             del self._spare[oldest := next(iter(self._spare))]
             self.stored.pop(oldest, None)
@@ -189,7 +189,7 @@ class Runner(ABC, Generic[Cells]):
 
 
 def places(node: Node) -> tuple[int, ...]:
-    """Of the axes that a reduction takes away."""
+    """The positions, in a reduction's space, of the axes that it takes away."""
     return tuple(map(node.space.index, node.detail))
 
 
@@ -250,7 +250,7 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
 
 
 def _for_accuracy(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
-    """A long sum in parts has a smaller bound on its error, which deep recursion multiplies."""
+    """Cuts a long sum into parts for a smaller error bound, which deep recursion multiplies."""
     if node.op not in (Op.SUM, Op.CONTRACT) or window or node.top is not None:
         return None
     axis = node.detail[-1]

@@ -46,7 +46,7 @@ def total(summand: Node, axes: Axes) -> Node:
 
 
 def _contracted(factors: Sequence[Node], axes: Axes) -> Node:
-    """Every factor has some of the axes."""
+    """Sums a product over the axes, smallest part first. Every factor has some of the axes."""
 
     def holders(axis: Axis) -> tuple[Node, ...]:
         return tuple(each for each in factors if axis in each.axes)
@@ -91,7 +91,7 @@ def _by_groups(factors: Sequence[Node], axes: Axes) -> Node | None:
 
 
 def _over_live_cells(summand: Node, axes: Axes) -> Node | None:
-    """Where most cells are known to be 0, as are the words that cannot follow a prefix."""
+    """Sums just the live cells, if most are known to be 0; or else gives None."""
     for codes, dead in summand.zeros if summand.is_large and not summand.risk else ():
         grouping = groups.live(codes, dead, axes) if len(codes.axes) > 1 else None
         if grouping and grouping.fits(summand):
@@ -140,7 +140,7 @@ class Normalised(NamedTuple):
 
 
 def normalised(scores: Node, outcomes: Axes, summed_out: Axes = ()) -> Normalised:
-    """Factors that are the same for every outcome cancel, and their rounding errors with them."""
+    """Normalises scores. Factors common to all outcomes cancel, and their errors with them."""
     factors = build.weight_factors(build.weight(scores))
     alike = [each for each in factors if without(outcomes, each.axes) == outcomes]
     marginal = total(build.multiply(*(each for each in factors if each not in alike)), summed_out)

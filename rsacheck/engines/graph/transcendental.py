@@ -29,7 +29,7 @@ _HIGHEST_BY_ROOT = 8
 
 
 def _in_plain_floats(number: Bounds) -> Bounds:
-    """For an argument of which only the absolute error counts."""
+    """Removes the scale from an argument of which only the absolute error counts."""
     if number.scale is None:
         return number
     shift = np.clip(number.scale, -400, 1100).astype(np.int32)
@@ -37,7 +37,7 @@ def _in_plain_floats(number: Bounds) -> Bounds:
     return absolute(np.ldexp(number.cells, shift), radius)
 
 
-class _Some:
+class _Selection:
     """The cells at which a series applies, taken out in a row and then put back."""
 
     def __init__(self, fits: Array) -> None:
@@ -47,7 +47,7 @@ class _Some:
         return array.reshape(-1) if self.where is None else array.take(self.where)
 
     def among(self, found: Bounds, others: Callable[[], Array]) -> Bounds:
-        """The others are exact."""
+        """Puts the results back in their cells, among the other cells, which are exact."""
         if self.where is None:
             return found.moved(lambda array: array.reshape(self.shape))
 
@@ -65,7 +65,7 @@ class _Some:
 
 
 def _exponentials(x: Array, share: float, radius: float | Array = 0.0) -> Bounds:
-    """Of finite numbers in a row, each within `share` of its size plus `radius` of the truth."""
+    """Bounds `exp` of finite numbers, each within `share` of its size plus `radius` of true."""
     size = max(float(x.max(initial=0)), -float(x.min(initial=0)))
     if size > LARGEST_SCALE / 2:
         raise Declined
@@ -81,15 +81,15 @@ def _exponentials(x: Array, share: float, radius: float | Array = 0.0) -> Bounds
 
 def exp(exponent: Bounds) -> Bounds:
     exponent = _in_plain_floats(exponent)
-    cells, finite = exponent.cells, _Some(np.isfinite(exponent.cells))
+    cells, finite = exponent.cells, _Selection(np.isfinite(exponent.cells))
     radius = 0.0 if exponent.radius is None else finite.of(exponent.radius)
     found = _exponentials(finite.of(cells), exponent.error * (1 + 2 * exponent.error), radius)
     return finite.among(found, lambda: np.where(cells == -math.inf, 0, np.nan))
 
 
-def _logarithms(cells: Array, scale: Array | None) -> tuple[Array, _Some]:
-    """Of the cells that are positive and finite."""
-    some = _Some(np.asarray((cells > 0) & (cells < math.inf)))
+def _logarithms(cells: Array, scale: Array | None) -> tuple[Array, _Selection]:
+    """The logarithms of the cells that are positive and finite, and which cells those are."""
+    some = _Selection(np.asarray((cells > 0) & (cells < math.inf)))
     if scale is None:
         return series.in_chunks(series.log, some.of(cells)), some
     return series.log(some.of(cells), some.of(scale)), some
@@ -138,7 +138,7 @@ def _to_one_power(base: Bounds, factor: float, factor_error: float) -> Bounds:
 
 
 def primitive(function: Primitive, args: Sequence[Bounds]) -> Bounds:
-    """By its bounds over the small box in which the true arguments lie."""
+    """Bounds a primitive over the small box in which its true arguments lie."""
     lows, highs = [], []
     with np.errstate(all="ignore"):
         for each in map(_in_plain_floats, args):

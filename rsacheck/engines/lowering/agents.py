@@ -23,7 +23,7 @@ from rsacheck.language.resolution.terms import OutcomeSlot
 def table(
     place: Place, agent: Agent, outcomes: Axes, summed: Axes, givens: Sequence[Column]
 ) -> Normalised:
-    """Along the outcomes' axes, and those of the givens, which must be members of their domains."""
+    """An agent's probabilities by outcomes and givens, which must be members of their domains."""
     function = agent.function
     own = function.variables[len(outcomes) :]
     guards = [
@@ -64,7 +64,7 @@ def _outcome_axes(
     outer: frozenset[Axis],
     pattern: Sequence[OutcomeSlot],
 ) -> Axes:
-    """The reader's own where it can be, so that every level shares the same few."""
+    """An axis for each outcome: the reader's own if possible, so that all levels share a few."""
     axes: list[Axis] = []
     for size, wish, how in zip(sizes, wishes, pattern, strict=True):
         busy = {*taken, *axes, *(outer if how is OutcomeSlot.OPEN else ())}

@@ -34,7 +34,7 @@ _MOST_CODES = 1 << 24
 
 
 def as_truth(value: Lowered | Pair) -> Node:
-    """A condition must be true, false, 1 or 0."""
+    """A condition as a step: 1 for true or 1, 0 for false or 0, and otherwise undefined."""
     number = as_node(value)
     if number.is_truth:
         return number

@@ -84,7 +84,7 @@ class Values:
 
     @cached_property
     def kind(self) -> PlainKind | None:
-        """None unless they are all numbers that compare as numbers do."""
+        """The kind of the values, or None unless all are numbers that compare as numbers do."""
         types = self.types - {type(None)}
         words = (each for each in self.items if isinstance(each, Word)) if Word in types else ()
         if (
@@ -124,7 +124,7 @@ class Column:
 
     @property
     def value(self) -> Value | None:
-        """Of a column with no axes."""
+        """The one value of a column with no axes."""
         return self.values.items[int(self.codes.array)]
 
     @property
@@ -135,7 +135,7 @@ class Column:
 
     @cached_property
     def compact(self) -> Column:
-        """With no value that it does not use."""
+        """The same column, less the values that it does not use."""
         if self.spelt:
             return self.spelt().compact
         if self.own_axis or len(self.values.items) == 1:
@@ -199,7 +199,7 @@ def single(value: Value | None) -> Column:
 
 
 def as_node(value: Lowered | Pair) -> Node:
-    """What is not a number is undefined as one."""
+    """The value as a step of the graph. Whatever is not a number becomes undefined."""
     if isinstance(value, Column):
         column = value if value.axes and not value.spelt else value.compact
         return constant(column.values.numbers, column.codes)
@@ -251,7 +251,7 @@ def gathered(value: Lowered | Pair, index: Index) -> Lowered | Pair:
 
 
 def moved(items: Items, onto: Axes) -> Items:
-    """Along other axes."""
+    """The same list, laid out along other axes."""
     pairs = zip(items.along, onto, strict=True)
     index = tuple(sorted((old, along(new)) for old, new in pairs if old != new))
     if not index:
@@ -279,7 +279,7 @@ def jointly(columns: Sequence[Column]) -> tuple[list[Array], Codes]:
 
 
 def combinations(columns: Sequence[Column]) -> int:
-    """At most how many occur."""
+    """An upper bound on how many combinations of the columns' values occur."""
     counts = (min(len(column.values.items), column.codes.array.size) for column in columns)
     return min(math.prod(counts), size_of(union(*(column.axes for column in columns))))
 
@@ -305,7 +305,7 @@ def encoded(results: Sequence[Value | None]) -> tuple[Values, Array]:
 
 
 def tabulated(numbers: Numbers, table: Array, columns: Sequence[Column]) -> Node:
-    """From a table with an axis for the values of each column."""
+    """A step that looks each cell up in a table with an axis for each column's values."""
     taken = union(*(column.axes for column in columns))
     axes: list[Axis] = []
     for length, column in zip(table.shape, columns, strict=True):

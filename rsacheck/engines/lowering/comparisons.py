@@ -170,7 +170,7 @@ def _equal(left: Lowered | Pair, right: Lowered | Pair, place: Place) -> Node:
 
 
 def _match(left: Column, right: Column, place: Place) -> Node | None:
-    """By numbering the values, where equal ones are alike and none fails to compare."""
+    """Tests equality by numbering the values. None if a comparison needs more, or may fail."""
     left, right = left.compact, right.compact
     engine = place.model.engine
 
@@ -210,7 +210,7 @@ def _has_plain_key(atom: Value | None, words: frozenset[str]) -> bool:
 
 
 def _form(value: Value) -> Hashable:
-    """Values of one form can be compared with no error."""
+    """A key for a value's structure. Values of one form can be compared with no error."""
     if not isinstance(value, tuple | Record):
         return None
     items = value if isinstance(value, tuple) else value.fields.values()

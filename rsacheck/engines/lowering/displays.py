@@ -43,7 +43,7 @@ class Displays(NamedTuple):
 
 
 def displays(place: Place, domain: str | Term) -> Displays | None:
-    """None if all the place's trials have the domain that its model has."""
+    """Each trial's members of a domain, or None if all trials have the model's own domain."""
     model = place.model
     domain = domain.name if isinstance(domain, terms.DomainRead) else domain
     if place.trials is None or not model.scene.varies(domain):
@@ -77,7 +77,7 @@ def listing(place: Place, source: str | Term, domain: Domain, axis: Axis) -> Col
 
 
 def completions(place: Place, shown: Displays, pooled: Column) -> Column:
-    """Of some lists of the pooled utterances, those that each trial has, in its own order."""
+    """Cuts lists of the pooled utterances down to those that each trial has, in its order."""
     utterances, lists = place.model.domain("utterances"), pooled.values.items
     if len(lists) * len(utterances.members) > _MOST_CELLS:
         raise Declined

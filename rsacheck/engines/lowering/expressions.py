@@ -1,4 +1,4 @@
-"""A term in many cells at once."""
+"""Lowers a term of any kind, so that it is computed in many cells at once."""
 
 from __future__ import annotations
 
@@ -217,7 +217,7 @@ def _comparison(term: terms.Comparison, place: Place) -> Lowered:
 
 
 def _branches(choice: Column, branches: Sequence[Term | None], place: Place) -> Lowered:
-    """Only those that are chosen somewhere. The choice holds their places, or None."""
+    """Lowers only the branches that some cell chooses. `choice` holds their places, or None."""
     choice = choice.compact
     found: list[Lowered] = []
     for code, each in enumerate(choice.values.items):
@@ -353,7 +353,7 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
 
 
 def _are_short(parts: Sequence[Lowered]) -> bool:
-    """Few lists of few items, or few numbers."""
+    """Whether the parts are few lists of few items, or few numbers."""
     columns = [part for part in parts if isinstance(part, Column)]
     lengths = (
         len(each) for c in columns for each in c.compact.values.items if isinstance(each, tuple)

@@ -35,7 +35,7 @@ FEWEST_INDEXED = 100
 
 
 def as_items(value: Lowered, place: Place) -> Items:
-    """Along axes that are not in use."""
+    """A list as `Items`, along axes that are not in use."""
     if isinstance(value, Items):
         if place.taken.isdisjoint(value.along):
             return value
@@ -54,7 +54,7 @@ def as_items(value: Lowered, place: Place) -> Items:
 
 
 def _padded(lists: Column, axis: Axis) -> Items:
-    """Short lists are filled up with some item, which the mask leaves out."""
+    """Lays lists out along an axis. Short ones are filled up with items that are masked out."""
     if axis.size * lists.codes.array.size > _MOST_CELLS:
         raise Declined
     rows = [each if isinstance(each, tuple) else () for each in lists.values.items]
@@ -131,7 +131,7 @@ def are_many_alike(lists: Lowered, position: Lowered) -> bool:
 
 
 def item(term: terms.Index, items: Lowered, position: Column, place: Place) -> Lowered:
-    """Of a list of known length."""
+    """Indexes a list of known length. A position outside it gives an undefined cell."""
     items = as_items(items, place)
     if items.mask is not ONE or len(items.along) > 1:
         raise Declined

@@ -1,4 +1,4 @@
-"""A column as members of a domain."""
+"""Finds the values of a column among the members of a domain."""
 
 from __future__ import annotations
 

@@ -83,7 +83,7 @@ class Lowering:
         )
 
     def place(self, model: Model, inputs: Mapping[str, Node] | None = None) -> Place:
-        """For a model whose weights are checked elsewhere."""
+        """The outermost place in a model, whose weights must be checked elsewhere."""
         self.calls_left = _MOST_CALLS
         own = self.engine.unchecked_model(model.key, model.overrides)
         own.valid = True
@@ -100,7 +100,7 @@ class Lowering:
         return result
 
     def called(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
-        """Likewise, for work that may nest deeper than Python's stack allows."""
+        """Computes a result once for each key, even if calls nest deeper than Python's stack."""
         if key not in self._calls.values:
             self.calls_left -= 1
             if self.calls_left < 0:
@@ -133,7 +133,7 @@ class Place:
         return self.model, self.inputs, self.in_score, self.trials
 
     def key_for(self, term: Term) -> Hashable:
-        """Likewise for one term, so that what reads no parameter is worked out once."""
+        """A key for all that one term depends on, so what reads no parameter is computed once."""
         reads, model = facts.reads(term), self.model
         if reads.agents or len(model.engine.scenes) > 1 or self.reading(term):
             return self.key
@@ -161,18 +161,18 @@ class Place:
         return place
 
     def inside(self, bindings: Mapping[Variable, Lowered], in_score: bool | None = None) -> Place:
-        """In the body of a call."""
+        """The place in the body of a call, with only these variables bound."""
         taken = self.reserved.union(*(value.axes for value in bindings.values()))
         in_score = self.in_score if in_score is None else in_score
         where = self.lowering, self.model, self.inputs, self.reserved
         return Place(*where, taken, bindings, in_score, self.trials)
 
     def reading(self, *parts: Term) -> TrialReading | None:
-        """What they read of the place's trials."""
+        """What these terms read of the place's trials."""
         return self.trials and trial_reading(parts, self.trials.name)
 
     def trials_as_read(self, read: TrialReading | None) -> Column:
-        """With one value for all the trials that are alike in what is read."""
+        """The column of trials, with one value for all that are alike in what is read."""
         assert self.trials is not None and read is not None
         column, lowering = self.trials.column, self.lowering
 
@@ -242,7 +242,7 @@ class Place:
         return not (reads.agents or varies or (reads.lexicon and self.lowering.lanes))
 
     def is_fixed(self, term: Term) -> bool:
-        """Whether the place's own model has all of that."""
+        """Whether the term is plain and reads no trial, so the place's own model can give it."""
         return self.is_plain(term) and not self.reading(term)
 
     def loops(self, term: Term) -> float:
@@ -255,7 +255,7 @@ class Place:
         return self.lowering.remembered((Work, self.model), work).loops(term)
 
     def attempt(self, compute: Callable[..., Value]) -> Callable[..., Value | None]:
-        """With None where the plain evaluator gives no value."""
+        """Wraps a function so that it gives None where the plain evaluator gives no value."""
         stack, tick, in_score = self.model.engine.stack, clock.check, self.in_score
 
         def attempt(*arguments: Value | None) -> Value | None:
@@ -296,12 +296,12 @@ class Place:
         return self.lowering.remembered((tag, setting, *columns), make)
 
     def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
-        """The term by the plain evaluator, given the values of its free variables."""
+        """Has the plain evaluator compute the term, given the values of its free variables."""
         compiled = _compiled(self.model.scene.library, term, None)
         return self._run((term, "whole"), compiled, columns, self.reading(term))
 
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
-        """The term by the plain evaluator, given the values of its children."""
+        """Has the plain evaluator compute the term, given the values of its children."""
         compiled = _compiled(self.model.scene.library, term, terms.children(term))
         # Every entry of a lexicon may read the same attribute.
         tag = (terms.Field, term.name, term.scenes) if isinstance(term, terms.Field) else term

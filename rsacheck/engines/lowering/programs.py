@@ -23,7 +23,7 @@ _POINTS, _PARAMETERS = -4, -5
 
 
 def checked_totals(model: Model, place: Place) -> list[Node]:
-    """Of the weights that a model checks beforehand. Where one is undefined, so is the model."""
+    """Totals of the weights checked beforehand. Where one is undefined, so is the model."""
     scene, inputs = model.scene, dict(place.inputs)
     if inputs.keys().isdisjoint(scene.weighing):
         return []
@@ -39,7 +39,7 @@ def checked_totals(model: Model, place: Place) -> list[Node]:
 
 
 def all_checked_totals(home: Place) -> list[Node]:
-    """Those of every scene and setting that has been entered so far too, and those settings."""
+    """The checked totals of every scene and setting entered so far, and the values `at` set."""
     places = [home, *home.lowering.entered.values()]
     totals = (total for each in places for total in checked_totals(each.model, each))
     return [*dict.fromkeys(totals), *(weights.grand_total(home, e) for e in home.lowering.set_to)]
@@ -48,7 +48,7 @@ def all_checked_totals(home: Place) -> list[Node]:
 def program(
     model: Model, term: Term, names: Sequence[str], points: int | None, is_gradient: bool
 ) -> tuple[FloatProgram, Axes]:
-    """With the axes of its result: the parameters' for a gradient, then any of the points."""
+    """A float program and its result's axes: the parameters' for a gradient, then the points'."""
     axes = () if points is None else (Axis(points, _POINTS),)
     inputs = {name: node(Op.INPUT, detail=(name, axes)) for name in names}
     place = Lowering(model.engine, lower).place(model, inputs)

@@ -16,7 +16,7 @@ from rsacheck.engines.lowering.places import Place
 
 
 def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
-    """None where reading them one at a time is as quick, or might fail."""
+    """Reads fields in bulk, or gives None if one at a time is as quick, or bulk might fail."""
     if not isinstance(records, Column) or not isinstance(names, Column):
         return None
     records, names = records.compact, names.compact

@@ -13,7 +13,7 @@ from rsacheck.language.resolution.terms import Function
 def distinct(
     place: Place, function: Function, givens: Sequence[Column]
 ) -> tuple[Place, list[Column], Index]:
-    """Where to compute it, for which arguments, and the index that brings the repetitions back."""
+    """The place and distinct arguments of a call, and the index that restores the repeats."""
     read = place.reading(function.term, *function.domains)
     columns = [*givens, place.trials_as_read(read)] if read else givens
     inner = place.with_trials(None) if place.trials else place

@@ -1,4 +1,4 @@
-"""A term under other settings."""
+"""Lowers `at`, which evaluates a term under other settings."""
 
 from __future__ import annotations
 

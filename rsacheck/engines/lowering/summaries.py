@@ -105,14 +105,14 @@ def _by_averages(function: Callable[..., Value], place: Place, *values: Lowered)
 
 
 def beside(one: Items, other: Items) -> Items:
-    """The other along the axes of the one. Both must be along axes that are not in use."""
+    """Moves `other` onto the axes of `one`. Both must be along axes that are not in use."""
     if [axis.size for axis in one.along] != [axis.size for axis in other.along]:
         raise Declined
     return moved(other, one.along)
 
 
 def _outcomes(place: Place, value: Lowered) -> Items:
-    """With each one's probability in place of a mask."""
+    """A distribution's outcomes as a list, with their probabilities in place of a mask."""
     if not isinstance(value, Spread):
         raise Declined
     return as_items(Items(value.along, value.outcomes, value.probabilities), place)

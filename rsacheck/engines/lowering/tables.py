@@ -85,7 +85,7 @@ class ArrayRow(Mapping[Value, Number]):
         return self._by_outcome(~self._cells.is_zero())
 
     def as_floats(self, bits: int) -> list[float] | None:
-        """For every outcome, zeros too, if a float holds each to so many bits."""
+        """Every outcome's probability as a float, or None unless all are good to so many bits."""
         found = self._cells
         if found.scale is not None or not np.all(found.radii() <= found.cells * 2.0**-bits):
             return None
@@ -116,7 +116,7 @@ class Tables:
         givens: Arguments,
         all_rows: bool,
     ) -> Mapping[Value, Number]:
-        """Of the outcomes that are kept. With `all_rows`, the others are computed along with it."""
+        """An agent's row over the kept outcomes. `all_rows` computes its other rows as well."""
         place = self.lowering.place(model)
         agent = place.model.agents[name]
         count = len(agent.outcome_domains)

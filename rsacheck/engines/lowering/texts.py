@@ -49,7 +49,7 @@ class Wording(NamedTuple):
 
 
 def wording(values: Values, place: Place) -> Wording:
-    """Of plain text alone."""
+    """Splits texts into words, once for each list. All must be plain text."""
     return place.lowering.remembered((Wording, values), lambda: _wording(values.items))
 
 
@@ -170,7 +170,7 @@ def _trie(place: Place) -> ArrayTrie:
 
 
 def _nodes(texts: Column, trie: ArrayTrie, place: Place) -> Codes:
-    """Of texts that are made of the utterances' words."""
+    """The trie's node for each text. The texts must be made of the utterances' words."""
     if isinstance(texts.values, Places) and texts.values.trie is trie:
         return texts.codes if texts.values is trie.nodes else texts.codes.mapped(texts.values.nodes)
     texts = texts.compact
@@ -236,7 +236,7 @@ def steps(place: Place, texts: Column) -> Items:
 
 
 def completions(place: Place, prefixes: Column) -> Items:
-    """An utterance is one if, at some depth, its ancestor is the prefix."""
+    """The utterances that complete each prefix: those that have it as an ancestor."""
     trie = _trie(place)
     depth, utterance = fresh_axes(trie.ancestors.shape, {*place.taken, *prefixes.axes})
 

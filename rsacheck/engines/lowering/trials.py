@@ -83,7 +83,7 @@ def _moved(value: Lowered, index: Index) -> Lowered:
 def _groups(
     body: Term, column: Column, beside: Sequence[Lowered], place: Place
 ) -> tuple[Codes, list[_Group | None]]:
-    """With the group of each trial. The trials that are undefined have None."""
+    """The group of each trial, and the groups. That of the undefined trials is None."""
     assert place.trials is not None
     [axis], name = column.axes, place.trials.name
     sizes = _sizes(column.values.items, [*_varying_domains(body, name, place)], place)
@@ -110,7 +110,7 @@ def _groups(
 
 
 def _varying_domains(body: Term, name: str, place: Place) -> Iterator[tuple[Owner, str | Term]]:
-    """Those whose size a step may take."""
+    """The domains that vary by trial and whose size a step of the body may take."""
     found: dict[tuple[Owner, str | Term], None] = {}
     for term in dependencies.reach([body], unless_setting=name):
         if isinstance(term, terms.Parameter) and term.name == name:

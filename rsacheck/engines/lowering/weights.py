@@ -80,8 +80,8 @@ def _by_words(
     return found[0], axis
 
 
-def _some_of(texts: Column) -> Column:
-    """A table for all the values serves every column of them, unless this one uses few."""
+def _compact_if_sparse(texts: Column) -> Column:
+    """The column, compacted unless it uses enough of its texts to share a table of them all."""
     return (
         texts
         if texts.values.types == {str} and 8 * texts.codes.array.size >= len(texts.values.items)
@@ -90,7 +90,7 @@ def _some_of(texts: Column) -> Column:
 
 
 def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> Node:
-    model, texts = place.model, _some_of(texts)
+    model, texts = place.model, _compact_if_sparse(texts)
     domain = model.domain("worlds")
     worlds, sound, _ = members(place, "worlds", worlds)
     world = worlds.own_axis if worlds.own_axis not in place.reserved else None
@@ -115,7 +115,7 @@ def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> N
 
 
 def _is_listed(place: Place, entry: Entry | None, worlds: Domain) -> bool:
-    """Whether the plain evaluator is the one to work out its row."""
+    """Whether the plain evaluator, and not the graph, is to work out an entry's row."""
     found = place.model.scene.program.entry_terms(entry, "w")
     if entry is None or not all(map(place.is_fixed, found)):
         return entry is None
@@ -157,7 +157,7 @@ def _degrees(
 
 
 def _row_of_list(place: Place, unit: Text, world: Axis) -> Node | None:
-    """Of an entry that gives a list of worlds, if that may differ between trials."""
+    """The row of an entry that lists worlds, or None if it cannot differ between trials."""
     read = place.reading(facts.entries_read(place.model.scene.program, "meaning"))
     if read is None:
         return None
@@ -191,7 +191,7 @@ def _constant(
 
 
 def _over_own_worlds(place: Place, row: Node, world: Axis) -> Node:
-    """The total, less any worlds of other trials."""
+    """Sums a row over the worlds, leaving out any that only other trials have."""
     if (shown := displays(place, "worlds")) is None:
         return total(row, (world,))
     axis = free_axis(shown.size, {*place.reserved, world})
@@ -261,7 +261,7 @@ def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
 
 
 def cost(place: Place, setting: Hashable, texts: Column) -> Node:
-    model, texts = place.model, _some_of(texts)
+    model, texts = place.model, _compact_if_sparse(texts)
     semantics, entry = model.semantics, model.scene.spec.cost
     plain = place.attempt(semantics.cost)
     rule = entry.content if entry and isinstance(entry.content, tree.Syntax) else None
@@ -298,12 +298,12 @@ def cost(place: Place, setting: Hashable, texts: Column) -> Node:
 
 
 def grand_total(place: Place, weights: Node) -> Node:
-    """It is defined just where all of them are."""
+    """Sums the weights over all unreserved axes. The sum is defined just where all are."""
     return total(weights, without(weights.axes, (*place.reserved,)))
 
 
 def checked_beforehand(place: Place) -> list[Node]:
-    """The total of the lexicon's entries that a model checks so, and that of such a prior."""
+    """The totals of the plain prior and the plain lexicon entries, which a model checks first."""
     entries, has_prior = place.model.scene.plain_entries, place.model.scene.plain_prior
     if not entries and not has_prior:
         return []

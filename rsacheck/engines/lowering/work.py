@@ -41,7 +41,7 @@ class Work:
         self._loads: dict[Function, _Load] = {}
 
     def loops(self, term: Term, depth: int = 0) -> float:
-        """For one evaluation, leaving out the insides of agents."""
+        """About how many cells one evaluation takes, leaving out the insides of agents."""
         if term not in self._loops:
             extra = sum(self.loops(child, depth) - 1 for child in terms.children(term))
             if isinstance(term, terms.Comprehension):
@@ -57,7 +57,7 @@ class Work:
         return self._loops[term]
 
     def _peer(self, scene: terms.Owner) -> Model:
-        """Unchecked, since a check may be what is asking."""
+        """Another scene's model, left unchecked since a check may be what is asking."""
         engine = self.model.engine
         return engine.unchecked_model(engine.key_of(scene), self.model.overrides)
 
@@ -93,7 +93,7 @@ class Work:
         return self.loops(term) + max(map(self.of_agent, _agents_in(term)), default=0)
 
     def of_agent(self, agent: tuple[terms.Owner, Function]) -> float:
-        """For one row, and all the rows under it."""
+        """About how many cells one row of an agent takes, with all the rows under it."""
         scene, function = agent
         below = [self._load(each) for each in _agents_in(function.term)]
         own = self._own(scene, function, function.definition.outcome_count)
@@ -112,7 +112,7 @@ class Work:
         return _Load(max(0, cells * self.loops(function.term) - _CELLS_FOR_AN_AGENT), by_words)
 
     def _load(self, top: tuple[terms.Owner, Function]) -> _Load:
-        """Without recursion, since levels may go thousands deep."""
+        """The work of an agent's whole table. It does not recurse, as levels may be thousands."""
         pending, entered = [top], set()
         while pending:
             scene, function = pending[-1]
@@ -171,7 +171,7 @@ def _size(model: Setting, domain: Term) -> int:
 
 
 def _agents_in(root: Term) -> Iterator[tuple[terms.Owner, Function]]:
-    """Those that it reads itself, or through definitions."""
+    """The agents that a term reads itself, or through definitions."""
     found = dependencies.through_definitions([root], lambda term: term.possible)
     reads = (term for term in found if isinstance(term, terms.AgentRead | terms.AgentName))
     for scene, name in dict.fromkeys((term.scene, term.name) for term in reads):

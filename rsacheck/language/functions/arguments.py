@@ -25,7 +25,7 @@ def as_list(value: Value) -> tuple[Value, ...]:
 
 
 def within_limits(items: tuple[Value, ...]) -> tuple[Value, ...]:
-    """Lists can share their parts, so a short program could otherwise build a vast one."""
+    """Returns the list, unless it is too large or deep. Shared parts can make a list vast."""
     nested_size(items)
     return items
 

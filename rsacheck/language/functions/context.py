@@ -15,7 +15,7 @@ class Batching(Protocol):
     def stand_ins(
         self, source: Any, text: Value | None, context: Value | None
     ) -> Sequence[Number] | None:
-        """Told of each read of a neural model. No text asks for a row; no context, for words."""
+        """Notes a neural read, and may give guesses. No text means a row; no context, words."""
 
 
 class FileView(Protocol):
@@ -39,7 +39,7 @@ class FileView(Protocol):
 
 
 class Chooser(Protocol):
-    """An agent."""
+    """An agent, as a built-in function sees it."""
 
     definition: Definition
 

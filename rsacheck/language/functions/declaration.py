@@ -37,7 +37,7 @@ class Declares(Enum):
 
 @by_identity
 class Fold:
-    """The function gets its one argument item by item."""
+    """The traits of a function that gets its one argument item by item."""
 
     vacuous_if_empty: bool = False
     ignores_zeros: bool = False
@@ -79,7 +79,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Value])
 
 
 def built_in(**traits: Any) -> Callable[[_Function], _Function]:
-    """The Python name, less a final `_`, and the signature become the language's."""
+    """Declares a built-in function, with its Python signature and name, less a final `_`."""
 
     def declare(run: _Function) -> _Function:
         name = run.__name__.rstrip("_")

@@ -28,7 +28,7 @@ _MOST_OPEN_WORDS = 50
 def _next_words(
     model: SceneView, name: str, givens: tuple[Value, ...]
 ) -> Callable[[Text], Mapping[Value, Number]]:
-    """`givens` are all of the agent's but the prefix, in their order."""
+    """A function from a prefix to the agent's row. `givens` are all but the prefix, in order."""
     agent = model.agent(name)
     domains = [domain.name for domain in agent.domains[1:]] if agent else []
     if agent is None or agent.definition.outcome_count != 1 or domains.count("prefixes") != 1:
@@ -63,7 +63,7 @@ def _as_read(model: SceneView, text: Text) -> Text:
 
 
 def _rank(model: SceneView, text: Text, finished: bool) -> tuple[int, str]:
-    """Domain order. An unfinished text stands where its first completion does."""
+    """A sort key in domain order. An unfinished text stands where its first completion does."""
     if _is_open(model):
         return 0, text_of(text)
     utterances = model.domain("utterances")
@@ -93,7 +93,7 @@ def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
 def _contenders(
     numbers: Arithmetic, items: list[_Item], width: int, probability: Callable[[_Item], Value]
 ) -> list[_Item]:
-    """Less those that surely lose to as many as the beam holds, and so need not be put in order."""
+    """The items, less those that surely lose to `width` others and so need no sorting."""
     if len(items) <= width:
         return items
     best = heapq.nlargest(width, map(probability, items), lambda p: numbers.enclosure(p).mid())

@@ -34,7 +34,7 @@ class _Context:
         return list(dict.fromkeys(map(str, as_list(names))))
 
     def values(self, world: Value, attribute: str) -> tuple[Value, ...]:
-        """From the basic level to the most specific."""
+        """A world's values of an attribute, from the basic level to the most specific."""
         value = unmarked(self.fields[world].get(attribute, ()))
         return value if isinstance(value, tuple) else (value,)
 
@@ -107,7 +107,7 @@ def full_brevity(model: SceneView, w: Value, attributes: Value) -> tuple[Value, 
 
 @built_in(reads=("worlds",))
 def distinguishes(model: SceneView, values: Value, w: Value) -> bool:
-    """Each mention of a value is of one attribute, though the referent may have it under two."""
+    """Whether the values rule out every distractor. Each mention is of one attribute."""
     context = _Context(model, w)
     values = as_list(unmarked(values))
     for value in values:

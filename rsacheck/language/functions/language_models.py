@@ -29,7 +29,7 @@ def _language_model(model: SceneView, name: str) -> LanguageModel:
 def _stand_ins(
     model: SceneView, source: LanguageModel, text: Value | None, context: Value | None
 ) -> Sequence[Number] | None:
-    """For its probabilities, while a claim is only rehearsed."""
+    """Guesses for a neural model's probabilities while a claim is rehearsed, or else None."""
     refuse_missing(text, context)
     if not source.neural:
         return None

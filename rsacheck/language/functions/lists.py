@@ -76,7 +76,7 @@ def subsets(numbers: Arithmetic, items: Value, size: Value | None = None) -> tup
 
 @built_in(reads=(NAMES,), declares=Declares.LISTED, lean="unique")
 def unique(model: SceneView, items: Value) -> tuple[Value, ...]:
-    """`true` and `1` both stay, as they may in a domain."""
+    """The items without repeats. `true` and `1` both stay, as they may in a domain."""
     listed, firsts = as_list(items), []
     are_exact = is_exact(listed)
     alike: dict[Value, list[Value]] = {}

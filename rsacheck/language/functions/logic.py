@@ -95,7 +95,7 @@ def settle(numbers: Arithmetic, values: Iterable[Value], stop_at: bool) -> Truth
 
 
 def check_quoted(context: FileView, items: Iterable[Value]) -> None:
-    """A comparison may be settled before it reaches the misspelt text."""
+    """Refuses misspelt quoted text at once, as a comparison may end before reaching it."""
     for item in items:
         if type(item) is Quoted:
             context.require_named(item)
@@ -124,7 +124,7 @@ def _refuse_mock_truth(context: FileView, text: str, other: Value) -> None:
 
 
 def refuse_mock_truths(context: FileView, one: Value, other: Value) -> None:
-    """In any parts of two values that stand in the same place."""
+    """Refuses text such as `True` against a truth value, in matching parts of two values."""
     if isinstance(one, Record) and isinstance(other, Record):
         for name in one.fields.keys() & other.fields.keys():
             refuse_mock_truths(context, one.fields[name], other.fields[name])

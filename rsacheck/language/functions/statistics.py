@@ -124,7 +124,7 @@ def spearman(numbers: Arithmetic, xs: Value, ys: Value) -> Value:
 
 @built_in(order=Order.KEPT, lean="regression")
 def regression(numbers: Arithmetic, ys: Value, predictors: Value) -> Value:
-    """By elimination in the centred sums of products, which leaves the residual one last."""
+    """Fits least squares, by elimination in the centred sums of products."""
     if not all(isinstance(each, tuple) for each in as_list(predictors)):
         hint = "for one predictor, write regression(ys, [xs])"
         raise InputError("regression needs a list of predictors, each a list", hint=hint)
@@ -142,7 +142,7 @@ def regression(numbers: Arithmetic, ys: Value, predictors: Value) -> Value:
             message = f"predictor {place + 1} is constant, or follows from those before it"
             raise Undefined(message, hint="leave it out")
         unit: list[Value] = [numbers.divide(each, pivot) for each in rows[place]]
-        rows = [_less(numbers, row, row[place], unit) for row in rows]
+        rows = [_minus(numbers, row, row[place], unit) for row in rows]
         rows[place] = unit
     *slopes, residual = (row[-1] for row in rows)
     at_means = _dot(numbers, slopes, [mean(numbers, each) for each in columns])
@@ -164,7 +164,7 @@ def _dot(numbers: Arithmetic, one: Sequence[Value], other: Sequence[Value]) -> V
     return numbers.add(map(numbers.multiply, one, other))
 
 
-def _less(numbers: Arithmetic, row: list[Value], times: Value, other: list[Value]) -> list[Value]:
+def _minus(numbers: Arithmetic, row: list[Value], times: Value, other: list[Value]) -> list[Value]:
     clock.check()
     pairs = zip(row, other, strict=True)
     return [numbers.subtract(own, numbers.multiply(times, each)) for own, each in pairs]

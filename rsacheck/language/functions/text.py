@@ -89,7 +89,7 @@ def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
 
 @built_in()
 def parse(numbers: Arithmetic, text: Value) -> Value:
-    """A cell that was JSON in a JSON file, or a plain number, is parsed already."""
+    """Parses text as JSON or a Python list. A value that is not text is returned as it is."""
     refuse_missing(text)
     if not isinstance(text, str):
         return text
@@ -164,7 +164,7 @@ def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]
 
 
 def _plain_if_named(model: SceneView, word: Text) -> Text:
-    """Plain text is much quicker to join."""
+    """A quoted word that the scene names becomes plain text, which is much quicker to join."""
     checked = type(word) is Quoted and word == word.spelling and model.engine.is_named(word)
     return str(word) if checked else word
 

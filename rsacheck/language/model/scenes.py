@@ -129,7 +129,7 @@ class LanguageModel(Protocol):
     def probability(self, numbers: Any, text: Value, context: Value) -> Number | None: ...
 
     def next_tokens(self, numbers: Any, context: Value) -> Sequence[Number] | None:
-        """Of each of the outcomes."""
+        """The probability of each of the outcomes after the context."""
 
     def word_probabilities(self, numbers: Any, text: Value) -> Sequence[Number | None]: ...
 
@@ -211,12 +211,12 @@ class SceneSpec:
 
     @property
     def is_compared(self) -> bool:
-        """It has free parameters; or a likelihood, and says that it has none."""
+        """Whether it has free parameters, or else has a likelihood and an empty `fit`."""
         return bool(self.fit) or (self.fit is not None and LIKELIHOOD in self.definitions)
 
     @property
     def further_domains(self) -> dict[str, Entry]:
-        """All but the worlds and the utterances, which `for_scenes` replaces."""
+        """All domains but the worlds and the utterances, which `for_scenes` replaces."""
         return {n: each for n, each in self.domains.items() if n not in ("worlds", "utterances")}
 
     def is_domain(self, name: str) -> bool:

@@ -19,7 +19,7 @@ FULLY_TRUE = 10  # degrees are in tenths
 
 
 def in_order(utterances: Any) -> tuple[Utterance, ...]:
-    """Shortest first, then by word."""
+    """Sorts utterances, shortest first and then by word."""
     return tuple(sorted(utterances, key=lambda utterance: (len(utterance), utterance)))
 
 
@@ -55,7 +55,7 @@ class SmallScene:
         return bool(truth) and all(map(any, truth)) and all(map(any, zip(*truth, strict=True)))
 
     def renamed(self, worlds: tuple[int, ...], words: tuple[int, ...]) -> SmallScene:
-        """Keeping only these worlds and words, in this order."""
+        """The scene with only these worlds and words, renumbered in this order."""
         kept = (u for u in self.utterances if set(u) <= set(words))
         return SmallScene(
             in_order(tuple(map(words.index, utterance)) for utterance in kept),
@@ -64,7 +64,7 @@ class SmallScene:
         )
 
     def as_mapping(self) -> dict[str, Any]:
-        """As a scene file would hold it."""
+        """The scene as a scene file would hold it."""
         lexicon = {
             word: list(row)
             if all(degree == 1 for degree in row.values())

@@ -160,7 +160,7 @@ def _either(parts: list[_Known]) -> _Known:
 
 
 def _cells(column: _Column) -> list[Value] | None:
-    """Its different ones that are not missing. None if they leave its kind in doubt."""
+    """A column's distinct cells that are not missing, or None if its kind is in doubt."""
     if column.name not in column.table.distinct_cells:
         cells = {row.fields[column.name] for row in column.table.rows}
         found = [each for each in cells if each != MISSING]
@@ -170,7 +170,7 @@ def _cells(column: _Column) -> list[Value] | None:
 
 
 def _kinds(values: Iterable[Value]) -> set[str]:
-    """Of what they could equal. A cell under `text` matches a number that is spelt like it."""
+    """The kinds that the values could equal. A `text` cell matches a number spelt like it."""
     found = set()
     for value in values:
         is_number = type(value) is Verbatim and (
@@ -202,7 +202,7 @@ def _refuse(term: Term, left: _Known, right: _Known) -> None:
 
 
 def _obstacle(cells: list[Value], values: list[Value] | None) -> str | None:
-    """None if some cell could equal one of the values; without any, some number."""
+    """Why no cell could equal any of the values (or, without them, any number); or None."""
     if any(type(each) is not TableCell and isinstance(each, TableCell) for each in cells):
         return None  # such a cell has a message of its own
     examples = ", ".join(sorted(map(brief, cells[:1000]))[:4])

@@ -70,7 +70,7 @@ def through_definitions(
     at_levels: Callable[[terms.Levelled], Sequence[Term]],
     standard_too: bool = True,
 ) -> Iterator[Term]:
-    """Their parts, and those of the definitions that they call, but not the scores of agents."""
+    """Walks the roots and the definitions that they call, but not the scores of agents."""
     pending = list(roots)
     seen = set(pending)
     while pending:
@@ -118,7 +118,7 @@ def is_vocabulary(term: Term) -> bool:
 
 
 def measures(roots: Iterable[Term]) -> bool:
-    """Whether they may read a neural model for more than its vocabulary."""
+    """Whether the roots may read a neural model for more than its vocabulary."""
     found = [*reach(roots)]
     listed = {each for call in filter(is_vocabulary, found) for each in terms.children(call)}
     return any(reads_neural_model(each) for each in found if each not in listed)
@@ -129,7 +129,7 @@ def reads_agent(term: Term) -> bool:
 
 
 def is_plain(roots: Iterable[Term]) -> bool:
-    """Whether they can be evaluated without an agent, a language model or a further setting."""
+    """Whether the roots can be evaluated with no agent, language model or further setting."""
     costly = terms.AgentRead | terms.AgentName | terms.LanguageModelRead | terms.At
     return not any(
         isinstance(term, costly)
@@ -139,7 +139,7 @@ def is_plain(roots: Iterable[Term]) -> bool:
 
 
 def scenes_touched(roots: Iterable[Term]) -> list[Owner]:
-    """Those of which evaluating the roots may ask anything, attributes and tables included."""
+    """The scenes of which the roots may ask anything, attributes and tables included."""
     found: list[Owner] = []
     for term in terms.walk(*roots):
         if isinstance(term, terms.Levelled):
@@ -165,7 +165,7 @@ class TrialReading(NamedTuple):
     whole: bool
 
     def of(self, trial: Value) -> Value:
-        """Less the other fields. After a wrong guess, a read fails."""
+        """The trial with only the fields that are read. After a wrong guess, a read fails."""
         if self.whole or not isinstance(trial, Record) or trial.fields.keys() <= self.fields:
             return trial
         return Record({name: cell for name, cell in trial.fields.items() if name in self.fields})
@@ -173,7 +173,7 @@ class TrialReading(NamedTuple):
 
 @lru_cache(4096)
 def trial_reading(roots: tuple[Term, ...], variable: str | None) -> TrialReading | None:
-    """None if they do not read the trial that is set outside them."""
+    """What the roots read of the trial that is set outside them, or None if nothing."""
 
     def is_trial(term: Term) -> bool:
         return isinstance(term, terms.Parameter) and term.name == variable

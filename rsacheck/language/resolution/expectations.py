@@ -24,7 +24,7 @@ def totals(name: str, scene: Owner, resolve: Callable[[], Comprehension]) -> tup
 
 
 def first_distribution(call: terms.BuiltInCall) -> Term:
-    """The one that no loop's variable reaches."""
+    """The distribution of the first loop, which can depend on no loop's variable."""
     [summands] = terms.children(call.arguments[0])
     assert isinstance(summands, Comprehension)
     return terms.children(summands.loops[0].items)[0]

@@ -21,7 +21,7 @@ _OF_A_SCENE = (
 
 
 def scenes_read(*roots: Term) -> list[Owner]:
-    """Those whose own entries they name."""
+    """The scenes whose own entries the roots name."""
     found: list[Owner] = []
     for term in terms.walk(*roots):
         if isinstance(term, terms.Levelled):
@@ -71,7 +71,7 @@ def refuse_setting(scene: Owner, names: Container[str]) -> None:
 
 
 def _refuse_idle_parameters(likelihood: terms.DefinitionCall) -> None:
-    """Each would count in `aic`, and is likely to be a slip."""
+    """Refuses a fitted parameter that the likelihood never reads. It would count in `aic`."""
     for each in likelihood.scene.spec.fit or ():
         if not dependencies.depends_on([likelihood], each.parameter):
             message = f"{each.parameter} is fitted, but the likelihood never reads it"
@@ -89,7 +89,7 @@ def likelihood(scope: Scope, key: str, node: Syntax) -> Term:
 
 
 def refuse_fitted_trials(scene: Owner) -> None:
-    """A fit would gain by leaving out the trials that it explains worst."""
+    """Refuses trials or weights that depend on the fit, which would drop the worst trials."""
     count = [trials.total_weight(scene)] if scene.spec.observe else []
     for each in scene.spec.fit or ():
         if dependencies.depends_on(count, each.parameter):
@@ -141,7 +141,7 @@ def criterion(scope: Scope, name: str, node: Syntax, keys: Iterable[str]) -> Ter
 
 
 def is_criterion(term: Term) -> bool:
-    """`aic` and `bic` are the only names that resolve to a difference."""
+    """Whether the term is `aic` or `bic`, the only names that resolve to a difference."""
     return isinstance(term, terms.Sum) and isinstance(term.node, Named) and "-" in term.signs
 
 

@@ -96,7 +96,7 @@ def _refuse_revived_lexicon(base: SceneSpec, own: SceneSpec) -> None:
 
 
 def _refuse_overlapping_levels(base: SceneSpec, own: SceneSpec) -> None:
-    """A parameter may be the first of a series in its own scene, as `k1` is of `k{n}`."""
+    """Refuses a name that both a template and another entry give, save `k1` by its own `k{n}`."""
     for template in own.templates:
         others = [at_level(each.name, 1) for each in own.templates if each is not template]
         others += [*base.language_models, *own.language_models]
@@ -128,7 +128,7 @@ def _overruled(base: SceneSpec, own: SceneSpec) -> Iterator[str]:
 
 
 def _refuse_other_kinds(base: SceneSpec, own: SceneSpec) -> None:
-    """An entry replaces one of its own kind only."""
+    """Refuses an entry with the name of an inherited one of another kind."""
     inherited: dict[str, Mapping[str, object]] = {
         "parameters": base.parameters,
         "domains": base.domains,

@@ -29,7 +29,7 @@ def level_clash(node: tree.Syntax) -> InputError:
 
 
 def filled(name: str, levels: Iterable[int]) -> str:
-    """With a level for each pair of braces, whatever they hold."""
+    """The name with a level in place of each pair of braces, whatever they hold."""
     each = iter(levels)
     return _BRACES.sub(lambda _: str(next(each)), name)
 

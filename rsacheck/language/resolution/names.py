@@ -58,7 +58,7 @@ def own_entry(spec: SceneSpec, name: str, standard_caller: bool) -> Definition |
 
 
 def _is_reserved(name: str) -> bool:
-    """For the standard agents, this is the built-in function whatever the scene defines."""
+    """Whether the standard agents mean the built-in function, whatever the scene defines."""
     return name in BUILT_INS and not BUILT_INS[name].stands_for
 
 
@@ -83,7 +83,7 @@ class Scope:
             raise InputError(f'there is no parameter called "{name}"', place, hint)
 
     def require_outside_trials(self, name: str, place: Located) -> None:
-        """For a parameter that is set or ranged from outside any expression."""
+        """Refuses a name that cannot be set or ranged from outside: an unknown one, or a trial."""
         self.require_parameter(name, place)
         if any(scene.spec.trial == name for scene in self.scenes.values()):
             hint = f"pick one in the expression: at(…, {name}=trials[0])"

@@ -72,7 +72,7 @@ class Program:
         return self._bodies[node, variables]
 
     def entry_terms(self, entry: Entry | None, *variables: str) -> list[Term]:
-        """Its expressions, less the constants, of which a table may hold very many."""
+        """The terms of an entry, less the constants, of which a table may hold very many."""
         nodes = entry.expressions() if entry else ()
         return [self.body(n, *variables).term for n in nodes if not isinstance(n, tree.Constant)]
 
@@ -110,7 +110,7 @@ class Program:
 
     @cached_property
     def fixed_head_terms(self) -> list[Term]:
-        """Those that are the same at every level, and so can be evaluated without one."""
+        """The head terms that are the same at every level, and so can be evaluated without one."""
         nodes = (node for each in self.spec.templates for node in each.domains)
         levelled = set(filter(reads_level, nodes))
         return [term for term in self.head_terms if term.node not in levelled]
@@ -148,7 +148,7 @@ class Program:
 
     @cached_property
     def listed_texts(self) -> set[str]:
-        """Those that its domains list or its expressions spell out."""
+        """The texts that the scene's domains list or its expressions spell out."""
         tables = (each.content for each in self.spec.domains.values())
         found = [key for table in tables if isinstance(table, Table) for key in table.keys]
         found += [term.value for term in self.written_terms() if isinstance(term, terms.Literal)]
@@ -159,7 +159,7 @@ class Program:
 
 
 def resolved(spec: SceneSpec) -> Program:
-    """Raises `InputError` if any entry of the scene's own is ill-formed."""
+    """The scene's program. It raises `InputError` if an entry of the scene's is ill-formed."""
     trials.check_keys(spec)
     program = Program(spec)
     program.as_written  # noqa: B018

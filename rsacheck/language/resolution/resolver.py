@@ -1,4 +1,4 @@
-"""An expression's syntax to its term."""
+"""Resolves an expression's syntax to its term."""
 
 from __future__ import annotations
 
@@ -124,7 +124,7 @@ class Resolver:
         return self.spelt.get(node) or (at_level(name, self.level or 0) if "{" in name else name)
 
     def _with_computed_level(self, node: tree.Named) -> _Named | None:
-        """The node; or the agent's name that it passes to a function, which is not a value."""
+        """The node, or the agent's name that it passes, if its level is yet to be computed."""
         parts: list[Syntax] = [node]
         if isinstance(node, tree.Call) and node.name in BUILT_INS:
             parts += node.arguments[: BUILT_INS[node.name].takes_agent]
@@ -204,7 +204,7 @@ class Resolver:
         return None
 
     def _source(self, node: Syntax) -> str | None:
-        """The same, or for a bare name the scene that its finding chose."""
+        """The scene that qualifies a value or, for a bare name, the one that its finding chose."""
         is_bare = isinstance(node, tree.Name) and node.name not in self.variables
         return self.scope.chosen if is_bare else self._qualifier(node)
 
@@ -385,7 +385,7 @@ class Resolver:
 
 
 def _operators(node: tree.Chain) -> tuple[Any, ...]:
-    """The grammar allows each kind of chain its own operators alone."""
+    """A chain's operators, untyped, since the grammar allows each kind only its own."""
     return node.operators
 
 

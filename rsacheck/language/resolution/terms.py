@@ -264,7 +264,7 @@ class Comparison(_Term):
 
 @by_identity
 class Invalid(_Term):
-    """An entry that serves every scene or every level may not fit one, yet never be used so."""
+    """A bad call in an entry for all scenes or levels. It is an error only once reached."""
 
     error: InputError
 
@@ -389,7 +389,7 @@ def free_variables(term: Term) -> set[Variable]:
 
 
 def is_leaf(term: Term) -> bool:
-    """It has no loop, and calls nothing of its scene's."""
+    """Whether the term has no loop, and calls nothing of its scene's."""
     light = Literal | Pi | Local | Parameter | If | Cases | ListOf | Field | Index
     operator = Sum | Product | Power | Not | Logic | Comparison
     return all(
@@ -404,6 +404,6 @@ def is_variable(term: Term, variable: Variable) -> bool:
 
 
 def arguments_of(term: Term, function: str) -> tuple[Term, ...]:
-    """Of a call of that built-in function with no named argument, and otherwise none."""
+    """The arguments, if the term calls that built-in function with none named; or else ()."""
     is_call = isinstance(term, BuiltInCall) and term.function.name == function and not term.keywords
     return children(term) if is_call else ()

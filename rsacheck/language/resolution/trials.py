@@ -28,7 +28,7 @@ def _call(scene: Owner, function: BuiltIn, argument: Term) -> Term:
 
 
 def in_each_trial(scene: Owner, body: Term, items: Term | None = None) -> terms.Comprehension:
-    """The list of its values, in the scene's trials or in others."""
+    """A term that lists the body's value in each of the scene's trials, or in `items`."""
     for_each = scene.spec.for_each
     assert for_each is not None
     each = terms.Local(for_each.written, Variable(for_each.variable))
@@ -50,7 +50,7 @@ def total_weight(scene: Owner) -> Term:
 
 
 def log_likelihood(scene: Owner) -> Term:
-    """A weight of 0 guards what follows it, so such a trial is skipped."""
+    """The weighted sum of the trials' log-probabilities. A trial of weight 0 is skipped."""
     observe, written = scene.spec.observe, scene.spec.weight
     assert observe is not None and scene.spec.for_each is not None
     each = _call(scene, BUILT_INS["log"], scene.body(observe).term)

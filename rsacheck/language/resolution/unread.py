@@ -24,7 +24,7 @@ _OTHER_SPELLINGS = {"alfa": "alpha", "α": "alpha"}
 
 
 def slips(programs: Mapping[str, Program], claims: Iterable[Syntax]) -> dict[str, InputError]:
-    """Of the scenes of one file. A parameter of a base counts as read if any of them reads it."""
+    """An error for each scene with a likely slip. Any scene may read a base's parameter."""
     if all(len(program.spec.parameters) == 1 for program in programs.values()):
         return {}
     found = [term for program in programs.values() for term in program.written_terms()]
@@ -79,7 +79,7 @@ def _hint(name: str, others: Sequence[str]) -> str | None:
 
 
 def _are_of_a_series(name: str, other: str) -> bool:
-    """As cost1 and cost2 are, or cost_a and cost_b."""
+    """Whether two names form a series, as cost1 and cost2 do, or cost_a and cost_b."""
     spaced = (re.sub("(?<=[a-z])(?=[A-Z]$)", "_", each) for each in (name, other))
     parts, other_parts = (re.sub("[0-9]+", "0", each).split("_") for each in spaced)
     return (
@@ -93,7 +93,7 @@ def _are_of_a_series(name: str, other: str) -> bool:
 
 
 def _is_slip(name: str, other: str) -> bool:
-    """By a letter added, dropped or changed, or by two that changed places."""
+    """Whether two names differ by a letter added, dropped or changed, or by a swap of two."""
     one, two = (each.casefold().replace("_", "") for each in (name, other))
     if _OTHER_SPELLINGS.get(one, one) == two:
         return True

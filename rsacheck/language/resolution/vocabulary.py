@@ -66,7 +66,7 @@ def _quoted(term: Term) -> Iterator[Mention]:
 def check_mentions(
     readings: Sequence[Term], names: Collection[str], specs: Mapping[str, SceneSpec]
 ) -> None:
-    """One of an entry's readings must use known names alone."""
+    """Refuses an entry unless one of its readings uses known names alone."""
     errors = [next(_unknown_names(mentions(term), names, specs), None) for term in readings]
     if all(errors) and errors[-1]:
         raise errors[-1]
@@ -173,7 +173,7 @@ def own_names(spec: SceneSpec) -> Iterator[tuple[str, str, Located]]:
 
 
 def check_own_names(spec: SceneSpec, taken: Mapping[Value, str]) -> None:
-    """`taken` holds words and worlds, each with its kind."""
+    """Refuses an entry named like a word or world. `taken` holds those, each with its kind."""
     for kind, name, place in own_names(spec):
         if name in taken:
             raise InputError(
@@ -190,7 +190,7 @@ def check_own_names(spec: SceneSpec, taken: Mapping[Value, str]) -> None:
 
 
 def _refuse_bare_level(node: Syntax, variables: Collection[str]) -> None:
-    """Outside braces, where it could be the word or world `n`."""
+    """Refuses an `n` outside braces, where it could be the word or world `n`."""
     if isinstance(node, tree.Comprehension):
         variables = [*variables, *(name for loop in node.loops for name in loop.variables)]
     if isinstance(node, tree.Name) and node.name == "n" and "n" not in variables:

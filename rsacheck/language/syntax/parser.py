@@ -117,7 +117,7 @@ def parse(scalar: Scalar) -> Syntax:
 
 
 def parse_with_hint(scalar: Scalar, hint: str) -> Syntax:
-    """For text of one expected form, where an example helps more than the parser's own hint."""
+    """Parses text of one expected form, with a hint that replaces the parser's own."""
     try:
         return parse(scalar)
     except InputError as error:

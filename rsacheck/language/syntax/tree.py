@@ -42,7 +42,7 @@ class Constant(Syntax):
 
 @numerous
 class Named(Syntax):
-    """Its name may have levels in braces, as `L{depth}` has. They are not among its children."""
+    """A node whose name may have levels, as `L{depth}` has. They are not among its children."""
 
     levels: tuple[Syntax, ...] = field(init=False, default=())
 

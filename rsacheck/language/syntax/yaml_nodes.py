@@ -93,7 +93,7 @@ def read_yaml(source: Source) -> YamlNode:
 
 
 def _check_size(source: Source) -> None:
-    """Counting the items is quick beside building them, and takes no memory."""
+    """Refuses a file of too many items. Counting them is far cheaper than building them."""
     text = source.text
     if 6 * (1 + sum(map(text.count, ",:-?[{"))) <= limits.yaml_nodes:  # each item needs a sign
         return

@@ -129,7 +129,7 @@ class Finder:
         return union
 
     def _along_the_trie(self, loop: terms.Loop, element: Term) -> Support | None:
-        """`product(… for prefix, word in steps(append(u, STOP)))` is 0 below its first 0."""
+        """The support of `product(… for prefix, word in steps(u))`, found by walking the trie."""
         stepped = arguments_of(loop.items, "steps")
         if self.domain != "utterances" or len(loop.variables) != 2 or not stepped:
             return None
