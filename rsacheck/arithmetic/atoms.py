@@ -81,7 +81,7 @@ def _roots_of_sums(powers: Powers) -> int:
 
 
 class Monomial:
-    """Only a positive atom has a negative exponent, and only a non-negative one a fraction."""
+    """A product of powers. Only positive atoms are inverted, and no negative one has a root."""
 
     __slots__ = ("cached_ball", "powers", "varies")
 

@@ -55,7 +55,7 @@ class NormalForms(ArithmeticOf[Form]):
         return form
 
     def atom_form(self, atom: Atom) -> Form:
-        """What the atom's kind stands for."""
+        """The form of what the atom's kind stands for, with its orientation undone."""
         return self.algebra.from_powers({atom: 1}, atom.orientation)
 
     def _long(self, number: fmpq) -> Atom:
@@ -108,7 +108,7 @@ class NormalForms(ArithmeticOf[Form]):
         return form.monomial.powers
 
     def _positive_powers(self, form: Form) -> Powers:
-        """A form that is not negative, as a product of powers of such atoms alone."""
+        """Writes a form that is not negative as a product of powers of atoms that are not."""
         powers = dict(form.monomial.powers)
         signed = [atom for atom in powers if self.atom_signs(atom, NEGATIVE) & NEGATIVE]
         if signed or form.coefficient < 0:  # as in (x - 1)^2, whose root is not x - 1
@@ -156,7 +156,7 @@ class NormalForms(ArithmeticOf[Form]):
         return self.results[key]
 
     def _tails_opened(self, form: Form) -> list[Form]:
-        """Φ(-x) is held as 1 - Φ(x). Left closed, it would hide that mirrored bins are equal."""
+        """Splits 1 - Φ(x), which stands for Φ(-x), into terms, so that mirrored bins can tie."""
         if len(form.monomial.powers) == 1:
             [(atom, exponent)] = form.monomial.powers.items()
             is_short_sum = atom.kind is AtomKind.SUM and exponent == 1 and len(atom.argument) == 2
@@ -166,7 +166,7 @@ class NormalForms(ArithmeticOf[Form]):
         return [form]
 
     def _sums_to_one(self, terms: list[Form]) -> bool:
-        """Probabilities often do, and a needless normaliser would burden every later step."""
+        """Whether the terms add up to exactly 1, which spares later steps a needless normaliser."""
         if not sum((term.ball for term in terms), arb(0)).contains(1):
             return False
         try:

@@ -51,7 +51,7 @@ def decides(signs: int, wanted: int) -> bool:
 
 
 def ball_signs(ball: arb) -> int:
-    """Arb's comparisons hold only if they hold of every point, and never of NaN."""
+    """The signs that a ball's points may have. A NaN may have any."""
     if ball > 0:
         return POSITIVE
     if ball < 0:
@@ -60,7 +60,7 @@ def ball_signs(ball: arb) -> int:
 
 
 def ball_power(base: arb, exponent: Rational) -> arb:
-    """Arb's own power is NaN for a base that may be zero, even where a power is defined."""
+    """A power of a ball that may hold 0, for which Arb's own is NaN even where it is defined."""
     if base > 0 or base < 0 or exponent <= 0 or not base.is_finite():
         return base ** arb(exponent)
     top = (base.abs_upper() ** arb(exponent)).upper()
@@ -93,7 +93,7 @@ class ArithmeticOf(ABC, Generic[Real]):
 
     @abstractmethod
     def _real(self, number: Rational) -> Real:
-        """A rational that is too long to keep."""
+        """Converts a rational that is too long to keep into this arithmetic's `Real`."""
 
     @abstractmethod
     def _add(self, terms: list[Rational | Real]) -> Number: ...
@@ -106,7 +106,7 @@ class ArithmeticOf(ABC, Generic[Real]):
 
     @abstractmethod
     def _power(self, base: Rational | Real, exponent: Rational | Real) -> Number:
-        """The base is positive, or else the exponent is a rational for which this is defined."""
+        """A power whose base is positive, or whose exponent is a rational that the base allows."""
 
     @abstractmethod
     def _exp(self, exponent: Rational | Real) -> Number: ...
@@ -122,7 +122,7 @@ class ArithmeticOf(ABC, Generic[Real]):
 
     @abstractmethod
     def _signs(self, number: Real, wanted: int) -> int:
-        """The signs it may have. The search may stop once they all lie in or out of `wanted`."""
+        """The signs the number may have. The search may stop once all lie in or out of `wanted`."""
 
     @abstractmethod
     def pi(self) -> Number: ...
@@ -139,11 +139,11 @@ class ArithmeticOf(ABC, Generic[Real]):
         return self.exp(self._apply(LGAMMA, [number]))
 
     def measured(self, bits: float, margin: float) -> Number:
-        """The probability that has these bits."""
+        """The probability whose surprisal was measured as these bits, within this margin."""
         raise Undecided("this arithmetic takes no measurements")
 
     def as_measured(self, number: Value) -> Value:
-        """With no margin."""
+        """The number as it was measured, with no margin."""
         return number
 
     def enclosed(self, ball: arb) -> Number:
@@ -269,7 +269,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         return 0 if ZERO in signs else INFINITY if len(signs) == 1 else -INFINITY
 
     def product(self, factors: Iterable[Value]) -> Number:
-        """Stops at an exact zero."""
+        """Multiplies the factors, and reads no more of them after an exact zero."""
         result: Number = 1
         for factor in factors:
             result = self.multiply(result, factor)
@@ -380,13 +380,13 @@ class ArithmeticOf(ABC, Generic[Real]):
         )
 
     def positive(self, number: Value, what: str) -> Number:
-        """The number, which must be finite too."""
+        """Returns the number, and raises `Undefined` unless it is positive and finite."""
         if type(number) is float or not self.holds(number, 0, POSITIVE, f"the sign of {what}"):
             raise Undefined(f"{what} must be positive and finite, but is {brief(number)}")
         return self._operand(number)
 
     def not_negative(self, number: Value, what: str) -> Number:
-        """The number, which must be finite too."""
+        """Returns the number, and raises `Undefined` if it is negative or infinite."""
         if type(number) is float or self.holds(number, 0, NEGATIVE, f"the sign of {what}"):
             raise Undefined(f"{what} cannot be negative or infinite, but is {brief(number)}")
         return self._operand(number)
@@ -398,7 +398,7 @@ class ArithmeticOf(ABC, Generic[Real]):
         return self._gamma(operand) if exact is None else exact
 
     def gamma_of_a_half(self, number: Value) -> Number | None:
-        """None unless the number is a small multiple of 1/2, where the value is elementary."""
+        """The gamma function of a small multiple of 1/2, which is elementary; or else None."""
         if (
             not isinstance(number, RATIONAL)
             or number > self.largest_factorial

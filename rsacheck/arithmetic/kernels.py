@@ -22,13 +22,13 @@ class Kernels(NamedTuple):
 
 
 def _exp(x: Array) -> Array:
-    """An argument past `_FARTHEST` counts as that, and NaN as the lowest."""
+    """The exponential, with arguments clipped to ±`_FARTHEST`. NaN counts as the lowest."""
     near = np.fmin(np.fmax(x, -_FARTHEST), _FARTHEST).ravel()
     return series.in_chunks(lambda part: series.doubled(*series.exp(part)), near).reshape(x.shape)
 
 
 def exp(x: Array) -> Array:
-    """Within `MARGIN` / 2 of its size, or else within `TINY`."""
+    """The exponential, to within `MARGIN` / 2 of its size, or else within `TINY`."""
     found = _exp(x)
     return found if x.max() <= _FARTHEST else np.where(x <= _FARTHEST, found, x * math.inf)
 
@@ -53,7 +53,7 @@ def up(x: Array, margin: float = MARGIN) -> Array:
 
 
 def exp_down(x: Array) -> Array:
-    """0 for NaN, as `exp_up` is inf."""
+    """A lower bound on the exponential. It is 0 for NaN, where `exp_up` gives inf."""
     return np.asarray(_exp(x) * (1 - MARGIN) * (x > -_FARTHEST))
 
 

@@ -55,7 +55,7 @@ def _radius(number: Made) -> arb:
     return max((ball.upper() - centre).upper(), (centre - ball.lower()).upper())
 
 
-def _meet(ball: arb, other: arb) -> arb:
+def _intersection(ball: arb, other: arb) -> arb:
     if not ball.is_finite() or not other.is_finite():
         return ball if ball.is_finite() else other
     return ball.intersection(other) if ball.overlaps(other) else ball
@@ -97,7 +97,7 @@ class Narrowing:
         slopes, remainder = [arb(1)] * len(operands), _ZERO
         if operands:
             balls = [each.ball for each in operands]
-            number.ball = _meet(number.ball, operation.value(*balls))
+            number.ball = _intersection(number.ball, operation.value(*balls))
             if operation.slopes:
                 slopes, wide = (
                     operation.slopes(*(e.centre for e in operands)),
@@ -109,7 +109,7 @@ class Narrowing:
             self.measurements += 1
             radius = _radius(number)
             return _Tangent(self.tangents, radius, radius, measurement=self.measurements - 1)
-        number.ball = _meet(number.ball, number.centre + arb(0, unit))
+        number.ball = _intersection(number.ball, number.centre + arb(0, unit))
         parts = [(each, float(slopes[i] * each.unit / unit)) for i, each in noisy]
         is_summary = len(parts) >= _LONG_SUM or all(each.is_summary for each, _ in parts)
         left_over = float(remainder.upper() / unit)
@@ -132,6 +132,6 @@ class Narrowing:
         reach = float(np.abs(slopes).sum()) + remainder + rounding
         if math.isfinite(reach):
             top.parts, top.slopes, top.remainder = [], slopes, remainder + rounding
-            number.ball = _meet(number.ball, number.centre + top.unit * arb(0, reach))
+            number.ball = _intersection(number.ball, number.centre + top.unit * arb(0, reach))
             top.radius = _radius(number)
             self.slopes_kept += len(slopes)

@@ -30,7 +30,7 @@ class Operations(Protocol):
 def rebuilt(
     form: Form, by: Operations, parameters: Mapping[str, Any], own: Algebra | None = None
 ) -> Any:
-    """Given the algebra of both the form and the operations, constants are left as they are."""
+    """Computes a form by other operations. Given their shared algebra, constants are kept."""
     values: dict[Atom, Any] = {}
 
     def of_monomial(monomial: Monomial) -> Any:
@@ -130,7 +130,7 @@ class _Writing:
 
 
 def expression_for(constant: Number) -> str:
-    """As it would be written in a claim."""
+    """The constant as it would be written in a claim."""
     if isinstance(constant, Form):
         return _text(rebuilt(constant, _Writing(), {})).text
     assert isinstance(constant, RATIONAL)

@@ -68,12 +68,12 @@ def exp(x: Array) -> tuple[Array, Array]:
 
 
 def doubled(mantissas: Array, doublings: Array) -> Array:
-    """Exact, by adding to the exponent's bits. The result must be a normal float."""
+    """Multiplies exactly by 2^doublings, in the exponent's bits. The result must be normal."""
     return (mantissas.view(np.int64) + (doublings << 52)).view(np.float64)
 
 
 def log(x: Array, doublings: Array | None = None) -> Array:
-    """Of x 2^doublings, for x positive and finite.
+    """The logarithm of x 2^doublings, for x positive and finite.
 
     x = c (1 + r) 2^k with c from the table and |r| <= 2^-11, so terms past r^4 add under ε / 30.
     """

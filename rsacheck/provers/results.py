@@ -104,7 +104,7 @@ class RunReport:
 
     @property
     def other_errors(self) -> list[ReportedError]:
-        """Those that no finding reports as its own."""
+        """The errors that no finding reports as its own."""
         reported = {finding.problem for finding in self.findings}
         return [problem for problem in self.errors if problem not in reported]
 

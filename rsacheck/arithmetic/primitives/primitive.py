@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Primitive(ABC):
-    """Its built-in function checks the arguments. Where those are finite, so is its value."""
+    """A numeric function, finite at finite arguments. Its built-in function checks those."""
 
     name: str
     directions: tuple[Literal[1, -1], ...]  # whether it rises or falls with each argument

@@ -27,11 +27,11 @@ _MOST_TAYLOR_TERMS = 4
 
 
 class Cancelled(NoSeries):
-    """More terms might leave a leading one."""
+    """No leading term is left, though a longer series might leave one."""
 
 
 class TooNear(NoSeries):
-    """Further out, the leading term might rule."""
+    """The leading term does not rule from this start, though it might further out."""
 
 
 class _Series(NamedTuple):
@@ -46,7 +46,7 @@ class Asymptotics:
         self._powers: dict[tuple[Atom, Rational], _Series] = {}
 
     def leading_sign(self, atom: Atom) -> int:
-        """Raises unless that term rules from the start on."""
+        """The sign of the atom's leading term. It raises unless that rules from the start on."""
         for part in atoms_within([atom], self._atoms):
             if part.varies and part not in self._atoms:
                 self._atoms[part] = self._of_atom(part)
@@ -144,7 +144,7 @@ class Asymptotics:
         return self._cut_short(terms, rests)
 
     def _factored(self, series: _Series) -> tuple[Monomial, Number, _Series]:
-        """As its leading term times 1 + u: that term's scale and coefficient, and u."""
+        """Writes a series as its leading term times 1 + u: the scale, the coefficient, and u."""
         if not series.terms:
             raise Cancelled("no term is left")
         (scale, lead), *others = series.terms.items()
@@ -158,7 +158,7 @@ class Asymptotics:
         return min(low, arb(0)), max(high, arb(0))
 
     def _near_one(self, small: _Series) -> Ends:
-        """Of all that lies between 1 and 1 + u."""
+        """Bounds all that lies between 1 and 1 + `small`, or raises unless that is positive."""
         low, high = ends.total([self._between_zero_and(small), (arb(1), arb(1))])
         if not low > 0:
             raise TooNear("the leading term does not rule yet")
@@ -167,7 +167,7 @@ class Asymptotics:
     def _taylor(
         self, u: _Series, coefficient: Callable[[int], Rational], spread: Callable[[int], Ends]
     ) -> _Series:
-        """With Lagrange's remainder: the next coefficient, times u^n, times its spread."""
+        """A Taylor series in u. Its remainder is the next coefficient, times u^n and `spread`."""
         parts, power, n = [self._constant(coefficient(0))], u, 1
         while n < min(self.length, _MOST_TAYLOR_TERMS) and power.terms:
             parts.append(self._product(power, self._constant(coefficient(n))))

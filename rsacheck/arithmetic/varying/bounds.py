@@ -67,7 +67,7 @@ class FormBounds:
         return ends if atom.orientation > 0 else negated(ends)
 
     def _of_like_terms(self, terms: Iterable[Form]) -> list[Ends]:
-        """Terms that differ by a constant count as one, or x log 3 - x log 4 would be ∞ - ∞."""
+        """Bounds a sum's terms, with like ones merged, or x log 3 - x log 4 would be ∞ - ∞."""
         algebra = self.numbers.algebra
         scales: dict[Monomial, arb] = {}
         for term in terms:

@@ -30,7 +30,7 @@ def substituted(numbers: BoxForms, form: Form, name: str, value: fmpq) -> Number
 
 
 def derivative(numbers: BoxForms, form: Form, name: str) -> Number:
-    """Where this returns, the form is differentiable all over the box."""
+    """The derivative by one parameter. It raises unless that exists all over the box."""
     slopes: dict[Atom, Number] = {}
     algebra = numbers.algebra
 

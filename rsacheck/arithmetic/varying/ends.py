@@ -16,7 +16,7 @@ _TOP, _BOTTOM, _ZERO = arb.pos_inf(), arb.neg_inf(), arb(0)
 
 
 def outward(low: arb, high: arb) -> Ends:
-    """Rounded outward. What is not finite, NaN too, bounds nothing."""
+    """Two balls as an interval, rounded outward. An end that is not finite bounds nothing."""
     return low.lower() if low.is_finite() else _BOTTOM, high.upper() if high.is_finite() else _TOP
 
 

@@ -54,7 +54,7 @@ class Factoriser:
         return top, bottom
 
     def factorised(self, terms: list[Form]) -> Number | None:
-        """Their sum, if it is a small fraction with a sum inside it."""
+        """The terms' sum in factors, if it is a small fraction with a sum inside; or else None."""
         is_nested = any(a.kind is AtomKind.SUM for term in terms for a in term.monomial.powers)
         found = self._total(tuple(terms)) if is_nested else None
         if found is None or found[0].is_zero():

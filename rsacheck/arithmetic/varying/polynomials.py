@@ -48,7 +48,7 @@ def roots(polynomial: Polynomial, box: Box) -> tuple[int, list[tuple[str, fmpq]]
 
 
 def _in_ring(polynomial: Polynomial) -> tuple[list[Atom], fmpq_mpoly] | None:
-    """A small one, with each atom as a variable."""
+    """A small polynomial in Flint's ring, with each atom as a variable; or else None."""
     atoms = sorted({atom for m in polynomial for atom in m.powers}, key=lambda atom: atom.serial)
     degrees = [tuple(monomial.powers.get(atom, 0) for atom in atoms) for monomial in polynomial]
     small = all(isinstance(d, int) and 0 <= d <= 20 for powers in degrees for d in powers)
@@ -82,7 +82,7 @@ def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | N
 
 
 def factors_of(numbers: BoxForms, polynomial: Polynomial) -> list[Polynomial]:
-    """Between them they have its zeros."""
+    """Factors of the polynomial that between them have all its zeros."""
     atoms = {atom for monomial in polynomial for atom in monomial.powers if atom.positive}
     lowest = {atom: min(each.powers.get(atom, 0) for each in polynomial) for atom in atoms}
     divisor = numbers.algebra.from_powers({atom: -e for atom, e in lowest.items()})

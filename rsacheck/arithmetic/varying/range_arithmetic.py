@@ -102,7 +102,7 @@ class RangeArithmetic(BoxForms):
                 assert_never(atom.kind)
 
     def _prove_sum(self, atom: Atom, may_expand: bool) -> int:
-        """The sum is positive at the sample point, if anything is known: does it stay so?"""
+        """The signs that a sum may have over the box. This tries to prove that it is positive."""
         rough = self.bounds.signs(atom)
         if rough == POSITIVE or not self.effort:
             return rough
@@ -171,7 +171,7 @@ class RangeArithmetic(BoxForms):
         )
 
     def _numerator_is_positive(self, numerator: Polynomial) -> bool:
-        """Terms that cancel, such as two limits of 1, are gone from the numerator."""
+        """Whether the expanded numerator is positive. Terms that cancel are gone from it."""
         if len(numerator) > _SMALL_NUMERATOR:
             return False
         total = self.lift(
@@ -186,7 +186,7 @@ class RangeArithmetic(BoxForms):
         return total.coefficient > 0 and all(inner.positive for inner in total.monomial.powers)
 
     def _is_zero(self, atom: Atom, may_expand: bool) -> bool:
-        """Equal numbers in two forms hide a tie until the powers or logarithms around them go."""
+        """Whether a sum is 0 throughout, which powers or logarithms around a tie may hide."""
         cuts, failed = self.cuts, self.failed
         try:
             simpler = with_a_level_off(self, self._terms(atom))

@@ -28,7 +28,7 @@ class Scales:
         self.ratio, self.values = cache(self._ratio), cache(self._values)
 
     def is_power(self, scale: Monomial) -> bool:
-        """Of x, and one that may stand in an exponent."""
+        """Whether the scale is a small whole power of x, which may stand in an exponent."""
         degree = scale.powers.get(self.x, 0)
         is_whole = isinstance(degree, int) and 0 <= degree <= _MOST_DEGREE
         return is_whole and len(scale.powers) == bool(degree)
@@ -60,14 +60,14 @@ class Scales:
         return self.product(top, self.power(bottom, -1))
 
     def _values(self, scale: Monomial, start: fmpq) -> Ends:
-        """Of one that dies away, for every x from the start, which is at least 1."""
+        """Bounds a scale that dies away, for every x from the start, which is at least 1."""
         if scale is self.one:
             return arb(1), arb(1)
         rates, x = self.rates(scale), arb(start)
         top, highest = max(rates), arb.neg_inf()
 
         def logarithm(low: arb, high: arb) -> arb:
-            """A bound from above, since each term is monotonic."""
+            """An upper bound on the scale's logarithm between two points, term by term."""
             terms = ([r * (e**d if d else e.log()) for e in (low, high)] for d, r in rates.items())
             return sum((max(a.upper(), b.upper()) for a, b in terms), _NONE).upper()
 

@@ -18,7 +18,7 @@ _MOST_LAYERS = 6
 
 
 def roots(numbers: RangeArithmetic, atom: Atom, name: str) -> Iterator[fmpq | Form]:
-    """Each is defined all over the box, and does not depend on this parameter."""
+    """Values of a parameter at which the atom may be 0, as formulas in the other parameters."""
     for found in _Solver(numbers, name).of_atom(atom, _MOST_LAYERS):
         if not isinstance(found, float):
             yield numbers.lower(numbers.lift(found))
@@ -49,7 +49,7 @@ class _Solver:
                     yield from self._of_polynomial(factor, layers)
 
     def _of_polynomial(self, polynomial: Polynomial, layers: int) -> Iterator[Number]:
-        """If it is a X + b Y, where only the monomials X and Y read the parameter."""
+        """Solves a X + b Y = 0, where only the monomials X and Y read the parameter."""
         numbers, algebra = self.numbers, self.numbers.algebra
         unknown = set(filter(self._reads, {a for each in polynomial for a in each.powers}))
         groups: dict[Monomial, list[fmpq | Form]] = {}

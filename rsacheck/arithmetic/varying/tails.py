@@ -26,7 +26,7 @@ class Tails:
         self._series: dict[tuple[fmpq, int], Asymptotics] = {}
 
     def start(self, atom: Atom) -> tuple[fmpq, int] | None:
-        """The nearest value of x that was found to do, and the sign from there on."""
+        """The nearest x found from which the leading term rules, and that term's sign."""
         start = self.near_end if self.near_end >= 1 else fmpq(_FIRST_START)
         lengths, growths = [*_LENGTHS], iter(_GROWTHS)
         with suppress(Undecided, StopIteration):

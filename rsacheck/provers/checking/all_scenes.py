@@ -75,7 +75,7 @@ class _Task:
 
 
 def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
-    """In the scenes that it reads, since another may not fit the generated worlds."""
+    """A search for each claim, in just the scenes read, as others may not fit generated worlds."""
     specs = file.readable_scenes or {MAIN: standard_scene()}
     scope = Scope({key: Program(spec) for key, spec in specs.items()})
     touched = dependencies.scenes_touched(map(Resolver(scope).term, finding.expressions))
@@ -104,10 +104,10 @@ def _reloaded(path: Path, name: str) -> list[SceneSearch]:
 
 
 def _in_worker(task: _Task) -> Tally:
-    return _do(_reloaded(task.path, task.finding)[task.claim], task.work)
+    return _run_work(_reloaded(task.path, task.finding)[task.claim], task.work)
 
 
-def _do(search: SceneSearch, work: Batch | Hunt) -> Tally:
+def _run_work(search: SceneSearch, work: Batch | Hunt) -> Tally:
     if isinstance(work, Batch):
         return search.search(work)
     from rsacheck.provers.checking.sampling import sample
@@ -134,7 +134,7 @@ class SceneSearchRun:
 
             def tallies() -> Iterator[Tally]:
                 for work in pending:
-                    yield _do(search, work)
+                    yield _run_work(search, work)
                     if self.jobs > 1 and time.monotonic() - started > _SECONDS_BEFORE_WORKERS:
                         claim = self.finding.claims.index(search.claim)
                         tasks = (

@@ -22,7 +22,7 @@ def is_yaml(name: str) -> bool:
 
 
 def looks_like_findings(path: Path) -> bool:
-    """For picking findings files, whole or damaged, out of a project that has other YAML too."""
+    """Whether a file holds findings, whole or damaged, and is not a project's other YAML."""
     if not is_yaml(path.name) or not os.path.lexists(path) or os.path.isdir(path):
         return False
     try:

@@ -1,4 +1,4 @@
-"""One file's findings to their results."""
+"""Checks the findings of one file, and gives their results."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ class FileChecker:
         return Ladder(self.sound_scenes)
 
     def whole_ladder(self, keys: Sequence[str] | None = None) -> Ladder:
-        """Of all the scenes, or just of these. It raises the error of any."""
+        """A ladder of all the scenes, or just of these. It raises the error of any."""
         scenes = {}
         for key in keys or self.programs:
             if not isinstance(scene := self._scene(key) if keys else self.scenes[key], ReadyScene):
@@ -112,7 +112,7 @@ class FileChecker:
         return Ladder(scenes) if keys else self._ladder
 
     def ladder_for(self, finding: Finding) -> Ladder:
-        """With the fitted parameters, if it asks for them."""
+        """The ladder that decides a finding, with fitted parameters if it asks for them."""
         _refuse_broken_scenes(finding, self.scenes)
         ladder = self._ladder.about(map(self._ladder.resolve, finding.expressions))
         ladder = self.fitted(finding).ladder(ladder) if finding.is_fitted else ladder

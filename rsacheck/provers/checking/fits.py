@@ -65,7 +65,7 @@ def _in_words(maximum: Maximum, bounds: BoundsOnBest) -> str:
 def at_fitted_values(
     outcome: Outcome, ladder: Ladder, finding: Finding, fitted: FittedScenes
 ) -> Outcome:
-    """They come from a search, which proves nothing and refutes nothing."""
+    """Restates an outcome at fitted values, whose search proves nothing and refutes nothing."""
     decision, values = outcome.decision, fitted.values
     claims = finding.claims if finding.is_existential else [outcome.claim]
     roots = [*map(ladder.resolve, (*claims, *finding.conditions))]

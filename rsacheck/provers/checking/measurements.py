@@ -45,7 +45,7 @@ def measuring(file: FindingsFile, result: FindingResult) -> Iterator[None]:
 
 @contextmanager
 def no_new_models(file: FindingsFile) -> Iterator[None]:
-    """Showing the side of an `or` that was never read is not worth loading a model for."""
+    """Withholds the neural models not yet read, since evidence is not worth loading one for."""
     unread = [model for model in neural_models(file) if not model.was_read]
     for model in unread:
         model.withheld = True

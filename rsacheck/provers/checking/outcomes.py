@@ -64,7 +64,7 @@ def parameters_entry(point: Settings) -> dict[str, Any]:
 
 
 def independence(ladder: Ladder, finding: Finding, claim: Syntax) -> str:
-    """A range that makes no difference to a claim adds nothing to what is proved of it."""
+    """A note that names the ranged parameters on which the claim does not depend, or ""."""
     roots = [ladder.resolve(claim)]
     idle = [each.parameter for each in finding.ranges if not depends_on(roots, each.parameter)]
     return f"the claim does not depend on {' or '.join(idle)}" if idle else ""

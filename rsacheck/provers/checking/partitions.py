@@ -53,7 +53,7 @@ def share(cells: Iterable[Cell], box: Box, verdicts: Sequence[Verdict]) -> fmpq 
 
 
 def percent(part: fmpq) -> str:
-    """Rounded down, so that 100% means all. And 0% means none."""
+    """A share as a percentage, rounded down. Only all is 100%, and only none is 0%."""
     tenths = int((part * 1000).floor())
     return "<0.1%" if part and not tenths else f"{tenths / 10:g}%"
 

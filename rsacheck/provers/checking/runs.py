@@ -29,7 +29,7 @@ class Selection:
 
 
 def split_target(target: str) -> tuple[Path, str | None]:
-    """`FILE::NAME`. The name may hold `::` too."""
+    """Splits `FILE::NAME` into a path and a finding's name, which may hold `::` too."""
     if os.path.exists(target) or "::" not in target:
         return Path(target), None
     file, _, name = target.partition("::")
@@ -103,7 +103,7 @@ def select_in_folder(path: Path) -> tuple[list[Selection], list[ReportedError]]:
 
 
 def select_one(target: str, checker: FileChecker | None = None) -> tuple[FileChecker, Finding]:
-    """`checker` is that of its file, if that has been read."""
+    """The one finding that a target names. `checker` is its file's, if that has been read."""
     path, name = split_target(target)
     checker = checker or FileChecker(read_findings_file(path))
     file = checker.file

@@ -46,7 +46,7 @@ def small_scenes(
     priors: bool,
     graded: bool,
 ) -> SmallScene:
-    """Built to be well formed, so that nothing is filtered away."""
+    """Draws a scene that is well formed by construction, so that nothing is filtered away."""
     count = draw(st.integers(1, worlds))
     utterance = st.lists(st.integers(0, words - 1), min_size=1, max_size=length, unique=True).map(
         tuple
@@ -72,7 +72,7 @@ def small_scenes(
 
 @contextmanager
 def _scratch_home() -> Iterator[None]:
-    """Hypothesis would otherwise leave a folder beside the user's files."""
+    """Gives Hypothesis a temporary folder, or it would leave one beside the user's files."""
     before = configuration.storage_directory(intent_to_write=False)
     with tempfile.TemporaryDirectory() as folder:
         configuration.set_hypothesis_home_dir(folder)
@@ -87,7 +87,7 @@ class _Stop(BaseException):
 
 
 def sample(search: SceneSearch, bounds: SceneBounds, examples: int, seed: int) -> Tally:
-    """Judges that many different scenes, if there are so many."""
+    """Judges `examples` different random scenes, if there are so many."""
     seen: dict[SmallScene, Tally] = {}
     total = Tally()
 
@@ -141,7 +141,7 @@ def sample(search: SceneSearch, bounds: SceneBounds, examples: int, seed: int) -
 
 
 def _pruned(search: SceneSearch, scene: SmallScene) -> Tally:
-    """Hypothesis shrinks its draws. Dropping a world or an utterance often goes further."""
+    """Shrinks a failing scene further than Hypothesis does, by dropping worlds and utterances."""
     while True:
         tallies = (search.judge(each) for each in _smaller(scene) if each.is_well_formed())
         smaller = next(filter(None, (tally.refuted or tally.undefined for tally in tallies)), None)

@@ -55,7 +55,7 @@ def decimal(number: Rational | arb | float, digits: int = 3) -> str:
 
 
 def nearest_float(number: Value) -> float | None:
-    """None if no float can stand for it: it is too large, too small or too uncertain."""
+    """The nearest float, or None if the number is too large, too small or too uncertain."""
     if not is_number(number) or isinstance(number, float):
         return None
     with precision(256):

@@ -148,7 +148,7 @@ class Evidence:
         return f", most narrowly at {case.where()}: {self._summarise(loop.element, case)}"
 
     def _quantifier(self, loop: terms.Comprehension, deciding: bool, view: Viewpoint) -> str:
-        """`any` is decided by a case that is true, and `all` by one that is false."""
+        """Describes an `any` by a case that is true, or an `all` by the cases that are false."""
         total, witnesses = 0, []
         for case in view.cases(loop):
             total += 1

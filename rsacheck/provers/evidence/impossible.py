@@ -17,7 +17,7 @@ from rsacheck.provers.evidence.viewpoint import Viewpoint
 
 
 def impossible_trial(root: Term, view: Viewpoint) -> str | None:
-    """In words, if the term reads a log-likelihood that is -inf."""
+    """Names a trial of probability 0, if the term reads a log-likelihood that is -inf."""
     for call in terms.walk(root):
         if isinstance(call, terms.DefinitionCall) and call.name == LIKELIHOOD:
             body = call.scene.function(call.name).term

@@ -60,7 +60,7 @@ def evaluate(
     bits: int = USUAL_BITS,
     fewest_bits: int = FEWEST_BITS,
 ) -> Value:
-    """If no arithmetic makes a ball sharp, the narrowest is returned: check with `is_sharp`."""
+    """The term's value for display. A ball may be left wide: check with `is_sharp`."""
     compiled = ladder.claims.code(term, *(bindings or ()))
     arguments = tuple((bindings or {}).values())
     rough: list[Value] = []
@@ -106,13 +106,13 @@ def evaluate(
 
 
 def _takes_roots(ladder: Ladder, term: Term, settings: Settings) -> bool:
-    """Then its value is hardly ever a long fraction, which more digits might bring to light."""
+    """Whether the term reads a fractional alpha, so that more digits hardly show a fraction."""
     alpha = settings.get("alpha", ladder.defaults().get("alpha"))
     return isinstance(alpha, fmpq) and alpha.q != 1 and dependencies.depends_on([term], "alpha")
 
 
 def settled(model: Model, value: Value) -> Value:
-    """With a rational or a ball for each number. A measurement is given as it was measured."""
+    """The value with each number as a rational or a ball. A measurement loses its margin."""
     if isinstance(value, tuple):
         return tuple(settled(model, item) for item in value)
     if isinstance(value, Record):
@@ -155,7 +155,7 @@ def is_sharp(value: Value, bits: int = USUAL_BITS) -> bool:
 
 
 def difference(left: Value, right: Value) -> Value:
-    """Of two finite numbers for display."""
+    """The difference of two finite numbers, for display."""
     assert isinstance(left, (*RATIONAL, arb)) and isinstance(right, (*RATIONAL, arb))
     if isinstance(left, RATIONAL) and isinstance(right, RATIONAL):
         return left - right

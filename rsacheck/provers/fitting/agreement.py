@@ -49,7 +49,7 @@ class Agreement:
 
 
 def check_columns(predictor: Predictor, by: Sequence[str]) -> None:
-    """What can be refused before the scene is fitted."""
+    """Refuses, before the fit, a scene with nothing to predict or an unknown column in `by`."""
     if predictor.spec.observe is None and predictor.spec.compare is None:
         hint = f"give it for_each, and observe or compare; {COMPARE_HINT}"
         raise InputError("this scene has no trials to predict", predictor.spec.place, hint)
@@ -75,7 +75,7 @@ class SideBySide:
         return [body(self.compare.people).term, body(self.compare.model).term]
 
     def columns_read(self) -> list[str]:
-        """By the model, and so not a person's response."""
+        """The columns that the model reads, which leaves out a person's response."""
         root = self._sides()[1] if self.compare else self.predictor.observe
         reading = dependencies.trial_reading((root,), self.predictor.spec.trial)
         read = columns_named(dependencies.reach([root])).union(reading.fields if reading else ())

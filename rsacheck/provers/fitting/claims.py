@@ -31,7 +31,7 @@ def enclosure(bounds: BoundsOnBest) -> Number:
 
 
 def sharpened(fits: Fits, model: Model, best: Best, bindings: Mapping[Variable, Value]) -> Number:
-    """For a value that is to be printed."""
+    """A `best` value, narrowed until it is sharp enough to print or can narrow no further."""
     maximum, rounds = fits.maximum(fits.problem(best, model.overrides, bindings)), 1
     while not (b := maximum.after(rounds)).is_final and not (
         b.upper - b.lower <= _SHARP * abs(b.lower) < math.inf
@@ -41,7 +41,7 @@ def sharpened(fits: Fits, model: Model, best: Best, bindings: Mapping[Variable, 
 
 
 class Contest:
-    """One claim. Outside `decide`, its ladder gives each `best` the greatest value found."""
+    """Decides one claim. Outside `decide`, its ladder gives each `best` the greatest found."""
 
     def __init__(
         self, fits: Fits, ladder: Ladder, claim: Syntax, settings: Settings, starts: int | None
@@ -118,7 +118,7 @@ class Contest:
             return Decision(UNKNOWN, "", {}, reason=_NOT_REFUTED if self.starts else reason)
 
     def _to_narrow(self, aim: bool) -> list[Maximum]:
-        """Any that stands in the way alone; or else all whose upper bound counts."""
+        """The maxima to narrow: any that alone is in the way, or else all whose bound counts."""
         most = math.inf if self.starts is None else 1
         wanted = [m for m in self._wanted if not self.bounds(m).is_final and self.rounds[m] < most]
         if len(self._wanted) < 2:

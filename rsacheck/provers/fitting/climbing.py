@@ -68,7 +68,7 @@ class _Climber(threading.Thread):
 
 
 def climb(gradients: Gradients, starts: Array, tolerance: float) -> tuple[Array, Array]:
-    """The best point on each way, and its value. Points are columns, within the unit cube."""
+    """The best point reached from each start, and its value. Points are columns in [0, 1]."""
     climbers = [_Climber(start, tolerance) for start in starts.T]
     for first in range(0, len(climbers), _MOST_AT_ONCE):
         _in_step(gradients, climbers[first : first + _MOST_AT_ONCE])

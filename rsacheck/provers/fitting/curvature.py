@@ -24,7 +24,7 @@ class Curvature(NamedTuple):
         return np.asarray((self.steps**2 / self.sizes).sum(1))
 
     def newton_step(self, slopes: Array) -> Array:
-        """Uphill, even where the function is not concave."""
+        """Newton's step, turned uphill even where the function is not concave."""
         sizes = np.maximum(np.abs(self.sizes), 1e-12 * _WANTED)
         return np.asarray(self.steps @ (slopes @ self.steps / sizes))
 

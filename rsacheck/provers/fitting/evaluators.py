@@ -29,7 +29,7 @@ class Evaluator(Protocol):
 
 
 class Slowly:
-    """For an expression that is too large for a tape, or that no graph can hold."""
+    """An evaluator for an expression that is too large for a tape, or that no graph can hold."""
 
     def __init__(self, problem: Problem, case: int) -> None:
         from rsacheck.provers.fitting.float_functions import FloatFunction
@@ -59,7 +59,7 @@ def agree(one: float, other: float) -> bool:
 
 
 def checked_tape(problem: Problem, case: int, sides: Sides, probes: Array) -> Tape | None:
-    """None if the box's tape has no value at some probe where the expression has one."""
+    """The box's tape, or None if it has no value at a probe where the expression has one."""
     key = case, *map(ends_of, sides)
     if key not in problem.checked_tapes:
         _refuse_mistakes(problem, case, sides)
@@ -72,7 +72,7 @@ def _near(case: int, sides: Sides, point: Array) -> Point:
 
 
 def _without_false_faults(problem: Problem, case: int, sides: Sides, probes: Array) -> Tape | None:
-    """A fault that is not fatal may be none, as where 0 times an infinity is just 0."""
+    """The tape, less the faults that the plain evaluator finds harmless; None if they differ."""
     piece = problem.piece(case, sides)
     assert piece is not None
     tape, is_explained = piece.tape, np.zeros(probes.shape[1], bool)

@@ -155,7 +155,7 @@ class FloatFunction:
         return np.full((len(point),) * is_gradient, np.nan)
 
     def _slopes(self, point: list[fmpq]) -> list[arb]:
-        """To the right, unless the expression is undefined there."""
+        """Difference quotients, taken to the right unless the expression is undefined there."""
         here, slopes = self._shifted(point, 0, 0), []
         for place in range(len(point)):
             try:

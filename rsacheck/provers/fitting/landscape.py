@@ -44,7 +44,7 @@ class Landscape:
         self._lengths = (last - first) * (1 - 2 * _EDGE)
 
     def held(self, point: Array, positions: list[int]) -> Landscape:
-        """With these parameters fixed where the point has them."""
+        """The same landscape, with these parameters fixed where the point has them."""
         other, low, high = copy.copy(self), self.low.copy(), self.high.copy()
         low[positions] = high[positions] = point[positions]
         other._span(low, high)
@@ -94,7 +94,7 @@ class Landscape:
         return np.asarray(found)
 
     def holding(self, numbers: tuple[fmpq, ...]) -> Landscape:
-        """Itself, unless the point is on an end that its tape leaves out."""
+        """The landscape for a point: this one, or that of an end which its tape leaves out."""
         for face in self.piece.faces(self.sides) if self.piece and self.tape else ():
             if all(number in side for number, side in zip(numbers, face, strict=True)):
                 return Landscape(self.problem, self.case, face).holding(numbers)

@@ -51,7 +51,7 @@ class BoundsOnBest(NamedTuple):
 
     @property
     def ceiling(self) -> float:
-        """Of the value at the point."""
+        """A float that is no less than the value at the point."""
         return self._around[1]
 
 
@@ -75,7 +75,7 @@ class Maximum:
         self._is_broken = False
 
     def after(self, rounds: int) -> BoundsOnBest:
-        """The same whatever has been asked before."""
+        """The bounds after so many rounds. They are the same whatever has been asked before."""
         while len(self.rounds) <= rounds and not self.rounds[-1].is_final:
             if self._is_broken:  # the last round was cut short
                 self.rounds, self._parts, self._elsewhere = self.rounds[:1], None, -math.inf
@@ -134,7 +134,7 @@ class Maximum:
         return best
 
     def _at_point(self, point: Point, piece: Piece | None, best: BoundsOnBest) -> BoundsOnBest:
-        """The plain evaluator knows more of a point than a tape does, but takes longer."""
+        """Bounds one point by its tape, and if need be by the slower but surer plain evaluator."""
         upper = math.inf
         if piece is not None:
             ends = in_floats(tuple(Interval.point(each) for each in point.numbers))
@@ -158,7 +158,7 @@ class Maximum:
         return best
 
     def _check_void(self, part: _Part) -> None:
-        """A second opinion: if the plain evaluator has a value there, nothing is bounded."""
+        """Gives up the upper bound if the plain evaluator has a value in a box dropped as void."""
         part.is_checked, centre = True, part.frontier.void[0].tolist()
         numbers = map(nearest_in, part.sides, centre)
         with suppress(Undefined, Undecided):
@@ -166,7 +166,7 @@ class Maximum:
             self._elsewhere = math.inf
 
     def _improved(self, part: _Part, best: BoundsOnBest) -> BoundsOnBest:
-        """A box's centre may beat all that the search found."""
+        """Climbs from a box's centre, if that beats all that the search found."""
         if part.frontier.void and not part.is_checked:
             self._check_void(part)
         centres = part.frontier.hint

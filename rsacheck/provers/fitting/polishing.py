@@ -36,7 +36,7 @@ class Summit(NamedTuple):
 
 
 def polished(landscape: Landscape, summit: Summit, scans: bool = True) -> Summit:
-    """Never lower than it was, nor than any point that is tried on the way."""
+    """Improves a summit. The result is no lower than it, nor than any point tried on the way."""
     for _ in range(_MOST_ROUNDS if len(landscape.free) and math.isfinite(summit.value) else 0):
         start = landscape.shares(summit.point[:, None])
         shares, values = climb(landscape.gradients, start, _FINE)
@@ -50,7 +50,7 @@ def polished(landscape: Landscape, summit: Summit, scans: bool = True) -> Summit
 
 
 def longest_steps(landscape: Landscape, point: Array) -> Array:
-    """For differences of each parameter. One that is at an end, or is not free, has none."""
+    """The longest step for differences of each parameter: 0 if it is at an end, or not free."""
     shares, found = landscape.shares(point[:, None]), np.zeros(len(point))
     room = np.minimum(point - landscape.low, landscape.high - point)[landscape.free]
     is_inside = np.abs(shares[:, 0] - 0.5) < 0.5 - AT_AN_END
@@ -59,7 +59,7 @@ def longest_steps(landscape: Landscape, point: Array) -> Array:
 
 
 def _by_newton(landscape: Landscape, summit: Summit) -> tuple[Summit, bool]:
-    """Also whether the slope is then 0, as it is not at a kink or a jump."""
+    """The summit after Newton's steps, and whether it is level, as a kink or a jump is not."""
     evaluator, (low, high) = landscape.evaluator, (landscape.low[:, None], landscape.high[:, None])
     inner = landscape.points(np.repeat([[0.0, 1.0]], len(landscape.free), 0))
     for _ in range(_MOST_NEWTON_STEPS if len(landscape.free) <= _MOST_FOR_NEWTON else 0):

@@ -38,7 +38,7 @@ class PosteriorEstimate:
 
 
 class _InCase(NamedTuple):
-    """Given the values of the lists. Each array has an entry for each range that is no point."""
+    """The posterior given the lists' values. An array has an entry for each free range."""
 
     log_mass: float
     error: float
@@ -82,7 +82,7 @@ def _in_case(landscape: Landscape, found: Sequence[Found]) -> _InCase:
 def posterior(
     problem: Problem, found: Sequence[Found], progress: Callable[[], None]
 ) -> PosteriorEstimate:
-    """`found` are the points of a search. In place of a poor estimate it raises `Undecided`."""
+    """Estimates the posterior from a search's points. A poor estimate raises `Undecided`."""
     by_case: dict[int, list[Found]] = {}
     for each in sorted(found, key=lambda each: -each.value):
         if math.isfinite(each.value):

@@ -43,13 +43,13 @@ class Predictor:
         return self.ladder.climb(trials_of, self.settings)
 
     def counted_trials(self) -> tuple[list[Value], Array]:
-        """Those with a weight above 0, and their weights."""
+        """The trials with a weight above 0, and their weights."""
         everyone = self.trials()
         weights = self.values(trials.weight(self.program), everyone)
         return [everyone[i] for i in np.flatnonzero(weights > 0).tolist()], weights[weights > 0]
 
     def values(self, body: Term, listed: Sequence[Value], may_lack: bool = False) -> Array:
-        """A trial that has none is an error; or NaN, if it may lack one."""
+        """The body's value in each trial. A trial with none is an error, or NaN if `may_lack`."""
         found = self.in_arrays(body, listed)
         found = np.full(len(listed), math.nan) if found is None else found
         for place in np.flatnonzero(np.isnan(found)).tolist():
@@ -63,7 +63,7 @@ class Predictor:
         return found
 
     def in_arrays(self, body: Term, listed: Sequence[Value]) -> Array | None:
-        """NaN where the graph has no value, and None if it cannot take the expression."""
+        """Each trial's value by the graph, or NaN; None if it cannot take the expression."""
 
         def in_lots(model: Model) -> Array | None:
             parts = []

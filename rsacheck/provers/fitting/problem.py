@@ -118,7 +118,7 @@ class Problem:
         return [*map(as_member, items)]
 
     def values_at(self, point: Point) -> Settings:
-        """In the order of `fit`."""
+        """The free parameters' values at a point, in the order of `fit`."""
         found = self.cases[point.case] | dict(zip(self.names, point.numbers, strict=True))
         return {each.parameter: as_member(found[each.parameter]) for each in self.free}
 
@@ -138,12 +138,12 @@ class Problem:
         return outline, (root, sound)
 
     def piece(self, case: int, sides: Sides) -> Piece | None:
-        """None if the expression cannot be put on a tape."""
+        """The expression over one box, or None if it cannot be put on a tape."""
         with precision(_BITS):
             return self._pieces.get(case, sides, partial(self._outline, case))
 
     def value(self, point: Point) -> Number:
-        """By the evaluator that decides claims: a rational, an infinity or a narrow ball."""
+        """The plain evaluator's value at a point: a rational, an infinity or a narrow ball."""
         code = self.ladder.claims.code(self.term, *self.bindings)
 
         def task(model: Model) -> Number:
@@ -163,19 +163,19 @@ class Problem:
         return self.ladder_at(self.values_at(point)).climb(task, self.settings)
 
     def float_at(self, point: Point) -> float:
-        """NaN where a number is undefined."""
+        """The value at a point as a float, or NaN if it is undefined or undecided."""
         with suppress(Undefined, Undecided):
             return float(self.value(point))  # type: ignore[arg-type]
         return math.nan
 
     def ladder_at(self, values: Settings) -> Ladder:
-        """As settings, they would reach another scene's parameters of the same names."""
+        """A ladder with these defaults in the fitted scene. Settings would reach other scenes."""
         scenes = {**self.ladder.scenes, self.key: self.scene.with_defaults(values)}
         return Ladder(scenes, self.ladder.claims)
 
 
 def as_float(ladder: Ladder, term: Term, settings: Settings) -> float:
-    """For showing: no verdict rests on it."""
+    """A term's value as a float, for display. No verdict rests on it."""
     code = ladder.claims.code(term)
     return ladder.climb(
         lambda model: float(model.numbers.enclosure(read(code, term.node, model))), settings

@@ -34,7 +34,7 @@ _SLACK_OF_A_BOUND = 3  # in nats, above the highest node of a box
 
 
 class _Rule(NamedTuple):
-    """Along one side, from -1 to 1."""
+    """The nodes, weights and matrices of the quadrature along one side, from -1 to 1."""
 
     nodes: Array
     weights: Array
@@ -63,7 +63,7 @@ def _rule(size: int) -> _Rule:
 
 
 class Boxes(NamedTuple):
-    """A row for each, in shares. Masses and errors are over the exponential of `Integral.top`."""
+    """Boxes in shares, one to a row. Masses and errors are in units of exp(`Integral.top`)."""
 
     low: Array
     high: Array
@@ -76,7 +76,7 @@ class Boxes(NamedTuple):
 
 
 class Integral:
-    """Of the likelihood times a uniform prior. It is known to be high at the shares `peaks`."""
+    """The integral of the likelihood times a uniform prior, known to be high at `peaks`."""
 
     def __init__(self, landscape: Landscape, peaks: Array) -> None:
         self.landscape, self.size, self.rule = landscape, len(landscape.free), _rule(len(peaks))
@@ -101,7 +101,7 @@ class Integral:
         return np.asarray(np.log(stretch / landscape.widths).sum(0))
 
     def _first_boxes(self) -> tuple[Array, Array]:
-        """A few along a wide range, so that no magnitude goes unseen."""
+        """The boxes to start with: a few along a wide range, so that no magnitude goes unseen."""
         counts = 1 + np.ceil(np.log10(1 + self.landscape.widths[:, 0]) / self.size).astype(int)
         corners = np.indices(counts).reshape(self.size, -1).T
         return corners / counts, (corners + 1) / counts
@@ -180,7 +180,7 @@ class Integral:
         return float(self.boxes.marginals[:, 0].sum())
 
     def _parameters(self, shares: Array) -> Array:
-        """With the sides along the second axis."""
+        """The parameters at these shares. Both arrays have the sides along the second axis."""
         flat = np.moveaxis(shares, 1, 0)
         found = self.landscape.points(flat.reshape(self.size, -1))[self.landscape.free]
         return np.moveaxis(found.reshape(flat.shape), 0, 1)
@@ -206,7 +206,7 @@ class Integral:
         return np.asarray(self.boxes.errors @ self._reaches() * self.moments()[1] / self.mass)
 
     def share_below(self, row: int, value: float) -> float:
-        """Of the mass, for the parameter of this side."""
+        """The share of the mass in which this side's parameter is below the value."""
         low, high, marginals = self.boxes.low[:, row], self.boxes.high[:, row], self.boxes.marginals
         share = self.landscape.shares(np.full((len(self.landscape.low), 1), value))[row, 0]
         inside, nodes = (low < share) & (share < high), self.rule.fine_nodes
@@ -261,7 +261,7 @@ def _smooth(rule: _Rule, logs: Array, ceiling: Array) -> tuple[Array, Array]:
 
 
 def _ragged(rule: _Rule, logs: Array) -> tuple[Array, Array]:
-    """The same, for a box in which the likelihood is 0 or undefined at some nodes."""
+    """The integrand on the fine grid and each side's error, where some nodes are 0 or undefined."""
     size, plain, has_value = logs.ndim - 1, np.exp(logs), np.isfinite(logs)
     sides = tuple(range(1, logs.ndim))
     cells = _along([rule.to_fine @ rule.to_coefficients] * size, plain)

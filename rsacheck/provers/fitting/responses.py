@@ -49,7 +49,7 @@ def columns_named(found: Iterable[Term]) -> set[str]:
 
 
 def choices(predictor: Predictor, trials: Sequence[Value]) -> Choices:
-    """In a yes/no or a slider design an agent's outcome is the stimulus, so that is no guide."""
+    """Finds the response columns by trying them, since an agent's outcome may be the stimulus."""
     observe, columns = predictor.observe, columns_of(trials[0])
     outcomes = (outcome for read in _agent_reads(observe) for outcome in read.fixed)
     said, named = (
@@ -105,7 +105,7 @@ class _Candidate:
 
     @property
     def _is_one_row(self) -> bool:
-        """`observe` is an agent's probability, which totals 1 with outcomes that no one gave."""
+        """Whether `observe` is an agent's row, which may need outcomes no one gave to total 1."""
         term = self.observe
         while isinstance(term, terms.DefinitionCall | terms.Levelled):
             if isinstance(term, terms.Levelled):

@@ -76,7 +76,7 @@ class _Sampler:
         return values, slopes * shares * (1 - shares)
 
     def _peaks(self, start: Array) -> list[_Bump]:
-        """Laplace's approximation around each. Some starts lie at the far end of a range."""
+        """Laplace's approximation around each peak. Some climbs start at a range's far end."""
         far = np.where(np.eye(self.size).repeat(2, 1), np.tile([0.01, 0.99], self.size), start)
         starts = np.clip(
             np.hstack([start, far, starts_in(self.landscape, USUAL_STARTS)]), 1e-6, 1 - 1e-6
@@ -145,7 +145,7 @@ class _Sampler:
         ]
 
     def _mixed(self, new: list[_Bump]) -> list[_Bump]:
-        """The old ones keep a fifth of the weight."""
+        """Mixes new bumps with the old ones, which keep a fifth of the weight."""
         found = []
         for bumps, share in ((self.bumps, 0.2), (new, 0.8)):
             shift = math.log(share) - special.logsumexp([each.log_weight for each in bumps] or [0])
@@ -154,7 +154,7 @@ class _Sampler:
 
 
 class Sample:
-    """An error is three standard errors over independent parts; infinite if few points count."""
+    """A weighted sample. An error is three standard errors, or infinite if few points count."""
 
     def __init__(self, landscape: Landscape, start: Array) -> None:
         sampler, count = _Sampler(landscape, start), 4 * _FIRST_SIZE
@@ -188,5 +188,5 @@ class Sample:
 
 
 def _error(terms: Array) -> Array:
-    """Of their total. The last two axes run over the parts, and over each one's points."""
+    """Three standard errors of the total. The last two axes run over parts and their points."""
     return np.asarray(3 * _REPEATS * stats.sem(terms.sum(-1), axis=-1))

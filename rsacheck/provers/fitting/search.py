@@ -50,7 +50,7 @@ def _as_good(value: float, other: float) -> bool:
 
 
 def _rounded(landscape: Landscape, point: Array, digits: int, snaps: bool) -> tuple[fmpq, ...]:
-    """To so many digits of each parameter, or of its range if that is small."""
+    """The point rounded to so many digits of each parameter, or of its range if that is small."""
     shares = np.full(len(point), 0.5)
     shares[landscape.free] = landscape.shares(point[:, None])[:, 0]
     numbers = []
@@ -72,7 +72,7 @@ def _exactly(landscape: Landscape, summit: Summit) -> Found:
 
 
 def _simplest(landscape: Landscape, summit: Summit) -> Found:
-    """A point of few digits that is as good."""
+    """A point of few digits that is as good as the summit, or else the summit itself."""
     for snaps, digits in ((s, d) for s in (True, False) for d in (0, 2, 4, 5, 6, 8, 11, 16)):
         numbers = _rounded(landscape, summit.point, digits, snaps)
         if _as_good(there := landscape.value_at(numbers), summit.value):
@@ -94,7 +94,7 @@ def from_starts(landscape: Landscape, starts: Array, scans: bool = False) -> lis
 
 
 def starts_in(landscape: Landscape, count: int) -> Array:
-    """Half are the best of many seeded points, and half are any at which there is a value."""
+    """Starts for climbs: half the best of many seeded points, half any that have a value."""
     size = len(landscape.free)
     tried = landscape.scattered(
         (_TRIED_FOR_A_START if landscape.tape else 2) * count if size else 1
@@ -109,7 +109,7 @@ def starts_in(landscape: Landscape, count: int) -> Array:
 
 
 def _on_faces(landscape: Landscape, near: list[Found]) -> Iterator[Found]:
-    """A row may be empty just on an end, so the value there need not be the limit."""
+    """Searches the ends that the tape leaves out, where the value need not be the limit."""
     pending, spent = [landscape], 0
     for each in pending:
         for sides in each.piece.faces(each.sides) if each.piece and each.tape else ():
@@ -150,7 +150,7 @@ def _own_point(problem: Problem, case: int) -> Point | None:
 
 
 def _in_case(problem: Problem, case: int, count: int, on_tape: bool = True) -> list[Found]:
-    """Empty if no point that it tries has a value."""
+    """The points found for one case of the lists. It is empty if none tried has a value."""
     if not (on_tape and problem.piece(case, problem.sides)):
         _any_value(problem, case)  # so that a mistake shows before the slow work
     landscape = Landscape(problem, case, problem.sides, on_tape)
@@ -167,7 +167,7 @@ def _in_case(problem: Problem, case: int, count: int, on_tape: bool = True) -> l
 
 
 def _any_value(problem: Problem, case: int) -> Found | Undefined:
-    """By the plain evaluator, at one of a few points; or else why the first has none."""
+    """The plain evaluator's value at one of a few points; or else why the first has none."""
     errors: dict[str, Undefined] = {}
     for share in (fmpq(1, 2), fmpq(0), fmpq(1), fmpq(1, 7), fmpq(6, 7)):
         point = Point(case, tuple(side.at(share) for side in problem.sides))
@@ -180,7 +180,7 @@ def _any_value(problem: Problem, case: int) -> Found | Undefined:
 
 
 def _refuse_void_values(problem: Problem, reasons: dict[int, Undefined]) -> None:
-    """Each listed value needs some point. To drop one in silence would hide a whole variant."""
+    """Refuses a listed value that is defined at no point, lest a whole variant go unnoticed."""
     defined = [each for case, each in enumerate(problem.cases) if case not in reasons]
     seen = {(name, cache_key(value)) for each in defined for name, value in each.items()}
     for case, reason in reasons.items():
@@ -196,7 +196,7 @@ def _refuse_void_values(problem: Problem, reasons: dict[int, Undefined]) -> None
 def search(
     problem: Problem, starts: int | None = None, progress: Callable[[float], None] | None = None
 ) -> SearchResult:
-    """Points where a number is undefined are left out. Any other error is raised."""
+    """Finds the best point, passing over those where a number is undefined. Other errors raise."""
     cases = range(len(problem.cases))
     count = starts or max(
         _FEWEST_STARTS, min(USUAL_STARTS, _MOST_STARTS_IN_ALL_CASES // len(cases))

@@ -61,7 +61,7 @@ class Fits:
         return self.problem(best, settings or {})
 
     def fitted(self, claims: Sequence[Term], starts: int | None) -> FittedScenes:
-        """Those that the claims read."""
+        """Fits the scenes that the claims read."""
         read, scenes = fits.scenes_read(*claims), self.ladder.scenes
         keys = [key for key, each in scenes.items() if each.program in read and each.spec.fit]
         if not keys:
@@ -74,7 +74,7 @@ class Fits:
 
 
 def refuse_infinite(likelihood: Problem, best: BoundsOnBest) -> None:
-    """No point is then the fitted one."""
+    """Refuses an infinite best log-likelihood, since no point is then the fitted one."""
     if not math.isfinite(best.lower):
         there = likelihood.ladder_at(likelihood.values_at(best.point))
         reason = impossible_trial(likelihood.term, Viewpoint(there, likelihood.settings))
@@ -104,7 +104,7 @@ class FittedScenes:
         return {self._name(m, name): x for m in self.maxima for name, x in _values(m).items()}
 
     def unsettled(self, roots: Sequence[Term], ranged: Sequence[str]) -> dict[str, str]:
-        """The parameters that they read, and whose fitted value is arbitrary; each with why."""
+        """The parameters that the roots read and whose fitted value is arbitrary, each with why."""
         found: dict[str, str] = {}
         for maximum in self.maxima:
             scene = maximum.problem.scene.program
@@ -121,7 +121,7 @@ def _values(maximum: Maximum) -> Settings:
 
 
 def _reads(term: Term, scene: Owner, name: str) -> bool:
-    """But for the likelihood itself, which is the same at every best point."""
+    """Whether a term reads a parameter outside the likelihood, on which all best points agree."""
     if isinstance(term, Best) or (
         isinstance(term, terms.DefinitionCall) and term.name == LIKELIHOOD
     ):

@@ -77,7 +77,7 @@ class SceneFit:
 
 
 def names_of(scenes: Mapping[str, ReadyScene], unnamed: str) -> dict[str, str]:
-    """Of the scenes to fit and compare, by key."""
+    """The names of the scenes to fit and compare, by key."""
     unnamed += " (main)" * (unnamed in scenes)
     return {key: key or unnamed for key, scene in scenes.items() if scene.spec.is_compared}
 
@@ -89,7 +89,7 @@ def fit_scenes(
     options: FitOptions,
     store: Fits | None = None,
 ) -> list[SceneFit]:
-    """Of the scenes with these keys. `store` holds searches that have been made already.
+    """Fits the scenes with these keys. `store` holds searches that have been made already.
 
     Whatever is wrong with the input is found before the first search, where it can be.
     """
@@ -126,7 +126,7 @@ def fit_scenes(
 
 
 def compared(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit]:
-    """Told whether they are all of the same trials."""
+    """The fits, each marked with whether all are of the same trials."""
     with clock.running():
         first, *others = [
             trials_judged(Ladder({each.key: scene}), scene.program, each.settings)
@@ -157,7 +157,7 @@ def with_predictions(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit
 
 
 def beside_people(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) -> list[SceneFit]:
-    """Without `by`, a condition is all the columns that some scene reads."""
+    """Sets each fit beside people. Without `by`, a condition is all columns that a scene reads."""
     from rsacheck.provers.fitting.agreement import SideBySide, check_columns
 
     sides, columns = [], [*by]
@@ -215,7 +215,7 @@ def _proved(maximum: Maximum, seconds: float | None, progress: Callable[..., Non
 
 
 def _trials(problem: Problem) -> tuple[float | None, bool]:
-    """Their total weight, and whether the weights are counts."""
+    """The trials' total weight, and whether the weights are counts."""
     if problem.scene.spec.observe is None:
         return None, False
 

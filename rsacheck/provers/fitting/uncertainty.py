@@ -150,7 +150,7 @@ class _Peak:
                     break
 
     def _as_good_from(self, start: Array, held: list[int], is_nudge: bool) -> Summit | None:
-        """A nudge loses next to nothing anywhere, so it counts only on a step with no slope."""
+        """A summit as good as the top, from a start. A nudge counts only if it has no slope."""
         values, slopes = self.whole.evaluator.gradients(start[:, None])
         end = Summit(start, float(values[0]))
         if is_nudge and slopes[held[-1], 0] != 0:

@@ -23,14 +23,14 @@ _MOST_SPLIT = 0.1  # of the trials
 
 
 def trials_judged(ladder: Ladder, scene: Owner, settings: Settings) -> WeightedTrials | None:
-    """None if the scene defines its own `log_likelihood`."""
+    """The trials that a scene's likelihood is of, or None if it defines `log_likelihood`."""
     if scene.spec.observe is None:
         return None
     return ladder.climb(lambda model: weighted_trials(model.peers[scene]), settings)
 
 
 def why_not_counts(ladder: Ladder, scene: Owner, settings: Settings) -> InputError | None:
-    """They are whole. But among many, a few counts may have been split evenly between two rows."""
+    """An error unless the weights are whole, but for a few counts split between two rows."""
     if scene.spec.weight is None:
         return None
     pairs = ladder.climb(lambda model: [*with_weights(model.peers[scene])], settings)
@@ -72,7 +72,7 @@ def check_criteria(
 def _criteria(
     term: Term, changed: frozenset[str]
 ) -> Iterator[tuple[terms.Sum, Owner, frozenset[str]]]:
-    """Each with its scene, and the parameters that an `at` around it sets."""
+    """Each `aic` or `bic` in a term, with its scene and the parameters that an `at` sets there."""
     if isinstance(term, terms.Sum) and fits.is_criterion(term):
         yield term, fits.parts_of_criterion(term)[2].scene, changed
         return

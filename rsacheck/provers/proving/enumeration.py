@@ -69,7 +69,7 @@ class Batch:
 
 
 def batches(bounds: SceneBounds, up_to_renaming: bool) -> Iterator[Batch]:
-    """Fewest worlds first, then fewest utterances, then fewest words."""
+    """Every batch within the bounds: fewest worlds first, then utterances, then words."""
     for worlds in range(1, bounds.worlds + 1):
         for size in range(1, bounds.utterances + 1):
             found = False

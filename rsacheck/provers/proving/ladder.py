@@ -135,7 +135,7 @@ class Ladder:
         self._narrowed: dict[tuple[str, ...], Ladder] = {}
 
     def about(self, roots: Iterable[Term]) -> Ladder:
-        """The same, but a setting at which only other scenes are ill-formed is no error."""
+        """A ladder for these terms, where a setting that spoils only other scenes is no error."""
         touched = dependencies.scenes_touched(roots) if len(self.scenes) > 1 else []
         keys = tuple(key for key, scene in self.scenes.items() if scene.program in touched)
         if len(keys) in (0, len(self.scenes)):
@@ -229,7 +229,7 @@ class Ladder:
         raise Undecided(reason)
 
     def _measure(self, task: Callable[[Model], _Result], settings: Settings) -> _Result:
-        """Once the task has asked for a neural model. No stronger arithmetic narrows a margin."""
+        """Runs a task that reads a neural model. No stronger arithmetic would narrow a margin."""
         from rsacheck.arithmetic.measurements import Measurements
         from rsacheck.engines.evaluation.batching import Batcher, Rehearsal
 

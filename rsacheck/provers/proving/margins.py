@@ -59,7 +59,7 @@ class BoxProver:
         self._pieces = PieceCache([*box])
 
     def _outline(self, patch: Patch, sound_at: Settings) -> tuple[Outline, tuple[int, int]]:
-        """Of the truth, and of a number that is defined only where all that is checked is."""
+        """Outlines the claims' truth, and a number that is defined only where the model is."""
         lowering = Lowering(self.ladder.engine(Rung.TABLES), lower)
         model = lowering.engine.model(self.ladder.scope.home, self.settings | sound_at)
         coordinates = {name: node(Op.INPUT, detail=(name, ())) for name in self.box}
@@ -124,7 +124,7 @@ class BoxProver:
         return Cell(patch._replace(box=shown), truth, defined=True)
 
     def _failure(self, patch: Patch, frontier: Frontier, fewest_steps: int) -> Cell | None:
-        """None once the margin is negative in every box."""
+        """Searches the boxes. It gives None if all margins are negative, or else an open cell."""
         tape = frontier.tape
         while frontier.stuck < 0 <= frontier.top and self.steps.left > fewest_steps:
             most = _EDGES_PER_STEP * (self.steps.left - fewest_steps) // tape.edges

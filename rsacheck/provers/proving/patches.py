@@ -61,7 +61,7 @@ class Patch(NamedTuple):
     slants: tuple[Slant, ...] = ()
 
     def parameters(self, by: Operations, coordinates: Mapping[str, Any]) -> dict[str, Any]:
-        """Their values, from those of the coordinates whose sides are not points."""
+        """The parameters' values, from those of the coordinates whose sides are not points."""
         values = {n: e.simplest() if e.is_point else coordinates[n] for n, e in self.box.items()}
         for slant in reversed(self.slants):
             values[slant.name] = slant.old_value(by, values)
@@ -75,7 +75,7 @@ class Patch(NamedTuple):
         return Patch(simplest_point(self.box), self.slants)
 
     def without_an_end(self) -> list[Patch]:
-        """Its first side that has a closed end, in its points and its inside; if there is one."""
+        """Splits the closed ends off the first side that has any. It gives [] if none has."""
         for name, side in self.box.items():
             if len(pieces := side.pieces()) > 1:
                 return [Patch({**self.box, name: each}, self.slants) for each in pieces]

@@ -27,7 +27,7 @@ class PieceCache:
         outline: Callable[[], tuple[Outline, tuple[int, int]]],
         shape: Callable[[LogBuilder, Formula], Formula] | None = None,
     ) -> Piece | None:
-        """None if the term cannot be put on a tape."""
+        """The term's piece over a box, or None if it cannot be put on a tape."""
         key = variant, shape, *map(ends_of, sides)
         if key not in self._pieces:
             found = None

@@ -24,7 +24,7 @@ _MOST_LISTED = 2_000
 
 
 def point_of(patch: Patch) -> Point:
-    """The parameters at its simplest coordinates."""
+    """The parameters at a patch's simplest coordinates."""
     if not patch.slants:
         return {name: side.simplest() for name, side in patch.box.items()}
     with precision(_BITS):
@@ -48,7 +48,7 @@ def _near(value: fmpq | Form) -> fmpq:
 
 
 def settings_near(point: Point) -> Settings:
-    """A rational value is kept as it is."""
+    """The point as settings, with a nearby rational in place of each irrational value."""
     return {name: as_member(_near(value)) for name, value in point.items()}
 
 
@@ -70,7 +70,7 @@ def _intricacy(point: Mapping[str, fmpq]) -> tuple[int, fmpq]:
 
 
 def simple_points(box: Box, beating: Point | None = None) -> list[dict[str, fmpq]]:
-    """The simplest first."""
+    """Simple points of the box, the simplest first. With `beating`, only simpler ones than it."""
     each_side = max(2, int(_MOST_LISTED ** (1 / len(box))))
     axes = [itertools.islice(each.simple_members(), min(12, each_side)) for each in box.values()]
     listed = itertools.islice(itertools.product(*axes), _MOST_LISTED)

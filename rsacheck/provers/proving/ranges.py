@@ -40,7 +40,7 @@ def checked_box(
     settings: Settings,
     hint: str = "write a finding for each value, using with",
 ) -> Box:
-    """It holds the ranges, and is larger where an end is no plain number."""
+    """The box around some valid ranges. It is larger where an end is no plain number."""
     for place, each in enumerate(ranges):
         name = each.parameter
         ladder.scope.require_outside_trials(name, each.written)
@@ -145,7 +145,7 @@ def decide_range(
     def search(
         claims: Sequence[Syntax], box: Box, given: Sequence[Syntax], part: int
     ) -> RangeDecision:
-        """With this part of the budget."""
+        """Searches a box with 1 / `part` of the budget of steps."""
         survey = Survey(ladder, claims, settings, box, given, is_existential or not claims)
         survey.steps.left //= part
         return _Search(survey).decide()
@@ -176,7 +176,7 @@ def _at_own_point(
     wider: RangeDecision,
     point: Point | None,
 ) -> RangeDecision | None:
-    """A claim that is not vacuous in a wider range may be so in its own."""
+    """A wider range's decision, unless the claims are vacuous at a point of their own range."""
     if point is None or (values := points.settings_at(point)) is None:
         return None
     folds = dict.fromkeys(wider.decision.folds, False)
@@ -188,13 +188,13 @@ def _at_own_point(
 def admitted_point(
     ladder: Ladder, settings: Settings, box: Box, conditions: Sequence[Syntax]
 ) -> Point:
-    """The typical one, if none is found."""
+    """A point that meets the conditions, or the typical point if none is found."""
     found = decide_range(ladder, (), settings, box, conditions, is_existential=True).found
     return found or typical_point(ladder, box)
 
 
 class _Search:
-    """For a point with the truth that is sought. Only a whole partition shows there is none."""
+    """Looks for a point with the truth that is sought. Only a whole partition rules one out."""
 
     def __init__(self, survey: Survey) -> None:
         self.survey, self.claims, self.is_existential = survey, survey.claims, bool(survey.sought)
@@ -247,7 +247,7 @@ class _Search:
         return not self.survey.is_answered or not cell.defined
 
     def _empty_folds(self) -> list[Syntax]:
-        """So far. Those that a witness needs are checked at the witness."""
+        """The folds with no item so far. Those that a witness needs are checked at the witness."""
         survey = self.survey
         of_conditions = {part for each in survey.conditions for part in walk(each)}
         empty = (fold for fold, had_items in survey.folds.items() if not had_items)

@@ -55,7 +55,7 @@ class Tally:
 
     @property
     def is_final(self) -> bool:
-        """A counterexample to a claim that is vacuous so far does not yet count."""
+        """Whether the search can stop. A counterexample counts only if the claim is not vacuous."""
         return self.undefined is not None or (self.refuted is not None and not self.is_vacuous)
 
     def add(self, later: Tally) -> None:
@@ -94,7 +94,7 @@ class Template:
             self.first = self._checked(_plainest(min(bounds.worlds, _LARGEST_TRIAL), words))
 
     def terms(self, nodes: Sequence[Syntax]) -> list[Term]:
-        """Resolved in the scenes as they stand before any is generated."""
+        """The nodes' terms, resolved in the scenes as they stand before any is generated."""
         return [Resolver(Scope(self.programs)).term(node) for node in nodes]
 
     def _other_names(
@@ -187,7 +187,7 @@ class SceneSearch:
         self.symmetric = symmetry.is_symmetric([*template.programs.values()], resolved, settings)
 
     def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
-        """In a scene that the assumption does not rule out; with any parameters that refute it."""
+        """Decides the claim in an admitted scene, and gives any parameters that refute it."""
         ladder = self.template.ladder(scene)
         self._premise(ladder)  # since it may be what is undefined
         return self._conclusion(ladder)
@@ -270,7 +270,7 @@ class SceneSearch:
         return total
 
     def _truths(self, batch: Batch, lexicons: Sequence[Lexicon]) -> list[list[bool | None]] | None:
-        """Of the claim and of the assumption."""
+        """The claim's truth and the assumption's in each lexicon, or None if lanes cannot serve."""
         if self.finding.ranges or any(spec.neural for spec in self.template.bare.values()):
             return None
         from rsacheck.engines.lowering.lanes import truths_in_lanes

@@ -98,7 +98,7 @@ class Survey:
 
     @cached_property
     def _lenient(self) -> Ladder:
-        """For the conditions, which may be just what keeps a prior from being negative."""
+        """A ladder that checks no weights, as the conditions may be what keeps a prior valid."""
         return Ladder(self.ladder.scenes, self.ladder.claims, checks_weights=False)
 
     @cached_property
@@ -108,7 +108,7 @@ class Survey:
         return BoxProver(self.ladder, self.claims, self.settings, self.box, self.steps)
 
     def covers(self, patch: Patch) -> bool:
-        """Whether it is known already, ends and all."""
+        """Whether a patch is settled already, ends and all, by the search of the whole box."""
         known = None if self.conditions else self._all_but_ends
         return known is not None and is_within(patch, known.box)
 
@@ -124,7 +124,7 @@ class Survey:
         return cell
 
     def decide_point(self, patch: Patch) -> Cell:
-        """At its simplest coordinates."""
+        """Decides the claims at a patch's simplest coordinates."""
         patch = patch.simplest()
         try:
             point = points.point_of(patch)
@@ -236,7 +236,7 @@ class Survey:
         cell.admitted = settle(numbers, truths(), False) if self.conditions else True
 
     def _judge_all_the_same(self, cell: Cell, numbers: RangeArithmetic, settings: Settings) -> None:
-        """Where the conditions are in doubt, the claims may make them no matter."""
+        """Judges claims where the conditions are in doubt, since those may then not matter."""
         cell.reason = "could not tell where the conditions hold"
         if self.sought is None:
             return
@@ -262,7 +262,7 @@ class Survey:
         cell.truth, cell.defined, cell.folds = settle(numbers, truths, False), True, engine.folds
 
     def _suits_boxes(self, patch: Patch) -> bool:
-        """Symbols are quicker on a small model with one or two parameters, if they succeed."""
+        """Whether to try boxes first. Symbols are quicker on a small model with few parameters."""
         if not self.claims or not open_part(patch.box):
             return False
         is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
@@ -271,13 +271,13 @@ class Survey:
 
     @cached_property
     def _equates_truths(self) -> bool:
-        """No box that holds a point at which both flip has a margin."""
+        """Whether a claim compares truths, which have no margin in a box where both flip."""
         parts = terms.walk(*map(self.ladder.resolve, self.claims))
         sides = (side for p in parts if isinstance(p, terms.Comparison) for side in p.operands)
         return any(isinstance(side, terms.Comparison | terms.Logic) for side in sides)
 
     def _by_boxes(self, cell: Cell, effort: int) -> bool:
-        """Whether that is enough, or shows that the cell is better cut than tried in symbols."""
+        """Tries boxes. True if that suffices, or shows that cutting is better than symbols."""
         patch, boxes = cell.patch, self._boxes
         if self.sought is None and not boxes.has_steady_folds:
             return False
@@ -296,13 +296,13 @@ class Survey:
         return cell.cuts is not None
 
     def _unbounded(self, patch: Patch) -> Cell:
-        """Symbols are dear in a large model, so they are kept for the far end."""
+        """Cuts a large model's unbounded range, so that costly symbols serve only the far end."""
         [(name, side), *others] = open_part(patch.box).items()
         is_cut = self.is_large and not others and not self.is_answered and self._boxes.is_usable
         return Cell(patch, cuts=[(name, x) for x in (-_FAR, _FAR) if is_cut and x in side] or None)
 
     def _searched(self, patch: Patch, effort: int) -> Cell:
-        """The plain evaluator says at one point which truth to prove."""
+        """Searches a patch by boxes, for the truth that the plain evaluator finds at one point."""
         if self._all_but_ends and is_within(patch, self._all_but_ends.box):
             return self._all_but_ends
         sample, boxes = self.decide_point(patch), self._boxes

@@ -16,12 +16,12 @@ _UNIT = Interval(fmpq(0), fmpq(1), True, True)
 
 
 def wider_ranges(box: Box, conditions: Sequence[Syntax]) -> Iterator[tuple[Box, list[Syntax]]]:
-    """Each holds every point of the box that meets the conditions."""
+    """Wider boxes with weaker conditions. Each admits every point that the given ones do."""
     if conditions:
         yield box, []
     relations = [part for each in conditions for part in _without_numeric_ends(each)]
     seen = [box]
-    for widened in (_to_its_kind, _to_all_positive, _upward):
+    for widened in (_to_unit_or_positive, _to_all_positive, _upward):
         wider = {name: side if side.is_point else widened(side) for name, side in box.items()}
         if wider not in seen:
             seen.append(wider)
@@ -37,15 +37,15 @@ def _to_all_positive(side: Interval) -> Interval:
     return Interval(fmpq(0), None, fmpq(0) in side) if is_positive else _upward(side)
 
 
-def _to_its_kind(side: Interval) -> Interval:
-    """One that lies between 0 and 1 may be a probability."""
+def _to_unit_or_positive(side: Interval) -> Interval:
+    """Widens a side to the range from 0 to 1 if it may be a probability, or else upward."""
     if _UNIT.includes(side):
         return Interval(fmpq(0), fmpq(1), fmpq(0) in side, fmpq(1) in side)
     return _to_all_positive(side)
 
 
 def _without_numeric_ends(condition: Syntax) -> Iterator[Syntax]:
-    """Conditions that it implies."""
+    """Conditions that this one implies, leaving out its comparisons of a name with a constant."""
     if isinstance(condition, tree.Logic) and condition.operators[0] == "and":
         for operand in condition.operands:
             yield from _without_numeric_ends(operand)

@@ -36,7 +36,7 @@ class WrittenTable:
 
 
 def read_as_written(path: Path, of_text: Sequence[str]) -> WrittenTable:
-    """`of_text` are the columns that are known to hold words."""
+    """Reads a table's cells as text. `of_text` are the columns known to hold words."""
     name = standalone(str(path), "<--table>")
     options = TableOptions([name], text=[*map(standalone, of_text)])
     part = read_part(path, name, options)

@@ -65,7 +65,7 @@ def missing_cell(column: str) -> _Maker:
 
 
 class TextColumn:
-    """`missing` holds the entry's own spellings of NA."""
+    """Reads a column of texts. `missing` holds the entry's own spellings of NA."""
 
     def __init__(
         self, name: str, texts: Sequence[str], missing: Collection[str], locate: Locator
@@ -96,7 +96,7 @@ class TextColumn:
         return self._filled(spellings.ALWAYS_MISSING)
 
     def as_parsed(self, has_numbers: bool) -> list[Value]:
-        """No decimal comma is looked for, and no further NA unless real numbers are there."""
+        """Reads parsed cells, with no decimal comma, and no further NA unless `has_numbers`."""
         self.is_numeric, self.is_logical = self.is_numeric and has_numbers, False
         self.has_many_numbers |= has_numbers
         self._read_words([*self.numbers, *self.words])
@@ -107,7 +107,7 @@ class TextColumn:
         return self._filled(spellings.MISSING_AMONG_NUMBERS if self.is_numeric else {MISSING})
 
     def read(self, faults: Mapping[str, CellFault]) -> list[Value]:
-        """`faults` are the numbers whose decimal mark is in doubt."""
+        """Reads the cells as values. `faults` are the numbers whose decimal mark is in doubt."""
         self.makers |= {text: partial(fault.at, text) for text, fault in faults.items()}
         if self.is_numeric:
             self._read_numbers([text for text in self.numbers if text not in faults])
@@ -207,7 +207,7 @@ class TextColumn:
 def parsed_column(
     name: str, cells: Sequence[Parsed], missing: Collection[str], as_written: bool, locate: Locator
 ) -> list[Value]:
-    """Its texts and decimals are read together, since two of them may spell one number."""
+    """Reads a parsed column. Texts and decimals go together, as two may spell one number."""
 
     def read(row: int, cell: Parsed) -> Value:
         def leaf(item: str | bool | None) -> Value:
@@ -241,7 +241,7 @@ def parsed_column(
 
 
 def _as_a_name(cell: str) -> str | None:
-    """None for `1.0` or `1e-05`, which is how programs write a float."""
+    """A cell's text, or None for a float as programs write it (`1.0`) or for invalid Unicode."""
     if type(cell) is Digits:
         is_plain = len(cell) < 40 and not cell.strip("-.0123456789") and cell[-2:] != ".0"
         return str(cell) if is_plain else None

@@ -93,7 +93,7 @@ def _reader(
 
 
 class _Text:
-    """Without `quoting`, a quotation mark is a character like any other."""
+    """Delimited text to split. Without `quoting`, a quotation mark is like any other character."""
 
     def __init__(self, file: str, lines: list[str], separator: str, quoting: bool) -> None:
         self.file, self.lines, self.separator, self.quoting = file, lines, separator, quoting
@@ -116,7 +116,7 @@ class _Text:
         return sheet
 
     def _rows(self, options: TableOptions, trims: bool) -> Iterator[tuple[int, list[str]]]:
-        """Those that are not blank."""
+        """The number and cells of each row that is not blank."""
         lines, starts, room, width = self.lines, self.starts, limits.list_length, 0
         reader: Any = _reader(lines, self.separator, self.quoting, trims)
         while starts[-1] < len(lines):
@@ -174,13 +174,13 @@ class _Text:
     def _refuse_swallowed_rows(
         self, body: dict[int, list[str]], width: int, is_quoted: bool
     ) -> None:
-        """With a word in each row, the marks around a quotation would make one cell of many."""
+        """Refuses a cell that spans what look like rows, as a quotation in a word list would."""
         sample = [row for row in islice(body.values(), _ROWS_SAMPLED) if len(row) == width]
         numeric = [c for c in range(width) if spellings.are_measures(row[c] for row in sample)]
         has_bare_words = cache(partial(self._has_bare_words, body))
 
         def is_row(line: str, quoted: int) -> bool:
-            """Further separators may belong to the word, as in `"Well,`, if numbers say so."""
+            """Whether a line is like a row. Spare separators may be a word's: `"Well,`."""
             cells = [cell.strip() for cell in line.split(self.separator)]
             spare = len(cells) - width
             if spare < 0 or (not spare and self.separator == "\t"):

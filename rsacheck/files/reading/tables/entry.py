@@ -100,7 +100,7 @@ def read_data(node: YamlNode) -> DataTable:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """It would take a third of the time, passing over rows that are all in use."""
+    """Pauses garbage collection, which would spend a third of the time on rows still in use."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -111,7 +111,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _locator(parts: Sequence[Part]) -> Callable[[int, str], Located]:
-    """A file that lacks the column answers with its first."""
+    """Makes a function that locates a cell. A file that lacks the column gives its first."""
     starts = [0, *accumulate(len(part.numbers) for part in parts)]
 
     def locate(row: int, name: str) -> Located:
@@ -150,7 +150,7 @@ def _table(parts: list[Part], options: TableOptions) -> DataTable:
 
 
 def _values(parts: list[Part], names: list[str], options: TableOptions) -> dict[str, list[Value]]:
-    """Of files with one separator. A column is read whole, so it is of one kind in all of them."""
+    """The columns of files with one separator. Each is read whole, so it is of one kind."""
     separator, locate, missing = parts[0].separator, _locator(parts), options.missing
     texts: dict[str, list[Any]] = {name: [] for name in names}
     for part in parts:
@@ -179,7 +179,7 @@ def _values(parts: list[Part], names: list[str], options: TableOptions) -> dict[
 
 
 def _bad_cells(part: Part) -> Iterator[tuple[str, int, Value]]:
-    """Those that are in doubt whatever they hold."""
+    """The cells that are in doubt whatever they hold, each with its column's name and row."""
     rows = {number: row for row, number in enumerate(part.numbers)} if part.doubtful_quotes else {}
     for (number, column), text in part.doubtful_quotes.items():
         if number in rows and column < len(part.names) and part.names[column]:
@@ -196,7 +196,7 @@ def _bad_cells(part: Part) -> Iterator[tuple[str, int, Value]]:
 
 
 def _with_stop_as_a_word(cell: Value) -> Value:
-    """To a language model. To an agent it is still the end of an utterance."""
+    """Marks a cell's STOP as a word to a language model. To an agent it still ends an utterance."""
     if type(cell) in (str, Spelled) and STOP in text_of(cell).split():
         return prose(text_of(cell), spelling_of(cell))
     return cell

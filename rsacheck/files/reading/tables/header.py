@@ -45,7 +45,7 @@ def under_its_header(sheet: Sheet, options: TableOptions) -> Part:
 
 
 def _title_height(rows: Sequence[list[str]], numbers: Sequence[int]) -> int:
-    """A title has fewer cells than the rows under it, or fills only its first."""
+    """How many rows are a title, which has fewer cells than those under it, or fills only one."""
     [(width, _)] = Counter(map(len, rows[:0:-1])).most_common(1) or [(0, 0)]
     for top, row in enumerate(rows[:-1]):
         if len(row) >= width > 1 and any(row[1:]):

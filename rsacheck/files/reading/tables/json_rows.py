@@ -50,7 +50,7 @@ def read_json(source: Source, options: TableOptions, is_array: bool) -> Part:
     check_length(len(names) * len(rows), "this table")
 
     def span_of(number: int, column: int) -> Span:
-        """Of the value, or of the object's start if it lacks that key."""
+        """Where a cell's value stands, or its object's start if that lacks the key."""
         end = offsets[number]
         while (key := _BETWEEN.match(text, end)) and text[key.end()] == '"':
             name, end = DECODER.raw_decode(text, key.end())
@@ -65,7 +65,7 @@ def read_json(source: Source, options: TableOptions, is_array: bool) -> Part:
 
 
 def _decoded(text: str, offset: int) -> tuple[Parsed, int]:
-    """With the offset of what follows it."""
+    """The JSON value at an offset, and the offset of what follows it."""
     try:
         value, end = DECODER.raw_decode(text, offset)
     except RecursionError:

@@ -15,7 +15,7 @@ _SCALES = [(10**places, pow(10, -places, sys.hash_info.modulus)) for places in r
 
 
 def read_numeral(text: str) -> Rational | None:
-    """The same as `read_number`."""
+    """Reads a number as `read_number` does, but faster for a short decimal."""
     match = _SHORT.fullmatch(text)
     if match is None or len(text) > limits.digits:
         return read_number(text)

@@ -66,7 +66,7 @@ def _refuse(
 
 
 def _are_lone_words(cells: Sequence[str], rows: list[int], no_value: _Texts) -> bool:
-    """It takes two numbers to cast doubt on a word, and one on a phrase."""
+    """Whether these rows hold words among numbers: two at least, or one beside a phrase."""
     words = [cells[row] for row in rows]
     if any(w in no_value or is_measure(w) or w.lower() in spellings.NEVER_LABELS for w in words):
         return False
@@ -77,7 +77,7 @@ def _are_lone_words(cells: Sequence[str], rows: list[int], no_value: _Texts) -> 
 
 
 def _totals(columns: _Columns) -> Iterator[tuple[Sequence[str], float]]:
-    """Of those after the first that hold only plain numbers. They acquit most rows at once."""
+    """Each all-numeric column after the first, with its total, which clears most rows at once."""
     for cells in islice(columns.values(), 1, None):
         with suppress(ValueError):
             yield cells, sum(map(float, cells))
@@ -133,7 +133,7 @@ def _summary(
 
 
 def _relations(text: str, total: float, count: int, places: int) -> set[str]:
-    """To the digits written: each number may have been rounded, unless they look like counts."""
+    """Which of "total" and "mean" a number may be, allowing for rounding except in counts."""
     value, own_places = roughly(text) or 0, spellings.decimal_places(text)
     half, own_half = 10**-places / 2, 10**-own_places / 2
     rounding = half * (count if value in (1, 100) else min(count, 2.5 * math.sqrt(count)))
@@ -167,14 +167,14 @@ def _check_header(part: Part, options: TableOptions) -> None:
 
 
 def _shape(text: str) -> str:
-    """The same for cells that are alike, as `s01` and `s02` are."""
+    """A key that is the same for cells that are alike, as `s01` and `s02` are."""
     if is_measure(text) or text.lower() in ("yes", "no", "inf", "-inf"):
         return "a measure"
     return "a sentence" if " " in text and text[-1] in ".?!" else re.sub("[0-9]", "0", text)
 
 
 def _are_levels(names: Sequence[str], samples: Sequence[Sequence[str]]) -> bool:
-    """As in `utterance,0,1,2`: they rise, in even steps or far from the numbers under them."""
+    """Whether names are levels, as in `utterance,0,1,2`: rising evenly, or far above the data."""
     levels = [x for x in map(roughly, names) if x is not None]
     steps = {round(b - a, 9) for a, b in pairwise(levels)}
     below = [x for cells in islice(samples, 1, None) for x in map(roughly, cells) if x is not None]

@@ -12,12 +12,12 @@ SpanOf: TypeAlias = Callable[[int, int], Span]  # from a row's number, and a col
 
 
 def lines_of(text: str) -> list[str]:
-    """Not `Source.lines`: what YAML takes for further line breaks may stand in a cell."""
+    """Splits at CR and LF only, since YAML's further line breaks may stand in a cell."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def trimmed(text: str) -> str:
-    """A line break stays, since a prompt may end in one."""
+    """Strips a cell's outer spaces. A line break stays, since a prompt may end in one."""
     return text.strip(" ") if "\n" in text else text.strip()
 
 

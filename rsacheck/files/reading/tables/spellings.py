@@ -46,12 +46,12 @@ def is_formatted(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def is_number(text: str) -> bool:
-    """In any style."""
+    """Whether the text is a number in any style: plain, a fraction or formatted."""
     return bool(PLAIN.fullmatch(text) or _FRACTION.fullmatch(text)) or is_formatted(text)
 
 
 def roughly(text: str) -> float | None:
-    """A float serves to choose a refusal, and for nothing else."""
+    """A plain number or percentage as a float, or None. It serves only to choose a refusal."""
     text = text.removesuffix("%")
     return float(text.replace(",", ".").replace("−", "-")) if PLAIN.fullmatch(text) else None
 
@@ -68,7 +68,7 @@ def is_measure(text: str) -> bool:
 
 
 def are_measures(texts: Iterable[str]) -> bool:
-    """Whether most of those that have a value are."""
+    """Whether most of the texts that have a value are numbers or truth values."""
     found = [is_measure(text) for text in texts if text not in NO_VALUE]
     return 2 * sum(found) > len(found)
 
