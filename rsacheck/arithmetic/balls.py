@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import arb
 
 from rsacheck.arithmetic.interface import ArithmeticOf, ball_power, ball_signs
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import Number, Rational
 
 _FEWEST_USEFUL_BITS = 40

@@ -22,7 +22,7 @@ from rsacheck.arithmetic.interface import (
     ball_signs,
     flipped,
 )
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational
 

@@ -6,15 +6,13 @@ An exact zero is always a rational, so `is_zero` never has to guess.
 
 from __future__ import annotations
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.primitives.lgamma import LGAMMA
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.errors import Undecided, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.cells import Respelt, WrongKind
@@ -135,8 +133,8 @@ class ArithmeticOf(ABC, Generic[Real]):
         number = self._operand(number)
         return arb(number) if isinstance(number, float) else self._enclosure(number)
 
-    def _gamma(self, number: Rational | Real) -> Number:
-        return self.exp(self._apply(LGAMMA, [number]))
+    def exp_of(self, primitive: Primitive, /, *args: Value) -> Number:
+        return self.exp(self.apply(primitive, *args))
 
     def measured(self, bits: float, margin: float) -> Number:
         """The probability whose surprisal was measured as these bits, within this margin."""
@@ -390,26 +388,6 @@ class ArithmeticOf(ABC, Generic[Real]):
         if type(number) is float or self.holds(number, 0, NEGATIVE, f"the sign of {what}"):
             raise Undefined(f"{what} cannot be negative or infinite, but is {brief(number)}")
         return self._operand(number)
-
-    def gamma(self, number: Value) -> Number:
-        """The gamma function of a positive number."""
-        operand: Any = self._operand(number)
-        exact = self.gamma_of_a_half(operand)
-        return self._gamma(operand) if exact is None else exact
-
-    def gamma_of_a_half(self, number: Value) -> Number | None:
-        """The gamma function of a small multiple of 1/2, which is elementary; or else None."""
-        if (
-            not isinstance(number, RATIONAL)
-            or number > self.largest_factorial
-            or fmpq(number).q > 2
-        ):
-            return None
-        n = self.floor(number)
-        if n == number:
-            return self._fit(math.factorial(n - 1))
-        factor = fmpq(math.factorial(2 * n), 4**n * math.factorial(n))
-        return self.multiply(factor, self.power(self.pi(), fmpq(1, 2)))
 
     def extreme(self, left: Value, right: Value, sign: int) -> Number:
         """The larger (`POSITIVE`) or smaller (`NEGATIVE`) of two numbers."""

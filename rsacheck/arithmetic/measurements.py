@@ -14,7 +14,7 @@ from flint import arb
 
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.interface import ArithmeticOf, ball_power, ball_signs, decides
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, assert_never
 from flint import fmpq
 
 from rsacheck.arithmetic.atoms import Algebra, Atom, AtomKind, Form, Monomial, atoms_within
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import RATIONAL, Number
 from rsacheck.base.values.printing import rational_text

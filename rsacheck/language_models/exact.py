@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Collection, Hashable
 from itertools import chain, dropwhile, islice
 from typing import Any, Final
@@ -13,6 +13,7 @@ from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import STOP, Number, Value
 from rsacheck.base.values.texts import before_stop, past_stop, verbatim
+from rsacheck.language.model.scenes import LanguageModel
 
 Words = tuple[str, ...]
 
@@ -21,7 +22,7 @@ END: Final = "</s>"
 STOP_AS_A_WORD: Final = f"⟨{STOP}⟩"
 
 
-class ExactModel(ABC):
+class ExactModel(LanguageModel):
     """Words are held as they are spelt: 007 and 7 are two words, and neither is a number."""
 
     neural = False

@@ -82,9 +82,6 @@ def check_consistent(grammar: Grammar) -> None:
     phrasal = {r.left for r in grammar.rules if any(isinstance(s, int) for s in r.right)}
     if len(phrasal) > limits.categories:
         raise past_limit("the number of categories that rewrite as others", "categories")
-    ending = _closed_under(
-        grammar, lambda r, found: all(isinstance(s, str) or s in found for s in r.right)
-    )
     optional = may_be_empty(grammar)
     for rule in grammar.rules:
         if sum(symbol in optional for symbol in rule.right) > _MOST_OPTIONAL:
@@ -93,9 +90,7 @@ def check_consistent(grammar: Grammar) -> None:
                 f"a rule of {name} is past the limit of {_MOST_OPTIONAL} parts that may be empty"
             )
             raise InputError(message, place, "give some of them a category of their own")
-    for category in range(size):
-        if category not in ending:
-            raise _inconsistent(grammar, category, "can never be rewritten as words alone")
+    check_ending(grammar)
     rules_of: list[list[Rule]] = [[] for _ in range(size)]
     for rule in grammar.rules:
         rules_of[rule.left].append(rule)
@@ -107,6 +102,16 @@ def check_consistent(grammar: Grammar) -> None:
             raise _inconsistent(
                 grammar, category, "recurs so often that some derivations never end"
             )
+
+
+def check_ending(grammar: Grammar) -> None:
+    ending = _closed_under(
+        grammar, lambda r, found: all(isinstance(s, str) or s in found for s in r.right)
+    )
+    for category, (name, place) in enumerate(grammar.categories):
+        if category not in ending:
+            message = f"this grammar is inconsistent: {name} can never be rewritten as words alone"
+            raise InputError(message, place, "give it a rule that does not recur")
 
 
 def _inconsistent(grammar: Grammar, category: int, why: str) -> InputError:

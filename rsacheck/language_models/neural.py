@@ -13,6 +13,7 @@ from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Located, MissingExtra
 from rsacheck.base.values.kinds import Number, Value
 from rsacheck.base.values.printing import abridged
+from rsacheck.language.model.scenes import LanguageModel
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, items, words
 
@@ -54,7 +55,7 @@ def _import_fault() -> str | None:
     return None
 
 
-class NeuralModel:
+class NeuralModel(LanguageModel):
     """Nothing is imported or loaded until a probability is asked for."""
 
     neural = True

@@ -24,10 +24,10 @@ class Ngrams(ExactModel):
     ) -> None:
         smoothed = [unknown] if unknown and add else []
         super().__init__(dict.fromkeys(chain(chain.from_iterable(sentences), smoothed)), unknown)
-        self.sentences, self.order, self.add = sentences, order, add
+        self.corpus, self.order, self.add = sentences, order, add
 
     def __str__(self) -> str:
-        size = f"{len(self.sentences):,} sentences"
+        size = f"{len(self.corpus):,} sentences"
         return f"{self.order}-gram model of {size}, adding {rational_text(self.add)}"
 
     @cached_property
@@ -35,7 +35,7 @@ class Ngrams(ExactModel):
         """The count of each n-gram, and that of each history of n - 1 words."""
         grams: Counter[Words] = Counter()
         padding = [_PADDING] * (self.order - 1)
-        for sentence in self.sentences:
+        for sentence in self.corpus:
             clock.check()
             padded = [*padding, *sentence, STOP]
             grams.update(zip(*(padded[start:] for start in range(self.order)), strict=False))

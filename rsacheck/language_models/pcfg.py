@@ -11,17 +11,16 @@ from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import Number
 from rsacheck.language_models.earley import Earley
 from rsacheck.language_models.empty_rules import without_empty_rules
-from rsacheck.language_models.exact import ExactModel, Words
+from rsacheck.language_models.exact import Words
 from rsacheck.language_models.grammars import Grammar
+from rsacheck.language_models.sentences import Cfg
 
 _MOST_RULES_IN_FRACTIONS = 200
 
 
-class Pcfg(ExactModel):
+class Pcfg(Cfg):
     def __init__(self, grammar: Grammar, unknown: str | None = None) -> None:
-        words = [s for rule in grammar.rules for s in rule.right if isinstance(s, str)]
-        super().__init__(words, unknown)
-        self.grammar = grammar
+        super().__init__(grammar, unknown)
         self._parsers: dict[int | None, Earley] = {}  # by the bits of their balls
         self._prefers_balls = len(grammar.rules) > _MOST_RULES_IN_FRACTIONS
 

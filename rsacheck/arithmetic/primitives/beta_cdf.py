@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from flint import arb, fmpq
 
 from rsacheck.arithmetic.interface import Arithmetic
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL, Number
 
 if TYPE_CHECKING:
@@ -55,6 +55,13 @@ class _BetaCdf(Primitive):
         x, a, b = args
         found: Array = betainc(a, b, x.clip(0, 1))
         return found
+
+    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
+        from scipy.special import betaln
+
+        x, a, b = args
+        logs = (a - 1) * kernels.log(x) + (b - 1) * kernels.log(1 - x) - betaln(a, b)
+        return [kernels.exp(logs), *super().slopes(kernels, *args)[1:]]
 
 
 BETA_CDF: Final = _BetaCdf()

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
-from flint import arb
+from flint import arb, fmpq
 
-from rsacheck.arithmetic.primitives.primitive import Primitive
-from rsacheck.base.values.kinds import Number
+from rsacheck.arithmetic.primitive import Primitive
+from rsacheck.base.values.kinds import RATIONAL, Number, Value
 
 if TYPE_CHECKING:
     from rsacheck.arithmetic.interface import Arithmetic
@@ -27,8 +27,8 @@ class _LogGamma(Primitive):
     error = 2.0**-42  # the terms reach 60 where the value is 0, and add under 800ε in all
 
     def exact(self, numbers: Arithmetic, /, *args: Any) -> Number | None:
-        gamma = numbers.gamma_of_a_half(*args)
-        return None if gamma is None else numbers.log(gamma)
+        found = _gamma_of_a_half(numbers, *args)
+        return None if found is None else numbers.log(found)
 
     def ball(self, *args: arb) -> arb:
         return args[0].lgamma()
@@ -50,6 +50,23 @@ class _LogGamma(Primitive):
 
 
 LGAMMA: Final = _LogGamma()
+
+
+def gamma(numbers: Arithmetic, number: Value) -> Number:
+    """The gamma function of a positive number."""
+    exact = _gamma_of_a_half(numbers, numbers.number(number))
+    return numbers.exp_of(LGAMMA, number) if exact is None else exact
+
+
+def _gamma_of_a_half(numbers: Arithmetic, number: Value) -> Number | None:
+    """None unless the number is a small multiple of 1/2, where the value is elementary."""
+    if not isinstance(number, RATIONAL) or number > numbers.largest_factorial or fmpq(number).q > 2:
+        return None
+    n = int(fmpq(number).floor())
+    if n == number:
+        return numbers.multiply(math.factorial(n - 1), 1)
+    factor = fmpq(math.factorial(2 * n), 4**n * math.factorial(n))
+    return numbers.multiply(factor, numbers.power(numbers.pi(), fmpq(1, 2)))
 
 
 def _in_inverse_squares(z: Array, divisor: Callable[[int], int]) -> Array:

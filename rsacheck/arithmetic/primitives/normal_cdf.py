@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from rsacheck.arithmetic.interface import Arithmetic, is_zero
 from rsacheck.arithmetic.precision import precision
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import Number
 
 if TYPE_CHECKING:

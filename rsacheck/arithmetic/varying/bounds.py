@@ -9,7 +9,7 @@ from flint import arb
 
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, atoms_within
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.arithmetic.varying.box_forms import BoxForms
 from rsacheck.arithmetic.varying.ends import (
     Ends,

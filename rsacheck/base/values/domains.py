@@ -1,17 +1,20 @@
-"""Finite sets: a scene's domains, and the trie of its utterances."""
+"""Finite sets: a scene's domains."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
+from typing import Any
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError
-from rsacheck.base.running.clock import clock
-from rsacheck.base.values.identity import Members, spelt_alike
-from rsacheck.base.values.kinds import STOP, TEXT, Text, Value, Verbatim, atoms_in
+from rsacheck.base.values.automata import END, Listed, State, Words
+from rsacheck.base.values.identity import Members
+from rsacheck.base.values.kinds import STOP, TEXT, Text, Value, atoms_in
 from rsacheck.base.values.printing import describe
+from rsacheck.base.values.text_sets import TextSet
 from rsacheck.base.values.texts import join, tokens
+from rsacheck.limits import limits
 
 
 class Domain(Members):
@@ -24,7 +27,7 @@ class Domain(Members):
         return {}
 
     def members_among(self, items: Sequence[Value]) -> frozenset[Value]:
-        """A list of the trie's as a set. The list is kept, so that its id is not reused."""
+        """Some of the members as a set. The list is kept, so that its id is not reused."""
         if id(items) not in self._subsets:
             self._subsets[id(items)] = items, frozenset(items)
         return self._subsets[id(items)][1]
@@ -49,13 +52,87 @@ class Domain(Members):
             spelled |= dict.fromkeys(part.split())
         return tuple(dict.fromkeys(tokens(" ".join(spelled))))
 
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
     @cached_property
-    def trie(self) -> Trie:
-        return Trie("", self.members, 0)
+    def start(self) -> State:
+        """The automaton of the members, which are texts."""
+        return Listed(self.members)
+
+    @cached_property
+    def _walks(self) -> dict[str, tuple[State, Words] | None]:
+        return {}
+
+    def after(self, prefix: Value) -> tuple[State, Words] | None:
+        """The state after a prefix, and its words as the members have them."""
+        if type(prefix) is not str:
+            return self.start.follow(tokens(prefix))
+        if prefix not in self._walks:
+            self._walks[prefix] = self.start.follow(tokens(prefix))
+        return self._walks[prefix]
+
+    def completions(self, state: State, words: Words) -> tuple[Value, ...]:
+        """The members that begin with the words, which lead to the state."""
+        if isinstance(state, Listed):
+            return state.texts
+        last: Any = self.start.follow(words[:-1])
+        return tuple(last[0].by_next_word[STOP])
+
+    def sample(self, count: int) -> list[Words]:
+        """The words of some members, evenly spread."""
+        return [*map(tokens, self.members[:: 1 + self.size // count])]
+
+    def rank(self, words: Words) -> Any:
+        """A key for the order of the first member that begins so. None if there is none."""
+        found = self.start.follow(words)
+        return found and self.positions[self.completions(*found)[0]]
+
+
+class Unlisted(Domain):
+    """A domain of texts, which are listed only if something needs each of them."""
+
+    def __init__(self, name: str, texts: TextSet) -> None:
+        self.name, self.texts, self.start, self.words = name, texts, texts.start, texts.words
+
+    @property
+    def members(self) -> tuple[Value, ...]:  # type: ignore[override]
+        return self.texts.listed
+
+    @cached_property
+    def is_plain_text(self) -> bool:
+        return {*map(type, self.words)} <= {str}
+
+    @property
+    def size(self) -> int:
+        return self.start.count
+
+    @cached_property
+    def _as_listed(self) -> Domain:
+        return Domain(self.name, self.members)
+
+    def lists(self, value: Value) -> bool:
+        return type(value) is str and self.find(value) is not None
+
+    def find(self, value: Value, words: Container[str] | None = None) -> Value | None:
+        return self.texts.find(value) if isinstance(value, TEXT) else None
+
+    def completions(self, state: State, words: Words) -> tuple[Value, ...]:
+        if self.size > limits.list_length:
+            return self.texts.completions(state, words)
+        found: Any = self._as_listed.start.follow(words)  # quicker for many prefixes
+        return self._as_listed.completions(*found)
+
+    def rank(self, words: Words) -> Any:
+        return self.texts.rank(words)
+
+    def sample(self, count: int) -> list[Words]:
+        return self.texts.sample(count)
 
 
 def listed_domain(name: str, members: tuple[Value, ...]) -> Domain:
-    """A search meets the same few utterances in scene after scene, so their trie is kept."""
+    """A search meets the same few utterances in scene after scene, so their automaton is kept."""
     short = len(members) < 20 and set(map(type, members)) == {str}
     return _shared_domain(name, members) if short else Domain(name, members)
 
@@ -63,76 +140,16 @@ def listed_domain(name: str, members: tuple[Value, ...]) -> Domain:
 _shared_domain = lru_cache(maxsize=64)(Domain)
 
 
-class Trie:
-    """The utterances that start with a prefix. Branches are built when first visited."""
-
-    def __init__(self, prefix: Text, completions: Sequence[Value], depth: int) -> None:
-        self.prefix, self.completions, self.depth = prefix, tuple(completions), depth
-        self.found: dict[str, Trie | None] = {}
-
-    @cached_property
-    def branches(self) -> dict[Text, Trie]:
-        clock.check()
-        depth = self.depth
-        by_spelling: dict[str, list[Value]] = {}
-        groups: dict[Text, list[Value]] = {}
-        for utterance in self.completions:
-            if type(utterance) is str:
-                spellings = utterance.split(None, depth + 1)
-                spelling = spellings[depth] if len(spellings) > depth else STOP
-                group = by_spelling.get(spelling)
-                if group is None:
-                    group = by_spelling[spelling] = groups.setdefault(tokens(spelling)[0], [])
-            else:
-                group = groups.setdefault((*tokens(utterance), STOP)[depth], [])
-            group.append(utterance)
-        return {
-            word: Trie(join((self.prefix, word)), rest, depth + 1) for word, rest in groups.items()
-        }
-
-    def find(self, prefix: Value) -> Trie | None:
-        if type(prefix) is not str:
-            return self._walk(prefix)
-        if prefix not in self.found:
-            self.found[prefix] = self._walk(prefix)
-        return self.found[prefix]
-
-    def _walk(self, prefix: Value) -> Trie | None:
-        node: Trie | None = self
-        stopped = False
-        for word in tokens(prefix):
-            if node is None or stopped:
-                return None
-            node, stopped = node._branch(word), word == STOP
-        return node
-
-    def _branch(self, word: Text) -> Trie | None:
-        if type(word) is str or word in self.branches:
-            return self.branches.get(word)
-        spelt_so = (
-            child
-            for other, child in self.branches.items()
-            if Verbatim in (type(word), type(other)) and spelt_alike(other, word)
-        )
-        return next(spelt_so, None)
-
-    def prefixes(self) -> Iterator[Text]:
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node.prefix
-            pending.extend(child for word, child in reversed(node.branches.items()) if word != STOP)
-
-
 class Prefixes(Domain):
-    """Membership is a walk down the trie, so the prefixes are listed only when asked for."""
+    """Membership is a walk through an automaton, so they are listed only when asked for."""
 
-    def __init__(self, trie: Trie) -> None:
-        self.name, self.root = "prefixes", trie
+    def __init__(self, utterances: Domain) -> None:
+        self.name, self.utterances = "prefixes", utterances
 
     @cached_property
     def members(self) -> tuple[Value, ...]:  # type: ignore[override]
-        return tuple(self.root.prefixes())
+        listed = Listed(self.utterances.members)
+        return tuple(join(words) for words, state in listed.paths() if state is not END)
 
     def lists(self, value: Value) -> bool:
         return type(value) is str and self.find(value) is value
@@ -140,10 +157,11 @@ class Prefixes(Domain):
     def find(self, value: Value, words: Container[str] | None = None) -> Value | None:
         if not isinstance(value, TEXT) or STOP in tokens(value):
             return None
-        node = self.root.find(value)
-        if node is None:
-            return Members(self.root.branches).find(value, words)
-        return value if type(value) is str is type(node.prefix) else node.prefix
+        found = self.utterances.after(value)
+        if found is None:
+            return Members(self.utterances.start.moves).find(value, words)
+        is_plain = type(value) is str and self.utterances.is_plain_text
+        return value if is_plain else join(found[1])
 
 
 class OpenPrefixes(Domain):

@@ -24,7 +24,7 @@ from rsacheck.arithmetic.kernels import (
     exp_up,
     up,
 )
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import ROUNDING

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from flint import arb, fmpq
 
 from rsacheck.arithmetic.precision import floats_around
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.intervals import Interval
 from rsacheck.engines.boxes.algebra import FormulaBuilder
 from rsacheck.engines.boxes.formulas import (

@@ -10,20 +10,24 @@ from typing import TypeAlias
 from rsacheck.arithmetic.interface import NEGATIVE, ZERO, Arithmetic
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.running.clock import clock
-from rsacheck.base.values.domains import Domain
+from rsacheck.base.values.domains import Domain, Prefixes
 from rsacheck.base.values.kinds import RATIONAL, Distribution, Number, Value
 from rsacheck.base.values.printing import brief
 from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.memo import Memo
-from rsacheck.engines.evaluation.setting import Setting
+from rsacheck.engines.evaluation.paths import ByPaths, takes_paths
 from rsacheck.engines.evaluation.shortcuts.narrowing import narrowed
 from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.resolution.terms import OutcomeSlot
+from rsacheck.language.resolution.word_by_word import is_whole_speaker, is_word_speaker, row_name
 from rsacheck.limits import check_length
 
 # Outcome (a tuple, if joint) to probability. Exact zeros are left out, so an empty row is `{}`.
 Row: TypeAlias = dict[Value, Number]
+
+
+FEWEST_UNNORMALISED = 500
 
 
 def normalised(numbers: Arithmetic, scores: Row) -> Row:
@@ -35,7 +39,7 @@ def normalised(numbers: Arithmetic, scores: Row) -> Row:
 
 
 class Agent:
-    def __init__(self, model: Setting, name: str) -> None:
+    def __init__(self, model: ByPaths, name: str) -> None:
         self.model, self.name = model, name
         self.function = model.scene.program.function(name)
         self.definition = definition = self.function.definition
@@ -49,8 +53,18 @@ class Agent:
         self.domains = [model.domain(term) for term in self.function.domains]
         self.outcome_domains, self.given_domains = self.domains[:count], self.domains[count:]
         narrowable = count == 1 and self.domains[0].name in ("worlds", "utterances")
+        program = model.scene.program
+        is_by_words = any(isinstance(each, Prefixes) for each in self.domains)
+        self.row_name = row_name(program, name) if is_by_words and takes_paths(model) else name
         self._support = (
-            model.scene.library.support(name, 0, self.domains[0].name) if narrowable else None
+            model.scene.library.support(self.row_name, 0, self.domains[0].name)
+            if narrowable
+            else None
+        )
+        self.is_word_speaker = is_word_speaker(program, name)
+        # With fewer utterances its row is normalised all the same, so that ties with its sum show.
+        self.may_skip_its_row = (
+            is_whole_speaker(program, name) and self.domains[0].size >= FEWEST_UNNORMALISED
         )
 
     def _refuse_utterance_costs(self) -> None:
@@ -88,6 +102,8 @@ class Agent:
 
     def probability(self, outcome: Value, givens: Arguments) -> Value:
         """The probability of an outcome, for an agent that has one outcome variable."""
+        if self.may_skip_its_row and self.model.steps_total_one:
+            return self.score.run(self.model, self.members(self.domains, (outcome, *givens)))
         try:
             row = self.rows.values.get(givens)
             if row and (value := row.get(outcome)) is not None:
@@ -151,12 +167,16 @@ class Agent:
         engine = self.model.engine
         try:
             row = engine.arrays.row(self.model, self.name, None, givens) if engine.arrays else None
-            return normalised(self.model.numbers, self.scores(givens)) if row is None else row
+            if row is None:
+                row = normalised(self.model.numbers, self.scores(givens, self.row_name))
+            return row
         finally:
             engine.stack.empty_row = None  # a score reads an empty row as zeros
 
     def _candidates(self, givens: Arguments) -> Iterable[Value]:
         """The outcomes, less any whose score is known to be 0."""
+        if self.is_word_speaker and self.model.paths and self.model.steps_total_one:
+            return self.model.paths.next_words(*givens)
         support = self._support
         if support is None:
             return self.outcomes()
@@ -168,11 +188,13 @@ class Agent:
         check_length(math.prod(map(len, members)), f"a row of {self.name}")
         return members[0] if len(members) == 1 else itertools.product(*members)
 
-    def scores(self, givens: Arguments) -> Row:
+    def scores(self, givens: Arguments, name: str | None = None) -> Row:
+        """The scores as they are written, or those of the twin with this name."""
+        compiled = self.model.scene.library.function(name or self.name)
         count = self.definition.outcome_count
         slot: int | slice = 1 if count == 1 else slice(1, count + 1)
-        frame = self.score.frame(self.model, (*[None] * count, *givens))
-        code, tick = self.score.code, clock.check
+        frame = compiled.frame(self.model, (*[None] * count, *givens))
+        code, tick = compiled.code, clock.check
         scores: Row = {}
         for outcome in self._candidates(givens):
             tick()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rsacheck.base.errors import InputError, Located
+from rsacheck.base.values.domains import Unlisted
 from rsacheck.base.values.kinds import STOP, TEXT, Value, Word, names_in
 from rsacheck.base.values.printing import brief, spelling_of
 from rsacheck.base.values.texts import tokens
@@ -38,10 +39,12 @@ def evaluated_names(model: Model) -> tuple[set[str], frozenset[str]]:
         each for each in spec.domains if is_known_now(model.scene.program.domain_sources(each))
     ):
         domain = model.domain(name)
-        names |= names_in(domain.words if domain.is_plain_text else domain.atoms)
+        is_of_texts = isinstance(domain, Unlisted) or domain.is_plain_text
+        names |= names_in(domain.words if is_of_texts else domain.atoms)
     for term in (each for each in model.scene.program.fixed_head_terms if is_known_now([each])):
         if not isinstance(term, terms.DomainRead):
-            names |= names_in(model.domain(term).atoms)
+            domain = model.domain(term)
+            names |= names_in(domain.words if isinstance(domain, Unlisted) else domain.atoms)
         elif term.name not in _OF_UTTERANCES:
             model.domain(term)  # so that a scene without it is refused
     taken: dict[Value, str] = {word: "word" for text in spec.lexicon for word in tokens(text)}
@@ -63,7 +66,7 @@ def _check_utterances(model: Model) -> None:
     domain, place = model.domain("utterances"), model.scene.spec.domains["utterances"].place
     if STOP in domain.words:
         raise InputError("STOP ends every utterance by itself", place, "leave it out")
-    if set(map(type, domain.members)) != {str}:
+    if not isinstance(domain, Unlisted) and set(map(type, domain.members)) != {str}:
         for utterance in domain.members:
             if not isinstance(utterance, TEXT):
                 hint = "write its words with spaces between; for structured choices, use a domain"

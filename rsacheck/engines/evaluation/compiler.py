@@ -15,6 +15,8 @@ from rsacheck.engines.evaluation import calls, lookups, operators
 from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together, located
 from rsacheck.engines.evaluation.shortcuts import narrowing, supports
 from rsacheck.engines.evaluation.shortcuts.at_once import at_once
+from rsacheck.engines.evaluation.shortcuts.by_paths import by_paths
+from rsacheck.engines.evaluation.unlisted import counting, lazily, may_be_unlisted, searching
 from rsacheck.engines.evaluation.vacuity import watched
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.arguments import as_list, within_limits
@@ -90,8 +92,10 @@ class Compiler:
             case terms.BuiltInCall():
                 fold = term.function.fold
                 code = self._fold(term, fold) if fold else calls.built_in(self, term)
+                if terms.arguments_of(term, "count") and may_be_unlisted(term.arguments[0]):
+                    return counting(lazily(self, term.arguments[0]), code)
                 is_loop = any(isinstance(each, terms.Comprehension) for each in term.arguments)
-                return at_once(self, term, code) if is_loop else code
+                return by_paths(self, term, at_once(self, term, code)) if is_loop else code
             case terms.Levelled():
                 return calls.levelled(self, term)
             case terms.Best():
@@ -117,7 +121,7 @@ class Compiler:
             case terms.Logic():
                 return operators.connective(self, term)
             case terms.Comparison():
-                return operators.comparison(self, term)
+                return searching(self, term, operators.comparison(self, term))
         assert_never(term)
 
     def together(self, parts: Sequence[Term]) -> Together:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from rsacheck.engines.evaluation.compiler import Compiler
 from rsacheck.engines.evaluation.frames import Compiled
 from rsacheck.engines.evaluation.shortcuts.narrowing import CompiledSupport
 from rsacheck.engines.evaluation.shortcuts.supports import Finder
+from rsacheck.engines.evaluation.unlisted import lazily
 from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.terms import Term, Variable
 from rsacheck.language.syntax.tree import Syntax
@@ -17,6 +19,7 @@ class Library:
     def __init__(self, program: Program, stops_early: bool = True) -> None:
         self.program, self.stops_early = program, stops_early
         self._code: dict[tuple[Term, tuple[Variable, ...]], Compiled] = {}
+        self._unlisted: dict[Hashable, Compiled] = {}
         self._supports: dict[tuple[str, int, str, int], CompiledSupport | None] = {}
 
     def compiler(self, variables: Sequence[Variable]) -> Compiler:
@@ -26,6 +29,13 @@ class Library:
         if (term, variables) not in self._code:
             self._code[term, variables] = self.compiler(variables).finish(term)
         return self._code[term, variables]
+
+    def unlisted(self, term: Term, variables: tuple[Variable, ...] = (), depth: int = 0) -> Any:
+        """Compiled code that may give a `TextSet` in place of a long list."""
+        if (key := (term, variables, depth)) not in self._unlisted:
+            code: Any = lazily(compiler := self.compiler(variables), term, depth)
+            self._unlisted[key] = Compiled(term, code, compiler.padding())
+        return self._unlisted[key]
 
     def function(self, name: str) -> Compiled:
         function = self.program.function(name)

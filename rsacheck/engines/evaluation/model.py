@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import Undefined
@@ -14,9 +14,11 @@ from rsacheck.base.values.printing import brief
 from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.memo import Memo
+from rsacheck.engines.evaluation.paths import (
+    ByPaths,
+)
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.semantics import Semantics
-from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.evaluation.trials import EVERY_TRIAL
 from rsacheck.engines.evaluation.validation import check_own_weight, validate
 from rsacheck.engines.evaluation.workspace import Workspace
@@ -71,7 +73,7 @@ class Engine(Workspace):
         return next(key for key, scene in self.scenes.items() if scene.program is owner)
 
 
-class Model(Setting):
+class Model(ByPaths):
     engine: Engine
 
     def __init__(self, engine: Engine, scene: str, overrides: Settings) -> None:
@@ -80,6 +82,7 @@ class Model(Setting):
         self.semantics = Semantics(self)
         self.agents = _OnDemand(partial(Agent, self))
         self.functions = _OnDemand(self._function)
+        self.unlisted_calls = _OnDemand(self._unlisted_call)
         self.peers = _OnDemand(self._peer)
 
     def changed(self, settings: Settings) -> Model:
@@ -94,6 +97,14 @@ class Model(Setting):
 
     def _peer(self, owner: Owner) -> Model:
         return self.engine.model(self.engine.key_of(owner), self.overrides, self.valid)
+
+    def _unlisted_call(self, name_and_depth: tuple[str, int]) -> Memo[Arguments, Any]:
+        """The results of a definition that may give a set of texts in place of a list."""
+        name, depth = name_and_depth
+        function = self.scene.program.function(name)
+        code = self.scene.library.unlisted(function.term, function.variables, depth)
+        height = function.definition.body.height
+        return Memo(self.engine.stack, partial(code.run, self), lambda _: name, height)
 
     def _function(self, name: str) -> Callable[[Arguments], Value]:
         function, compiled = self.scene.program.function(name), self.scene.library.function(name)

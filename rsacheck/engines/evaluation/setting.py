@@ -7,7 +7,7 @@ from typing import Self
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, did_you_mean
-from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, listed_domain
+from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Unlisted, listed_domain
 from rsacheck.base.values.identity import cache_key, marked, told_apart
 from rsacheck.base.values.kinds import (
     STOP,
@@ -22,6 +22,7 @@ from rsacheck.base.values.kinds import (
     is_exact,
 )
 from rsacheck.base.values.printing import brief
+from rsacheck.base.values.text_sets import TextSet, as_listed
 from rsacheck.base.values.texts import spelled
 from rsacheck.engines.evaluation.memo import Memo
 from rsacheck.engines.evaluation.scene import Shape
@@ -110,7 +111,7 @@ class Setting:
         if name == "prefixes" and "utterances" not in spec.domains and spec.lists_a_vocabulary:
             return OpenPrefixes()
         if name == "prefixes":
-            return Prefixes(self.domain("utterances").trie)
+            return Prefixes(self.domain("utterances"))
         if name == "utterances" and (entries := [*spec.lexicon, *self.attribute_words()]):
             return Domain(name, tuple(dict.fromkeys(entries)))
         needed = "worlds" if name == "worlds" else "lexicon or utterances"
@@ -123,10 +124,12 @@ class Setting:
         try:
             if self.scene.spec.neural and dependencies.measures([term]):
                 raise InputError(f"{name} must be exact, so it cannot depend on a neural model")
-            members = as_list(self.scene.library.code(term).run(self, ()))
+            found = self.scene.library.unlisted(term).run(self, ())
             if self.engine.stack.empty_row:
                 raise InputError(f"{name} reads {self.engine.stack.empty_row}, an empty row")
-            domain = Domain(name, members)
+            if isinstance(found, TextSet) and name != "worlds":
+                return Unlisted(name, found)
+            domain = Domain(name, members := as_list(as_listed(found)))
             kinds = set(map(type, domain.atoms))
             if not all(issubclass(kind, TEXT) for kind in kinds):
                 raise Undecided(f"the members of {name} must be exact: text or rationals")
@@ -157,6 +160,8 @@ class Setting:
                     return member
         if not self.engine.gives_hints:
             raise InputError(f"this is not one of the {domain.name}")
+        if isinstance(domain, Unlisted | Prefixes) and self.domain("utterances").size > 10**5:
+            raise InputError(f"{brief(value)} is not one of the {domain.name}")
         shown = brief(domain.members[:12])[1:-1] + (", …" if len(domain.members) > 12 else "")
         hint = did_you_mean(value, domain.members) if isinstance(value, str) else None
         raise InputError(f"{brief(value)} is not one of the {domain.name} ({shown})", hint=hint)

@@ -8,17 +8,19 @@ from flint import arb
 
 from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values.domains import Unlisted
 from rsacheck.base.values.identity import cache_key, marked
 from rsacheck.base.values.kinds import NUMBER, RATIONAL, STOP, Value
 from rsacheck.base.values.printing import as_text, brief
 from rsacheck.engines.evaluation.frames import Arguments
+from rsacheck.engines.evaluation.paths import ByPaths
 from rsacheck.engines.evaluation.semantics import Semantics, checked_weight
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.language.model.scenes import Table
 from rsacheck.language.syntax.tree import Constant
 
 
-def validate(model: Setting, semantics: Semantics) -> None:
+def validate(model: ByPaths, semantics: Semantics) -> None:
     scene = model.scene
     key = cache_key(tuple(model.parameters.get(name, ()) for name in scene.weighing))
     if key not in scene.sound_at:
@@ -27,7 +29,7 @@ def validate(model: Setting, semantics: Semantics) -> None:
             scene.sound_at.add(key)
 
 
-def _validate(model: Setting, semantics: Semantics) -> None:
+def _validate(model: ByPaths, semantics: Semantics) -> None:
     scene, spec = model.scene, model.scene.spec
     _check_own_weights(model)
     if not scene.has_own_tables:
@@ -48,9 +50,12 @@ def _validate(model: Setting, semantics: Semantics) -> None:
         semantics.priors.get(())
 
 
-def _check_own_weights(model: Setting) -> None:
+def _check_own_weights(model: ByPaths) -> None:
     for name, domain_names in model.scene.plain_own_weights.items():
         try:
+            is_of_words = name == "meaning" and isinstance(model.domain("utterances"), Unlisted)
+            if is_of_words and model.paths:  # it has checked each word, and so their products
+                continue
             domains = [model.domain(each).members for each in domain_names]
         except InputError:  # a scene need not have them
             continue

@@ -9,7 +9,7 @@ from flint import arb
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ArithmeticOf
 from rsacheck.arithmetic.interface import ZERO as ZERO_SIGN
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.constants import UNDEFINED, scalar
@@ -64,6 +64,8 @@ class GraphArithmetic(ArithmeticOf[Any]):
         """A rational constant is unwrapped, so that a primitive can see its exact cases."""
         is_plain = isinstance(value, Node) and isinstance(value.value, RATIONAL)
         return +value.value if is_plain else value
+
+    number = _operand
 
     def _apply(self, primitive: Primitive, args: list[Any]) -> Any:
         return build.call(primitive, *map(_step, args))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import assert_never
 
-from rsacheck.arithmetic.primitives.primitive import Slope
+from rsacheck.arithmetic.primitive import Slope
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph import groups
 from rsacheck.engines.graph.axes import without
@@ -37,6 +37,11 @@ def _scaled(slope: Node, adjoint: Node) -> Node:
     """Slope times adjoint, where a 0 wins. A slope is finite wherever the result is."""
     is_usual = slope.finite and not slope.risk
     return build.times(slope if is_usual else node(Op.FINITE, slope, detail=True), adjoint)
+
+
+def _flips(number: Node) -> Node:
+    """NaN where the number is 0, so that no one slope holds on both sides. Elsewhere it is 0."""
+    return build.step(Op.GUARD, build.zero(number), UNDEFINED)
 
 
 def _passed_back(step: Node, place: int, adjoint: Node) -> Node:
@@ -73,10 +78,13 @@ def _by_cell(step: Node, place: int, adjoint: Node) -> Node:
             slope = build.step(Op.PRIMITIVE, *args, detail=_slope(step.detail, place))
             return build.step(Op.GUARD, adjoint, slope)
         case Op.ABS:
-            return _scaled(build.select(build.positive(x), ONE, MINUS_ONE), adjoint)
+            sign = build.select(build.positive(x), ONE, MINUS_ONE)
+            return build.add(_scaled(sign, adjoint), build.times(adjoint, _flips(x)))
         case Op.LARGER:
-            second_wins = build.positive(build.subtract(args[1], x))
-            return _scaled(second_wins if place else build.zero(second_wins), adjoint)
+            lead = build.subtract(args[place], args[1 - place])
+            return build.add(
+                _scaled(build.positive(lead), adjoint), build.times(adjoint, _flips(lead))
+            )
         case Op.MAX:
             wins = build.zero(build.subtract(x, step))
             return _scaled(build.divide(wins, total(wins, step.detail)), adjoint)
@@ -88,7 +96,7 @@ def _by_cell(step: Node, place: int, adjoint: Node) -> Node:
         case Op.POSITIVE | Op.ZERO:
             # The largest of some numbers ties with itself wherever the inputs move.
             is_a_lead = x.op is Op.ADD and any(each.op is Op.MAX for each in x.args)
-            return ZERO if is_a_lead else build.step(Op.GUARD, build.zero(x), UNDEFINED)
+            return ZERO if is_a_lead else _flips(x)
         case Op.DEFINED | Op.UNUSUAL:
             return ZERO
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.SEGMENTS:

@@ -10,7 +10,7 @@ from typing import Any, assert_never
 import numpy as np
 
 from rsacheck.arithmetic.kernels import QUICK
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.engines.graph.axes import Array, gatherer, shape_of, size_of, spreader
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.bounds import Bounds

@@ -99,7 +99,7 @@ def scattered(cells: Node, index: Index, source: Axes) -> Node:
     positions = [np.broadcast_to(places[axis].over(read), shape_of(read)) for axis in targets]
     keys = np.ravel(np.ravel_multi_index(positions, shape_of(targets)))
     # A single cell is read along no axis, and a sum by runs needs one.
-    read = read or (Axis(1, -3),)
+    read = read or (Axis(1, -6),)
     grouping = _grouping(read, np.arange(len(keys)), keys, size_of(targets), targets, None)
     if not (grouping and grouping.fits(cells)):
         raise Declined

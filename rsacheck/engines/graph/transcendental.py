@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from rsacheck.arithmetic import series
-from rsacheck.arithmetic.primitives.primitive import Primitive
+from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import (
     LARGEST_SCALE,

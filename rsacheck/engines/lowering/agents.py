@@ -4,27 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from rsacheck.base.errors import InputError
 from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Axes, Axis, free_axis, union
-from rsacheck.engines.graph.constants import ONE, UNDEFINED
+from rsacheck.engines.graph.axes import Axes, Axis, Codes, along, free_axis, union
+from rsacheck.engines.graph.constants import ONE, UNDEFINED, truths
 from rsacheck.engines.graph.nodes import Declined, Node
 from rsacheck.engines.graph.sums import Normalised, normalised
-from rsacheck.engines.lowering import displays, facts, rows
+from rsacheck.engines.lowering import displays, facts, paths, rows
 from rsacheck.engines.lowering.choices import case_by_case
 from rsacheck.engines.lowering.columns import Column, Lowered, Numeric, Spread, as_node
-from rsacheck.engines.lowering.members import members
+from rsacheck.engines.lowering.members import as_members, members
 from rsacheck.engines.lowering.places import Place
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import OutcomeSlot
 
 
 def table(
-    place: Place, agent: Agent, outcomes: Axes, summed: Axes, givens: Sequence[Column]
+    place: Place,
+    agent: Agent,
+    outcomes: Axes,
+    summed: Axes,
+    givens: Sequence[Column],
+    only: Column | None = None,
 ) -> Normalised:
     """An agent's probabilities by outcomes and givens, which must be members of their domains."""
-    function = agent.function
+    function = place.model.scene.program.function(agent.row_name)
     own = function.variables[len(outcomes) :]
     guards = [
         i
@@ -37,9 +44,11 @@ def table(
             displays.listing(place, *each)
             for each in zip(function.domains, agent.domains, outcomes, strict=False)
         )
-        bindings = dict(zip(function.variables, (*listed, *givens), strict=True))
+        bindings = dict(
+            zip(function.variables, (*([only] if only else listed), *givens), strict=True)
+        )
         inside = place.inside(bindings, in_score=True)
-        key = function, inside.key, outcomes, *givens
+        key = function, inside.key, outcomes, only, *givens
         return place.lowering.called(
             key, lambda: build.weight(as_node(inside.lower(function.term)))
         )
@@ -86,6 +95,10 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     )
     if any(domain.name == "prefixes" for domain in agent.outcome_domains):
         raise Declined
+    is_by_words = agent.is_word_speaker or agent.may_skip_its_row
+    if is_by_words and fixed and (sound := paths.steps_total_one(place)):
+        reader = _next_word if agent.is_word_speaker else _whole_utterance
+        return Numeric(build.multiply(reader(place, agent, *arguments), sound))
     sources = agent.function.domains
     listed = [*(sources[i] for i in fixed), *sources[len(pattern) :]]
     checked = [members(place, *pair) for pair in zip(listed, arguments, strict=True)]
@@ -112,8 +125,7 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
         probabilities, is_filled = normalised(build.gather(probabilities, index), union(opened))
         index = ()
     if not place.in_score:
-        nonempty = build.weight(build.select(is_filled, ONE, UNDEFINED))
-        probabilities = build.multiply(probabilities, nonempty)
+        probabilities = build.multiply(probabilities, _nonempty(is_filled))
     probabilities = build.multiply(build.gather(probabilities, index), *(e.sound for e in checked))
     if not opened:
         return Numeric(probabilities)
@@ -124,3 +136,41 @@ def read(term: terms.AgentRead, place: Place) -> Lowered:
     ]
     joint = columns[0] if len(columns) == 1 else place.each(tuple, lambda *parts: parts, columns)
     return Spread(opened, place.column(joint), probabilities)
+
+
+def _nonempty(is_filled: Node) -> Node:
+    return build.weight(build.select(is_filled, ONE, UNDEFINED))
+
+
+def _whole_utterance(place: Place, agent: Agent, text: Column, world: Column) -> Node:
+    """A standard speaker's score is its probability, since the scores of a row total 1."""
+    text, is_said = as_members(place, agent.domains[0], text)
+    world, is_a_world, _ = members(place, "worlds", world)
+    inside = place.inside(dict(zip(agent.function.variables, (text, world), strict=True)))
+    return build.multiply(as_node(inside.lower(agent.function.term)), is_said, is_a_world)
+
+
+def _next_word(place: Place, agent: Agent, *arguments: Column) -> Node:
+    """A standard speaker's row is laid out over just the words that can follow its prefix."""
+    checked = [
+        members(place, *pair) for pair in zip(agent.function.domains, arguments, strict=True)
+    ]
+    word, *rest = (each.column for each in checked)
+    inner, givens, index = rows.distinct(place, agent.function, rest)
+    utterances, words = place.model.domain("utterances"), agent.domains[0]
+    following = paths.NextWords.of(givens[0], utterances, words)
+    taken = {*inner.reserved, *place.reserved, *(axis for given in givens for axis in given.axes)}
+    axis = free_axis(following.table.shape[1], taken)
+    only = Column(word.values, following.along(axis))
+    probabilities, is_filled = table(inner, agent, (axis,), (), givens, only)
+    if not place.in_score:
+        probabilities = build.multiply(probabilities, _nonempty(is_filled))
+    following = following._replace(rows=following.rows.gathered(index))
+    places, follows = following.find(word.codes, words.size), ONE
+    if word.codes == only.codes and not index:
+        places = along(axis)
+    elif (places.array < 0).any():
+        follows = truths(places.axes, places.array >= 0)
+        places = Codes(places.axes, np.maximum(places.array, 0))
+    found = build.gather(probabilities, tuple(sorted([*index, (axis, places)])))
+    return build.multiply(found, follows, *(each.sound for each in checked))

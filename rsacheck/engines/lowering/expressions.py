@@ -24,6 +24,7 @@ from rsacheck.engines.lowering import (
     displays,
     facts,
     lists,
+    paths,
     rows,
     settings,
     summaries,
@@ -53,6 +54,7 @@ from rsacheck.language.functions import logic
 from rsacheck.language.functions.distributions import WEIGHTED
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Term
+from rsacheck.language.resolution.word_by_word import summed_meaning
 
 # The plain evaluator is quicker than the graph for this many cells, and bearable for that many.
 FEW_CELLS = 40
@@ -322,6 +324,10 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
     function, name = term.function, term.function.name
     if function.takes_agent:
         raise Declined
+    if (meanings := summed_meaning(term)) and (found := paths.summed(meanings, place)):
+        return Numeric(found)
+    if found := paths.product_of_steps(term, place):
+        return Numeric(found)
     if function.fold and isinstance(listed := term.arguments[0], terms.ListOf):
         parts: list[Lowered] = [lists.written_out(_children(listed, place), place)]
     else:
@@ -347,8 +353,8 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
         named = dict(zip(term.keywords, numbers[len(term.arguments) :], strict=True))
         return Numeric(computed(function.run, *numbers[: len(term.arguments)], **named))
     with suppress(Declined, InputError):
-        if found := _on_the_trie(term, parts, place):
-            return found
+        if on_the_trie := _on_the_trie(term, parts, place):
+            return on_the_trie
     return place.last_step(term, parts)
 
 
@@ -383,6 +389,8 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
     if name == "steps":
         return texts.steps(home, *columns)
     first, second = columns
+    if paths.unlisted_utterances(home) and not isinstance(first.values, texts.Places):
+        return None
 
     def spelt() -> Column:
         return place.column(place.last_step(term, parts))

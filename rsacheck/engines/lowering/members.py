@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,12 @@ def _listed(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]
     return place.lowering.remembered((members, values, column), make)
 
 
+def as_members(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]:
+    """With no need of the domain's list, and so with codes that are no places in it."""
+    found = place.column(place.each(domain, partial(place.model.member, domain), [column]))
+    return found, definedness(found)
+
+
 def _prefixes(place: Place, domain: Prefixes, column: Column) -> tuple[Column, Node]:
     if displays(place, "utterances"):
 
@@ -74,12 +81,9 @@ def _prefixes(place: Place, domain: Prefixes, column: Column) -> tuple[Column, N
         return found, definedness(found)
     if (
         isinstance(column.values, Places)
-        and column.values.trie.listed.items is domain.root.completions
+        and column.values.trie.listed.items is domain.utterances.members
     ):
         fits = column.values.are_prefixes()[column.codes.array]
         if fits.all():
             return column, ONE
-    found = place.column(
-        place.each(domain, lambda text: place.model.member(domain, text), [column])
-    )
-    return found, definedness(found)
+    return as_members(place, domain, column)

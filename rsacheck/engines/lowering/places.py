@@ -248,7 +248,7 @@ class Place:
     def loops(self, term: Term) -> float:
         def work() -> Work:
             try:
-                return Work(self.model, len(self.model.domain("utterances").members))
+                return Work(self.model, min(self.model.domain("utterances").size, 10**30))
             except (InputError, Undecided):
                 return Work(self.model)
 

@@ -176,7 +176,7 @@ def _nodes(texts: Column, trie: ArrayTrie, place: Place) -> Codes:
     texts = texts.compact
     values = texts.values
     if values.types != {str}:
-        values = Values([*map(_plain_text, values.items)])
+        values = Values([*map(plain_text, values.items)])
     found = wording(values, place)
     words, numbers = found.words, found.by_position()
     if not all(word in trie.number for word in words):
@@ -188,7 +188,7 @@ def _nodes(texts: Column, trie: ArrayTrie, place: Place) -> Codes:
     return texts.codes.mapped(nodes)
 
 
-def _plain_text(value: Value | None) -> str:
+def plain_text(value: Value | None) -> str:
     """Quoted text is as good as plain, if it is spelt as the scene spells it."""
     if type(value) is not str and not (
         isinstance(value, str) and getattr(value, "spelling", None) == value

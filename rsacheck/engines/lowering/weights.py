@@ -56,7 +56,7 @@ def _units(
     return Wording(found, [(later if i else first, row) for i, row in enumerate(numbers.T)])
 
 
-def _by_words(
+def by_words(
     texts: Column,
     units: Wording,
     table: Callable[[Axis, bool], Node],
@@ -106,7 +106,7 @@ def meaning(place: Place, setting: Hashable, texts: Column, worlds: Column) -> N
         def table(axis: Axis, padded: bool) -> Node:
             return _degrees(place, [*units.words, *[""] * padded], axis, world, padded)
 
-        return _by_words(texts, units, table, build.multiply, {*place.reserved, world})
+        return by_words(texts, units, table, build.multiply, {*place.reserved, world})
 
     key = meaning, setting, texts.values.key, texts.own_axis, world
     degrees, axis = place.lowering.called(key, by_values)
@@ -289,7 +289,7 @@ def cost(place: Place, setting: Hashable, texts: Column) -> Node:
             values, codes = encoded(found)
             return constant(values.numbers, Codes((axis,), codes))
 
-        return _by_words(texts, units, table, build.add, {*place.reserved})
+        return by_words(texts, units, table, build.add, {*place.reserved})
 
     costs, axis = place.lowering.called(
         (cost, setting, texts.values.key, texts.own_axis), by_values

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided
-from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.lowering import facts
@@ -135,11 +134,15 @@ class Work:
     def _is_sparse(self) -> bool:
         """Whether few utterances are true of a world, if their words are independent."""
         spec, share = self.model.scene.spec, {}
-        if "meaning" in spec.definitions:
-            return False
         try:
-            worlds, utterances = (self.model.domain(n).members for n in ("worlds", "utterances"))
-            sample = [tokens(each) for each in utterances[:: 1 + len(utterances) // _SAMPLE]]
+            worlds, utterances = (
+                self.model.domain("worlds").members,
+                self.model.domain("utterances"),
+            )
+            is_own = "meaning" in spec.definitions
+            if is_own and (len(worlds) >= _SAMPLE or self.model.paths is None):
+                return False
+            sample = utterances.sample(_SAMPLE)
             for word in {word for words in sample for word in words}:
                 entry = self.model.semantics.entry(word)
                 is_light = (
@@ -148,9 +151,9 @@ class Work:
                 is_light = is_light and (
                     entry is None or not entry.expressions() or self.model.scene.is_plain(entry)
                 )
-                share[word] = (
-                    len(self.model.semantics.degrees(word)) / len(worlds) if is_light else 1
-                )
+                paths = self.model.paths if is_own else None
+                degrees = paths.degrees.__getitem__ if paths else self.model.semantics.degrees
+                share[word] = len(degrees(word)) / len(worlds) if is_light else 1
         except (InputError, Undecided):
             return False
         return sum(math.prod(share[word] for word in words) for words in sample) < _SPARSE * len(
@@ -165,7 +168,7 @@ def _is_prefixes(domain: Term) -> bool:
 
 def _size(model: Setting, domain: Term) -> int:
     try:
-        return len(model.domain("utterances" if _is_prefixes(domain) else domain).members)
+        return min(model.domain("utterances" if _is_prefixes(domain) else domain).size, 10**30)
     except (InputError, Undecided):
         return 1
 

@@ -15,7 +15,14 @@ from rsacheck.base.values.kinds import STOP
 from rsacheck.base.values.printing import rational_text
 from rsacheck.base.values.texts import read_number
 from rsacheck.language.syntax.source import Scalar
-from rsacheck.language_models.grammars import Grammar, Rule, Symbol, check_consistent, reachable
+from rsacheck.language_models.grammars import (
+    Grammar,
+    Rule,
+    Symbol,
+    check_consistent,
+    check_ending,
+    reachable,
+)
 from rsacheck.limits import check_length
 
 _SYNTAX = r"""
@@ -23,7 +30,7 @@ start: _BREAK? (_line _BREAK)* _line?
 _line: rule | first
 first: "%start" CATEGORY
 rule: (CATEGORY | WORD) _ARROW choice ("|" choice)*
-choice: (CATEGORY | WORD)* WEIGHT
+choice: (CATEGORY | WORD)* WEIGHT?
 CATEGORY: /(?:\|?<\S*?>(?![^\s^+\[])|(?!->)[^\s'"\[\]#|→\\%]|(?<=\w)\|(?=\w))+|#(?=[^\S\n])/
 WORD: /"[^"\n]*"|'[^'\n]*'/
 WEIGHT: /\[[^\]\n]*\]/
@@ -60,7 +67,7 @@ def _check_size(text: Scalar) -> None:
         raise error.at(text) from None
 
 
-def read_grammar(text: Scalar) -> Grammar:
+def read_grammar(text: Scalar, has_weights: bool = True) -> Grammar:
     _check_size(text)
     plain = _NLTK_TITLE.sub(
         lambda m: "%start".rjust(m.start(1) - m.start() - 1) + f" {m[1]} ", text.text
@@ -88,9 +95,12 @@ def read_grammar(text: Scalar) -> Grammar:
     for line in written:
         left = numbers[str(line.children[0])]
         choices = [choice for choice in line.children if isinstance(choice, Tree)]
-        rules_of[left] += [_rule(left, _tokens(choice), numbers, text) for choice in choices]
+        for parts in map(_tokens, choices):
+            if has_weights != any(each.type == "WEIGHT" for each in parts):
+                raise _wrong_kind(_At(text, (*_tokens(line), *parts)[-1]), has_weights)
+            rules_of[left].append(_rule(left, parts, numbers, text))
     rules_of = [
-        _normalised(rules, _At(text, head))
+        _normalised(rules, _At(text, head)) if has_weights else rules
         for rules, head in zip(rules_of, heads.values(), strict=True)
     ]
     used = {
@@ -110,10 +120,16 @@ def read_grammar(text: Scalar) -> Grammar:
         ],
     )
     try:
-        check_consistent(grammar)
+        check_consistent(grammar) if has_weights else check_ending(grammar)
     except InputError as error:
         raise error.at(text) from None
     return grammar
+
+
+def _wrong_kind(place: _At, has_weights: bool) -> InputError:
+    if has_weights:
+        return InputError("this rule has no weight", place, f"{_HINT}; or write kind: cfg")
+    return InputError("a grammar of kind cfg has no weights", place, "write kind: pcfg")
 
 
 def _tokens(tree: Tree[Token]) -> list[Token]:
@@ -138,9 +154,11 @@ def _symbols(token: Token, numbers: dict[str, int], text: Scalar) -> Iterator[Sy
 
 
 def _rule(left: int, parts: list[Token], numbers: dict[str, int], text: Scalar) -> Rule:
-    *symbols, weight = parts
+    symbols = (token for token in parts if token.type != "WEIGHT")
+    right = tuple(each for token in symbols for each in _symbols(token, numbers, text))
+    if not parts or (weight := parts[-1]).type != "WEIGHT":
+        return Rule(left, right, None)
     try:
-        right = tuple(each for token in symbols for each in _symbols(token, numbers, text))
         probability = read_number(weight[1:-1].replace(" ", ""))
         if probability is None or probability < 0:
             raise InputError("a weight must be a number that is not negative, such as 0.5 or 1/3")

@@ -18,9 +18,11 @@ from rsacheck.language_models.exact import BEGINNING, END, ExactModel
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.ngrams import Ngrams
 from rsacheck.language_models.pcfg import Pcfg
+from rsacheck.language_models.sentences import Cfg
 from rsacheck.language_models.settings import Reading, find_checkpoint
 
 KEYS_OF_KIND = {
+    "cfg": ("kind", "file", "text"),
     "pcfg": ("kind", "file", "text", "unknown"),
     "ngram": ("kind", "file", "text", "order", "add", "unknown"),
     "arpa": ("kind", "file", "text", "unknown"),
@@ -58,6 +60,8 @@ def read_language_model(node: YamlNode) -> LanguageModel:
     model: ExactModel
     if kind == "ngram":
         model = _ngrams(keys, node, text, unknown)
+    elif kind == "cfg":
+        model = Cfg(read_grammar(text, has_weights=False))
     else:
         model = read_arpa(text, unknown) if kind == "arpa" else Pcfg(read_grammar(text), unknown)
     if unknown and unknown not in model.words:

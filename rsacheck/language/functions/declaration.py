@@ -10,6 +10,7 @@ from typing import Any, Final, TypeVar
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.caching import by_identity, cached_property
 from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.text_sets import TextSet
 
 # Under `reads`: the vocabulary of the whole file, which belongs to no one scene.
 NAMES: Final = "names"
@@ -62,6 +63,8 @@ class BuiltIn:
     passes_text: bool = False  # the words of its arguments reach its result
     lists_members: bool = False  # so a `true` in its result is a word or an outcome
     elementwise: bool = False  # it only calculates, and asks nothing about its numbers
+    # Takes the `SceneView` like `run`, but may give a `TextSet` in place of a long list.
+    unlisted: Callable[..., Value | TextSet] | None = None
     lean: str | None = None  # its name in Lean's prelude
 
     @property

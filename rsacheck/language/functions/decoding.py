@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Mapping
 from functools import cmp_to_key
 from operator import attrgetter, itemgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic
 from rsacheck.base.caching import by_identity
@@ -62,14 +62,11 @@ def _as_read(model: SceneView, text: Text) -> Text:
     return spelling_of(text).strip() if is_tokens else text
 
 
-def _rank(model: SceneView, text: Text, finished: bool) -> tuple[int, str]:
+def _rank(model: SceneView, text: Text, finished: bool) -> tuple[bool, Any, str]:
     """A sort key in domain order. An unfinished text stands where its first completion does."""
-    if _is_open(model):
-        return 0, text_of(text)
-    utterances = model.domain("utterances")
-    node = None if finished else utterances.trie.find(text)
-    first = utterances.find(node.completions[0] if node else text)
-    return len(utterances.members) if first is None else utterances.positions[first], text_of(text)
+    words = (*tokens(text), *[STOP] * finished)
+    rank = None if _is_open(model) else model.domain("utterances").rank(words)
+    return rank is None, rank or (), text_of(text)
 
 
 @built_in(reads=("utterances",), takes_agent=True, order=Order.OF_UTTERANCES)

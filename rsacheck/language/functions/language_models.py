@@ -8,9 +8,13 @@ from flint import fmpq
 
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values import text_sets
 from rsacheck.base.values.cells import refuse_missing
 from rsacheck.base.values.kinds import Distribution, Number, Value
 from rsacheck.base.values.printing import as_text, brief
+from rsacheck.base.values.text_sets import TextSet
+from rsacheck.base.values.texts import verbatim
+from rsacheck.language.functions.arguments import as_integer
 from rsacheck.language.functions.context import SceneView
 from rsacheck.language.functions.declaration import built_in
 from rsacheck.language.functions.numeric import surprisal
@@ -88,3 +92,22 @@ def perplexity(model: SceneView, lm: str, text: Value) -> Value:
         numbers.add(map(numbers.log, probabilities)), fmpq(1, len(probabilities))
     )
     return numbers.exp(numbers.negate(mean_log))
+
+
+def _sentences(model: SceneView, grammar: str, most_words: Value) -> tuple[Value, ...] | TextSet:
+    source = _language_model(model, grammar)
+    length = as_integer(model.numbers, most_words, "the most words in a sentence")
+    if length < 0:
+        raise InputError(f"the most words in a sentence cannot be negative, but is {length}")
+    start = source.sentences(length)
+    if start is None:
+        return ()
+    found = text_sets.ShortestFirst(start, [*map(str, source.vocabulary)])
+    if any(type(verbatim(str(word))) is not str for word in found.words):  # `007` is no number
+        return tuple(verbatim(str(each)) for each in found.listed)
+    return found if start.count >= text_sets.FEWEST_UNLISTED else found.listed
+
+
+@built_in(reads=("language_models",), takes_agent=True, unlisted=_sentences)
+def sentences(model: SceneView, grammar: str, most_words: Value) -> tuple[Value, ...]:
+    return text_sets.as_listed(_sentences(model, grammar, most_words))

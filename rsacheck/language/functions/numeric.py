@@ -8,6 +8,7 @@ from flint import fmpq
 
 from rsacheck.arithmetic.interface import NEGATIVE, Arithmetic
 from rsacheck.arithmetic.primitives.lgamma import LGAMMA
+from rsacheck.arithmetic.primitives.logistic import LOGISTIC
 from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Value, as_member
@@ -59,7 +60,7 @@ def lgamma(numbers: Arithmetic, x: Value) -> Value:
 
 @built_in(order=Order.KEPT, elementwise=True, lean="logistic")
 def logistic(numbers: Arithmetic, x: Value) -> Value:
-    return numbers.divide(1, numbers.add((1, numbers.exp(numbers.negate(x)))))
+    return numbers.apply(LOGISTIC, x)
 
 
 @built_in(order=Order.KEPT, lean="floor")

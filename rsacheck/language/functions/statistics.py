@@ -10,6 +10,7 @@ from flint import fmpq
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, Arithmetic, is_zero
 from rsacheck.arithmetic.primitives.beta_cdf import BETA_CDF
+from rsacheck.arithmetic.primitives.lgamma import gamma
 from rsacheck.base.errors import InputError, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import INFINITY, Record, Value
@@ -48,14 +49,14 @@ def beta_pdf(numbers: Arithmetic, x: Value, a: Value, b: Value) -> Value:
     sides = numbers.number(x), numbers.subtract(1, x)
 
     def factor(side: Value, shape: Value) -> Value:
-        exponent = numbers.add((shape, -1))
+        exponent = numbers.subtract(shape, 1)
         at_zero = partial(numbers.when, exponent, NEGATIVE, lambda: INFINITY)
         power = partial(numbers.power, side, exponent)
         found = numbers.when(side, ZERO, partial(at_zero, power), power)
-        return numbers.divide(found, numbers.gamma(shape))
+        return numbers.divide(found, gamma(numbers, shape))
 
     def inside() -> Value:
-        return numbers.product((numbers.gamma(numbers.add(shapes)), *map(factor, sides, shapes)))
+        return numbers.product((gamma(numbers, numbers.add(shapes)), *map(factor, sides, shapes)))
 
     unless_above = partial(numbers.when, sides[1], NEGATIVE, lambda: 0, inside)
     return numbers.when(sides[0], NEGATIVE, lambda: 0, unless_above)

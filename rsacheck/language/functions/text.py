@@ -9,8 +9,10 @@ from collections.abc import Callable, Sequence
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values import text_sets
 from rsacheck.base.values.cells import WrongKind, refuse_missing
-from rsacheck.base.values.identity import Members
+from rsacheck.base.values.domains import Unlisted
+from rsacheck.base.values.identity import Members, marked
 from rsacheck.base.values.kinds import (
     MISSING,
     RATIONAL,
@@ -23,6 +25,7 @@ from rsacheck.base.values.kinds import (
 )
 from rsacheck.base.values.printing import as_text, describe, spelling_of
 from rsacheck.base.values.structures import parsed, read_scalar, structured
+from rsacheck.base.values.text_sets import TextSet
 from rsacheck.base.values.texts import (
     as_prose,
     as_word,
@@ -141,26 +144,33 @@ def steps(numbers: Arithmetic, text: Value) -> tuple[Value, ...]:
     return tuple(zip(prefixes, words, strict=False))
 
 
-@built_in(
-    reads=(NAMES,), order=Order.SPREAD, declares=Declares.LISTED, passes_text=True, lean="phrases"
-)
-def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]:
-    slots = [as_list(slot) for slot in (first, *others)]
+def _phrases(model: SceneView, *lists: Value) -> tuple[Value, ...] | TextSet:
+    slots = [[_plain_if_named(model, as_text(word)) for word in as_list(each)] for each in lists]
     count = math.prod(map(len, slots))
     if not count:  # the slots before an empty one may still have vast numbers of phrases
         return ()
     longest = sum(max(len(spelling_of(word)) + 1 for word in slot) for slot in slots)
     check_length(longest, "this text")
+    if count >= text_sets.FEWEST_UNLISTED and all(map(text_sets.are_plain, slots)):
+        return text_sets.Phrases(slots)
     check_length(count * (1 + longest // 200), "this list of phrases")
     texts: list[Text] = [""]
-    for slot in slots:
+    for words in slots:
         clock.check()
-        words = [_plain_if_named(model, as_text(word)) for word in slot]
-        if set(map(type, words)) | set(map(type, texts)) == {str}:
-            texts = [f"{t} {word}" if t and word else t or word for t in texts for word in words]
-        else:
-            texts = [append(model, text, word) for text in texts for word in words]
-    return tuple(texts)
+        texts = [append(model, text, word) for text in texts for word in words]
+    return tuple({marked(text): text for text in texts}.values())
+
+
+@built_in(
+    reads=(NAMES,),
+    order=Order.SPREAD,
+    declares=Declares.LISTED,
+    passes_text=True,
+    unlisted=_phrases,
+    lean="phrases",
+)
+def phrases(model: SceneView, first: Value, *others: Value) -> tuple[Value, ...]:
+    return text_sets.as_listed(_phrases(model, first, *others))
 
 
 def _plain_if_named(model: SceneView, word: Text) -> Text:
@@ -176,18 +186,29 @@ def _exact_text(model: SceneView, value: Value) -> Text:
     return as_rational(model.numbers, value, "a number used as a word")
 
 
+def _completions(model: SceneView, prefix: Value) -> tuple[Value, ...] | TextSet:
+    utterances = model.domain("utterances")
+    if isinstance(utterances, Unlisted) and (found := utterances.after(prefix)):
+        return text_sets.Completions(utterances.texts, *found)
+    return completions(model, prefix)
+
+
 @built_in(
-    reads=("utterances",), order=Order.OF_UTTERANCES, lists_members=True, lean="completionsIn"
+    reads=("utterances",),
+    order=Order.OF_UTTERANCES,
+    lists_members=True,
+    unlisted=_completions,
+    lean="completionsIn",
 )
 def completions(model: SceneView, prefix: Value) -> tuple[Value, ...]:
-    root = model.domain("utterances").trie
-    node = root.find(prefix)
-    if node is None and isinstance(prefix, RATIONAL):
-        first = Members(root.branches).find(prefix, model.engine.words)
-        node = None if first is None else root.find(first)
-    if node is None:
+    utterances = model.domain("utterances")
+    found = utterances.after(prefix)
+    if found is None and isinstance(prefix, RATIONAL):
+        first = Members(utterances.start.moves).find(prefix, model.engine.words)
+        found = None if first is None else utterances.after(first)
+    if found is None:
         model.engine.require_named(prefix)
-    return node.completions if node else ()
+    return utterances.completions(*found) if found else ()
 
 
 @built_in(reads=("lexicon", "worlds"), stands_for="lexicon", order=Order.KEPT, lean="meaningIn")

@@ -8,7 +8,8 @@ from dataclasses import field
 from typing import Any, Protocol, TypeAlias
 
 from rsacheck.base.caching import by_identity, cached_property, numerous
-from rsacheck.base.errors import Located
+from rsacheck.base.errors import InputError, Located
+from rsacheck.base.values.automata import State
 from rsacheck.base.values.cells import Locator
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import Number, Record, Value
@@ -132,6 +133,10 @@ class LanguageModel(Protocol):
         """The probability of each of the outcomes after the context."""
 
     def word_probabilities(self, numbers: Any, text: Value) -> Sequence[Number | None]: ...
+
+    def sentences(self, most_words: int) -> State | None:
+        """The automaton of a grammar's sentences, or None if it has none so short."""
+        raise InputError("sentences needs a grammar, of kind cfg or pcfg")
 
 
 Settings: TypeAlias = dict[str, Value]

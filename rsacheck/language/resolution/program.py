@@ -15,6 +15,7 @@ from rsacheck.language.resolution.levels import at_level, in_force, reads_level
 from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.resolver import Resolver
 from rsacheck.language.resolution.terms import Body, Function, Term
+from rsacheck.language.resolution.word_by_word import hidden
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.tree import Syntax
 
@@ -33,6 +34,8 @@ class Program:
         return found[0] if found else None
 
     def function(self, name: str) -> Function:
+        if " " in name and name not in self._functions and (twin := hidden(self, name)):
+            self._functions[name] = twin
         if name not in self._functions:
             found = in_force(self.spec, name)
             if found is None:

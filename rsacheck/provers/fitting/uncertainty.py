@@ -10,6 +10,7 @@ from enum import StrEnum
 import numpy as np
 
 from rsacheck.base.values.identity import cache_key
+from rsacheck.engines.boxes.pieces import nearest_in
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.curvature import along_axes, curvature
 from rsacheck.provers.fitting.landscape import Landscape
@@ -90,6 +91,7 @@ class _Peak:
             matrix[np.ix_(inside, inside)] = along_axes(gradients, point, longest)
         kinks = [i for i in inside.tolist() if not self._is_a_parabola(i, matrix[i, i])]
         longest[kinks] = 0
+        self.is_beaten |= any(map(self._is_only_the_edge_of_floats, kinks))
         if kinks or not self._is_clear(matrix[np.ix_(inside, inside)]):
             for position, moved in self._flat_directions(np.diag(matrix)):
                 longest[position] = 0
@@ -103,6 +105,16 @@ class _Peak:
                 if not variances[position]:
                     found.doubt(name, Doubt.KINK)
         return found
+
+    def _is_only_the_edge_of_floats(self, position: int) -> bool:
+        """Floats may round a probability to 0 where the true likelihood goes on rising."""
+        whole = self.whole
+        shares = np.repeat(whole.shares(self.top.point[:, None]), 2, 1)
+        shares[whole.free == position] += [_MOVE, -_MOVE]
+        points = whole.points(shares.clip(0, 1))
+        lost = points[:, ~np.isfinite(whole.evaluator.values(points))].T.tolist()
+        exact = (Point(whole.case, tuple(map(nearest_in, whole.sides, each))) for each in lost)
+        return any(whole.problem.float_at(each) > self.top.value + self.tie for each in exact)
 
     def _is_a_parabola(self, position: int, bend: float) -> bool:
         """Whether small steps either way lose what the curvature says that they should."""

@@ -309,7 +309,7 @@ class _Writer:
     def _row(
         self, model: Model, agent: Agent, givens: Arguments, wanted: list[_Pattern]
     ) -> DerivationStep:
-        if math.prod(len(domain.members) for domain in agent.outcome_domains) > _LONGEST_ROW:
+        if math.prod(domain.size for domain in agent.outcome_domains) > _LONGEST_ROW:
             return self._long_row(model, agent, givens, wanted)
         scores, row = agent.scores(givens), agent.row(givens)
         title, add = self.title(model, agent.describe(givens)), model.numbers.add
@@ -363,7 +363,13 @@ class _Writer:
                 if None in each
                 else f"score {self._equation(model, agent.function, fixed + givens)}"
             )
-            step.lines.append([label, self._text(model, agent.read(pattern, fixed, givens)), how])
+            is_one = pattern == (OutcomeSlot.FIXED,)
+            value = (
+                agent.probability(fixed[0], givens)
+                if is_one
+                else agent.read(pattern, fixed, givens)
+            )
+            step.lines.append([label, self._text(model, value), how])
         return step
 
 

@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, did_you_mean
-from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Trie
+from rsacheck.base.values.automata import State
+from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Unlisted
 from rsacheck.base.values.identity import marked
-from rsacheck.base.values.kinds import STOP, Distribution, Record, Value
+from rsacheck.base.values.kinds import STOP, Distribution, Record, Text, Value
 from rsacheck.base.values.printing import brief
-from rsacheck.base.values.texts import tokens
+from rsacheck.base.values.text_sets import rough_count
+from rsacheck.base.values.texts import join
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import in_words, place_of, trials_of
 from rsacheck.language.functions.arguments import as_list
@@ -211,7 +213,12 @@ class Overview:
         for name in dict.fromkeys(
             [*(["worlds"] if self.has_worlds else []), *implied, *spec.domains]
         ):
-            members = self._domain(name).members
+            if isinstance(domain := self._domain(name), Unlisted):
+                some = ", ".join(brief(join(words)) for words in domain.sample(3))
+                sizes = f"{rough_count(domain.size)} texts of {len(domain.words):,} words"
+                facts.append((name, f"{sizes}, such as {some}"))
+                continue
+            members = domain.members
             facts.append(
                 (name, _listing([self._member(m) for m in members[:MOST_ROWS]], len(members)))
             )
@@ -237,7 +244,7 @@ class Overview:
     def goes_word_by_word(self) -> bool:
         try:
             return self.has_worlds and any(
-                len(tokens(u)) > 1 for u in self._domain("utterances").members
+                len(words) > 1 for words in self._domain("utterances").sample(1000)
             )
         except InputError:
             return False
@@ -291,7 +298,12 @@ class Overview:
     def _firsts(self, agent: Function) -> tuple[Value, ...]:
         domains = map(self._domain, agent.domains)
         return tuple(
-            "" if isinstance(each, Prefixes | OpenPrefixes) else each.members[0] for each in domains
+            ""
+            if isinstance(each, Prefixes | OpenPrefixes)
+            else join(each.sample(1)[0])
+            if isinstance(each, Unlisted)
+            else each.members[0]
+            for each in domains
         )
 
     def equations(self) -> list[tuple[str, str, str]]:
@@ -320,7 +332,7 @@ class Overview:
         names = [*["L0", "S1", "L1"] * self.has_worlds, *self._own_agents]
         for agent in filter(None, map(self._agent, dict.fromkeys(names))):
             with suppress(InputError):  # a standard agent may not suit the scene
-                yield _head(agent), math.prod(len(self._domain(t).members) for t in agent.domains)
+                yield _head(agent), math.prod(self._domain(term).size for term in agent.domains)
 
     def _row(self, agent: Function, givens: tuple[Value, ...]) -> Distribution | None:
         try:
@@ -346,6 +358,15 @@ class Overview:
         if any(isinstance(self._domain(term), OpenPrefixes) for term in agent.domains):
             table.note = "it has a row for every text"
             table.advice = "read them with rsacheck eval"
+            return table
+        sets = (
+            d.utterances if isinstance(d, Prefixes) else d for d in map(self._domain, agent.domains)
+        )
+        if (
+            size := max((d.size for d in sets if isinstance(d, Unlisted)), default=0)
+        ) > _MOST_CELLS:
+            table.note = f"it is over {rough_count(size)} texts"
+            table.advice = "read it with rsacheck eval"
             return table
         domains = [self._domain(term).members for term in agent.domains]
         columns, rows = math.prod(map(len, domains[:count])), math.prod(map(len, domains[count:]))
@@ -384,15 +405,18 @@ class Overview:
         ]:
             for world in self._domain("worlds").members[:MOST_COLUMNS]:
                 budget = [_MOST_BRANCHES]
-                yield brief(world), self._branches(self._domain("utterances").trie, world, budget)
-
-    def _branches(self, node: Trie, world: Value, budget: list[int]) -> list[Branch]:
-        branches: list[Branch] = []
-        for word, child in node.branches.items():
-            try:
-                probability = self._read(
-                    self.program.function("S1_word"), (word,), (node.prefix, world)
+                yield (
+                    brief(world),
+                    self._branches(self._domain("utterances").start, "", world, budget),
                 )
+
+    def _branches(
+        self, state: State, prefix: Text, world: Value, budget: list[int]
+    ) -> list[Branch]:
+        branches: list[Branch] = []
+        for word, child in state.moves.items():
+            try:
+                probability = self._read(self.program.function("S1_word"), (word,), (prefix, world))
             except EmptyRow:
                 break
             if probability == 0:
@@ -402,9 +426,9 @@ class Overview:
             budget[0] -= 1
             branch = Branch(brief(word), display.show(probability).text)
             if word == STOP:
-                whole = self._read(self.program.function("S1_inc"), (node.prefix,), (world,))
-                branch.whole = f"{brief(node.prefix)}: {display.show(whole).text}"
+                whole = self._read(self.program.function("S1_inc"), (prefix,), (world,))
+                branch.whole = f"{brief(prefix)}: {display.show(whole).text}"
             else:
-                branch.children = self._branches(child, world, budget)
+                branch.children = self._branches(child, join((prefix, word)), world, budget)
             branches.append(branch)
         return branches

@@ -10,10 +10,12 @@ from typing import NamedTuple, assert_never
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.kinds import UNKNOWN, Numeral, Record, Spelled, Value, Word
 from rsacheck.base.values.printing import source_text
+from rsacheck.base.values.text_sets import TextSet, rough_count
 from rsacheck.engines.evaluation.calls import whole_levels
 from rsacheck.engines.evaluation.compiler import Compiler
 from rsacheck.engines.evaluation.lookups import case_chooser
 from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.evaluation.unlisted import may_be_unlisted
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.model.scenes import qualified_name
@@ -80,6 +82,17 @@ class Surroundings:
             )
             if all(map(inner.holds, loop.conditions)):
                 yield from inner.cases(loops[1:])
+
+
+def _too_many_texts(fold: terms.BuiltInCall, context: Surroundings) -> int:
+    """How many a fold runs over, if they are a set that is not listed. Otherwise 0."""
+    [items, *_] = fold.arguments if fold.function.fold else [fold]
+    items = items.loops[0].items if isinstance(items, terms.Comprehension) else items
+    if items is fold or not may_be_unlisted(items):
+        return 0
+    code = context.model.scene.library.unlisted(items, tuple(context.bindings))
+    found = code.run(context.model, tuple(context.bindings.values()))
+    return found.start.count if isinstance(found, TextSet) and found.start.count > 1000 else 0
 
 
 def qualified(model: Model, name: str) -> str:
@@ -244,6 +257,9 @@ class Renderer:
         context: Surroundings,
         numeric: bool,
     ) -> Written:
+        if isinstance(term, terms.BuiltInCall) and (count := _too_many_texts(term, context)):
+            summary = Written(f"{term.function.name}({rough_count(count)} texts)")
+            return self._evaluated(term, context) if numeric else summary
         self.meet(term, context)
         function = term.function if isinstance(term, terms.BuiltInCall) else None
         is_own = function is None or function.stands_for is not None

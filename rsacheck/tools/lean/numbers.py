@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from enum import Enum, auto
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from flint import arb, fmpq
 
@@ -20,8 +20,9 @@ from rsacheck.arithmetic.interface import (
     ball_signs,
     is_zero,
 )
+from rsacheck.arithmetic.primitive import Primitive
+from rsacheck.arithmetic.primitives.lgamma import LGAMMA
 from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
-from rsacheck.arithmetic.primitives.primitive import Primitive
 from rsacheck.base.caching import by_identity
 from rsacheck.base.values.kinds import RATIONAL, Number, Rational, Symbolic, Value
 from rsacheck.base.values.printing import ball_text
@@ -268,7 +269,11 @@ class LeanNumbers(ArithmeticOf[_Real]):
         terms = 3 * int(float(x.mid()) ** 2) + 83
         return self._function(_Head.NORMAL_CDF, number, ball, _EXP + _TERM * terms)
 
-    def _gamma(self, number: Rational | _Real) -> Number:
+    def exp_of(self, primitive: Primitive, /, *args: Any) -> Number:
+        """The prelude has the gamma function, but not its logarithm."""
+        if primitive is not LGAMMA:
+            return super().exp_of(primitive, *args)
+        [number] = args
         z = self._enclosure(number)
         terms = 3 * (4 * int(min(float(z.mid()), MOST_STEPS)) + 196)
         return self._function(_Head.GAMMA, number, z.gamma(), _EXP + _LOG + _TERM * terms)

@@ -5,6 +5,7 @@ It decides which findings to export, and at which levels. None of its values rea
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -101,6 +102,11 @@ class _CountingCompiler(Compiler):
                 numbers.count(3 * len(as_list(arguments(frame)[0])) ** 2)
             else:
                 numbers.count(_STEPS_AN_ITEM * len(as_list(result)))
+            lengths = (
+                (len(as_list(each)) for each in arguments(frame)) if name == "phrases" else None
+            )
+            if lengths and math.prod(lengths) != len(as_list(result)):
+                raise LeftOut("Lean's phrases would list a text twice")
             return result
 
         return charged

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided
-from rsacheck.base.values.domains import Domain
+from rsacheck.base.values.domains import Domain, Unlisted
 from rsacheck.base.values.identity import Members
 from rsacheck.base.values.kinds import STOP, TEXT, Value
 from rsacheck.base.values.printing import brief, source_text
+from rsacheck.base.values.texts import join
 from rsacheck.files.reading import shapes
 from rsacheck.language.model.scenes import Entry, Table
 from rsacheck.language.resolution.inheritance import hider
@@ -73,7 +74,13 @@ class SceneSites:
 
     @cached_property
     def _said(self) -> Domain:
-        return self._domain("utterances")
+        found = self._domain("utterances")
+        # Of a set that is not listed, a few texts stand for all.
+        return (
+            Domain(found.name, (*map(join, found.sample(100)),))
+            if isinstance(found, Unlisted)
+            else found
+        )
 
     def _expression(self, kind: EditKind, subject: str, node: Syntax) -> Iterator[Site]:
         nudge = nudges.degree if kind is EditKind.LEXICON else nudges.scaled

@@ -11,14 +11,17 @@ from typing import Any
 
 from rsacheck.arithmetic.interface import is_zero
 from rsacheck.base.running.clock import clock
-from rsacheck.base.values.domains import Domain, Trie
+from rsacheck.base.values.automata import Listed, State
+from rsacheck.base.values.domains import Domain
 from rsacheck.base.values.kinds import STOP, Text, Value, Word
+from rsacheck.base.values.texts import join
 from rsacheck.engines.evaluation.frames import Coder, Frame
 from rsacheck.engines.evaluation.shortcuts import narrowing
 from rsacheck.engines.evaluation.shortcuts.narrowing import Support
 from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Term, Variable, arguments_of
+from rsacheck.language.resolution.word_by_word import summed_meaning
 
 _MOST_NESTED_CALLS = 4
 
@@ -86,12 +89,17 @@ class Finder:
     def _built_in(self, term: terms.BuiltInCall) -> Support | None:
         if arguments := arguments_of(term, "meaning"):
             return self._meaning(*arguments)
+        if (summed := summed_meaning(term)) and self.domain == "worlds":
+            if not (self._is_variable(summed.world) and self._is_fixed(summed.prefix)):
+                return None
+            prefix = self.coder.compile(summed.prefix)
+            return lambda frame: frame[0].paths and frame[0].paths.totals_after(prefix(frame))
         match term.arguments:
             case [terms.Comprehension(loops=[loop]) as inner] if not loop.conditions:
                 if arguments_of(term, "any"):
                     return self._any(loop, inner.element)
                 if arguments_of(term, "product"):
-                    return self._along_the_trie(loop, inner.element)
+                    return self._along_the_words(loop, inner.element)
         return None
 
     def _meaning(self, text: Term, world: Term) -> Support | None:
@@ -128,8 +136,8 @@ class Finder:
 
         return union
 
-    def _along_the_trie(self, loop: terms.Loop, element: Term) -> Support | None:
-        """The support of `product(… for prefix, word in steps(u))`, found by walking the trie."""
+    def _along_the_words(self, loop: terms.Loop, element: Term) -> Support | None:
+        """The support of `product(… for prefix, word in steps(u))`, found word by word."""
         stepped = arguments_of(loop.items, "steps")
         if self.domain != "utterances" or len(loop.variables) != 2 or not stepped:
             return None
@@ -143,8 +151,8 @@ class Finder:
         factor = self.coder.compile(element)
 
         def walk(frame: Frame) -> Collection[Value] | None:
-            def is_live(node: Trie, word: Text) -> bool:
-                frame[prefix_slot], frame[word_slot] = node.prefix, word
+            def is_live(prefix: Text, word: Text) -> bool:
+                frame[prefix_slot], frame[word_slot] = prefix, word
                 return not is_zero(frame[0].numbers.number(factor(frame)))
 
             return _reached(frame[0].domain("utterances"), is_live)
@@ -168,20 +176,20 @@ class Finder:
         return inside
 
 
-def _reached(utterances: Domain, is_live: Callable[[Trie, Text], bool]) -> list[Value] | None:
+def _reached(utterances: Domain, is_live: Callable[[Text, Text], bool]) -> list[Value] | None:
     """The utterances all of whose words are live after the ones before."""
     if len(utterances.members) < narrowing.SHORTEST_WORTH_NARROWING or not utterances.is_plain_text:
         return None
     found: list[Value] = []
-    pending = [utterances.trie]
+    pending: list[tuple[Text, State]] = [("", utterances.start)]
     while pending:
         clock.check()
-        node = pending.pop()
-        for word, child in node.branches.items():
+        prefix, state = pending.pop()
+        for word, after in state.moves.items():
             if word == STOP:
-                found += child.completions
-            elif is_live(node, word):
-                pending.append(child)
+                found += state.by_next_word[STOP] if isinstance(state, Listed) else [prefix]
+            elif is_live(prefix, word):
+                pending.append((join((prefix, word)), after))
     return found
 
 
@@ -192,7 +200,7 @@ def _true_utterances(model: Any, world: Value) -> Any:
         rows = {word: semantics.degrees(word) for word in utterances.words}
         if model.engine.stack.empty_row:  # once remembered, the support would not tell of it
             return None
-        found = _reached(utterances, lambda node, word: world in rows[word])
+        found = _reached(utterances, lambda prefix, word: world in rows[word])
         # An utterance with an entry of its own does not take its meaning from its words.
         own = filter(utterances.lists, (*model.scene.spec.lexicon, *model.attribute_words()))
         semantics.true_utterances[world] = None if found is None else frozenset((*found, *own))

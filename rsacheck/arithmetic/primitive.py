@@ -17,7 +17,6 @@ from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Number
 
 if TYPE_CHECKING:
-    from rsacheck.arithmetic.interface import Arithmetic
     from rsacheck.arithmetic.kernels import Kernels
     from rsacheck.arithmetic.series import Array
 
@@ -36,11 +35,11 @@ class Primitive(ABC):
     curvature: Literal["convex", "concave"] | None = None
     # Of `floats`, over one more than its size. If none is proved, Arb bounds each distinct cell.
     error: float | None = None
-    derivative: Callable[[Arithmetic, Any], Number] | None = None  # if it is elementary
+    derivative: Callable[[Any, Any], Number] | None = None  # if it is elementary
     in_sympy: Callable[..., Any]  # it takes the module, and then the arguments
 
     @abstractmethod
-    def exact(self, numbers: Arithmetic, /, *args: Any) -> Number | None:
+    def exact(self, numbers: Any, /, *args: Any) -> Number | None:
         """The value by simpler operations, for the arguments that allow it."""
 
     @abstractmethod
@@ -110,7 +109,7 @@ class Slope(Primitive):
         self.directions = (-1 if of.curvature == "concave" else 1,) * len(of.directions)
         self.error = of.error if of.curvature else math.nan
 
-    def exact(self, numbers: Arithmetic, /, *args: Any) -> None:
+    def exact(self, numbers: Any, /, *args: Any) -> None:
         return None
 
     def ball(self, *args: arb) -> arb:
