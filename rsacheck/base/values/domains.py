@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from rsacheck.base.caching import cached_property
@@ -95,6 +95,7 @@ class Unlisted(Domain):
 
     def __init__(self, name: str, texts: TextSet) -> None:
         self.name, self.texts, self.start, self.words = name, texts, texts.start, texts.words
+        self._samples = cache(texts.sample)
 
     @property
     def members(self) -> tuple[Value, ...]:  # type: ignore[override]
@@ -128,7 +129,7 @@ class Unlisted(Domain):
         return self.texts.rank(words)
 
     def sample(self, count: int) -> list[Words]:
-        return self.texts.sample(count)
+        return self._samples(count)
 
 
 def listed_domain(name: str, members: tuple[Value, ...]) -> Domain:

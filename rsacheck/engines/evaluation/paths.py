@@ -132,7 +132,7 @@ class Paths:
             row = self._own[words[:end]] = self._product(row, self.degrees[words[end - 1]])
         return row
 
-    def _rest(self, start: State) -> Row:
+    def rest(self, start: State) -> Row:
         """The summed meaning of every way to finish."""
         rests, groups = self._rests, self._groups
         for state in after_their_targets(start, rests.__contains__):
@@ -152,7 +152,7 @@ class Paths:
         if words not in self._totals:
             rows, state = self._phrases_after(words), self.by_words.state(words)
             if state and (own := self._own_meaning(words)):
-                rows.append(self._product(own, self._rest(state)))
+                rows.append(self._product(own, self.rest(state)))
             self._totals[words] = self._sum(rows)
         return self._totals[words]
 

@@ -29,7 +29,10 @@ from rsacheck.engines.lowering.columns import (
     as_node,
     combinations,
     encoded,
+    fresh_axes,
 )
+from rsacheck.engines.lowering.displays import displays
+from rsacheck.engines.lowering.members import members
 from rsacheck.engines.lowering.places import Place
 from rsacheck.engines.lowering.texts import Places, plain_text, wording
 from rsacheck.language.resolution import terms
@@ -107,7 +110,13 @@ def summed(found: SummedMeaning, place: Place) -> Node | None:
     parts = []
     if (start := by_words.start) and by_words.words(utterances):
         key = summed, found.call, home.key, worlds, frozenset(taken)
-        rests, axis, places = place.lowering.remembered(key, lambda: _rests(start, degrees, taken))
+
+        def make() -> tuple[Node, Axis, dict[State, int]]:
+            is_fixed = home.is_fixed(found.call) and isinstance(worlds, Column)
+            known = _plain_rests(start, home, place.column(worlds), taken) if is_fixed else None
+            return known or _rests(start, degrees, taken)
+
+        rests, axis, places = place.lowering.remembered(key, make)
         states = _states(texts, start, home)
         at = np.array([places[each] if each else len(places) for each in states])
         plain = Column(Values(texts), prefixes.codes)
@@ -145,6 +154,22 @@ def _states(texts: Sequence[str], start: State, place: Place) -> list[State | No
     if not place.model.engine.is_named(" ".join(unknown)):
         raise Declined
     return found
+
+
+def _plain_rests(
+    start: State, place: Place, worlds: Column, taken: set[Axis]
+) -> tuple[Node, Axis, dict[State, int]] | None:
+    """`_rests` by the plain evaluator, whose digits do not wear away along a long utterance."""
+    domain = place.model.domain("worlds")
+    paths = place.model.paths if domain.size <= weights.FEW_WORLDS else None
+    if paths is None or displays(place, "worlds"):
+        return None
+    states = [*after_their_targets(start)]
+    axis, world = fresh_axes((len(states) + 1, domain.size), taken)
+    table = weights.of_rows([*map(paths.rest, states), {}], domain, axis, world)
+    worlds, sound, _ = members(place, "worlds", worlds)
+    rests = build.multiply(build.gather(table, ((world, worlds.codes),)), sound)
+    return rests, axis, {state: place for place, state in enumerate(states)}
 
 
 def _rests(

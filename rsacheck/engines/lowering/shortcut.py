@@ -12,7 +12,7 @@ from rsacheck.base.values.kinds import Number, Value
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.evaluation.setting import Setting
-from rsacheck.engines.lowering.work import Work
+from rsacheck.engines.lowering.work import Work, is_quick_by_words
 from rsacheck.language.model.scenes import Table
 from rsacheck.language.resolution.terms import Term, Variable
 
@@ -66,9 +66,11 @@ class ArrayShortcut:
     def row(
         self, model: Setting, name: str, kept: Sequence[bool] | None, givens: Arguments
     ) -> Mapping[Value, Number] | None:
+        if is_quick_by_words(model, name):
+            return None
         agent, work = (model.scene.program, model.scene.program.function(name)), self.work(model)
         if (model, name) not in self._is_large:
-            self._is_large[model, name] = work.of_agent(agent) >= LEAST_WORK
+            self._is_large[model, name] = work.of_agent(agent, is_whole_row=True) >= LEAST_WORK
         if not self._is_large[model, name]:
             return None
         by_words = any(domain.name == "prefixes" for domain in work.model.agents[name].domains)
@@ -82,7 +84,8 @@ class ArrayShortcut:
         if (model, term) not in self._is_large:
             work = self.work(model)
             is_long = 20 * work.loops(term) >= LEAST_WORK
-            self._is_large[model, term] = is_long and work.of_term(term) >= LEAST_WORK
+            is_large = is_long and work.of_term(term) >= LEAST_WORK
+            self._is_large[model, term] = is_large and not work.suits_paths(term)
         return self._is_large[model, term]
 
     def value(self, model: Setting, term: Term, bindings: Mapping[Variable, Value]) -> Value | None:

@@ -144,7 +144,7 @@ def _degrees(
             found.append(
                 _row(place, entry, world) or _row_of_list(place, unit, world) or row_of(unit)
             )
-    listed_rows = _constant(
+    listed_rows = of_rows(
         [{} if isinstance(row, Node) else row for row in found], worlds, axis, world
     )
     if not any(isinstance(row, Node) for row in found):
@@ -171,7 +171,7 @@ def _row_of_list(place: Place, unit: Text, world: Axis) -> Node | None:
     )
 
 
-def _constant(
+def of_rows(
     rows: Sequence[Mapping[Value, Value] | None], worlds: Domain, axis: Axis, world: Axis
 ) -> Node:
     has_gaps = any(row is None or len(row) < len(worlds.members) for row in rows)
@@ -244,7 +244,7 @@ def prior(place: Place, setting: Hashable, worlds: Column) -> Node:
         if _is_listed(place, entry, domain):
             row: Any = place.attempt(model.semantics.priors.get)(())  # type: ignore[arg-type]
             unit = free_axis(1, [world])
-            return build.part(_constant([row], domain, unit, world), unit, 0)
+            return build.part(of_rows([row], domain, unit, world), unit, 0)
         return _row(place, entry, world) or scalar(None)
 
     def make() -> Node:

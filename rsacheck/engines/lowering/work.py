@@ -8,16 +8,24 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided
+from rsacheck.base.values.domains import Unlisted
 from rsacheck.engines.evaluation.model import Model
+from rsacheck.engines.evaluation.paths import takes_paths
 from rsacheck.engines.evaluation.setting import Setting
+from rsacheck.engines.evaluation.trials import trials_of
 from rsacheck.engines.lowering import facts
 from rsacheck.language.model.scenes import Table
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.terms import Function, Term
+from rsacheck.language.resolution.word_by_word import (
+    has_meaning_by_words,
+    is_standard,
+    is_whole_speaker,
+)
 
 _USUAL_LENGTH = 3
 _DEEPEST_CALL = 12
@@ -25,6 +33,7 @@ _CELLS_FOR_AN_AGENT = 150  # building its graph takes as long as this many
 _CELLS_FOR_A_TRIAL = 400
 _SPARSE = 1 / 150
 _SAMPLE = 100
+_FEW_PATHS = 4_000  # utterances times worlds
 
 
 class _Load(NamedTuple):
@@ -91,7 +100,7 @@ class Work:
     def of_term(self, term: Term) -> float:
         return self.loops(term) + max(map(self.of_agent, _agents_in(term)), default=0)
 
-    def of_agent(self, agent: tuple[terms.Owner, Function]) -> float:
+    def of_agent(self, agent: tuple[terms.Owner, Function], is_whole_row: bool = False) -> float:
         """About how many cells one row of an agent takes, with all the rows under it."""
         scene, function = agent
         below = [self._load(each) for each in _agents_in(function.term)]
@@ -99,7 +108,34 @@ class Work:
         by_words = own.by_words or any(each.by_words for each in below)
         if by_words and self._is_sparse:  # the plain evaluator visits only what is true
             return 0
+        if (
+            by_words
+            and not (is_whole_row and is_whole_speaker(scene, function.name))
+            and (cells := self._along_one_path(scene, function))
+        ):
+            return cells
         return own.cells + max((each.cells for each in below), default=0)
+
+    def _along_one_path(self, scene: terms.Owner, function: Function) -> int:
+        """The cells under one long utterance, if the agent needs no other. Otherwise 0."""
+        model = self._peer(scene)
+        with suppress(InputError, Undecided):
+            utterances = model.domain("utterances")
+            name, is_unlisted = function.name, isinstance(utterances, Unlisted)
+            is_usual = name.endswith(("_word", "_inc")) and is_standard(scene, name)
+            if is_unlisted and is_usual and has_meaning_by_words(scene):
+                length = max(map(len, utterances.sample(10))) + 1
+                return 2 * length * len(utterances.words) * model.domain("worlds").size
+        return 0
+
+    def suits_paths(self, term: Term) -> bool:
+        """Whether it goes word by word in displays so large that each is quicker on its own."""
+        for scene, function in _agents_in(term):
+            model = self._peer(scene)
+            if model.scene.varies("utterances"):
+                with suppress(InputError, Undecided):
+                    return is_quick_by_words(model.in_trial(trials_of(model)[0]), function.name)
+        return False
 
     def of_table(self, agent: tuple[terms.Owner, Function]) -> float:
         return self._load(agent).cells
@@ -159,6 +195,17 @@ class Work:
         return sum(math.prod(share[word] for word in words) for words in sample) < _SPARSE * len(
             sample
         )
+
+
+def is_quick_by_words(model: Any, agent: str) -> bool:
+    """Whether it is a standard word-by-word agent, and all its paths are soon walked."""
+    if not (agent.endswith(("_word", "_inc")) and takes_paths(model)):
+        return False
+    scene, cells = (
+        model.scene.program,
+        model.domain("utterances").size * model.domain("worlds").size,
+    )
+    return cells < _FEW_PATHS and is_standard(scene, agent) and has_meaning_by_words(scene)
 
 
 def _is_prefixes(domain: Term) -> bool:

@@ -39,6 +39,7 @@ USUAL_BITS = 30
 FEWEST_BITS = 20  # of a large model, where more would take the plain evaluator
 _BITS_FROM_ARRAYS = 64  # at most
 _MOST_CELLS_REDONE = 60_000
+_NEGLIGIBLE = 1e-9
 _VALUES_FOR_FORMS = {True: 750_000, False: 150_000}  # by whether it is to be thorough
 _SECONDS_FOR_FINE_BALLS = 10
 
@@ -74,7 +75,12 @@ def evaluate(
         coarse = model.engine.arrays and not is_sharp(value, _BITS_FROM_ARRAYS)
         cells = Work(model).of_term(term) if coarse else 0
         cells = cells if cells >= shortcut.LEAST_WORK else 0
-        if not is_sharp(value, min(bits, fewest_bits) if cells > _MOST_CELLS_REDONE else bits):
+        is_large = cells > _MOST_CELLS_REDONE
+        # What is left of a near tie, as in `abs(p / 0.25 - 1)`, is not worth all that work again.
+        is_a_remnant = all(abs(ball) < _NEGLIGIBLE and ball.contains(0) for ball in balls)
+        if is_large and not thorough and (is_a_remnant or not fewest_bits):
+            return _Attempt(value, is_final=True)
+        if not is_sharp(value, min(bits, fewest_bits) if is_large else bits):
             rough.append(value)
             raise Undecided("its enclosure stays wide")
         return _Attempt(

@@ -163,7 +163,9 @@ class Ladder:
                 scene.forget_other_shapes()
         for rung, engine in list(engines.items()):
             numbers = engine.numbers
-            if not isinstance(numbers, Balls) or numbers.lost_precision or engine.stack.went_deep:
+            # After arrays, the next rung finds out for itself whether it lacks digits.
+            is_marked = numbers.lost_precision and not (engine.arrays and engine.arrays.used)
+            if not isinstance(numbers, Balls) or is_marked or engine.stack.went_deep:
                 del engines[rung]
 
     def size_of(self, rung: Rung) -> int:
