@@ -1,7 +1,10 @@
-"""Dataclasses that are compared by identity, and a `cached_property` that takes no lock."""
+"""Ways to make and keep many objects cheaply."""
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar, dataclass_transform
 
@@ -40,3 +43,15 @@ else:
                 return self
             value = instance.__dict__[self.compute.__name__] = self.compute(instance)
             return value
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pauses garbage collection, which would spend a third of the time on objects still in use."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

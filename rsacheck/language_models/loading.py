@@ -19,6 +19,7 @@ import transformers
 
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.printing import abridged
+from rsacheck.language_models.encoder_decoder import EncoderDecoder, EncoderTokenizer
 from rsacheck.language_models.network import Network
 from rsacheck.language_models.settings import Checkpoint
 from rsacheck.language_models.tokenization import Tokenizer
@@ -59,7 +60,14 @@ def _load(checkpoint: Checkpoint) -> Network:
     windows = (getattr(text_config, key, None) for key in _WINDOW_KEYS)
     window = next((each for each in windows if isinstance(each, int) and each > 0), None)
     size = module.get_output_embeddings().weight.shape[0]
-    network = Network(module, Tokenizer(backend, size, window), revision)
+    if getattr(config, "is_encoder_decoder", False):
+        tokenizer = EncoderTokenizer(backend, size, window)
+        tokenizer.decoder_start = module.generation_config.decoder_start_token_id
+        if not isinstance(tokenizer.decoder_start, int):
+            raise InputError(f"{name} does not say with which token its decoder starts")
+        network: Network = EncoderDecoder(module, tokenizer, revision)
+    else:
+        network = Network(module, Tokenizer(backend, size, window), revision)
     if len(backend) <= len(set(backend.all_special_ids)) + 1:
         raise InputError(f"{name} has no tokenizer", hint="save its tokenizer beside its weights")
     if not network.is_causal:
@@ -112,8 +120,7 @@ def _config(name: str, source: str, options: dict[str, Any]) -> Any:
             raise
         raise InputError(f"{name} needs code of its own, which rsacheck never runs") from None
     masked = any(each.endswith("ForMaskedLM") for each in config.architectures or ())
-    known = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-    if masked or not known or getattr(config, "is_encoder_decoder", False):
+    if masked or type(config) not in _reader(config)._model_mapping:
         raise InputError(f"{name} is not a causal language model", hint=_CAUSAL_HINT)
     if getattr(config, "quantization_config", None):
         raise InputError(f"{name} is quantized, and the margin of measurement needs float32")
@@ -122,9 +129,14 @@ def _config(name: str, source: str, options: dict[str, Any]) -> Any:
     return config
 
 
+def _reader(config: Any) -> Any:
+    has_encoder = getattr(config, "is_encoder_decoder", False)
+    return transformers.AutoModelForSeq2SeqLM if has_encoder else transformers.AutoModelForCausalLM
+
+
 def _weights(name: str, source: str, options: dict[str, Any]) -> Any:
     options = {**options, "dtype": torch.float32, "weights_only": True, "output_loading_info": True}
-    read: Any = transformers.AutoModelForCausalLM.from_pretrained
+    read = _reader(options["config"]).from_pretrained
     found = None
     with suppress(OSError):  # a commit's files never change, so a copy saves asking the hub
         found = read(source, local_files_only=True, **options)

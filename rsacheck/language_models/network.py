@@ -5,18 +5,20 @@ from __future__ import annotations
 import inspect
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import torch
+from numpy import ndarray as Array
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock
 from rsacheck.language_models import packing, sensitivity
+from rsacheck.language_models.past import Past, attention_mask
 from rsacheck.language_models.tokenization import Tokenizer, Tokens
 
 Tracker = Callable[[int, int], None]  # passes done, and passes in all
@@ -29,7 +31,8 @@ TREE_READERS = frozenset(
 _PASS_TOKENS = 384  # enough to keep a processor busy, and too few for attention to matter
 _SLAB_ROWS = 8  # distributions are worked on a few at a time, which then stay in the cache
 _KEPT_ROWS = 128
-_KEPT_ROWS_OF_BITS = 16
+_KEPT_LONG_ROWS = 16
+_KEPT_TOKENS = 1_024  # in the tree of keys and values
 _KEPT_WINDOWS = 1_000
 _LEAST_SHARE = 1e-6  # that float32 can tell from nothing, beside 1
 _BITS_PER_NAT = 1 / math.log(2)
@@ -62,7 +65,9 @@ class Network:
         self._root = TokenStep(-1)
         # Whole distributions after recent contexts, since a speaker weighs many words after one.
         self._rows: dict[Tokens, tuple[torch.Tensor, float]] = {}
-        self.next_bits = lru_cache(_KEPT_ROWS_OF_BITS)(self._next_bits)
+        self._after_a_window = lru_cache(_KEPT_LONG_ROWS)(lambda fed: self._alone(fed, 1)[0])
+        self._past = Past()
+        self._side_by_side: Sequence[Tokens] = ()  # the contexts that were last asked for together
         self._window = lru_cache(_KEPT_WINDOWS)(self._new_window)
 
     def steps(self, tokens: Tokens) -> list[TokenStep]:
@@ -90,7 +95,8 @@ class Network:
             *before, last = request.tokens + request.after
             lasts[tuple(before)].append(last)
         for context in lasts.keys() & self._rows.keys():
-            self._finish(context, lasts.pop(context))
+            if len(self.steps(context)) == len(context):
+                self._finish(context, lasts.pop(context))
         self._feed(lasts, progress)
         return [
             self.steps(each.tokens + each.after)
@@ -127,13 +133,40 @@ class Network:
         [rows] = packing.chains([tokens], len(tokens))
         return self.log_probabilities(rows, last_rows)[0, -last_rows:]
 
-    def _next_bits(self, context: Tokens, stride: int | None) -> list[float]:
-        start = self._windows(len(context) + 1, stride)[-1]
-        if start or len(context) > self._longest_batched:
-            return list(map(_bits, self._alone(context[start:], 1)[0].tolist()))
-        if context not in self._rows:
-            self._feed({context: []})
-        return list(map(_bits, self._rows[context][0].tolist()))
+    def next_logs(self, contexts: Sequence[Tokens], stride: int | None) -> list[Array]:
+        """The logarithm of each next token's probability, after each context."""
+        rows = {each: self._rows[each][0] for each in contexts if each in self._rows}
+        for each in set(contexts) - rows.keys():
+            start = self._windows(len(each) + 1, stride)[-1]
+            if start or len(each) > self._longest_batched:
+                rows[each] = self._after_a_window(each[start:])
+        new = sorted(set(contexts) - rows.keys())
+        if len(new) == 1 and new[0][:-1] in self._side_by_side:
+            # A speaker reads its own prompt first, and then its listener reads the rivals.
+            new = [*{each + new[0][-1:] for each in self._side_by_side} - self._rows.keys()]
+            new = sorted(each for each in new if len(each) <= self._longest_batched)
+        if 1 < len(contexts) <= _SLAB_ROWS:
+            self._side_by_side = contexts
+        for first in range(0, len(new), _SLAB_ROWS):
+            clock.check()
+            logs = self._continued(lot := new[first : first + _SLAB_ROWS])
+            _bits(logs.min().item())
+            rows |= zip(lot, logs, strict=True)
+            for each, boundary_bits in zip(lot, self._boundary_bits(logs), strict=True):
+                self._keep_row(each, rows[each], boundary_bits)
+        return [rows[each].numpy() for each in contexts]
+
+    def _continued(self, contexts: Sequence[Tokens]) -> torch.Tensor:
+        """The row after each context. If it can, it feeds only tokens that it has not read."""
+        window = getattr(self.module.config, "sliding_window", None) or math.inf
+        room = min(_KEPT_TOKENS, window, self._longest_batched) - sum(map(len, contexts))
+        if room < 0 or not (self.reads_trees and self._may_skip_rows):
+            return torch.cat([self._alone(each, 1) for each in contexts])
+        past, self._past = self._past if self._past.size <= room else Past(), Past()
+        key = "cache" if "cache" in self._keywords else "past_key_values"  # by the release
+        logs = self._run(past.inputs(contexts), **{key: past.cache, "use_cache": True})[0]
+        self._past = past  # only now, since a pass that is cut short leaves it in disorder
+        return logs
 
     def bits_of_an_unmarked_start(self, first: int) -> float:
         """The bits of a text's starting with no space, as a first word does, or being empty."""
@@ -169,10 +202,13 @@ class Network:
                     bits = _bits(logs[place, token].item())
                     step.following[token] = TokenStep(token, bits, boundaries[place])
                 step = step.following[token]
-            self._rows[context] = logs[path[-1]].clone(), boundaries[path[-1]]
+            self._keep_row(context, logs[path[-1]].clone(), boundaries[path[-1]])
             self._finish(context, lasts[context])
-            if len(self._rows) > _KEPT_ROWS:
-                del self._rows[next(iter(self._rows))]
+
+    def _keep_row(self, context: Tokens, logs: torch.Tensor, boundary_bits: float) -> None:
+        self._rows[context] = logs, boundary_bits
+        if len(self._rows) > _KEPT_ROWS:
+            del self._rows[next(iter(self._rows))]
 
     def _finish(self, context: Tokens, tokens: list[int]) -> None:
         logs, boundary_bits = self._rows[context]
@@ -181,8 +217,12 @@ class Network:
             following.setdefault(token, TokenStep(token, _bits(logs[token].item()), boundary_bits))
 
     @cached_property
+    def _keywords(self) -> Container[str]:
+        return inspect.signature(self.module.forward).parameters
+
+    @property
     def _may_skip_rows(self) -> bool:
-        return "logits_to_keep" in inspect.signature(self.module.forward).parameters
+        return "logits_to_keep" in self._keywords
 
     @cached_property
     def _boundary_mask(self) -> torch.Tensor:
@@ -198,19 +238,26 @@ class Network:
         inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
         if rows[0].branches:
             [row] = rows
-            inputs |= {"position_ids": torch.tensor([row.depths]), "attention_mask": _mask(row)}
+            mask = attention_mask([*row.paths.values()], width)
+            inputs |= {"position_ids": torch.tensor([row.depths]), "attention_mask": mask}
+        return self._run(inputs, **({"logits_to_keep": last_rows} if self._may_skip_rows else {}))
+
+    def _run(self, inputs: dict[str, torch.Tensor], **options: Any) -> torch.Tensor:
+        """The logarithms of the probabilities. The first of the inputs holds the tokens."""
+        count = next(iter(inputs.values())).numel()
         self.passes += 1
-        self.tokens_fed += len(rows) * width
+        self.tokens_fed += count
         try:
             with torch.inference_mode():
                 placed = {name: each.to(self.module.device) for name, each in inputs.items()}
-                options = {"logits_to_keep": last_rows} if self._may_skip_rows else {}
-                logits = self.module(**placed, **options, use_cache=False).logits.contiguous()
+                logits = self.module(
+                    **placed, **{"use_cache": False, **options}
+                ).logits.contiguous()
                 for slab in logits.view(-1, logits.shape[-1]).split(_SLAB_ROWS):
                     slab.copy_(torch.log_softmax(slab, -1))
                 return logits.cpu()  # type: ignore[no-any-return]
         except torch.OutOfMemoryError:
-            raise InputError(f"the device has too little memory for {width:,} tokens") from None
+            raise InputError(f"the device has too little memory for {count:,} tokens") from None
 
     @cached_property
     def margin(self) -> float:
@@ -219,7 +266,10 @@ class Network:
         fed = tuple(
             each % self.tokenizer.size for each in tokens[: int(min(64, self._longest_batched))]
         )
-        return sensitivity.margin_of(self.module, lambda: self._alone(fed, len(fed)))
+        return sensitivity.margin_of(self.module, lambda: self._sensitivity_probe(fed))
+
+    def _sensitivity_probe(self, text: Tokens) -> torch.Tensor:
+        return self._alone(text, len(text))
 
     def _agree(self, left: torch.Tensor, right: torch.Tensor) -> bool:
         return torch.allclose(left, right, 0, self.margin / _BITS_PER_NAT, equal_nan=True)
@@ -247,16 +297,6 @@ class Network:
                 logs = self.log_probabilities([row])[0]
                 return self._agree(logs[torch.tensor(list(row.paths.values()))], self._probed)
         return False
-
-
-def _mask(row: packing.Row) -> torch.Tensor:
-    """Each token attends to itself and its ancestors."""
-    size = len(row.tokens)
-    related = torch.zeros(size, size, dtype=torch.bool)
-    for path in map(torch.tensor, row.paths.values()):
-        related[path[:, None], path] = True
-    hidden = torch.finfo(torch.float32).min
-    return torch.full((size, size), hidden).masked_fill(related.tril(), 0)[None, None]
 
 
 def _short_context(config: Any) -> float:

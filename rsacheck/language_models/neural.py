@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Located, MissingExtra
@@ -18,11 +18,14 @@ from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, items, words
 
 if TYPE_CHECKING:
+    from numpy import ndarray as Array
+
     from rsacheck.language_models.network import Network, Request, TokenStep, Tracker
     from rsacheck.language_models.tokenization import Encoding
 
 Asked: TypeAlias = tuple[Value, Value | None]  # a text and its context, or None for word by word
 
+_NATS_PER_BIT = math.log(2)
 _INSTALL = 'in rsacheck\'s folder, run: pip install ".[lm]"'
 
 
@@ -122,7 +125,9 @@ class NeuralModel(LanguageModel):
     def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number:
         network = self.network
         if (token := network.tokenizer.token_of(text)) is not None:
-            return numbers.measured(self._row(context)[token], network.margin)
+            return numbers.measured(
+                float(self._row(context)[token]) / -_NATS_PER_BIT, network.margin
+            )
         before, *stretches = whole = self._stretches(text, context)
         if stretches and not before and not self.reading.bos:
             raise _no_context()
@@ -135,21 +140,42 @@ class NeuralModel(LanguageModel):
 
     def next_tokens(self, numbers: Arithmetic, context: Value) -> list[Number]:
         margin = self.network.margin
-        return [numbers.measured(bits, margin) for bits in self._row(context)]
+        bits = self._row(context).astype(float) / -_NATS_PER_BIT
+        return [numbers.measured(each, margin) for each in bits.tolist()]
 
-    def _row(self, context: Value) -> Sequence[float]:
-        """The bits of each next token. The boundary correction is of words, so has no part."""
-        tokens = self.network.tokenizer.context(context, self.reading)
-        if not tokens:
+    @property
+    def margin(self) -> float:
+        return self.network.margin
+
+    def tokens_of(self, texts: Sequence[Value]) -> Array | None:
+        """Each text's place among the outcomes, if all are outcomes."""
+        import numpy as np
+
+        tokenizer = self.network.tokenizer
+        if tokenizer.token_of(texts[0]) is not None and texts is tokenizer.outcomes:
+            return np.arange(len(texts))
+        found = [*map(tokenizer.token_of, texts)]
+        return None if None in found else np.array(found)
+
+    def next_nats(self, contexts: Sequence[Value]) -> Array:
+        """The logarithm of each outcome's probability, in a row for each context."""
+        import numpy as np
+
+        return np.array(self._rows(contexts), float)
+
+    def _row(self, context: Value) -> Any:
+        return self._rows([context])[0]
+
+    def _rows(self, contexts: Sequence[Value]) -> list[Array]:
+        """The boundary correction is of words, so it has no part in the next token's chances."""
+        encoded = [self.network.tokenizer.context(each, self.reading) for each in contexts]
+        if not all(encoded):
             raise _no_context()
-        return self.network.next_bits(tokens, self.reading.stride)
+        return self.network.next_logs(encoded, self.reading.stride)
 
     def _stretches(self, text: Value, context: Value | None) -> list[Stretch]:
         if context is not None:
             return self.network.tokenizer.stretches(text, context, self.reading)
-        if self.reading.is_chat:
-            hint = "write lm(reply | message), or give another entry a bos in place of chat"
-            raise InputError("with chat: true, a text needs the message that it answers", hint=hint)
         if isinstance(text, tuple):
             if not self.reading.bos:  # leaving the first out would shift all the others
                 raise _no_context()

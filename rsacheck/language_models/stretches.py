@@ -15,6 +15,7 @@ Stretch: TypeAlias = str | None  # text with the space that comes before it, or 
 
 # Starts a stretch of tokens that were chosen as such, to which a tokenizer must add nothing.
 CHOSEN = "\ufdd0"
+MESSAGE = "\ufdd1"  # starts the stretch that a reply answers
 
 _CLOSING = ".,;:!?…”»、。，；：！？"
 _CLITIC = re.compile(r"(?:['’](?:s|re|ve|ll|d|m)|n['’]t)\b|['’](?!\S)", re.IGNORECASE)
@@ -92,4 +93,4 @@ def as_reply(text: Value, message: Value, template: Callable[[str], str]) -> lis
     if stopped:
         raise past_stop()
     written = CHOSEN + written if written and isinstance(text, TokenText) else written.rstrip(" ")
-    return [template(asked.strip(" ")), *filter(None, [written]), *[None] * stops]
+    return [MESSAGE + template(asked.strip(" ")), *filter(None, [written]), *[None] * stops]

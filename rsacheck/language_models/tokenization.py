@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from rsacheck.base.caching import cached_property
+from rsacheck.base.caching import cached_property, collector_paused
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.identity import cache_key
@@ -22,7 +22,14 @@ from rsacheck.base.values.kinds import STOP, Value, numeral
 from rsacheck.base.values.printing import abridged, text_of
 from rsacheck.base.values.texts import read_word, token_text
 from rsacheck.language_models.settings import Reading
-from rsacheck.language_models.stretches import CHOSEN, Stretch, as_reply, following, in_context
+from rsacheck.language_models.stretches import (
+    CHOSEN,
+    MESSAGE,
+    Stretch,
+    as_reply,
+    following,
+    in_context,
+)
 
 Tokens: TypeAlias = tuple[int, ...]
 
@@ -75,7 +82,17 @@ class Tokenizer:
     def stretches(self, text: Value, context: Value, reading: Reading) -> list[Stretch]:
         if reading.is_chat:
             return as_reply(text, context, lambda message: self._chat("user", message=message))
+        if self.takes_a_message(reading):
+            return as_reply(text, context, str)
         return in_context(text, context, reading.is_verbatim)
+
+    def takes_a_message(self, reading: Reading) -> bool:
+        """Whether a text is the reply to its context, and does not continue it."""
+        return reading.is_chat
+
+    def message_tokens(self, message: str, reading: Reading) -> Tokens | None:
+        """The tokens before a reply, unless they are just those of the message as a text."""
+        return None
 
     def first(self, reading: Reading) -> int | None:
         if isinstance(reading.bos, str):
@@ -110,11 +127,19 @@ class Tokenizer:
         return tuple(self.backend.encode(text, add_special_tokens=False, verbose=False))
 
     def _encode(self, stretches: tuple[Stretch, ...], reading: Reading) -> Encoding:
+        opening = None
+        if self.takes_a_message(reading):
+            if not (stretches and (stretches[0] or "").startswith(MESSAGE)):
+                hint = "write lm(reply | message); for plain text, use a model that continues it"
+                raise InputError("this model scores a reply, so it needs a message", hint=hint)
+            message = (stretches[0] or "").removeprefix(MESSAGE)
+            opening = self.message_tokens(message, reading)
+            stretches = "" if opening else message, *stretches[1:]
         whole = "".join(filter(None, stretches))
         if "⟨" not in whole and not reading.stride and len(whole) > (self.window or 0):
             self._check_length(len(self.plain(whole)), whole)  # early, as it is slow to cut
-        tokens: list[int] = []
-        ends, before = [0], deque[str]()
+        tokens = list(opening or ())
+        ends, before = [len(tokens)], deque[str]()
         for stretch in stretches:
             clock.check()
             if stretch and stretch[0] == CHOSEN:
@@ -228,6 +253,7 @@ class Tokenizer:
         return {self._name(token): token for token in range(self.size)}
 
     @cached_property
+    @collector_paused()
     def outcomes(self) -> tuple[Value, ...]:
         """A value for each token, each different, which scores as that token after any context.
 
@@ -236,17 +262,26 @@ class Tokenizer:
         tokens, anchor = list(self.pieces), self.plain(_ANCHORS[0])
         texts = [text.strip() for text in self.backend.batch_decode([[each] for each in tokens])]
         spellings = [following(_ANCHORS[0], text) for text in texts]
-        read = self.backend([_ANCHORS[0] + each for each in spellings], add_special_tokens=False)
-        outcomes: list[Value] = [token_text(name, f" {name}") for name in self._named]
-        for token, spelling, read_as in zip(tokens, spellings, read["input_ids"], strict=True):
-            text = spelling.strip()
-            if read_as == [*anchor, token] and _is_word(text) and text != STOP and "⟨" not in text:
+        words = {
+            token: spelling
+            for token, spelling, text in zip(tokens, spellings, texts, strict=True)
+            if _is_word(text) and text != STOP and "⟨" not in text
+        }
+        options = {"add_special_tokens": False, "return_attention_mask": False}
+        read = self.backend([_ANCHORS[0] + each for each in words.values()], **options)
+        found: dict[int, Value] = {}
+        for (token, spelling), read_as in zip(words.items(), read["input_ids"], strict=True):
+            if read_as == [*anchor, token]:
                 with suppress(InputError):
-                    word = read_word(text)
+                    word = read_word(text := spelling.strip())
                     if isinstance(word, str):
-                        outcomes[token] = token_text(word, spelling)
+                        found[token] = token_text(word, spelling)
                     elif not isinstance(word, bool) and text_of(word) == text:  # 01 would be 1
-                        outcomes[token] = numeral(fmpq(word), spelling)
+                        found[token] = numeral(fmpq(word), spelling)
+        outcomes = [
+            found[token] if token in found else token_text(name, f" {name}")
+            for name, token in self._named.items()
+        ]
         if self.end is not None:
             outcomes[self.end] = token_text(STOP, f" {STOP}")
         self._outcomes_by_id = {id(each): token for token, each in enumerate(outcomes)}

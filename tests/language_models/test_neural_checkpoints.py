@@ -3,12 +3,15 @@
 import json
 import math
 import shutil
+from unittest import mock
 
 import pytest
 from neural_support import PIECES, ids, plain_bits, plain_rows, tiny_model, torch, transformers
 
 import rsacheck
 from rsacheck.base.errors import OutOfMemory
+from rsacheck.engines.lowering import shortcut
+from rsacheck.engines.lowering.measured import TokenRow
 from rsacheck.language_models.network import TREE_READERS, Network
 from rsacheck.language_models.neural import NeuralModel
 from rsacheck.language_models.settings import Checkpoint
@@ -126,7 +129,7 @@ def test_a_model_that_sees_ahead_is_refused(tmp_path, check):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"model_type": "t5"}, "not a causal language model"),
+        ({"model_type": "vit"}, "not a causal language model"),
         ({"num_hidden_layers": 3}, "lacks weights"),
         ({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}, "code of its own"),
     ],
@@ -188,3 +191,73 @@ def test_a_list_has_one_surprisal_for_each_item(llama):
     found = rsacheck.load_scene(scene(llama)).eval('surprisals(lm, ["the old", "man", "."])')
     the, old, man, stop = plain_bits(llama, ids("<s>", "▁the", "▁old", "▁man", "."))
     assert found == pytest.approx([the + old, man, stop], abs=0.002)
+
+
+@pytest.mark.parametrize("kind", [*sorted(TREE_READERS), "bloom"])
+def test_rows_that_reuse_the_past_are_those_of_plain_passes(tmp_path, kind):
+    folder = tiny_model(tmp_path, kind, **SETTINGS.get(kind, {}))
+    network = NeuralModel(Checkpoint("tiny", str(folder))).network
+    for contexts in ([(1, 8, 9), (1, 8)], [(1, 8, 9, 10)], [(1, 9), (1, 8, 9, 10, 4), (1,)]):
+        fed = network.tokens_fed
+        for context, logs in zip(contexts, network.next_logs(contexts, None), strict=True):
+            assert logs == pytest.approx(plain_rows(folder, context)[-1].log().numpy(), abs=0.001)
+    assert (network.tokens_fed - fed == 3) == (kind in TREE_READERS)
+
+
+def tiny_t5(folder):
+    tiny_model(folder, bos=None)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
+    config = transformers.T5Config(
+        vocab_size=len(PIECES), **sizes, decoder_start_token_id=0, eos_token_id=2
+    )
+    model = transformers.T5ForConditionalGeneration(config).eval()
+    model.save_pretrained(folder)
+    return model
+
+
+def test_an_encoder_takes_the_context(tmp_path):
+    model, found = tiny_t5(tmp_path), rsacheck.load_scene(scene(tmp_path))
+    message, reply = (torch.tensor([e]) for e in (ids("▁the", "▁old"), ids("▁man", ".", "</s>")))
+    nats = 3 * model(message, labels=reply).loss.item()
+    assert found.eval('-log(lm("man. STOP" | "the old"))') == pytest.approx(nats, abs=0.002)
+    first = model(message, labels=reply).logits[0, 0].softmax(0)[ids("▁man")].item()
+    assert found.eval('lm(* | "the old")')["man"] == pytest.approx(first, rel=0.001)
+    with pytest.raises(rsacheck.InputError, match="needs a message"):
+        found.eval('surprisals(lm, "the old man")')
+    with pytest.raises(rsacheck.InputError, match="has no stride"):
+        rsacheck.load_scene(scene(tmp_path, stride=2)).eval('lm("man" | "the")')
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        "chance(t, prefix, w) * Hearer(w | t, prefix)^3",
+        "exp(2 * log(Hearer(w | t, prefix)) - surprisal(chance(t, prefix, w)))",
+        "Hearer(w | t, prefix) if chance(t, prefix, w) > 0.05 else 0",
+        '(1 - chance(t, prefix, other)) * lm("man" | w.prompt) * chance(t, prefix, w)',
+    ],
+)
+def test_a_speaker_over_the_vocabulary_is_the_same_in_arrays(llama, monkeypatch, score):
+    keys = scene(llama) | {
+        "worlds": {"target": {"prompt": "the old"}, "other": {"prompt": "a horse fell"}},
+        "define": {"chance(t, prefix, w)": "lm(t | append(w.prompt, prefix))"},
+        "agents": {
+            "Hearer(w | t in vocabulary(lm), prefix)": "chance(t, prefix, w)",
+            "Talker(t in vocabulary(lm) | prefix, w)": (
+                f"(t == STOP) if count(tokens(prefix)) == 3 else ({score})"
+            ),
+        },
+    }
+
+    def results():
+        loaded = rsacheck.load_scene(keys)
+        row = loaded.eval('Talker(* | "", target)')
+        one = loaded.eval(f'Talker("{max(row, key=row.get)}" | "", target)')
+        texts = loaded.eval("greedy(Talker, target) + beam(Talker, target, 2)")
+        return [*map(float, row.values()), float(one)], texts
+
+    numbers, texts = results()
+    monkeypatch.setattr(shortcut, "FEWEST_TOKENS", 5)
+    with mock.patch.object(TokenRow, "leaders", autospec=True, side_effect=TokenRow.leaders) as spy:
+        assert results() == (pytest.approx(numbers, rel=1e-4), texts)
+    assert spy.called

@@ -120,3 +120,25 @@ class Game:
 
 def _text(value):
     return " ".join(value) if isinstance(value, tuple) else value
+
+
+def naive_greedy(game, w):
+    def always_best(u):
+        rows = [game.word_speaker(1, u[:place], w) for place in range(len(u) + 1)]
+        return all(row[x] == max(row.values()) for row, x in zip(rows, (*u, STOP), strict=True))
+
+    return [" ".join(u) for u in game.utterances if always_best(u)]
+
+
+def naive_beam(game, w, width):
+    kept = {(): 1}
+    while any(STOP not in text for text in kept):
+        grown = {text: p for text, p in kept.items() if STOP in text}
+        for text in kept.keys() - grown.keys():
+            row = game.word_speaker(1, text, w)
+            grown |= {(*text, word): kept[text] * p for word, p in row.items() if p}
+        ranked = sorted(
+            (-p, game.utterances.index(game.completions(t)[0]), t) for t, p in grown.items()
+        )
+        kept = {text: -p for p, _, text in ranked[:width]}
+    return [" ".join(text[:-1]) for text in kept]

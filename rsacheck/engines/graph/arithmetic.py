@@ -16,12 +16,12 @@ from rsacheck.engines.graph.constants import UNDEFINED, scalar
 from rsacheck.engines.graph.nodes import Declined, Node, Op, Sign
 
 
-def _step(operand: Any) -> Node:
+def as_step(operand: Any) -> Node:
     return operand if isinstance(operand, Node) else scalar(operand)
 
 
 def _on_steps(builder: Callable[..., Node]) -> Any:
-    return staticmethod(lambda *operands: builder(*map(_step, operands)))
+    return staticmethod(lambda *operands: builder(*map(as_step, operands)))
 
 
 def _product(left: Node, right: Node) -> Node:
@@ -56,7 +56,7 @@ class GraphArithmetic(ArithmeticOf[Any]):
     def _add(self, terms: Iterable[Any]) -> Any:
         operands = [*map(self._operand, terms)]
         are_plain = all(isinstance(each, RATIONAL) for each in operands)
-        return scalar(sum(operands)) if are_plain else build.add(*map(_step, operands))
+        return scalar(sum(operands)) if are_plain else build.add(*map(as_step, operands))
 
     add = _add
 
@@ -68,7 +68,7 @@ class GraphArithmetic(ArithmeticOf[Any]):
     number = _operand
 
     def _apply(self, primitive: Primitive, args: list[Any]) -> Any:
-        return build.call(primitive, *map(_step, args))
+        return build.call(primitive, *map(as_step, args))
 
     def _signs(self, number: Any, wanted: int) -> NoReturn:
         raise Declined
@@ -83,7 +83,7 @@ class GraphArithmetic(ArithmeticOf[Any]):
         return self.divide(self.log(number), arb(2).log())
 
     def not_negative(self, number: Any, what: str) -> Any:
-        self.checked.append(build.weight(_step(number)))
+        self.checked.append(build.weight(as_step(number)))
         return self.checked[-1]
 
     def positive(self, number: Any, what: str) -> Any:
@@ -92,7 +92,7 @@ class GraphArithmetic(ArithmeticOf[Any]):
         return self.checked[-1]
 
     def extreme(self, left: Any, right: Any, sign: int) -> Any:
-        turned = _step if sign == POSITIVE else self.negate
+        turned = as_step if sign == POSITIVE else self.negate
         return turned(build.step(Op.LARGER, turned(left), turned(right)))
 
     def when(
@@ -101,11 +101,11 @@ class GraphArithmetic(ArithmeticOf[Any]):
         self.has_chosen = True
         if isinstance(x := self._operand(number), RATIONAL):
             return super().when(x, signs, then, otherwise)
-        x, outside = _step(x), [*self.checked]
+        x, outside = as_step(x), [*self.checked]
         tests = {NEGATIVE: build.positive(build.negate(x)), ZERO_SIGN: build.zero(x)}
         tests[POSITIVE] = build.positive(x)
         holds = build.add(*(test for sign, test in tests.items() if sign & signs))
-        found = build.select(build.positive(holds), _step(then()), _step(otherwise()))
+        found = build.select(build.positive(holds), as_step(then()), as_step(otherwise()))
         self.checked = outside
         return found
 
@@ -113,6 +113,6 @@ class GraphArithmetic(ArithmeticOf[Any]):
 def computed(function: Callable[..., Any], *args: Any, **named: Any) -> Node:
     """The graph of a function of numbers. It is undefined wherever an argument or a check is."""
     numbers = GraphArithmetic()
-    result = _step(function(numbers, *args, **named))
+    result = as_step(function(numbers, *args, **named))
     may_be_unread = (*args, *named.values(), *numbers.checked) if numbers.has_chosen else ()
     return build.multiply(result, *map(build.defined, may_be_unread))

@@ -31,6 +31,14 @@ def table(
     only: Column | None = None,
 ) -> Normalised:
     """An agent's probabilities by outcomes and givens, which must be members of their domains."""
+    found = scores(place, agent, outcomes, givens, only)
+    key = found, outcomes, summed
+    return place.lowering.remembered(key, lambda: normalised(found, union(outcomes), union(summed)))
+
+
+def scores(
+    place: Place, agent: Agent, outcomes: Axes, givens: Sequence[Column], only: Column | None = None
+) -> Node:
     function = place.model.scene.program.function(agent.row_name)
     own = function.variables[len(outcomes) :]
     guards = [
@@ -39,7 +47,7 @@ def table(
         if each in facts.recursion_guards(function) and givens[i].axes
     ]
 
-    def scores(givens: Sequence[Column]) -> Node:
+    def given(givens: Sequence[Column]) -> Node:
         listed = (
             displays.listing(place, *each)
             for each in zip(function.domains, agent.domains, outcomes, strict=False)
@@ -55,15 +63,11 @@ def table(
 
     def in_one_case(case: list[Column]) -> Lowered:
         fixed = dict(zip(guards, case, strict=True))
-        return Numeric(scores([fixed.get(i, each) for i, each in enumerate(givens)]))
+        return Numeric(given([fixed.get(i, each) for i, each in enumerate(givens)]))
 
-    found = (
-        as_node(case_by_case([givens[i] for i in guards], in_one_case, place))
-        if guards
-        else scores(givens)
-    )
-    key = found, outcomes, summed
-    return place.lowering.remembered(key, lambda: normalised(found, union(outcomes), union(summed)))
+    if guards:
+        return as_node(case_by_case([givens[i] for i in guards], in_one_case, place))
+    return given(givens)
 
 
 def _outcome_axes(

@@ -52,7 +52,7 @@ from rsacheck.engines.lowering.places import Place
 from rsacheck.engines.lowering.records import fields
 from rsacheck.language.functions import logic
 from rsacheck.language.functions.distributions import WEIGHTED
-from rsacheck.language.resolution import terms
+from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.terms import Term
 from rsacheck.language.resolution.word_by_word import summed_meaning
 
@@ -100,6 +100,8 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             owners = place.lower(term.owner)
             return fields(owners, single(term.name), place) or place.last_step(term, [owners])
         case terms.LanguageModelRead():
+            if place.lowering.measure and dependencies.reads_neural_model(term):
+                return place.lowering.measure(term, place)
             return place.last_step(term, _children(term, place))
         case terms.Index():
             items, position = _children(term, place)

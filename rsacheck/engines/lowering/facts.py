@@ -17,18 +17,20 @@ class Reads(NamedTuple):
     agents: bool
     parameters: frozenset[str] = frozenset()  # this and the next are known only without agents
     lexicon: bool = False
+    measurements: bool = False
 
 
 @lru_cache(_MOST_KEPT)
 def reads(term: Term) -> Reads:
-    parameters, lexicon = set(), False
+    parameters, lexicon, is_neural = set(), False, False
     for part in dependencies.reach([term]):
         if dependencies.reads_agent(part) and not dependencies.language_model_of(part):
             return Reads(True)
         if isinstance(part, terms.Parameter):
             parameters.add(part.name)
         lexicon |= isinstance(part, terms.BuiltInCall) and "lexicon" in part.function.reads
-    return Reads(False, frozenset(parameters), lexicon)
+        is_neural |= dependencies.reads_neural_model(part)
+    return Reads(False, frozenset(parameters), lexicon, is_neural and dependencies.measures([term]))
 
 
 @lru_cache(_MOST_KEPT)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rsacheck.base.values.domains import Domain, Prefixes
+from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Codes
@@ -28,6 +28,9 @@ class MemberColumn(NamedTuple):
 
 def members(place: Place, source: str | Term, column: Column) -> MemberColumn:
     domain = place.model.domain(source)
+    if isinstance(domain, OpenPrefixes):
+        found, sound = as_members(place, domain, column)
+        return MemberColumn(found, sound, found.codes)
     if isinstance(domain, Prefixes):
         found, sound = _prefixes(place, domain, column)
         return MemberColumn(found, sound, found.codes)

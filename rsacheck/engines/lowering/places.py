@@ -73,6 +73,7 @@ class Lowering:
         self.engine = Engine(engine.scenes, engine.numbers)
         self.engine.gives_hints = False
         self.lower, self.lanes = lower, lanes
+        self.measure: Callable[[Any, Place], Lowered] | None = None  # lowers a neural model's read
         self.runner = Bounded()
         self.kept: dict[Hashable, Any] = {}
         self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
@@ -239,7 +240,9 @@ class Place:
         """Whether the plain evaluator has all that the term reads, at little cost."""
         reads = facts.reads(term)
         varies = any(name in reads.parameters for name, _ in self.inputs)
-        return not (reads.agents or varies or (reads.lexicon and self.lowering.lanes))
+        return not (
+            reads.agents or reads.measurements or varies or (reads.lexicon and self.lowering.lanes)
+        )
 
     def is_fixed(self, term: Term) -> bool:
         """Whether the term is plain and reads no trial, so the place's own model can give it."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import DECLINED
+from rsacheck.base.values.domains import Unlisted
 from rsacheck.base.values.kinds import Number, Value
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.model import Engine, Model
@@ -17,10 +18,12 @@ from rsacheck.language.model.scenes import Table
 from rsacheck.language.resolution.terms import Term, Variable
 
 if TYPE_CHECKING:
+    from rsacheck.engines.lowering.measured import MeasuredTables
     from rsacheck.engines.lowering.tables import Tables
 
 # Below this many cells, importing NumPy takes longer than it saves, and rationals stay exact.
 LEAST_WORK = 20_000
+FEWEST_TOKENS = 2_000
 _MOST_MODELS, _MOST_CELLS = 50, 1 << 25
 _MOST_FOR_ALL_ROWS = 10_000_000
 
@@ -115,3 +118,31 @@ class ArrayShortcut:
         except DECLINED:
             return False
         return True
+
+
+class MeasuringShortcut(ArrayShortcut):
+    """For an engine that reads a neural model. It takes only rows over thousands of outcomes."""
+
+    _measured: MeasuredTables | None = None
+
+    def row(
+        self, model: Setting, name: str, kept: Sequence[bool] | None, givens: Arguments
+    ) -> Mapping[Value, Number] | None:
+        assert isinstance(model, Model)
+        domain, *others = model.agents[name].outcome_domains
+        if kept or others or domain.size < FEWEST_TOKENS or isinstance(domain, Unlisted):
+            return None
+        from rsacheck.engines.lowering.measured import MeasuredTables
+
+        if self._measured is None or self._measured.is_full:
+            self._measured = MeasuredTables(self.engine)
+        try:
+            return self._measured.row(model, name, givens)
+        except DECLINED:
+            return None
+
+    def takes(self, model: Setting, term: Term) -> bool:
+        return False
+
+    def _passes(self, check: Callable[[Tables], None]) -> bool:
+        return False

@@ -12,7 +12,7 @@ from flint import arb
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.arithmetic import GraphArithmetic, computed
+from rsacheck.engines.graph.arithmetic import GraphArithmetic, as_step, computed
 from rsacheck.engines.graph.axes import Axes, along, free_axis, size_of, union
 from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, scalar
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
@@ -96,7 +96,8 @@ def _by_averages(function: Callable[..., Value], place: Place, *values: Lowered)
     if any(each.mask is not first.mask for each in lists):
         raise Declined
 
-    def average(number: Node) -> Node:
+    def average(measure: Node | Value) -> Node:
+        number = as_step(measure)
         if is_weighted:
             return total(build.multiply(first.mask, number), union(first.along))
         return build.divide(_sum(first, number), _sum(first, ONE))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -45,8 +46,16 @@ _HINT = "write one symbol's rules on a line, each with its weight: NP -> DT NN [
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(_SYNTAX, parser="lalr")
+def _parser(needs_weights: bool) -> Lark:
+    return Lark(_SYNTAX.replace("WEIGHT?", "WEIGHT") if needs_weights else _SYNTAX, parser="lalr")
+
+
+def _parsed(text: str, has_weights: bool) -> Tree[Token]:
+    """Before a weight that must come, `#` is a treebank's tag. Elsewhere it starts a comment."""
+    if has_weights:
+        with suppress(UnexpectedInput):  # the looser syntax finds which rule lacks its weight
+            return _parser(True).parse(text)
+    return _parser(False).parse(text)
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,7 @@ def read_grammar(text: Scalar, has_weights: bool = True) -> Grammar:
         lambda m: "%start".rjust(m.start(1) - m.start() - 1) + f" {m[1]} ", text.text
     )
     try:
-        lines = _parser().parse(plain + "\n").children
+        lines = _parsed(plain + "\n", has_weights).children
     except UnexpectedInput as error:
         start = min(max(error.pos_in_stream or 0, 0), max(len(text.text.rstrip()) - 1, 0))
         raise InputError(

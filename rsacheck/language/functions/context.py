@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -36,6 +37,14 @@ class FileView(Protocol):
     def require_named(self, text: Value) -> None: ...
 
     def read_empty(self, row: str) -> None: ...
+
+
+class WideRow(Mapping[Value, Number]):
+    """A row with too many outcomes to compare one by one."""
+
+    @abstractmethod
+    def leaders(self, count: int) -> dict[Value, Number]:
+        """The scores, not normalised, of all outcomes that may be among so many of the best."""
 
 
 class Chooser(Protocol):

@@ -17,7 +17,7 @@ from rsacheck.base.values.kinds import STOP, Number, Text, TokenText, Value
 from rsacheck.base.values.printing import as_text, spelling_of, text_of
 from rsacheck.base.values.texts import join, tokens
 from rsacheck.language.functions.arguments import as_integer
-from rsacheck.language.functions.context import SceneView
+from rsacheck.language.functions.context import SceneView, WideRow
 from rsacheck.language.functions.declaration import Order, built_in
 from rsacheck.language.functions.distributions import best_positions
 
@@ -66,7 +66,7 @@ def _rank(model: SceneView, text: Text, finished: bool) -> tuple[bool, Any, str]
     """A sort key in domain order. An unfinished text stands where its first completion does."""
     words = (*tokens(text), *[STOP] * finished)
     rank = None if _is_open(model) else model.domain("utterances").rank(words)
-    return rank is None, rank or (), text_of(text)
+    return rank is None, () if rank is None else rank, text_of(text)
 
 
 @built_in(reads=("utterances",), takes_agent=True, order=Order.OF_UTTERANCES)
@@ -77,6 +77,7 @@ def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
     while pending:
         prefix = pending.pop()
         row = row_after(prefix)
+        row = row.leaders(1) if isinstance(row, WideRow) else row
         words = list(map(as_text, row))
         for place in best_positions(model.numbers, list(row.values())) if row else ():
             if words[place] == STOP:
@@ -130,12 +131,11 @@ def beam(model: SceneView, agent: str, first: Value, *others: Value) -> tuple[Va
     while not all(each.finished for each in kept):
         clock.check()
         candidates = [each for each in kept if each.finished]
-        for each in kept:
-            for word, probability in (
-                ()
-                if each.finished
-                else _contenders(numbers, [*row_after(each.text).items()], width, itemgetter(1))
-            ):
+        for each in (each for each in kept if not each.finished):
+            row = row_after(each.text)
+            words = row.leaders(width) if isinstance(row, WideRow) else row
+            chances = [(word, row[word]) for word in words]
+            for word, probability in _contenders(numbers, chances, width, itemgetter(1)):
                 if numbers.sign(probability, "whether a word is possible") == POSITIVE:
                     text = each.text if word == STOP else join((each.text, as_text(word)))
                     total = numbers.multiply(each.probability, probability)

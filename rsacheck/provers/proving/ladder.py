@@ -23,7 +23,7 @@ from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.evaluation.rows import blame_cell
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.engines.evaluation.workspace import Maxima
-from rsacheck.engines.lowering.shortcut import ArrayShortcut
+from rsacheck.engines.lowering.shortcut import ArrayShortcut, MeasuringShortcut
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.terms import Levelled, Term
@@ -230,7 +230,9 @@ class Ladder:
                 reason, needs_bits = str(undecided), engine.numbers.lost_precision
         raise Undecided(reason)
 
-    def _measure(self, task: Callable[[Model], _Result], settings: Settings) -> _Result:
+    def _measure(
+        self, task: Callable[[Model], _Result], settings: Settings, in_arrays: bool = True
+    ) -> _Result:
         """Runs a task that reads a neural model. No stronger arithmetic would narrow a margin."""
         from rsacheck.arithmetic.measurements import Measurements
         from rsacheck.engines.evaluation.batching import Batcher, Rehearsal
@@ -241,16 +243,20 @@ class Ladder:
             task(stage.model(self.scope.home, settings))
 
         engine = self._measuring
-        if engine is None or engine.stack.size > limits.values // 2:
+        if engine is None or not in_arrays or engine.stack.size > limits.values // 2:
             engine = Engine(
                 self.scenes, Measurements(192, 2_048), checks_weights=self.checks_weights
             )
-        self._measuring, engine.batcher = engine, Batcher(rehearse)
+            if in_arrays:
+                self._measuring, engine.arrays = engine, MeasuringShortcut(engine)
+        engine.batcher = Batcher(rehearse)
         engine.measured, engine.folds, engine.maxima = True, {}, self.maxima
         try:
             with precision(engine.numbers.precision):
                 return task(engine.model(self.scope.home, settings))
         except Undecided:
+            if engine.arrays and engine.arrays.used:  # cell by cell, more of the errors cancel
+                return self._measure(task, settings, False)
             raise Undecided("the comparison lies inside the margin of measurement") from None
 
     def at_its_level(self, term: Levelled, settings: Settings) -> Term:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
+from rsacheck.base.caching import collector_paused
 from rsacheck.base.errors import InputError, Located, Span
 from rsacheck.base.values.cells import KeyedRows
 from rsacheck.base.values.kinds import NUMBER, STOP, Record, Spelled, Value, names_in
@@ -74,7 +73,7 @@ def read_part(path: Path, named_at: Scalar, options: TableOptions) -> Part:
 def read_data(node: YamlNode) -> DataTable:
     options, parts, cells = read_options(node), dict[str, Part](), 0
     found = [(path, name) for name in options.files for path in paths_matching(name)]
-    with _collector_paused():
+    with collector_paused():
         for path, name in found:
             if (key := os.path.abspath(path)) in parts:
                 raise InputError(f"{path} is named twice, so its rows would count twice", name)
@@ -96,18 +95,6 @@ def read_data(node: YamlNode) -> DataTable:
         table = _table(filled, options)
     table.matches = [str(path) for path, name in found if "*" in name.text]
     return table
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pauses garbage collection, which would spend a third of the time on rows still in use."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _locator(parts: Sequence[Part]) -> Callable[[int, str], Located]:
