@@ -16,7 +16,7 @@ def main() -> None:
     # The limits bound every number already, and SymPy prints through Python's integers.
     sys.set_int_max_str_digits(0)
     # The memo tables only grow, so frequent collections would scan them for nothing.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 10, 10)
     # Starting threads for matrix products takes longer than they save, and `--jobs` has the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # On a busy machine, torch's threads are ten times slower if they spin while they wait.

@@ -227,7 +227,9 @@ class ArithmeticOf(ABC, Generic[Real]):
         for term in terms:
             if type(term) is real_type:
                 reals.append(term)
-            elif type(term) is fmpq or isinstance(term, RATIONAL):  # the first test is quicker
+            elif type(term) is int:  # these tests are quicker than the last
+                exact += term
+            elif type(term) is fmpq or isinstance(term, RATIONAL):
                 if term:
                     exact += term
                     if type(term) is not int and type(exact) is fmpq and exact.height_bits() > 2000:
@@ -252,6 +254,8 @@ class ArithmeticOf(ABC, Generic[Real]):
         return self.add((left, self.negate(right)))
 
     def multiply(self, left: Value, right: Value) -> Number:
+        if type(right) is int and right == 1 and (type(left) is int or type(left) is fmpq):
+            return left
         if isinstance(left, RATIONAL):
             if isinstance(right, RATIONAL):
                 return self._fit(left * right)

@@ -153,7 +153,7 @@ def test_a_fit_of_such_a_speaker(check):
     assert check("price ~= 1.099", scene, with_="fitted").verdict == "observed"
 
 
-@pytest.mark.parametrize("claim", ['S1("a" | one) > 0', "entropy(S1_inc(* | one)) > 0"])
+@pytest.mark.parametrize("claim", ["entropy(S1(* | one)) > 0", "entropy(S1_inc(* | one)) > 0"])
 def test_a_claim_that_needs_them_all_says_which_part(check, claim):
     found = check(claim, LONG)
     assert found.verdict == "error"

@@ -76,6 +76,7 @@ class State:
 
 
 END: Final = State({})
+_ONLY_STOP: Final = State({STOP: END})
 
 
 class Listed(State):
@@ -87,10 +88,13 @@ class Listed(State):
     @cached_property
     def moves(self) -> Mapping[Text, State]:  # type: ignore[override]
         clock.check()
-        return {
-            word: END if word == STOP else Listed(rest, self.depth + 1)
-            for word, rest in self.by_next_word.items()
-        }
+        return {word: self._after(word, rest) for word, rest in self.by_next_word.items()}
+
+    def _after(self, word: Text, rest: Sequence[Value]) -> State:
+        if word == STOP:
+            return END
+        is_last = len(rest) == 1 and type(rest[0]) is str and rest[0].count(" ") == self.depth
+        return _ONLY_STOP if is_last else Listed(rest, self.depth + 1)
 
     @cached_property
     def by_next_word(self) -> dict[Text, list[Value]]:

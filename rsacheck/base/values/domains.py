@@ -78,7 +78,9 @@ class Domain(Members):
         if isinstance(state, Listed):
             return state.texts
         last: Any = self.start.follow(words[:-1])
-        return tuple(last[0].by_next_word[STOP])
+        if isinstance(last[0], Listed):
+            return tuple(last[0].by_next_word[words[-1]])
+        return self.completions(*last)
 
     def sample(self, count: int) -> list[Words]:
         """The words of some members, evenly spread."""

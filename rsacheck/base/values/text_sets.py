@@ -47,6 +47,9 @@ class TextSet(ABC):
         _check_count(self.start.count)
         return tuple(self._in_order())
 
+    def is_listed_as(self, items: Sequence[Any]) -> bool:
+        return items is self.__dict__.get("listed")
+
     def completions(self, state: State, before: Words) -> tuple[Text, ...]:
         _check_count(state.count)
         whole = (words for words, last in state.paths(before) if last is END)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rsacheck.arithmetic.interface import NEGATIVE, ZERO, Arithmetic
+from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values.automata import State
 from rsacheck.base.values.domains import Domain, Prefixes
-from rsacheck.base.values.kinds import RATIONAL, Distribution, Number, Value
-from rsacheck.base.values.printing import brief
+from rsacheck.base.values.kinds import RATIONAL, STOP, Distribution, Number, Value
+from rsacheck.base.values.printing import brief, text_of
 from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.frames import Arguments
 from rsacheck.engines.evaluation.memo import Memo
@@ -167,11 +169,41 @@ class Agent:
         engine = self.model.engine
         try:
             row = engine.arrays.row(self.model, self.name, None, givens) if engine.arrays else None
-            if row is None:
+            if row is None and self._walks_the_tree:
+                row = normalised(self.model.numbers, self._along_the_tree(*givens))
+            elif row is None:
                 row = normalised(self.model.numbers, self.scores(givens, self.row_name))
             return row
         finally:
             engine.stack.empty_row = None  # a score reads an empty row as zeros
+
+    @cached_property
+    def _walks_the_tree(self) -> bool:
+        if not (
+            is_whole_speaker(self.model.scene.program, self.name) and self.model.steps_total_one
+        ):
+            return False
+        return self.domains[0].is_plain_text and bool(self.domains[0].members)
+
+    def _along_the_tree(self, world: Value) -> Row:
+        """A standard speaker's scores, with the product over a shared beginning taken once."""
+        by_words: Any = self.model.agents[self.name.replace("_inc", "_word")]  # type: ignore[attr-defined]
+        multiply, found = self.model.numbers.multiply, dict[Value, Number]()
+        pending: list[tuple[str, State, Number]] = [("", self.domains[0].start, 1)]
+        while pending:
+            prefix, state, chance = pending.pop()
+            # The speaker who got so far takes a step with no rival for certain.
+            is_forced = prefix and len(state.moves) == 1
+            row = dict.fromkeys(state.moves, 1) if is_forced else by_words.row((prefix, world))
+            for word, share in row.items():
+                if word == STOP:
+                    found[prefix] = multiply(chance, share)
+                else:
+                    longer = f"{prefix} {text_of(word)}".lstrip()
+                    pending.append((longer, state.moves[word], multiply(chance, share)))
+        return {
+            text: found[text] for text in sorted(found, key=self.domains[0].positions.__getitem__)
+        }
 
     def _candidates(self, givens: Arguments) -> Iterable[Value]:
         """The outcomes, less any whose score is known to be 0."""

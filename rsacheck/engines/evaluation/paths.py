@@ -88,6 +88,7 @@ class Paths:
         self._groups: dict[Words, Row] = {}
         self._rests: dict[State, Row] = {END: everywhere}
         self._totals: dict[Words, Row] = {}
+        self._next: dict[Words, list[Text]] = {}
         self._viable: dict[tuple[State, int], int] = {}
 
     @staticmethod
@@ -111,6 +112,10 @@ class Paths:
         return {w: +x if isinstance(x, int) else x for w, x in pairs if not is_zero(x)}
 
     def _product(self, one: Row, other: Row) -> Row:
+        if not (one and other):
+            return {}
+        if one is self._own[()] or other is self._own[()]:
+            return other if one is self._own[()] else one
         multiply = self.numbers.multiply
         return {world: multiply(x, other[world]) for world, x in one.items() if world in other}
 
@@ -135,6 +140,8 @@ class Paths:
     def rest(self, start: State) -> Row:
         """The summed meaning of every way to finish."""
         rests, groups = self._rests, self._groups
+        if start in rests:
+            return rests[start]
         for state in after_their_targets(start, rests.__contains__):
             clock.check()
             for words in (words for words, _ in state.groups if words not in groups):
@@ -145,6 +152,8 @@ class Paths:
         return rests[start]
 
     def _phrases_after(self, words: Words) -> list[Row]:
+        if not self.phrases:
+            return []
         return [row for phrase, row in self.phrases.items() if phrase[: len(words)] == words]
 
     def totals(self, words: Words) -> Row:
@@ -170,11 +179,20 @@ class Paths:
         found: Any = self.utterances.after(prefix)
         state, words = found
         live = [*state.moves]
-        if world in self.totals(words):
-            # A phrase may be true though a word of it is false.
-            degrees = self.degrees
-            live = live if self.phrases else [word for word in live if world in degrees[word]]
+        if self.phrases:  # one may be true though a word of it is false
+            pass
+        elif world in self.totals(words):
+            live = [word for word in live if world in self.degrees[word]]
+        else:
+            live = self._onward(words, state)
         return sorted(live, key=self.model.domain("words").positions.__getitem__)
+
+    def _onward(self, words: Words, state: State) -> list[Text]:
+        """The next words that are true of some world of which these words are."""
+        if words not in self._next:
+            alive, degrees = self._own_meaning(words).keys(), self.degrees
+            self._next[words] = [e for e in state.moves if not alive.isdisjoint(degrees[e])]
+        return self._next[words]
 
     def _true_in(self, row: Row) -> int:
         """The worlds in which it is above 0, as bits."""
@@ -224,6 +242,8 @@ class ByPaths(Setting):
 
 def _has_finite_costs(model: Any) -> bool:
     """Then a standard speaker has a next word after any that it says, so its steps total 1."""
+    if model.scene.spec.cost is None and "cost" not in model.scene.spec.definitions:
+        return True
     body, stack = cost_of_a_word(model.scene.program), model.engine.stack
     code, before = model.scene.library.code(body.term, body.variables), stack.empty_row
     try:

@@ -53,6 +53,9 @@ class Bounded(Runner[Bounds]):
     def join(self, parts: Sequence[Bounds], change: Callable[[Sequence[Array]], Array]) -> Bounds:
         return bounds.joined(parts, change)
 
+    def main_array(self, cells: Bounds) -> Array | None:
+        return cells.cells if cells.radius is None and cells.scale is None else None
+
     def spread(self, arg: Node, node: Node, window: Window) -> Bounds:
         found = super().spread(arg, node, window)
         sharpness = _SHARPNESS.get(node.op) if arg.rational and arg is node.args[0] else None

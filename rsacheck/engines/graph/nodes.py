@@ -61,7 +61,7 @@ class Op(Enum):
     POSITIVE = auto()  # 1 or 0
     ZERO = auto()  # 1 or 0
     SELECT = auto()
-    WEIGHT = auto()  # itself, if it is finite and not negative
+    WEIGHT = auto()  # itself, if it is finite and not negative. Detail: its sign, if that is known
     DEFINED = auto()  # 1, if it is defined
     FINITE = auto()  # itself, but 0 for an infinity, and for NaN too if its detail is true
     UNUSUAL = auto()  # 1 where it is its detail, which is "-inf", "inf" or "nan", and else 0
@@ -332,6 +332,8 @@ def _traits(op: Op, args: tuple[Node, ...], detail: Any) -> Traits:
             )
         case Op.ABS:
             return Traits(weight, finite, risk, args[0].top)
+        case Op.WEIGHT if detail:
+            return Traits(detail, finite, risk, args[0].top)
         case Op.WEIGHT:
             return Traits(
                 weight, True, Risk.MISTAKE if risk or not (sign and finite) else risk, args[0].top

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -108,12 +108,32 @@ class Runner(ABC, Generic[Cells]):
         axis, ranges = split
         blocks = (self._in_blocks(node, {**window, axis: each}) for each in ranges)
         if axis in node.axes:
-            place = node.axes.index(axis)
-            return self.join([*blocks], lambda arrays: np.concatenate(arrays, place))
+            return self._assembled(blocks, node.axes.index(axis), sum(map(len, ranges)))
         result = next(blocks)
         for block in blocks:
             result = self.apply(Op.LARGER if node.op is Op.MAX else Op.ADD, node, (result, block))
         return result
+
+    def _assembled(self, blocks: Iterable[Cells], place: int, length: int) -> Cells:
+        """Joins blocks. Their main arrays go to their places at once, so memory is not doubled."""
+        whole: Array | None = None
+        parts, start = list[Cells](), 0
+        for block in blocks:
+            main = self.main_array(block)
+            if main is not None and (whole is not None or not parts):
+                if whole is None:
+                    whole = np.empty((*main.shape[:place], length, *main.shape[place + 1 :]))
+                view = whole[(*[slice(None)] * place, slice(start, start + main.shape[place]))]
+                view[...], start = main, start + main.shape[place]
+                block = self.move(block, lambda array: view)  # noqa: B023
+            else:
+                whole = None
+            parts.append(block)
+        return self.join(parts, lambda e: np.concatenate(e, place) if whole is None else whole)
+
+    def main_array(self, cells: Cells) -> Array | None:
+        """The one array of floats that holds the cells, if there is just one."""
+        return None
 
     def step(self, node: Node, window: Window) -> Cells:
         op, detail = node.op, node.detail

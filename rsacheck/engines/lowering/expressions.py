@@ -392,7 +392,7 @@ def _on_the_trie(term: terms.BuiltInCall, parts: list[Lowered], place: Place) ->
         return texts.steps(home, *columns)
     first, second = columns
     if paths.unlisted_utterances(home) and not isinstance(first.values, texts.Places):
-        return None
+        return paths.appended(place, first, second)
 
     def spelt() -> Column:
         return place.column(place.last_step(term, parts))

@@ -22,13 +22,29 @@ class Reads(NamedTuple):
 
 @lru_cache(_MOST_KEPT)
 def reads(term: Term) -> Reads:
+    return _reads(term, by_key=True)
+
+
+@lru_cache(_MOST_KEPT)
+def _entries_reads(scene: terms.Owner, function: str) -> Reads:
+    return _reads(entries_read(scene, function), by_key=False)
+
+
+def _reads(term: Term, by_key: bool) -> Reads:
+    """`by_key` looks up what a lexicon or the like reads, which is long and always the same."""
     parameters, lexicon, is_neural = set(), False, False
-    for part in dependencies.reach([term]):
+    for part in dependencies.reach([term], into_keys=not by_key):
         if dependencies.reads_agent(part) and not dependencies.language_model_of(part):
             return Reads(True)
         if isinstance(part, terms.Parameter):
             parameters.add(part.name)
-        lexicon |= isinstance(part, terms.BuiltInCall) and "lexicon" in part.function.reads
+        elif isinstance(part, terms.BuiltInCall) and part.function.of_scene:
+            lexicon |= "lexicon" in part.function.reads
+            if by_key:
+                if (inner := _entries_reads(part.scene, part.function.name)).agents:
+                    return inner
+                parameters |= inner.parameters
+                lexicon, is_neural = lexicon or inner.lexicon, is_neural or inner.measurements
         is_neural |= dependencies.reads_neural_model(part)
     return Reads(False, frozenset(parameters), lexicon, is_neural and dependencies.measures([term]))
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes
+from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Unlisted
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Codes
 from rsacheck.engines.graph.constants import ONE, constant, numbers_of
 from rsacheck.engines.graph.nodes import Node
-from rsacheck.engines.lowering.columns import Column, definedness
+from rsacheck.engines.lowering.columns import Column, Values, definedness
 from rsacheck.engines.lowering.displays import displays
 from rsacheck.engines.lowering.places import Place
 from rsacheck.engines.lowering.texts import Places
@@ -24,6 +25,14 @@ class MemberColumn(NamedTuple):
     column: Column  # its codes are places in the model's domain, unless that is `prefixes`
     sound: Node  # NaN where a value is no member. The column has some member there instead
     places: Codes  # in each trial's own domain
+
+
+class Beginnings(Values):
+    """Texts that are known to be prefixes of a domain's."""
+
+    def __init__(self, items: Sequence[Value | None], texts: Domain) -> None:
+        super().__init__(items)
+        self.texts = texts
 
 
 def members(place: Place, source: str | Term, column: Column) -> MemberColumn:
@@ -68,6 +77,8 @@ def _listed(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]
 
 def as_members(place: Place, domain: Domain, column: Column) -> tuple[Column, Node]:
     """With no need of the domain's list, and so with codes that are no places in it."""
+    if isinstance(domain, Unlisted) and domain.texts.is_listed_as(column.values.items):
+        return column, ONE
     found = place.column(place.each(domain, partial(place.model.member, domain), [column]))
     return found, definedness(found)
 
@@ -82,6 +93,8 @@ def _prefixes(place: Place, domain: Prefixes, column: Column) -> tuple[Column, N
         trials = place.trials_as_read(place.model.scene.display)
         found = place.column(place.each(Prefixes, in_trial, [trials, column]))
         return found, definedness(found)
+    if isinstance(column.values, Beginnings) and column.values.texts is domain.utterances:
+        return column, ONE
     if (
         isinstance(column.values, Places)
         and column.values.trie.listed.items is domain.utterances.members

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from rsacheck.engines.evaluation.paths import ByWords, takes_paths
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Array, Axis, Codes, along, arranged, free_axis, union
 from rsacheck.engines.graph.constants import ONE, ZERO, truths
-from rsacheck.engines.graph.nodes import Declined, Node, Op, node
+from rsacheck.engines.graph.nodes import Declined, Node, Op, Sign, node
 from rsacheck.engines.graph.sums import total
 from rsacheck.engines.lowering import weights
 from rsacheck.engines.lowering.choices import chosen
@@ -30,9 +32,10 @@ from rsacheck.engines.lowering.columns import (
     combinations,
     encoded,
     fresh_axes,
+    jointly,
 )
 from rsacheck.engines.lowering.displays import displays
-from rsacheck.engines.lowering.members import members
+from rsacheck.engines.lowering.members import Beginnings, members
 from rsacheck.engines.lowering.places import Place
 from rsacheck.engines.lowering.texts import Places, plain_text, wording
 from rsacheck.language.resolution import terms
@@ -56,9 +59,24 @@ def unlisted_utterances(place: Place) -> Unlisted | None:
     return found if isinstance(found, Unlisted) and found.is_plain_text else None
 
 
-def _texts(column: Column) -> list[str]:
+def _texts(column: Column) -> Sequence[str]:
     """The values of a compact column, which must all be plain text."""
-    return [*map(plain_text, column.values.items)]
+    items: Any = column.values.items
+    return items if column.values.types == {str} else [*map(plain_text, items)]
+
+
+def appended(place: Place, texts: Column, words: Column) -> Column | None:
+    """`append` of plain texts, with one list of results for the same arguments."""
+    texts, words = texts.compact, words.compact
+    if texts.values.types | words.values.types != {str} or "" in words.values.items:
+        return None
+
+    def make() -> Column:
+        (firsts, seconds), codes = jointly([texts, words])
+        pairs = zip(texts.values.only(firsts).items, words.values.only(seconds).items, strict=True)
+        return Column(Values([f"{text} {word}" if text else word for text, word in pairs]), codes)
+
+    return place.lowering.remembered((appended, texts, words), make)
 
 
 def steps_total_one(place: Place) -> Node | None:
@@ -109,17 +127,20 @@ def summed(found: SummedMeaning, place: Place) -> Node | None:
 
     parts = []
     if (start := by_words.start) and by_words.words(utterances):
-        key = summed, found.call, home.key, worlds, frozenset(taken)
+        states = _states(prefixes.values, texts, start, home)
+        has_gap = None in states  # without one, the graph may know that every cell is above 0
+        key = summed, found.call, home.key, worlds, frozenset(taken), has_gap
 
         def make() -> tuple[Node, Axis, dict[State, int]]:
             is_fixed = home.is_fixed(found.call) and isinstance(worlds, Column)
-            known = _plain_rests(start, home, place.column(worlds), taken) if is_fixed else None
-            return known or _rests(start, degrees, taken)
+            known = is_fixed and _plain_rests(start, home, place.column(worlds), taken, has_gap)
+            return known or _rests(start, degrees, taken, has_gap)
 
         rests, axis, places = place.lowering.remembered(key, make)
-        states = _states(texts, start, home)
         at = np.array([places[each] if each else len(places) for each in states])
-        plain = Column(Values(texts), prefixes.codes)
+        plain = (
+            prefixes if texts is prefixes.values.items else Column(Values(texts), prefixes.codes)
+        )
         units = wording(plain.values, place)
         own, text = weights.by_words(
             plain, units, partial(degrees, units.words), build.multiply, taken
@@ -139,7 +160,11 @@ def summed(found: SummedMeaning, place: Place) -> Node | None:
     return build.add(*parts)
 
 
-def _states(texts: Sequence[str], start: State, place: Place) -> list[State | None]:
+def _states(values: Values, texts: Sequence[str], start: State, place: Place) -> list[State | None]:
+    return place.lowering.remembered((_states, values, start), lambda: _walked(texts, start, place))
+
+
+def _walked(texts: Sequence[str], start: State, place: Place) -> list[State | None]:
     """Each is one move from the state of its beginning, which many texts share."""
     beginnings: dict[str, State | None] = {"": start}
     found = []
@@ -157,7 +182,7 @@ def _states(texts: Sequence[str], start: State, place: Place) -> list[State | No
 
 
 def _plain_rests(
-    start: State, place: Place, worlds: Column, taken: set[Axis]
+    start: State, place: Place, worlds: Column, taken: set[Axis], has_gap: bool
 ) -> tuple[Node, Axis, dict[State, int]] | None:
     """`_rests` by the plain evaluator, whose digits do not wear away along a long utterance."""
     domain = place.model.domain("worlds")
@@ -165,34 +190,40 @@ def _plain_rests(
     if paths is None or displays(place, "worlds"):
         return None
     states = [*after_their_targets(start)]
-    axis, world = fresh_axes((len(states) + 1, domain.size), taken)
-    table = weights.of_rows([*map(paths.rest, states), {}], domain, axis, world)
+    axis, world = fresh_axes((len(states) + has_gap, domain.size), taken)
+    table = weights.of_rows([*map(paths.rest, states), *[{}] * has_gap], domain, axis, world)
     worlds, sound, _ = members(place, "worlds", worlds)
     rests = build.multiply(build.gather(table, ((world, worlds.codes),)), sound)
     return rests, axis, {state: place for place, state in enumerate(states)}
 
 
 def _rests(
-    start: State, degrees: Callable[[Sequence[Any], Axis], Node], taken: set[Axis]
+    start: State, degrees: Callable[[Sequence[Any], Axis], Node], taken: set[Axis], has_gap: bool
 ) -> tuple[Node, Axis, dict[State, int]]:
-    """The summed meaning of every way to finish from each state, and last a 0 for no state."""
+    """The summed meaning of every way to finish from each state, and last a 0 for any gap."""
     states = [*after_their_targets(start)]
     if sum(len(state.groups) for state in states) > _MOST_GROUPS:
         raise Declined
     groups = {g: n for n, g in enumerate(dict.fromkeys(g for s in states for g, _ in s.groups))}
     word = free_axis(sum(map(len, groups)), taken)
-    group = free_axis(len(groups), {*taken, word})
+    group, every = (
+        free_axis(len(groups), {*taken, word}),
+        degrees([w for g in groups for w in g], word),
+    )
     owners = Codes((word,), np.repeat(np.arange(len(groups)), [*map(len, groups)]))
     is_in = node(Op.MATCH, detail=(owners, along(group)))
-    sums = total(build.multiply(is_in, degrees([w for g in groups for w in g], word)), (word,))
+    sums = total(build.multiply(is_in, every), (word,))
+    if every.sign is Sign.POSITIVE and every.finite:  # no group is empty
+        sums = node(Op.WEIGHT, sums, detail=Sign.POSITIVE)
     rests = {END: ONE}
     for state in states[1:]:
         move = free_axis(len(state.groups), {*taken, group})
         which = Codes((move,), np.array([groups[words] for words, _ in state.groups]))
         after = build.stack(move, [rests[target] for _, target in state.groups])
         rests[state] = total(build.multiply(build.gather(sums, ((group, which),)), after), (move,))
-    axis = free_axis(len(rests) + 1, taken)
-    return build.stack(axis, [*rests.values(), ZERO]), axis, {s: n for n, s in enumerate(rests)}
+    axis = free_axis(len(rests) + has_gap, taken)
+    found = build.stack(axis, [*rests.values(), *[ZERO] * has_gap])
+    return found, axis, {s: n for n, s in enumerate(rests)}
 
 
 class NextWords(NamedTuple):
@@ -230,11 +261,12 @@ class NextWords(NamedTuple):
         return Codes(axes, np.asarray(places[self.rows.over(axes), words.over(axes)]))
 
 
-class _Choice(NamedTuple):
-    """A step with rivals, as the n-th such step of some texts."""
+class _Level(NamedTuple):
+    """The n-th steps with rivals, of some texts."""
 
-    level: int
-    place: int
+    parents: Array  # places in the level before
+    prefixes: tuple[Values, Array]
+    words: tuple[Values, Array]
 
 
 def product_of_steps(term: terms.BuiltInCall, place: Place) -> Node | None:
@@ -250,52 +282,61 @@ def product_of_steps(term: terms.BuiltInCall, place: Place) -> Node | None:
     sound = steps_total_one(home)
     if sound is None or not set(worlds.axes).isdisjoint(texts.axes):
         return None
-    levels, lasts = _choices(_texts(texts), utterances.start, found.stops)
+    levels, lasts = place.lowering.remembered(
+        (_choices, texts.values, utterances, found.stops),
+        lambda: _choices(_texts(texts), utterances, found.stops),
+    )
     taken, products, before = {*place.reserved, *worlds.axes}, list[Lowered](), None
-    for level, steps in enumerate(levels):
-        parents, *pair = zip(*steps, strict=True)
-        axis = free_axis(len(steps), taken)
-        columns = (Column(values, Codes((axis,), codes)) for values, codes in map(encoded, pair))
+    for level, (parents, *pair) in enumerate(levels):
+        axis = free_axis(len(parents), taken)
+        columns = (Column(values, Codes((axis,), codes)) for values, codes in pair)
         bindings = {**place.bindings, **dict(zip(found.variables, columns, strict=True))}
         inside = replace(place, bindings=bindings, taken=frozenset({*taken, axis}))
         product = as_node(inside.lower(found.read))
         if before:
-            earlier = build.gather(before[0], ((before[1], Codes((axis,), np.array(parents))),))
+            earlier = build.gather(before[0], ((before[1], Codes((axis,), parents)),))
             product = build.times(earlier, product)
         before = product, axis
-        places = np.array([each.place if each.level == level else 0 for each in lasts])
+        places = np.where(lasts[0] == level, lasts[1], 0)
         products.append(Numeric(build.gather(product, ((axis, texts.codes.mapped(places)),))))
-    used, which = np.unique([each.level for each in lasts], return_inverse=True)
+    used, which = np.unique(lasts[0], return_inverse=True)
     branches = [products[level] if level >= 0 else Numeric(ONE) for level in used.tolist()]
     return build.multiply(as_node(chosen(texts.codes.mapped(which), branches, place)), sound)
 
 
-def _choices(
-    texts: Sequence[str], start: State, stops: bool
-) -> tuple[list[list[tuple[int, str, str]]], list[_Choice]]:
-    """By level, each step's parent, prefix and word; and each text's last step.
+def _choices(texts: Sequence[str], utterances: Domain, stops: bool) -> tuple[list[_Level], Array]:
+    """The levels; and of each text's last step, the level in one row and the place in another.
 
     A later step with no rival is left out: the speaker who got so far takes it for certain.
     """
     levels: list[list[tuple[int, str, str]]] = []
-    known: dict[str, tuple[State, _Choice]] = {"": (start, _Choice(-1, 0))}
+    known: dict[str, tuple[State, int, int]] = {"": (utterances.start, -1, 0)}
 
-    def walk(text: str) -> _Choice:
-        missing = []
-        while text not in known:
-            missing.append(text)
-            text = text.rpartition(" ")[0]
-        state, choice = known[text]
-        for longer in reversed(missing):
-            word = longer.rpartition(" ")[2]
-            if word not in state.moves:
-                raise Declined
-            if len(state.moves) > 1 or not text:
-                levels.extend([[]] * (choice.level + 1 == len(levels)))
-                levels[choice.level + 1].append((choice.place, text, word))
-                choice = _Choice(choice.level + 1, len(levels[choice.level + 1]) - 1)
-            text, state = longer, state.moves[word]
-            known[text] = state, choice
-        return choice
+    def walk(text: str) -> tuple[State, int, int]:
+        before, _, word = text.rpartition(" ")
+        if before not in known:
+            words = before.split(" ")
+            for beginning in itertools.accumulate(words, lambda one, other: f"{one} {other}"):
+                known[beginning] = known.get(beginning) or walk(beginning)
+        return step(known[before], before, word)
 
-    return levels, [walk(f"{text} {STOP}".lstrip() if stops else text) for text in texts]
+    def step(here: tuple[State, int, int], before: str, word: str) -> tuple[State, int, int]:
+        state, level, place = here
+        if (after := state.moves.get(word)) is None:
+            raise Declined
+        if before and len(state.moves) == 1:
+            return after, level, place
+        if level + 1 == len(levels):
+            levels.append([])
+        levels[level + 1].append((place, before, word))
+        return after, level + 1, len(levels[level + 1]) - 1
+
+    ends = [known.get(text) or walk(text) for text in texts]
+    ends = [*map(step, ends, texts, itertools.repeat(STOP))] if stops else ends
+    found = []
+    for parents, prefixes, words in (zip(*each, strict=True) for each in levels):
+        values, codes = encoded(prefixes)
+        found.append(
+            _Level(np.array(parents), (Beginnings(values.items, utterances), codes), encoded(words))
+        )
+    return found, np.array([[*map(itemgetter(row), ends)] for row in (1, 2)])

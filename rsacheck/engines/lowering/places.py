@@ -88,6 +88,8 @@ class Lowering:
         self.calls_left = _MOST_CALLS
         own = self.engine.unchecked_model(model.key, model.overrides)
         own.valid = True
+        if len(model.scene.plain_entries) == len(model.scene.spec.lexicon):
+            own.semantics.meanings = model.semantics.meanings
         reserved = {axis for each in (inputs or {}).values() for axis in each.axes}
         reserved |= {self.lanes.axis} if self.lanes else set()
         return Place(

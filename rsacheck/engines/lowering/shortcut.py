@@ -15,7 +15,8 @@ from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.lowering.work import Work, is_quick_by_words
 from rsacheck.language.model.scenes import Table
-from rsacheck.language.resolution.terms import Term, Variable
+from rsacheck.language.resolution.terms import BuiltInCall, Term, Variable
+from rsacheck.language.resolution.word_by_word import speaker_steps
 
 if TYPE_CHECKING:
     from rsacheck.engines.lowering.measured import MeasuredTables
@@ -86,7 +87,8 @@ class ArrayShortcut:
             return False  # to ask for every trial would take longer than to list its members
         if (model, term) not in self._is_large:
             work = self.work(model)
-            is_long = 20 * work.loops(term) >= LEAST_WORK
+            is_a_path = isinstance(term, BuiltInCall) and speaker_steps(term) is not None
+            is_long = is_a_path or 20 * work.loops(term) >= LEAST_WORK
             is_large = is_long and work.of_term(term) >= LEAST_WORK
             self._is_large[model, term] = is_large and not work.suits_paths(term)
         return self._is_large[model, term]
@@ -99,7 +101,9 @@ class ArrayShortcut:
         entries = [spec.lexicon[text] for text in scene.plain_entries]
         entries += [spec.prior] if spec.prior and scene.plain_prior else []
         formulas = sum(not isinstance(entry.content, Table) for entry in entries)
-        if not formulas or 5 * formulas * len(model.domain("worlds").members) < LEAST_WORK:
+        worlds = model.domain("worlds").size if formulas else 0
+        # With few worlds the graph would ask the plain evaluator for each entry anyway.
+        if 5 * formulas * worlds < LEAST_WORK or not formulas or (LEAST_WORK and worlds <= 40):
             return False
         return self._passes(lambda tables: tables.check_weights(self.work(model).model))
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from flint import fmpq
+
 from rsacheck.arithmetic.interface import POSITIVE, ZERO, Arithmetic
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import INFINITY, Distribution, Value
@@ -65,6 +67,9 @@ def kl(model: SceneView, d: Value, e: Value) -> Value:
 
 def best_positions(numbers: Arithmetic, values: Sequence[Value]) -> list[int]:
     """Where the largest values stand. Only comparisons with the winner need be decided."""
+    if {int, fmpq}.issuperset(map(type, values)):
+        largest = max(values)  # type: ignore[type-var]
+        return [place for place, value in enumerate(values) if value == largest]
     top = max(range(len(values)), key=lambda place: numbers.enclosure(values[place]).mid())
     best = []
     for place, value in enumerate(values):

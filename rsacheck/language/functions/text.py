@@ -82,6 +82,10 @@ def split(model: SceneView, text: Value, separator: Value = " ") -> tuple[Text, 
 
 @built_in(reads=(NAMES,), lean="join")
 def join_(model: SceneView, items: Value, separator: Value = " ") -> Text:
+    if separator == " " and type(items) is tuple and set(map(type, items)) == {str}:
+        text = " ".join(filter(None, items))  # type: ignore[arg-type]
+        check_length(len(text), "this text")
+        return text
     refuse_missing(*as_list(items))
     texts, between = [_exact_text(model, each) for each in as_list(items)], spelling_of(separator)
     spellings = [*map(spelling_of, texts)]

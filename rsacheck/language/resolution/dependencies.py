@@ -44,8 +44,13 @@ def sources(term: Term) -> Sequence[Term]:
     assert_never(term)
 
 
-def reach(roots: Iterable[Term], unless_setting: str | None = None) -> Iterator[Term]:
-    """Every term that evaluating the roots may meet, but for those under an `at` of this name."""
+def reach(
+    roots: Iterable[Term], unless_setting: str | None = None, into_keys: bool = True
+) -> Iterator[Term]:
+    """Every term that evaluating the roots may meet, but for those under an `at` of this name.
+
+    `into_keys` includes the entries that a built-in function reads, such as the lexicon's.
+    """
     pending = list(roots)
     seen = set(pending)
     keys_read: set[tuple[Owner, str]] = set()
@@ -57,7 +62,7 @@ def reach(roots: Iterable[Term], unless_setting: str | None = None) -> Iterator[
             continue
         pending += terms.children(term)
         if isinstance(term, terms.BuiltInCall):  # each of a lexicon's entries may call `meaning`
-            if (term.scene, term.function.name) in keys_read:
+            if not into_keys or (term.scene, term.function.name) in keys_read:
                 continue
             keys_read.add((term.scene, term.function.name))
         new = [source for source in sources(term) if source not in seen]

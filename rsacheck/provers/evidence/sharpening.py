@@ -77,8 +77,8 @@ def evaluate(
         cells = cells if cells >= shortcut.LEAST_WORK else 0
         is_large = cells > _MOST_CELLS_REDONE
         # What is left of a near tie, as in `abs(p / 0.25 - 1)`, is not worth all that work again.
-        is_a_remnant = all(abs(ball) < _NEGLIGIBLE and ball.contains(0) for ball in balls)
-        if is_large and not thorough and (is_a_remnant or not fewest_bits):
+        is_a_remnant = all(abs(ball) < _NEGLIGIBLE for ball in balls)
+        if not thorough and ((cells and is_a_remnant) or (is_large and not fewest_bits)):
             return _Attempt(value, is_final=True)
         if not is_sharp(value, min(bits, fewest_bits) if is_large else bits):
             rough.append(value)

@@ -12,9 +12,9 @@ from flint import fmpq
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.interface import ZERO, Arithmetic, is_zero
 from rsacheck.arithmetic.precision import precision
-from rsacheck.base.errors import InputError, MissingExtra, Undecided
+from rsacheck.base.errors import InputError, MissingExtra, PastLimit, Undecided
 from rsacheck.base.running.clock import clock
-from rsacheck.base.values.domains import OpenPrefixes
+from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Unlisted
 from rsacheck.base.values.kinds import RATIONAL, STOP, UNKNOWN, Number, Value
 from rsacheck.base.values.printing import as_text, brief
 from rsacheck.base.values.texts import join
@@ -52,7 +52,7 @@ _UNTOLD = "two probabilities could be neither told apart nor shown equal"
 _SHARE_OF_STEPS = 1 / 20  # cutting a range seldom proves a tie, so the search is kept short
 _BALLS = Balls(192, 1 << 16)
 _WALKS, _LONGEST_WALK = 100, 30
-_FEW_TRIALS = 24
+_FEW_TRIALS, _FEW_TEXTS, _MOST_LISTED = 24, 8, 20_000
 
 
 _Comparison = Callable[[Model], str | None]
@@ -151,7 +151,22 @@ class ScenePair:
 def _givens(agent: Agent) -> Iterator[Arguments]:
     if any(isinstance(domain, OpenPrefixes) for domain in agent.given_domains):
         raise Undecided(f"{agent.name} has a row for every text, so they cannot all be compared")
-    return itertools.product(*(domain.members for domain in agent.given_domains))
+    return itertools.product(*map(_some_members, agent.given_domains))
+
+
+def _is_vast(domain: Domain) -> bool:
+    texts = domain.utterances if isinstance(domain, Prefixes) else domain
+    return isinstance(texts, Unlisted) and texts.size > _MOST_LISTED
+
+
+def _some_members(domain: Domain) -> Sequence[Value]:
+    """All its members; or of too many texts, a sample."""
+    if not _is_vast(domain):
+        return domain.members
+    if not isinstance(domain, Prefixes):
+        return [*map(join, domain.sample(_FEW_TEXTS))]
+    sample = domain.utterances.sample(_FEW_TEXTS)
+    return [*dict.fromkeys(join(words[:end]) for end in range(4) for words in sample)]
 
 
 def _has(agent: Agent, givens: Arguments) -> bool:
@@ -166,6 +181,8 @@ def _row(agent: Agent, givens: Arguments) -> Mapping[Value, Number] | None:
         return agent.row(givens) if _has(agent, givens) else {}
     except MissingExtra as missing:
         raise Undecided(missing.message) from None
+    except PastLimit as error:
+        raise Undecided(error.message) from None
     except InputError:
         return None
 
@@ -214,7 +231,10 @@ def _difference(name: str, successor: str, model: Model) -> str | None:
         new = model.engine.model(_AFTER, model.overrides).agents[successor]
     except InputError:
         return f"{name} becomes undefined"
-    doubt = None
+    if any(map(_is_vast, old.outcome_domains)):
+        raise Undecided(f"{name} has too many outcomes to compare")
+    is_sample = any(map(_is_vast, old.given_domains))
+    doubt = f"nothing moves in a sample of the rows of {name}" if is_sample else None
     for givens in itertools.chain(_givens(old), (g for g in _givens(new) if not _has(old, g))):
         try:
             before, after = _row(old, givens), _row(new, givens)
@@ -256,6 +276,8 @@ def _from_to(numbers: Arithmetic, before: Number, after: Number) -> str:
 def _sameness(name: str, model: Model) -> Syntax:
     """The claim that the agent's rows are the same in both scenes. It cannot read an empty one."""
     agent, place = model.agents[name], standalone(name)
+    if any(map(_is_vast, agent.domains)):
+        raise Undecided(f"{name} has too many rows to compare")
 
     def row(scene: str, givens: Arguments) -> Syntax:
         outcomes = tuple(tree.placed(tree.Open(), place) for _ in agent.outcome_domains)
