@@ -393,6 +393,12 @@ class ArithmeticOf(ABC, Generic[Real]):
             raise Undefined(f"{what} cannot be negative or infinite, but is {brief(number)}")
         return self._operand(number)
 
+    def natural(self, number: Value, what: str) -> Number:
+        """Returns the number, and raises `Undefined` unless it is whole and not negative."""
+        if (whole := self.whole(self.not_negative(number, what))) is None:
+            raise Undefined(f"{what} must be a whole number, but is {brief(number)}")
+        return whole
+
     def extreme(self, left: Value, right: Value, sign: int) -> Number:
         """The larger (`POSITIVE`) or smaller (`NEGATIVE`) of two numbers."""
         if type(left) is float and type(right) is float:

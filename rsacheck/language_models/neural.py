@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Located, MissingExtra
 from rsacheck.base.values.kinds import Number, Value
-from rsacheck.base.values.printing import abridged
+from rsacheck.base.values.printing import abridged, spelling_of
 from rsacheck.language.model.scenes import LanguageModel
 from rsacheck.language_models.settings import Checkpoint, Provenance, Reading
 from rsacheck.language_models.stretches import Stretch, items, words
@@ -121,6 +121,9 @@ class NeuralModel(LanguageModel):
     def is_token(self, text: Value) -> bool:
         """Whether it is one of the outcomes itself, and not just text that is spelt like one."""
         return self.network.tokenizer.token_of(text) is not None
+
+    def spelt(self, chosen: Value) -> str:
+        return self.network.tokenizer.spelt(spelling_of(chosen))
 
     def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number:
         network = self.network

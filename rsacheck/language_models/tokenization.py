@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -196,6 +196,18 @@ class Tokenizer:
                 parts += stretch[start : match.start()], token
                 start = match.end()
         return [*parts, stretch[start:]]
+
+    def spelt(self, chosen: str) -> str:
+        """A text of outcomes, with what its named tokens stand for in place of their names."""
+        anchor, found = self.plain(_ANCHORS[0]), ""
+        for kind, parts in groupby((each for each in self._parts(chosen) if each != ""), type):
+            if kind is int:  # together, since one character may take several
+                found += self.backend.decode([*anchor, *parts]).removeprefix(
+                    self.backend.decode(anchor)
+                )
+            else:
+                found += "".join(map(str, parts))
+        return found
 
     def _following(self, before: str, text: str) -> Tokens:
         """The text's tokens after a context. If a token would straddle both, each keeps its own."""

@@ -157,6 +157,7 @@ class Builder:
         """The texts of one or more states."""
         pending = [whole := frozenset(parts)]
         while pending:
+            clock.check()
             states = pending[-1]
             if len(states) == 1 or states in self._unions:
                 self._unions.setdefault(pending.pop(), next(iter(states)))

@@ -10,7 +10,7 @@ from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.automata import END, Listed, State, Words
 from rsacheck.base.values.identity import Members
-from rsacheck.base.values.kinds import STOP, TEXT, Text, Value, atoms_in
+from rsacheck.base.values.kinds import STOP, TEXT, Text, TokenText, Value, atoms_in
 from rsacheck.base.values.printing import describe
 from rsacheck.base.values.text_sets import TextSet
 from rsacheck.base.values.texts import join, tokens
@@ -35,6 +35,11 @@ class Domain(Members):
     def lists(self, value: Value) -> bool:
         """Whether this is a member in just the form in which it is listed."""
         return value in self.positions
+
+    @cached_property
+    def has_tokens(self) -> bool:
+        """Whether some members are a neural model's tokens, whose spelling counts."""
+        return type(self) is Domain and TokenText in map(type, self.members)
 
     @cached_property
     def atoms(self) -> list[Value]:

@@ -45,6 +45,11 @@ def text_of(value: Value) -> str:
     raise InputError(f"expected text, but got {describe(value)}")
 
 
+def field_name(key: Value) -> str:
+    """The field under which a record holds the value for this key, as in `share[2]`."""
+    return str(text_of(key)) if isinstance(key, TEXT) else source_text(key)
+
+
 def as_text(value: Value) -> Text:
     if not isinstance(value, TEXT):
         raise InputError(f"expected text, but got {describe(value)}")

@@ -82,7 +82,8 @@ def _check_count(count: int) -> None:
             f"this needs each of {rough_count(count)} texts, which is past the limit "
             f"list_length = {limits.list_length:,}",
             hint="count, in, greedy, beam and one probability of a standard word-by-word agent "
-            f"need no list; or {how_to_raise('list_length')}",
+            "need no list, unless a text is repeated, a word is true or false, or a cost is "
+            f"infinite; or {how_to_raise('list_length')}",
         )
 
 

@@ -63,6 +63,8 @@ class Agent:
             if narrowable
             else None
         )
+        # To Python `false` is the token 0, so such an argument must not be looked up as it is.
+        self.has_tokens = model.scene.spec.neural and any(e.has_tokens for e in self.domains)
         self.is_word_speaker = is_word_speaker(program, name)
         # With fewer utterances its row is normalised all the same, so that ties with its sum show.
         self.may_skip_its_row = (
@@ -85,7 +87,7 @@ class Agent:
 
     def row(self, givens: Arguments) -> Mapping[Value, Number]:
         try:
-            row = self.rows.values.get(givens)
+            row = None if self.has_tokens else self.rows.values.get(givens)
         except (TypeError, ValueError):
             row = None
         if row is None:
@@ -107,7 +109,7 @@ class Agent:
         if self.may_skip_its_row and self.model.steps_total_one:
             return self.score.run(self.model, self.members(self.domains, (outcome, *givens)))
         try:
-            row = self.rows.values.get(givens)
+            row = None if self.has_tokens else self.rows.values.get(givens)
             if row and (value := row.get(outcome)) is not None:
                 return value
             if row and self.domains[0].lists(outcome):

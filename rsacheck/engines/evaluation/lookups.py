@@ -9,7 +9,7 @@ from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.values.cells import BadCell, KeyedRows
 from rsacheck.base.values.identity import Members
 from rsacheck.base.values.kinds import Record, Value, is_exact
-from rsacheck.base.values.printing import brief, describe
+from rsacheck.base.values.printing import brief, describe, field_name
 from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.engines.evaluation.rows import keyed_row
 from rsacheck.language.functions import logic
@@ -111,6 +111,8 @@ def index(coder: Coder, term: terms.Index) -> Code:
                 raise InputError(f"an index must be a whole number, but is {brief(key)}", hint=hint)
             if isinstance(key, str) and not isinstance(holder, tuple):
                 return read(frame, holder, str(key))
+            if isinstance(holder, Record) and is_exact(key):
+                return read(frame, holder, field_name(key))
             items, place = as_list(holder), as_integer(frame[0].numbers, key, "an index")
             if not (-len(items) if from_end else 0) <= place < len(items):
                 hint = "items count from 0; only a written -1 counts from the end"

@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, did_you_mean
 from rsacheck.base.values.domains import Domain, OpenPrefixes, Prefixes, Unlisted, listed_domain
-from rsacheck.base.values.identity import cache_key, marked, told_apart
+from rsacheck.base.values.identity import cache_key, marked, spelt_alike, told_apart
 from rsacheck.base.values.kinds import (
+    RATIONAL,
     STOP,
     TEXT,
     Numeral,
     Quoted,
     Record,
+    Text,
     TokenText,
     Value,
     Word,
     as_member,
     is_exact,
 )
-from rsacheck.base.values.printing import brief
+from rsacheck.base.values.printing import brief, spelling_of
 from rsacheck.base.values.text_sets import TextSet, as_listed
-from rsacheck.base.values.texts import spelled
+from rsacheck.base.values.texts import read_text, spelled
 from rsacheck.engines.evaluation.memo import Memo
 from rsacheck.engines.evaluation.scene import Shape
 from rsacheck.engines.evaluation.trials import EVERY_TRIAL, Pool, pooled_members
@@ -86,6 +88,12 @@ class Setting:
 
     def language_model(self, name: str) -> LanguageModel | None:
         return self.scene.spec.language_models.get(name)
+
+    def as_spelt(self, text: TokenText, token: Value) -> Text:
+        """The text that tokens spell, by the neural model that has this one."""
+        models: Any = self.scene.spec.language_models.values()
+        source = next((e for e in models if e.neural and e.was_read and e.is_token(token)), None)
+        return read_text(source.spelt(text)) if source else spelling_of(text).strip()
 
     def domain(self, name: str | Term) -> Domain:
         """The domain with this name, or the one that a term in an agent's head gives."""
@@ -150,6 +158,8 @@ class Setting:
         """The member of the domain that the value stands for, as the domain lists it."""
         if type(value) is str or is_exact(value):
             if (found := domain.find(value)) is not None:
+                if domain.has_tokens and isinstance(value, RATIONAL):
+                    _check_token(found, value)
                 return found
         else:
             for member in domain.members:
@@ -189,6 +199,12 @@ class Setting:
                             words.setdefault(word, []).append(world)
             self.shape.attribute_words = words
         return self.shape.attribute_words
+
+
+def _check_token(found: Any, value: Text) -> None:
+    if not spelt_alike(found, value):
+        hint = 'a token such as false or 01 is written by its name, as "⟨Ġfalse⟩" is'
+        raise InputError(f"no token is called {spelling_of(value).strip()}", hint=hint)
 
 
 def _describe(name: str | Term) -> str:

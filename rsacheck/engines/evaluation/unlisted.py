@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.domains import Unlisted
 from rsacheck.base.values.identity import cache_key
-from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.kinds import Numeral, Value
 from rsacheck.base.values.text_sets import TextSet, joined
 from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.engines.evaluation.operators import link_test
@@ -83,7 +83,7 @@ def searching(coder: Coder, term: terms.Comparison, listed: Code) -> Code:
     item, texts, test = coder.compile(term.operands[0]), lazily(coder, items), link_test(link)
 
     def run(frame: Frame) -> Value:
-        if not isinstance(text := item(frame), str):
+        if not isinstance(text := item(frame), str) and type(text) not in (int, Numeral):
             return listed(frame)
         if not isinstance(found := texts(frame), TextSet):
             return test(frame[0].engine, text, found)

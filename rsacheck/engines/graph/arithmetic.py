@@ -10,6 +10,7 @@ from flint import arb
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ArithmeticOf
 from rsacheck.arithmetic.interface import ZERO as ZERO_SIGN
 from rsacheck.arithmetic.primitive import Primitive
+from rsacheck.arithmetic.primitives.floor import FLOOR
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.constants import UNDEFINED, scalar
@@ -90,6 +91,14 @@ class GraphArithmetic(ArithmeticOf[Any]):
         weight = self.not_negative(number, what)
         self.checked[-1] = build.select(build.positive(weight), weight, UNDEFINED)
         return self.checked[-1]
+
+    def natural(self, number: Any, what: str) -> Any:
+        if as_step(number).top is None:
+            raise Declined
+        return self.not_negative(number, what)
+
+    def floor(self, number: Any) -> Any:
+        return build.call(FLOOR, as_step(number))
 
     def extreme(self, left: Any, right: Any, sign: int) -> Any:
         turned = as_step if sign == POSITIVE else self.negate

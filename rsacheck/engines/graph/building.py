@@ -22,7 +22,7 @@ from rsacheck.engines.graph.axes import (
     size_of,
     union,
 )
-from rsacheck.engines.graph.constants import MINUS_ONE, ONE, ZERO, constant, scalar
+from rsacheck.engines.graph.constants import MINUS_ONE, ONE, ZERO, constant, numbers_of, scalar
 from rsacheck.engines.graph.nodes import REDUCTIONS, Node, Op, Risk, Sign, node
 
 # A smaller product is one step, since its factors would cost more in calls than they save in cells.
@@ -172,12 +172,26 @@ def power(base: Node, exponent: Node) -> Node:
     if count and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
         raised = multiply(*(_multiplied_out(f, abs(int(count))) for f in _finite_factors(base)))
         return raised if count > 0 else divide(ONE, raised)
+    if exponent.top is not None and exponent.axes and not base.sign and base.varies:
+        is_odd = constant_of(exponent, lambda n: n % 2)
+        if is_odd is not None:  # a negative base has a whole power
+            flip = select(times(is_odd, positive(negate(base))), MINUS_ONE, ONE)
+            return multiply(flip, step(Op.POWER, step(Op.ABS, base), exponent))
     factors = weight_factors(base)
     if len(factors) > 1 and all(len(union(f.axes, exponent.axes)) == len(f.axes) for f in factors):
         return multiply(*(power(each, exponent) for each in factors))
     if base.is_truth and exponent.sign is Sign.POSITIVE and exponent.finite and not exponent.risk:
         return base
     return step(Op.POWER, base, exponent)
+
+
+def constant_of(source: Node, change: Callable[[Any], Any]) -> Node | None:
+    """A constant step with each of its numbers changed, or None for any other step."""
+    if source.op is not Op.CONSTANT:
+        return None
+    numbers, codes = source.detail
+    changed = [change(int(e)) if isinstance(e, RATIONAL) else None for e in numbers.values]
+    return constant(numbers_of(changed), codes)
 
 
 def _multiplied_out(base: Node, count: int) -> Node:

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial, reduce
-from operator import itemgetter
+from operator import add, itemgetter, mul
 from typing import Any, assert_never
 
 import numpy as np
 
 from rsacheck.arithmetic.kernels import QUICK
 from rsacheck.arithmetic.primitive import Primitive
-from rsacheck.engines.graph.axes import Array, gatherer, shape_of, size_of, spreader
+from rsacheck.engines.graph.axes import Array, Axes, gatherer, shape_of, size_of, spreader
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.bounds import Bounds
 from rsacheck.engines.graph.contraction import SMALLEST_FOR_BLAS, contract, run_sums
 from rsacheck.engines.graph.flags import raising, require_flags
-from rsacheck.engines.graph.nodes import Node, Numbers, Op, in_order
+from rsacheck.engines.graph.nodes import Node, Numbers, Op, Sign, in_order
 from rsacheck.engines.graph.running import Runner, is_left_out, places
+
+_FEWEST_FOR_EINSUM, _MOST_FOR_EINSUM = 2_000, 100_000
 
 
 def _operation(op: Op, node: Node) -> Callable[..., Array]:
     match op:
         case Op.ADD | Op.MULTIPLY | Op.LARGER:
-            pair = {Op.ADD: np.add, Op.MULTIPLY: np.multiply, Op.LARGER: np.maximum}[op]
+            pair: Any = {Op.ADD: add, Op.MULTIPLY: mul, Op.LARGER: np.maximum}[op]
             return pair if len(node.args) <= 2 else lambda *args: reduce(pair, args)
         case Op.GUARD:
             return lambda a, b: np.where((a == 0) | ((b == 0) & np.isinf(a)), 0, a * b)
+        case Op.RECIPROCAL | Op.SHARE if node.args[0].sign is Sign.POSITIVE:
+            return np.reciprocal
         case Op.RECIPROCAL | Op.SHARE:
             at_zero = 0 if op is Op.SHARE else np.nan
             return lambda x: np.where(x, 1 / x, at_zero)
@@ -51,7 +56,8 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
                 return lambda holds, a, b: np.where(holds, a, b) + 0 * holds
             return np.where
         case Op.WEIGHT:
-            return np.asarray if node.args[0].is_weight else lambda x: x + 0 * np.sqrt(x)
+            is_known = node.detail or node.args[0].is_weight
+            return np.asarray if is_known else lambda x: x + 0 * np.sqrt(x)
         case Op.DEFINED:
             return lambda x: np.where(np.isnan(x), np.nan, 1)
         case Op.FINITE:
@@ -62,12 +68,20 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
             return partial((np.add if op is Op.SUM else np.maximum).reduce, axis=places(node))
         case Op.CONTRACT:
             where = places(node)
+            if _FEWEST_FOR_EINSUM <= size_of(node.space) < _MOST_FOR_EINSUM:
+                return _by_einsum(node)
             if size_of(node.space) < SMALLEST_FOR_BLAS:
                 return lambda a, b: np.add.reduce(a * b, where)
             return partial(contract, places=where)
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
             raise AssertionError("this step only moves numbers")
     assert_never(op)
+
+
+def _by_einsum(node: Node) -> Callable[..., Array]:
+    """It never lays the product out, and at this size a matrix product would gain nothing."""
+    every, kept = [*range(len(node.space))], [*map(node.space.index, node.axes)]
+    return lambda a, b: np.einsum(a, every, b, every, kept)
 
 
 def _stacker(node: Node) -> Callable[..., Array]:
@@ -122,6 +136,90 @@ class _Floats(Runner[Array]):
         return run_sums(entries, place, starts, lengths)
 
 
+class StraightLine:
+    """The steps that depend on an input, with all that can be decided once decided."""
+
+    def __init__(self, roots: Sequence[Node], fixed: Callable[[Node], Array]) -> None:
+        self._fixed, self._start = fixed, list[Any]()
+        self._steps: list[tuple[Callable[..., Any], int, int | None, int]] = []
+        self._inputs: dict[str, int] = {}
+        self.slots: dict[Hashable, int] = {}
+        for root in roots:
+            for each in in_order(root, self.slots):
+                if each.varies:
+                    self.slots[each] = self._add(each)
+            self._slot(root)
+
+    def _then(self, function: Callable[..., Any], first: int, second: int | None = None) -> int:
+        self._steps.append((function, first, second, slot := self._holding(None)))
+        return slot
+
+    def _holding(self, cells: Any) -> int:
+        self._start.append(cells)
+        return len(self._start) - 1
+
+    def _slot(self, node: Node, space: Axes | None = None) -> int:
+        """Where a step's cells are, with a place for each axis of the space if one is given."""
+        key = node if space is None or space == node.axes else (node, space)
+        if key not in self.slots:
+            subscript = () if key is node else spreader(node.axes, space)
+            if node.varies:
+                self.slots[key] = self._then(itemgetter(subscript), self.slots[node])
+            else:
+                self.slots[key] = self._holding(self._fixed(node)[subscript])
+        return self.slots[key]
+
+    def _add(self, node: Node) -> int:
+        op = node.op
+        if op is Op.INPUT:
+            return self._inputs.setdefault(node.detail[0], self._holding(None))
+        source = self._slot(node.args[0])
+        if op is Op.GATHER:
+            return self._then(gatherer(node.args[0].axes, node.detail), source)
+        if op is Op.SEGMENTS:
+            return self._then(_segmenter(node), source)
+        operation = _stacker(node) if op is Op.STACK else _operation(op, node)
+        if operation is np.asarray:
+            return source
+        args = []
+        for arg in node.args:  # NumPy lines up the last axes by itself
+            lines_up = node.space[len(node.space) - len(arg.axes) :] == arg.axes
+            args.append(self._slot(arg, None if lines_up and op is not Op.CONTRACT else node.space))
+        if len(args) <= 2:
+            return self._then(operation, *args)
+        if op in (Op.ADD, Op.MULTIPLY):
+            return reduce(partial(self._then, add if op is Op.ADD else mul), args)
+        return self._then(lambda slots: operation(*map(slots.__getitem__, args)), -1)
+
+    def run(self, inputs: Mapping[str, Array]) -> list[Any]:
+        """The cells of every step, by slot."""
+        slots = [*self._start, None]
+        slots[-1] = slots
+        for name, slot in self._inputs.items():
+            slots[slot] = inputs[name]
+        for function, first, second, out in self._steps:
+            if second is None:
+                slots[out] = function(slots[first])
+            else:
+                slots[out] = function(slots[first], slots[second])
+        slots[-1] = None  # a circle would keep the arrays until the collector came
+        return slots
+
+
+def _segmenter(node: Node) -> Callable[[Array], Array]:
+    runs, shape = node.detail, shape_of(node.axes)
+    place, own = node.args[0].axes.index(runs.entries), node.axes.index(runs.runs)
+    filled = (*[slice(None)] * place, slice(-1))
+
+    def summed(entries: Array) -> Array:
+        found = np.zeros(shape)
+        view = found if own == place else np.moveaxis(found, own, place)
+        np.add.reduceat(entries, runs.starts, place, out=view[filled])
+        return found
+
+    return summed
+
+
 class FloatProgram:
     """A graph to be run again and again. What depends on no input is worked out once, and exactly
     where a tie needs it."""
@@ -129,8 +227,8 @@ class FloatProgram:
     def __init__(self, root: Node) -> None:
         require_flags()
         self.root, order = root, in_order(root)
-        self.varying = [each for each in order if each.varies]
-        bounded, pending = Bounded(), [arg for each in self.varying for arg in each.args] or [root]
+        bounded = Bounded()
+        pending = [arg for each in order if each.varies for arg in each.args] or [root]
         self.fixed: dict[Node, Bounds] = {}
         for each in pending:
             if each.is_streamed:
@@ -139,48 +237,27 @@ class FloatProgram:
                 self.fixed[each] = bounded.run(each)
         self.fits = all(each.scale is None for each in self.fixed.values())
         self.floats = {each: bounds.cells for each, bounds in self.fixed.items()}
-        self.steps = (
-            []
-            if any(each.is_streamed for each in order)
-            else [(each, self._prepared(each)) for each in self.varying]
-        )
+        is_streamed = any(each.is_streamed for each in order)
+        self.line = None if is_streamed else StraightLine([root], self.floats.__getitem__)
 
-    def _prepared(self, node: Node) -> Callable[[_Floats], Array]:
-        """Decides once how to compute a step, since deciding takes longer than a small step."""
-        if node.op is Op.GATHER:
-            take, source = gatherer(node.args[0].axes, node.detail), node.args[0]
-            return lambda runner: take(runner.stored[source])
-        if node.op is Op.INPUT:
-            return lambda runner: runner.inputs[node.detail[0]]
-        if node.op is Op.SEGMENTS:
-            return lambda runner: runner.step(node, {})
-        operation = _stacker(node) if node.op is Op.STACK else _operation(node.op, node)
-        first, *others = (self._reader(arg, node) for arg in node.args)
-        if not others:
-            return lambda runner: operation(first(runner.stored))
-        return lambda r: operation(first(r.stored), *[read(r.stored) for read in others])
-
-    def _reader(self, arg: Node, node: Node) -> Callable[[Mapping[Node, Array]], Any]:
-        subscript = spreader(arg.axes, node.space)
-        if not arg.varies:
-            cells = self.floats[arg][subscript]
-            return lambda stored: cells
-        lines_up = node.space[len(node.space) - len(arg.axes) :] == arg.axes
-        if lines_up and node.op is not Op.CONTRACT:
-            return itemgetter(arg)
-        return lambda stored: stored[arg][subscript]
+    def every_step(self, inputs: Mapping[str, Array]) -> Callable[[Node], Array]:
+        """Gives any step's cells, with the right signs though perhaps not the right scales."""
+        with suppress(FloatingPointError), raising():
+            runner = _Floats(inputs)
+            runner.stored = self.floats.copy()
+            if self.fits and runner.run(self.root) is not None:
+                return runner.run
+        wide = Bounded({name: Bounds(cells) for name, cells in inputs.items()})
+        return lambda node: wide.run(node).cells
 
     def run(self, inputs: Mapping[str, Array]) -> Array:
         if self.fits:
-            runner = _Floats(inputs)
-            stored = runner.stored = self.floats.copy()
-            try:
-                with raising():
-                    for each, compute in self.steps:
-                        stored[each] = compute(runner)
-                    return stored[self.root] if self.root in stored else runner.run(self.root)
-            except FloatingPointError:
-                pass
+            with suppress(FloatingPointError), raising():
+                if self.line:
+                    return np.asarray(self.line.run(inputs)[self.line.slots[self.root]])
+                runner = _Floats(inputs)
+                runner.stored = self.floats.copy()
+                return runner.run(self.root)
         wide = Bounded({name: Bounds(cells) for name, cells in inputs.items()})
         wide.stored = self.fixed.copy()
         with np.errstate(all="ignore"):

@@ -42,6 +42,8 @@ _LARGEST_EXACT: Final = 1 << 53
 class Declined(Undecided):
     """The graph cannot do this, and leaves it to the plain evaluator."""
 
+    term: Any = None  # the innermost one that it could not take
+
 
 class Op(Enum):
     CONSTANT = auto()  # detail: the `Numbers`, and `Codes` into them

@@ -27,7 +27,6 @@ from rsacheck.engines.graph.axes import (
     Axis,
     Codes,
     Index,
-    along,
     arranged,
     at,
     combined,
@@ -38,6 +37,7 @@ from rsacheck.engines.graph.axes import (
     union,
     without,
 )
+from rsacheck.engines.graph.axes import along as along_axis
 from rsacheck.engines.graph.constants import ONE, constant, numbers_of
 from rsacheck.engines.graph.nodes import Declined, Node, Numbers
 from rsacheck.engines.graph.sums import total
@@ -131,7 +131,7 @@ class Column:
     def own_axis(self) -> Axis | None:
         """The axis along which it just lists its values, if it does."""
         is_whole = len(self.axes) == 1 and self.axes[0].size == len(self.values.items)
-        return self.axes[0] if is_whole and self.codes == along(self.axes[0]) else None
+        return self.axes[0] if is_whole and self.codes == along_axis(self.axes[0]) else None
 
     @cached_property
     def compact(self) -> Column:
@@ -159,7 +159,7 @@ class Items(NamedTuple):
     """A list: in order along some axes of its own, the elements where a mask is 1."""
 
     along: Axes
-    element: Lowered | Pair
+    element: Lowered
     mask: Node = ONE
     are_distinct: bool = False
 
@@ -168,15 +168,28 @@ class Items(NamedTuple):
         return without(union(self.element.axes, self.mask.axes), self.along)
 
 
-class Pair(NamedTuple):
-    """An element that is there to be split between two variables."""
+class Parts(NamedTuple):
+    """A list of a known length, or a record, as a plain container."""
 
-    first: Column
-    second: Column | Numeric
+    items: tuple[Lowered, ...]
+    names: tuple[str, ...] | None = None  # of a record's fields, in sorted order
+    sound: Node = ONE  # NaN where the whole is undefined, though its parts may not be
 
     @property
     def axes(self) -> Axes:
-        return union(self.first.axes, self.second.axes)
+        return union(self.sound.axes, *(each.axes for each in self.items))
+
+
+class Keyed(NamedTuple):
+    """A record of many numbers, which one step holds along an axis that nothing else has."""
+
+    names: tuple[str, ...]
+    axis: Axis
+    node: Node
+
+    @property
+    def axes(self) -> Axes:
+        return without(self.node.axes, (self.axis,))
 
 
 class Spread(NamedTuple):
@@ -191,14 +204,14 @@ class Spread(NamedTuple):
         return without(self.probabilities.axes, self.along)
 
 
-Lowered: TypeAlias = Column | Numeric | Items | Spread
+Lowered: TypeAlias = Column | Numeric | Items | Spread | Parts | Keyed
 
 
 def single(value: Value | None) -> Column:
     return Column(Values([value]), at(0))
 
 
-def as_node(value: Lowered | Pair) -> Node:
+def as_node(value: Lowered) -> Node:
     """The value as a step of the graph. Whatever is not a number becomes undefined."""
     if isinstance(value, Column):
         column = value if value.axes and not value.spelt else value.compact
@@ -208,7 +221,7 @@ def as_node(value: Lowered | Pair) -> Node:
     raise Declined
 
 
-def as_numeric(value: Lowered | Pair) -> Numeric:
+def as_numeric(value: Lowered) -> Numeric:
     if isinstance(value, Column) and (kind := value.compact.values.kind):
         return Numeric(as_node(value.compact), kind)
     if isinstance(value, Numeric):
@@ -216,7 +229,7 @@ def as_numeric(value: Lowered | Pair) -> Numeric:
     raise Declined
 
 
-def definedness(value: Lowered | Pair) -> Node:
+def definedness(value: Lowered) -> Node:
     """1 where it is defined, and else NaN."""
     match value:
         case Column():
@@ -231,29 +244,40 @@ def definedness(value: Lowered | Pair) -> Node:
             return build.defined(total(present, value.along))
         case Spread():
             return build.defined(total(value.probabilities, value.along))
-        case Pair():
-            return build.multiply(*map(definedness, value))
+        case Parts():
+            return build.multiply(value.sound, *map(definedness, value.items))
+        case Keyed():
+            return build.defined(total(value.node, (value.axis,)))
     assert_never(value)
 
 
-def gathered(value: Lowered | Pair, index: Index) -> Lowered | Pair:
+def gathered(value: Lowered, index: Index) -> Lowered:
     match value:
         case Column():
             return Column(value.values, value.codes.gathered(index))
         case Numeric():
             return Numeric(build.gather(value.node, index), value.kind)
-        case Pair():
-            parts: list[Any] = [gathered(each, index) for each in value]
-            return Pair(*parts)
+        case Parts():
+            items = tuple(gathered(each, index) for each in value.items)
+            return Parts(items, value.names, build.gather(value.sound, index))
+        case Keyed():
+            return value._replace(node=build.gather(value.node, index))
         case Items() | Spread():
-            raise Declined
+            along, element, mask = value[:3]
+            index = tuple(each for each in index if each[0] not in along)
+            new = {axis for _, codes in index for axis in codes.axes}
+            onto = fresh_axes((e.size for e in along), {*new, *value.axes, *dict(index)})
+            onto = along if new.isdisjoint(along) else onto
+            index = tuple(sorted([*index, *zip(along, map(along_axis, onto), strict=True)]))
+            parts: Any = onto, gathered(element, index), build.gather(mask, index), *value[3:]
+            return type(value)(*parts)
     assert_never(value)
 
 
 def moved(items: Items, onto: Axes) -> Items:
     """The same list, laid out along other axes."""
     pairs = zip(items.along, onto, strict=True)
-    index = tuple(sorted((old, along(new)) for old, new in pairs if old != new))
+    index = tuple(sorted((old, along_axis(new)) for old, new in pairs if old != new))
     if not index:
         return items
     if not set(onto).isdisjoint(items.axes):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, assert_never
 
 import numpy as np
@@ -28,11 +28,13 @@ from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.constants import ONE, UNDEFINED, numbers_of, scalar
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
 from rsacheck.engines.graph.sums import total
+from rsacheck.engines.lowering.choices import as_items
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
+    Keyed,
     Lowered,
-    Pair,
+    Parts,
     Spread,
     as_node,
     as_numeric,
@@ -41,7 +43,7 @@ from rsacheck.engines.lowering.columns import (
     encoded,
     tabulated,
 )
-from rsacheck.engines.lowering.lists import as_items
+from rsacheck.engines.lowering.containers import as_parts
 from rsacheck.engines.lowering.places import Place
 from rsacheck.engines.lowering.summaries import beside, every, matched, some
 from rsacheck.language.functions import logic
@@ -123,9 +125,11 @@ def _membership(item: Lowered, listed: Lowered, place: Place) -> Node | None:
     return None if table is None else tabulated(numbers_of([0, 1]), table, [item, listed])
 
 
-def _may_hold(value: Lowered | Pair, names: set[str]) -> bool:
+def _may_hold(value: Lowered, names: set[str]) -> bool:
     if isinstance(value, Items):
         return _may_hold(value.element, names)
+    if isinstance(value, Parts):
+        return any(_may_hold(each, names) for each in value.items)
     values = value.compact.values.items if isinstance(value, Column) else ()
     parts = (part for each in values for part in (each if isinstance(each, tuple) else (each,)))
     return any(isinstance(part, str) and str(part) in names for part in parts)
@@ -147,7 +151,7 @@ def _exceeds(left: Node, right: Node) -> Node:
     return build.positive(_gap(left, right))
 
 
-def _equal(left: Lowered | Pair, right: Lowered | Pair, place: Place) -> Node:
+def _equal(left: Lowered, right: Lowered, place: Place) -> Node:
     if isinstance(left, Column) and isinstance(right, Column):
         if combinations([left, right]) > FEW_PAIRS and (match := _match(left, right, place)):
             return match
@@ -155,6 +159,15 @@ def _equal(left: Lowered | Pair, right: Lowered | Pair, place: Place) -> Node:
     if isinstance(left, Spread) and isinstance(right, Spread):
         axes, p, q = matched(place, left, right)
         return build.zero(total(build.zero(build.zero(build.subtract(p, q))), axes))
+    if Parts in (type(left), type(right)) or Keyed in (type(left), type(right)):
+        first, second = as_parts(left), as_parts(right)
+        if not (first and second) or (first.names, len(first.items)) != (
+            second.names,
+            len(second.items),
+        ):
+            raise Declined
+        ties = (_equal(*pair, place) for pair in zip(first.items, second.items, strict=True))
+        return build.multiply(reduce(build.times, ties), definedness(first), definedness(second))
     if isinstance(left, Items) and isinstance(right, Items):
         one = as_items(left, place)
         other = beside(one, as_items(right, place))

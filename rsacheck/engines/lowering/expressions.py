@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
+from operator import itemgetter
 from typing import Any, assert_never
 
 import numpy as np
 
+from rsacheck.arithmetic.primitives.floor import FLOOR
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import RATIONAL, Value
 from rsacheck.engines.evaluation.calls import whole_levels
@@ -18,26 +20,36 @@ from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.arithmetic import computed
 from rsacheck.engines.graph.axes import Codes, size_of, union
 from rsacheck.engines.graph.constants import ONE
-from rsacheck.engines.graph.nodes import Declined, Op
+from rsacheck.engines.graph.nodes import Declined, Node, Op
 from rsacheck.engines.lowering import (
     agents,
     displays,
     facts,
     lists,
     paths,
+    records,
     rows,
     settings,
     summaries,
     texts,
     weights,
 )
-from rsacheck.engines.lowering.choices import as_truth, case_by_case, chosen, common_kind, provided
+from rsacheck.engines.lowering.choices import (
+    as_truth,
+    case_by_case,
+    chosen,
+    common_kind,
+    part_by_part,
+    provided,
+    written_out,
+)
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
+    Keyed,
     Lowered,
     Numeric,
-    Pair,
+    Parts,
     PlainKind,
     Spread,
     as_node,
@@ -48,9 +60,10 @@ from rsacheck.engines.lowering.columns import (
     single,
 )
 from rsacheck.engines.lowering.comparisons import compared
+from rsacheck.engines.lowering.containers import as_parts
 from rsacheck.engines.lowering.places import Place
-from rsacheck.engines.lowering.records import fields
 from rsacheck.language.functions import logic
+from rsacheck.language.functions.declaration import BuiltIn
 from rsacheck.language.functions.distributions import WEIGHTED
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.terms import Term
@@ -75,9 +88,13 @@ def lower(term: Term, place: Place) -> Lowered:
         return place.whole(term, columns)
     try:
         return _by_parts(term, place)
-    except (Declined, InputError):
+    except (Declined, InputError) as error:
         if cells is None or cells > _MOST_CELLS:
-            raise Declined from None
+            declined = Declined()
+            declined.term = getattr(error, "term", None) or (
+                None if term.node.span().built_in else term
+            )
+            raise declined from None
     return place.whole(term, columns)
 
 
@@ -88,8 +105,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
         case terms.Parameter():
             if place.trials and term.name == place.trials.name:
                 return place.trials.column
-            given = dict(place.inputs).get(term.name)
-            return place.whole(term, ()) if given is None else Numeric(given)
+            return dict(place.inputs).get(term.name) or place.whole(term, ())
         case terms.Pi() | terms.DomainRead() | terms.Data() | terms.Invalid():
             return place.whole(term, ())
         case terms.Agreed() | terms.AgentName() | terms.Best():
@@ -98,22 +114,30 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return _levelled(term, place)
         case terms.Field():
             owners = place.lower(term.owner)
-            return fields(owners, single(term.name), place) or place.last_step(term, [owners])
+            if isinstance(owners, Parts | Keyed):
+                return records.part(owners, single(term.name), place)
+            return records.fields(owners, single(term.name), place) or place.last_step(
+                term, [owners]
+            )
         case terms.LanguageModelRead():
             if place.lowering.measure and dependencies.reads_neural_model(term):
                 return place.lowering.measure(term, place)
             return place.last_step(term, _children(term, place))
         case terms.Index():
             items, position = _children(term, place)
-            if isinstance(items, Items) or lists.are_many_alike(items, position):
+            if isinstance(items, Keyed) or (isinstance(items, Parts) and items.names):
+                return records.part(items, place.column(position), place)
+            if isinstance(items, Items | Parts) or lists.are_many_alike(items, position):
                 return lists.item(term, items, place.column(position), place)
-            return fields(items, position, place) or place.last_step(term, (items, position))
+            return records.fields(items, position, place) or place.last_step(
+                term, (items, position)
+            )
         case terms.ListOf():
             parts = _children(term, place)
             if place.is_plain(term) or all(isinstance(part, Column) for part in parts):
                 with suppress(Declined):
                     return place.last_step(term, parts)
-            return lists.written_out(parts, place)
+            return Parts(tuple(parts)) if parts else single(())
         case terms.Comprehension():
             return lists.comprehension(term, place)
         case terms.DefinitionCall():
@@ -162,6 +186,10 @@ def _are_few(parts: Sequence[Lowered]) -> bool:
 
 def _sum(term: terms.Sum, place: Place) -> Lowered:
     parts = _children(term, place)
+    if any(isinstance(each, Items | Parts) for each in parts):
+        if "-" in term.signs or term.signs[0]:
+            raise Declined
+        return reduce(partial(lists.joined, place=place), parts)
     joins_lists = isinstance(parts[0], Column) and tuple in parts[0].values.types
     if joins_lists or _are_few(parts):
         return place.last_step(term, parts)
@@ -177,12 +205,27 @@ def _product(term: terms.Product, place: Place) -> Lowered:
     for operator, operand in zip(term.operators, term.operands[1:], strict=True):
         parts.append(single(None) if stopped and operator == "*" else place.lower(operand))
         stopped = stopped and operator == "*"
-    if "%" in term.operators or _are_few(parts):
+    if _are_few(parts) or ("%" in term.operators and not any(map(_varies, parts))):
         return place.last_step(term, parts)
     result, *others = map(as_node, parts)
     for operator, other in zip(term.operators, others, strict=True):
-        result = build.times(result, other) if operator == "*" else build.divide(result, other)
+        result = _SCALINGS[operator](result, other)
     return Numeric(result)
+
+
+def _remainder(top: Node, bottom: Node) -> Node:
+    return build.subtract(top, build.multiply(bottom, build.call(FLOOR, build.divide(top, bottom))))
+
+
+_SCALINGS: dict[str, Callable[[Node, Node], Node]] = {
+    "*": build.times,
+    "/": build.divide,
+    "%": _remainder,
+}
+
+
+def _varies(value: Lowered) -> bool:
+    return isinstance(value, Numeric) and value.node.varies
 
 
 def _connective(term: terms.Logic, place: Place) -> Lowered:
@@ -242,12 +285,20 @@ def _if(term: terms.If, place: Place) -> Lowered:
         choice = place.each(terms.If, partial(logic.decided, place.model.numbers), [condition])
         return _branches(place.column(choice), (term.otherwise, term.then), place)
     test, branches = as_truth(condition), [place.lower(term.then), place.lower(term.otherwise)]
+
+    def select(pair: Sequence[Lowered]) -> Lowered:
+        if not all(isinstance(each, Column | Numeric) for each in pair):
+            return part_by_part(pair, select, place, test.axes)
+        if pair[0] == pair[1]:
+            return provided(pair[0], build.defined(test), place)
+        numbers = [*map(as_numeric, pair)]
+        return Numeric(build.select(test, *(each.node for each in numbers)), common_kind(numbers))
+
     try:
-        numbers = [*map(as_numeric, branches)]
+        return select([as_parts(each) or each for each in branches] if test.varies else branches)
     except Declined:
         choice = place.column(Numeric(test))
         return _branches(choice, (term.otherwise, term.then), place)
-    return Numeric(build.select(test, *(each.node for each in numbers)), common_kind(numbers))
 
 
 def _cases(term: terms.Cases, place: Place) -> Lowered:
@@ -271,7 +322,7 @@ def _call(term: terms.DefinitionCall, place: Place) -> Lowered:
         # The cells of many trials are not those of a product, and they repeat much.
         inner, fewer, index = rows.distinct(home, function, columns)
         if index and isinstance(found := _called(term, fewer, inner, inner), Column | Numeric):
-            return gathered(found, index)  # type: ignore[return-value]
+            return gathered(found, index)
     return _called(term, arguments, home, place)
 
 
@@ -331,11 +382,16 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
     if found := paths.product_of_steps(term, place):
         return Numeric(found)
     if function.fold and isinstance(listed := term.arguments[0], terms.ListOf):
-        parts: list[Lowered] = [lists.written_out(_children(listed, place), place)]
+        parts: list[Lowered] = [written_out(_children(listed, place), place)]
     else:
         parts = _children(term, place)
     if function is WEIGHTED and isinstance(spread := parts[0], Spread):
-        return Items(spread.along, Pair(spread.outcomes, Numeric(spread.probabilities)))
+        return Items(spread.along, Parts((spread.outcomes, Numeric(spread.probabilities))))
+    if name == "record" and not all(isinstance(each, Column) for each in parts):
+        names, items = zip(
+            *sorted(zip(term.keywords, parts, strict=True), key=itemgetter(0)), strict=True
+        )
+        return Parts(items, names)
     if function.stands_for:
         rule: Any = getattr(weights, name)
         if term.keywords:
@@ -350,6 +406,9 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
     if name in summaries.SUMMARIES and not term.keywords and not _are_short(parts):
         options = {"lists_members": lists_members(term.arguments[0])} if name == "count" else {}
         return summaries.SUMMARIES[name](place, *parts, **options)
+    if name in ("floor", "round") and _varies(parts[0]) and not term.keywords:
+        places = (place.column(each).compact for each in parts[1:])
+        return case_by_case([single(0), *places], partial(_rounded, function, parts[0]), place)
     if function.elementwise and not _are_few(parts):
         numbers = [*map(as_node, parts)]
         named = dict(zip(term.keywords, numbers[len(term.arguments) :], strict=True))
@@ -358,6 +417,15 @@ def _built_in(term: terms.BuiltInCall, place: Place) -> Lowered:
         if on_the_trie := _on_the_trie(term, parts, place):
             return on_the_trie
     return place.last_step(term, parts)
+
+
+def _rounded(function: BuiltIn, number: Lowered, case: list[Column]) -> Lowered:
+    return Numeric(
+        computed(
+            lambda numbers, x: function.run(numbers, x, *(e.value for e in case[1:])),
+            as_node(number),
+        )
+    )
 
 
 def _are_short(parts: Sequence[Lowered]) -> bool:

@@ -50,6 +50,11 @@ def _reads(term: Term, by_key: bool) -> Reads:
 
 
 @lru_cache(_MOST_KEPT)
+def parameters(function: Function) -> set[str]:
+    return dependencies.parameters_read([function.term, *function.domains])
+
+
+@lru_cache(_MOST_KEPT)
 def free_variables(term: Term) -> tuple[Variable, ...]:
     free = terms.free_variables(term)
     used = (part.variable for part in terms.walk(term) if isinstance(part, terms.Local))

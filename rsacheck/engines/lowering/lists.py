@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,77 +11,44 @@ import numpy as np
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Axis, along, arranged, free_axis
-from rsacheck.engines.graph.constants import ONE, ZERO, constant, numbers_of
+from rsacheck.engines.graph.axes import Axis, Codes, free_axis
+from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, constant, numbers_of
 from rsacheck.engines.graph.nodes import Declined
-from rsacheck.engines.lowering.choices import as_truth, chosen, provided
+from rsacheck.engines.lowering import records
+from rsacheck.engines.lowering.choices import as_items, as_truth, chosen, provided
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
     Lowered,
-    Pair,
+    Numeric,
+    Parts,
+    as_node,
     definedness,
-    encoded,
-    fresh_axes,
     gathered,
-    moved,
     single,
 )
+from rsacheck.engines.lowering.containers import as_parts, flattened, live_places, packed, shifted
 from rsacheck.engines.lowering.places import Place
 from rsacheck.language.functions.arguments import as_integer, as_list
 from rsacheck.language.resolution import terms
 
-_MOST_CELLS = 1 << 25
 FEWEST_INDEXED = 100
+_FEWEST_PACKED = 50
 
 
-def as_items(value: Lowered, place: Place) -> Items:
-    """A list as `Items`, along axes that are not in use."""
-    if isinstance(value, Items):
-        if place.taken.isdisjoint(value.along):
-            return value
-        return moved(
-            value, fresh_axes((each.size for each in value.along), {*place.taken, *value.along})
-        )
-    if not isinstance(value, Column):
-        raise Declined
-    value = value.compact
-    if not value.axes and isinstance(value.value, tuple) and value.value:
-        listing = place.listing(value.value)
-        return Items(listing.axes, listing)
-    width = max(1, *(len(each) if isinstance(each, tuple) else 0 for each in value.values.items))
-    axis = free_axis(width, {*place.taken, *value.axes})
-    return place.lowering.remembered((as_items, value, axis), lambda: _padded(value, axis))
-
-
-def _padded(lists: Column, axis: Axis) -> Items:
-    """Lays lists out along an axis. Short ones are filled up with items that are masked out."""
-    if axis.size * lists.codes.array.size > _MOST_CELLS:
-        raise Declined
-    rows = [each if isinstance(each, tuple) else () for each in lists.values.items]
-    values, flat = encoded([item for row in rows for item in row] or [None])
-    present = np.arange(axis.size) < np.array([*map(len, rows)])[:, None]
-    codes, mask = np.zeros(present.shape, np.intp), present.astype(np.uint8)
-    codes[present] = flat[: present.sum()]
-    mask[[not isinstance(each, tuple) for each in lists.values.items]] = 2
-    element, kept = (
-        arranged((*lists.axes, axis), each[lists.codes.array]) for each in (codes, mask)
-    )
-    masks = numbers_of([0, 1, None] if mask.max() > 1 else [0, 1])
-    return Items(
-        (axis,),
-        Column(values, element),
-        ONE if mask.min() == mask.max() == 1 else constant(masks, kept),
-    )
-
-
-def written_out(parts: Sequence[Lowered], place: Place) -> Items:
-    axis = free_axis(max(1, len(parts)), place.taken)
-    return (
-        Items((axis,), chosen(along(axis), parts, place))
-        if parts
-        else Items((axis,), single(None), ZERO)
-    )
+def joined(first: Lowered, second: Lowered, place: Place) -> Lowered:
+    parts = [as_parts(each) for each in (first, second)]
+    if parts[0] and parts[1] and not (parts[0].names or parts[1].names):
+        sound = build.multiply(parts[0].sound, parts[1].sound)
+        return Parts(parts[0].items + parts[1].items, None, sound)
+    one, other = (flattened(as_items(each, place), place) for each in (first, second))
+    length = one.along[0].size
+    axis = free_axis(length + other.along[0].size, {*place.taken, *one.axes, *other.axes})
+    one, other = shifted(one, axis, 0), shifted(other, axis, length)
+    side = Codes((axis,), 1 * (np.arange(axis.size) >= length))
+    element = chosen(side, [one.element, other.element], place.beside([axis]))
+    mask = as_node(chosen(side, [Numeric(one.mask), Numeric(other.mask)], place))
+    return Items((axis,), element, mask)
 
 
 def comprehension(term: terms.Comprehension, place: Place) -> Items:
@@ -100,14 +68,29 @@ def comprehension(term: terms.Comprehension, place: Place) -> Items:
             mask = mask if mask.equals(0) else build.times(mask, as_truth(place.lower(condition)))
         if mask.equals(0):
             return Items(tuple(axes), single(None), ZERO)
+        # A fit computes the graph many times, so it pays to drop the items that are left out.
+        is_long = place.inputs and loop.conditions and axes[-1].size >= _FEWEST_PACKED
+        if (
+            is_long
+            and (live := live_places(mask, axes[-1], place))
+            and 2 * live[0].size <= axes[-1].size
+        ):
+            axes[-1], index, present = live
+            mask = ONE if not mask.risk else build.gather(mask, index)
+            mask = build.times(present, mask)
+            own = {each: gathered(bindings[each], index) for each in loop.variables}
+            place = replace(place, bindings=bindings | own).beside(axes)
     return Items(tuple(axes), place.lower(term.element), mask)
 
 
-def _split(element: Lowered | Pair, count: int, place: Place) -> Sequence[Lowered]:
-    if isinstance(element, Pair) and count == 2:
-        return element
+def _split(element: Lowered, count: int, place: Place) -> Sequence[Lowered]:
     if count == 1:
-        return [place.column(element) if isinstance(element, Pair) else element]
+        with suppress(Declined):
+            return [place.column(element) if isinstance(element, Parts) else element]
+        return [element]
+    parts = None if isinstance(element, Column) else as_parts(element)
+    if parts and len(parts.items) == count and parts.names is None:
+        return parts.items
 
     def part(item: Value, position: int) -> Value:
         if len(as_list(item)) != count:
@@ -131,17 +114,40 @@ def are_many_alike(lists: Lowered, position: Lowered) -> bool:
 
 
 def item(term: terms.Index, items: Lowered, position: Column, place: Place) -> Lowered:
-    """Indexes a list of known length. A position outside it gives an undefined cell."""
-    items = as_items(items, place)
-    if items.mask is not ONE or len(items.along) > 1:
+    """Indexes a list. A position outside it gives an undefined cell."""
+    if isinstance(items, Parts):
+        return records.part(
+            _numbered(items), _from_the_start(term, position, len(items.items), place), place
+        )
+    whole = as_items(items, place.beside(position.axes))
+    items = packed(whole, place.beside(position.axes))
+    if term.from_end and items.along[0] in items.mask.axes:
         raise Declined
-    [axis], position = items.along, position.compact
-    whole = place.attempt(lambda value: as_integer(place.model.numbers, value, "an index"))
-    found = [None if each is None else whole(each) for each in position.values.items]
-    lowest = -axis.size if term.from_end else 0
-    fits = np.array([isinstance(each, int) and lowest <= each < axis.size for each in found])
-    places = np.array([each if ok else 0 for each, ok in zip(found, fits, strict=True)]) % axis.size
-    element = gathered(items.element, ((axis, position.codes.mapped(places)),))
-    inside = ONE if fits.all() else constant(numbers_of([None, 1]), position.codes.mapped(1 * fits))
-    found_element = place.column(element) if isinstance(element, Pair) else element
-    return provided(found_element, build.multiply(inside, definedness(items)), place)
+    [axis] = items.along
+    found = _from_the_start(term, position, axis.size, place).compact
+    fits = np.array(
+        [isinstance(each, int) and 0 <= each < axis.size for each in found.values.items]
+    )
+    places = np.array(
+        [each if ok else 0 for each, ok in zip(found.values.items, fits, strict=True)]
+    )
+    index = ((axis, found.codes.mapped(places)),)
+    inside = ONE if fits.all() else constant(numbers_of([None, 1]), found.codes.mapped(1 * fits))
+    if items.mask is not ONE:
+        inside = build.multiply(
+            inside, build.select(build.gather(items.mask, index), ONE, UNDEFINED)
+        )
+    return provided(
+        gathered(items.element, index), build.multiply(inside, definedness(whole)), place
+    )
+
+
+def _numbered(items: Parts) -> Parts:
+    return items._replace(names=tuple(map(str, range(len(items.items)))))
+
+
+def _from_the_start(term: terms.Index, position: Column, length: int, place: Place) -> Column:
+    def counted(value: Value) -> int:
+        return as_integer(place.model.numbers, value, "an index") + length * term.from_end
+
+    return place.column(place.each((term, length), counted, [position]))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -14,7 +14,7 @@ from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, PastLimit, Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.identity import cache_key
-from rsacheck.base.values.kinds import UNKNOWN, Value, as_member
+from rsacheck.base.values.kinds import UNKNOWN, Record, Value, as_member
 from rsacheck.engines.evaluation.compiler import Compiler
 from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together
 from rsacheck.engines.evaluation.library import Library
@@ -29,7 +29,7 @@ from rsacheck.engines.lowering.columns import (
     Column,
     Lowered,
     Numeric,
-    Pair,
+    Parts,
     PlainKind,
     Values,
     applied,
@@ -46,6 +46,7 @@ from rsacheck.language.resolution.terms import Owner, Term, Variable
 _Result = TypeVar("_Result")
 
 _MOST_CALLS = 10_000
+Inputs: TypeAlias = tuple[tuple[str, Lowered], ...]
 _HEIGHT = 11  # of a call, in the units of the evaluator's stack
 
 
@@ -77,24 +78,22 @@ class Lowering:
         self.runner = Bounded()
         self.kept: dict[Hashable, Any] = {}
         self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
-        self.set_to: dict[Node, None] = {}  # by `at`, which evaluates them though nothing read them
         self.calls_left = _MOST_CALLS
         self._calls: Memo[Callable[[], Any], Any] = Memo(
             CallStack(), lambda make: make(), str, _HEIGHT
         )
 
-    def place(self, model: Model, inputs: Mapping[str, Node] | None = None) -> Place:
+    def place(self, model: Model, inputs: Mapping[str, Node | Lowered] | None = None) -> Place:
         """The outermost place in a model, whose weights must be checked elsewhere."""
         self.calls_left = _MOST_CALLS
         own = self.engine.unchecked_model(model.key, model.overrides)
         own.valid = True
         if len(model.scene.plain_entries) == len(model.scene.spec.lexicon):
             own.semantics.meanings = model.semantics.meanings
-        reserved = {axis for each in (inputs or {}).values() for axis in each.axes}
-        reserved |= {self.lanes.axis} if self.lanes else set()
-        return Place(
-            self, own, tuple((inputs or {}).items()), frozenset(reserved), frozenset(reserved)
-        )
+        given = {n: Numeric(v) if isinstance(v, Node) else v for n, v in (inputs or {}).items()}
+        shared = frozenset(axis for each in given.values() for axis in each.axes)
+        shared |= {self.lanes.axis} if self.lanes else set()
+        return Place(self, own, tuple(given.items()), shared, shared, shared)
 
     def remembered(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
         if key not in self.kept:
@@ -123,7 +122,8 @@ class Lowering:
 class Place:
     lowering: Lowering
     model: Model
-    inputs: tuple[tuple[str, Node], ...]  # the parameters that vary
+    inputs: Inputs  # the parameters that vary
+    shared: frozenset[Axis]  # by all places: those of the points and the lanes
     reserved: frozenset[Axis]  # of the inputs, the lanes and the trials
     taken: frozenset[Axis]  # those, and the axes of the variables and loops around it
     bindings: Mapping[Variable, Lowered] = field(default_factory=dict)
@@ -157,8 +157,8 @@ class Place:
         except InputError:
             raise Declined from None
 
-    def under(self, model: Model, inputs: tuple[tuple[str, Node], ...]) -> Place:
-        place = replace(self, model=model, inputs=inputs)
+    def under(self, model: Model, inputs: Inputs) -> Place:
+        place = replace(self, model=model).with_cells(self.trials, inputs)
         if inputs:
             self.lowering.entered.setdefault((model, inputs), place)
         return place
@@ -167,7 +167,7 @@ class Place:
         """The place in the body of a call, with only these variables bound."""
         taken = self.reserved.union(*(value.axes for value in bindings.values()))
         in_score = self.in_score if in_score is None else in_score
-        where = self.lowering, self.model, self.inputs, self.reserved
+        where = self.lowering, self.model, self.inputs, self.shared, self.reserved
         return Place(*where, taken, bindings, in_score, self.trials)
 
     def reading(self, *parts: Term) -> TrialReading | None:
@@ -187,13 +187,16 @@ class Place:
             (read, column), lambda: Column(values, column.codes.mapped(codes)).compact
         )
 
-    def with_trials(self, column: Column | None) -> Place:
-        assert self.trials is not None
-        reserved = self.reserved.difference(self.trials.column.axes).union(
-            column.axes if column else ()
+    def with_cells(self, trials: Trials | None, inputs: Inputs) -> Place:
+        """The same place with other trials and inputs, whose axes are then the reserved ones."""
+        own = [each for _, each in inputs] + ([trials.column] if trials else [])
+        reserved = self.shared.union(*(each.axes for each in own))
+        return replace(
+            self, trials=trials, inputs=inputs, reserved=reserved, taken=self.taken | reserved
         )
-        trials = Trials(self.trials.name, column) if column else None
-        return replace(self, trials=trials, reserved=reserved, taken=self.taken | reserved)
+
+    def beside(self, axes: Iterable[Axis]) -> Place:
+        return replace(self, taken=self.taken.union(axes))
 
     def in_trial(self, trial: Any) -> Model:
         assert self.trials is not None
@@ -332,11 +335,16 @@ class Place:
         is_constant = isinstance(found, Column) and len(found.values.items) == 1
         return single(found.values.items[0]) if is_constant else found  # type: ignore[union-attr]
 
-    def column(self, value: Lowered | Pair) -> Column:
+    def column(self, value: Lowered) -> Column:
         if isinstance(value, Column):
             return value
-        if isinstance(value, Pair):
-            return self.column(self.each(Pair, lambda *parts: parts, [*map(self.column, value)]))
+        if isinstance(value, Parts):
+            names, columns = value.names, [*map(self.column, (Numeric(value.sound), *value.items))]
+
+            def whole(sound: Value, *parts: Value) -> Value:
+                return parts if names is None else Record(dict(zip(names, parts, strict=True)))
+
+            return self.column(self.each((Parts, names), whole, columns))
         if (
             not isinstance(value, Numeric)
             or value.kind is PlainKind.EITHER

@@ -39,10 +39,10 @@ def checked_totals(model: Model, place: Place) -> list[Node]:
 
 
 def all_checked_totals(home: Place) -> list[Node]:
-    """The checked totals of every scene and setting entered so far, and the values `at` set."""
+    """The checked totals of every scene and setting entered so far."""
     places = [home, *home.lowering.entered.values()]
     totals = (total for each in places for total in checked_totals(each.model, each))
-    return [*dict.fromkeys(totals), *(weights.grand_total(home, e) for e in home.lowering.set_to)]
+    return [weights.grand_total(home, each) for each in dict.fromkeys(totals)]
 
 
 def program(

@@ -9,9 +9,23 @@ from typing import Any
 import numpy as np
 
 from rsacheck.base.values.cells import BadCell
-from rsacheck.base.values.kinds import Record
+from rsacheck.base.values.kinds import Record, is_exact
+from rsacheck.base.values.printing import field_name
+from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Array, Codes, union
-from rsacheck.engines.lowering.columns import Column, Lowered, Values, combinations, encoded
+from rsacheck.engines.graph.constants import ONE, constant, numbers_of
+from rsacheck.engines.lowering.choices import chosen, provided
+from rsacheck.engines.lowering.columns import (
+    Column,
+    Keyed,
+    Lowered,
+    Numeric,
+    Parts,
+    Values,
+    combinations,
+    definedness,
+    encoded,
+)
 from rsacheck.engines.lowering.places import Place
 
 
@@ -43,3 +57,25 @@ def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
         return Column(values, Codes(space, np.asarray(cells)))
 
     return place.lowering.remembered((fields, records, names), make)
+
+
+def part(record: Parts | Keyed, keys: Column, place: Place) -> Lowered:
+    """The field of a record of steps that each key names. It is undefined if there is none."""
+    keys, places = keys.compact, {name: at for at, name in enumerate(record.names or ())}
+    names = (
+        field_name(key) if key is not None and is_exact(key) else "" for key in keys.values.items
+    )
+    found = np.array([places.get(name, -1) for name in names])
+    exists = (
+        ONE
+        if found.min() >= 0
+        else constant(numbers_of([None, 1]), keys.codes.mapped(1 * (found >= 0)))
+    )
+    sound, found = build.multiply(exists, definedness(record)), np.maximum(found, 0)
+    if isinstance(record, Keyed):
+        number = build.gather(record.node, ((record.axis, keys.codes.mapped(found)),))
+        return Numeric(build.multiply(number, sound))
+    used, which = np.unique(found, return_inverse=True)
+    return provided(
+        chosen(keys.codes.mapped(which), [record.items[i] for i in used], place), sound, place
+    )

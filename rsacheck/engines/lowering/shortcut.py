@@ -31,6 +31,13 @@ _MOST_FOR_ALL_ROWS = 10_000_000
 _Result = TypeVar("_Result")
 
 
+def _is_one_path(model: Model, term: BuiltInCall) -> bool:
+    """Whether it is the score of a standard speaker who needs no other utterance's."""
+    if not (speaker_steps(term) and term.node.span().built_in and model.steps_total_one):
+        return False
+    return isinstance(model.domain("utterances"), Unlisted)
+
+
 class ArrayShortcut:
     """Each method gives None where the plain evaluator is to do the work."""
 
@@ -87,7 +94,7 @@ class ArrayShortcut:
             return False  # to ask for every trial would take longer than to list its members
         if (model, term) not in self._is_large:
             work = self.work(model)
-            is_a_path = isinstance(term, BuiltInCall) and speaker_steps(term) is not None
+            is_a_path = isinstance(term, BuiltInCall) and _is_one_path(work.model, term)
             is_long = is_a_path or 20 * work.loops(term) >= LEAST_WORK
             is_large = is_long and work.of_term(term) >= LEAST_WORK
             self._is_large[model, term] = is_large and not work.suits_paths(term)

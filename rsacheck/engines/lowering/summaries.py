@@ -3,38 +3,42 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial, reduce
-from typing import Final
+from typing import Any, Final
 
+import numpy as np
 from flint import arb
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE
-from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.arithmetic import GraphArithmetic, as_step, computed
-from rsacheck.engines.graph.axes import Axes, along, free_axis, size_of, union
-from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, scalar
+from rsacheck.engines.graph.axes import Axes, Codes, along, free_axis, size_of, union
+from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, scalar, truths
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
 from rsacheck.engines.graph.sums import largest, total
-from rsacheck.engines.lowering.choices import as_truth
+from rsacheck.engines.lowering.choices import as_items, as_truth
 from rsacheck.engines.lowering.columns import (
     Column,
     Items,
     Lowered,
     Numeric,
+    Parts,
     PlainKind,
     Spread,
     as_node,
     definedness,
     moved,
 )
-from rsacheck.engines.lowering.lists import as_items
+from rsacheck.engines.lowering.containers import as_parts, flattened, packed
 from rsacheck.engines.lowering.places import Place
 from rsacheck.language.functions.catalogue import BUILT_INS
+from rsacheck.language.functions.statistics import correlation, regression
 from rsacheck.language.functions.summaries import ListInGraph
 
-_LONGEST_MULTIPLIED = 64
+_LONGEST_MULTIPLIED, _LONGEST_IN_TURN = 64, 12
 
 
 def _sum(items: Items, number: Node) -> Node:
@@ -56,9 +60,19 @@ def _product(place: Place, value: Lowered) -> Lowered:
     is_safe = not place.inputs or (factors.sign and not factors.risk)
     if size_of(items.along) > _LONGEST_MULTIPLIED and is_safe:
         return Numeric(build.exp(total(build.log(factors), union(items.along))))
-    parts = [factors]
-    for axis in items.along:
-        parts = [build.part(each, axis, i) for each in parts for i in range(axis.size)]
+    flat = flattened(Items(items.along, Numeric(factors)), place)
+    [axis], factors = flat.along, as_node(flat.element)
+    while axis.size > _LONGEST_IN_TURN:  # neighbours first, so a 0 still guards all that follows
+        half = free_axis((axis.size + 1) // 2, {*place.taken, *factors.axes})
+        evens = 2 * np.arange(half.size)
+        left, right = (
+            build.gather(factors, ((axis, Codes((half,), np.minimum(each, axis.size - 1))),))
+            for each in (evens, evens + 1)
+        )
+        if axis.size % 2:
+            right = build.select(truths((half,), evens + 1 < axis.size), right, ONE)
+        factors, axis = build.times(left, right), half
+    parts = [build.part(factors, axis, i) for i in range(axis.size)]
     sound = ONE if place.model.scene.library.stops_early else definedness(items)
     return Numeric(build.multiply(reduce(build.times, parts), sound))
 
@@ -91,18 +105,74 @@ def _extreme(sign: int, place: Place, *values: Lowered) -> Lowered:
 def _by_averages(function: Callable[..., Value], place: Place, *values: Lowered) -> Lowered:
     """Runs the language's own function on a distribution, or on lists that are side by side."""
     is_weighted = isinstance(values[0], Spread) and not values[1:]
-    first = _outcomes(place, values[0]) if is_weighted else as_items(values[0], place)
-    lists = [first, *(beside(first, as_items(each, place)) for each in values[1:])]
-    if any(each.mask is not first.mask for each in lists):
-        raise Declined
+    lists = [_outcomes(place, values[0])] if is_weighted else _side_by_side(place, values)
+    first = lists[0]
 
     def average(measure: Node | Value) -> Node:
-        number = as_step(measure)
         if is_weighted:
-            return total(build.multiply(first.mask, number), union(first.along))
-        return build.divide(_sum(first, number), _sum(first, ONE))
+            return total(build.multiply(first.mask, as_step(measure)), union(first.along))
+        return build.divide(_sum(first, as_step(measure)), length)
 
-    return Numeric(computed(function, *(ListInGraph(as_node(e.element), average) for e in lists)))
+    length = _sum(first, ONE)
+    given = [ListInGraph(as_node(each.element), average, length) for each in lists]
+    if function is regression:
+        return _lowered(function(GraphArithmetic(), given[0], tuple(given[1:])))
+    return Numeric(computed(function, *given))
+
+
+def _side_by_side(place: Place, values: Sequence[Lowered]) -> list[Items]:
+    lists = [as_items(each, place) for each in values]
+    if any(each.mask is not ONE or each.along[1:] for each in lists) and lists[1:]:
+        with suppress(Declined):
+            lists = [packed(each, place) for each in lists]
+    lists[1:] = (beside(lists[0], each) for each in lists[1:])
+    if any(each.mask is not lists[0].mask for each in lists):
+        raise Declined
+    return lists
+
+
+def _lowered(value: Any) -> Lowered:
+    if isinstance(value, Record):
+        names = tuple(sorted(value.fields))
+        return Parts(tuple(_lowered(value.fields[name]) for name in names), names)
+    return (
+        Parts(tuple(map(_lowered, value))) if isinstance(value, tuple) else Numeric(as_step(value))
+    )
+
+
+def _regression(place: Place, observed: Lowered, predictors: Lowered) -> Lowered:
+    parts = as_parts(predictors)
+    if not place.inputs or parts is None or parts.names or parts.sound is not ONE:
+        raise Declined  # without a fit, exact numbers are worth more than speed
+    return _by_averages(regression, place, observed, *parts.items)
+
+
+def _ranked(place: Place, value: Lowered) -> tuple[Items, Node, Node]:
+    """A list; and for each item, how many are below it and how many above."""
+    if not place.inputs:
+        raise Declined  # sorting is quicker, where it need not be done in every cell
+    items = flattened(as_items(value, place), place)
+    other = as_items(items, place.beside(items.along))
+    lead = build.subtract(as_node(items.element), as_node(other.element))
+    return items, *(_sum(other, build.positive(each)) for each in (lead, build.negate(lead)))  # type: ignore[return-value]
+
+
+def _spearman(place: Place, *values: Lowered) -> Lowered:
+    """A rank is linear in how many more are below than above, which a correlation ignores."""
+    ranked = (_ranked(place, each) for each in values)
+    ranks = (items._replace(element=Numeric(build.subtract(*counts))) for items, *counts in ranked)
+    return _by_averages(correlation, place, *ranks)
+
+
+def _median(place: Place, value: Lowered) -> Lowered:
+    """The middle of the least and the greatest item that have no more than half on either side."""
+    items, *counts = _ranked(place, value)
+    sides = (build.subtract(build.add(each, each), _sum(items, ONE)) for each in counts)
+    middle = items._replace(
+        mask=build.times(items.mask, build.zero(build.add(*map(build.positive, sides))))
+    )
+    ends = (as_node(_extreme(sign, place, middle)) for sign in (NEGATIVE, POSITIVE))
+    return Numeric(build.divide(build.add(*ends), scalar(2)))
 
 
 def beside(one: Items, other: Items) -> Items:
@@ -182,6 +252,9 @@ SUMMARIES: Final[dict[str, Callable[..., Lowered]]] = {
     "max": partial(_extreme, POSITIVE),
     "min": partial(_extreme, NEGATIVE),
     **{n: partial(_by_averages, BUILT_INS[n].run) for n in ("mean", "variance", "correlation")},
+    "regression": _regression,
+    "spearman": _spearman,
+    "median": _median,
     "entropy": _entropy,
     "kl": _divergence,
     "argmax": _argmax,

@@ -17,7 +17,7 @@ from rsacheck.base.values.texts import join, tokens
 from rsacheck.engines.graph.axes import Array, Codes, arranged, shape_of, size_of, union
 from rsacheck.engines.graph.constants import constant, numbers_of
 from rsacheck.engines.graph.nodes import Declined, Op, node
-from rsacheck.engines.lowering.columns import Column, Items, Pair, Values, fresh_axes
+from rsacheck.engines.lowering.columns import Column, Items, Parts, Values, fresh_axes
 from rsacheck.engines.lowering.places import Place
 
 NO_WORD = -1
@@ -228,10 +228,8 @@ def steps(place: Place, texts: Column) -> Items:
     present = arranged(
         (axis, *nodes.axes), np.less.outer(np.arange(axis.size), depths).view(np.uint8)
     )
-    pair = Pair(
-        Column(trie.nodes, through.mapped(trie.parents)),
-        Column(trie.words, through.mapped(trie.last_words)),
-    )
+    prefixes = Column(trie.nodes, through.mapped(trie.parents))
+    pair = Parts((prefixes, Column(trie.words, through.mapped(trie.last_words))))
     return Items((axis,), pair, constant(numbers_of([0, 1]), present))
 
 

@@ -13,19 +13,19 @@ from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import Pool
-from rsacheck.engines.graph.axes import Codes, Index, along, free_axis
+from rsacheck.engines.graph.axes import Codes, Index, along, free_axis, shape_of, size_of
 from rsacheck.engines.graph.nodes import Declined
 from rsacheck.engines.lowering import facts
 from rsacheck.engines.lowering.choices import chosen, provided
 from rsacheck.engines.lowering.columns import (
     Column,
     Lowered,
-    Pair,
     definedness,
     gathered,
     jointly,
     single,
 )
+from rsacheck.engines.lowering.containers import flat_index
 from rsacheck.engines.lowering.places import Place, Trials
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.dependencies import trial_reading
@@ -47,37 +47,44 @@ def across(body: Term, trials: Trials, place: Place) -> Lowered:
     name, column = trials
     if (read := trial_reading((body,), name)) is None:
         return provided(place.lower(body), definedness(column), place)
-    if len(column.axes) > 1 or not place.reserved.isdisjoint(column.axes):
+    if not place.shared.isdisjoint(column.axes):
         raise Declined
-    place = replace(place, trials=trials)
     bindings = {variable: place.bindings[variable] for variable in facts.free_variables(body)}
-    beside = tuple(each for each in bindings.values() if column.axes[0] in each.axes)
+    if column.axes[1:]:
+        flat = free_axis(size_of(column.axes), place.taken)
+        index = flat_index(column.axes, flat)
+        inside = _moved(replace(place, bindings=bindings), index, None).beside([flat])
+        found = across(
+            body, Trials(name, Column(column.values, column.codes.gathered(index))), inside
+        )
+        cells = np.arange(flat.size).reshape(shape_of(column.axes))
+        return gathered(found, ((flat, Codes(column.axes, cells)),))
+    place = replace(place, trials=trials, bindings=bindings)
+    given = (*bindings.values(), *(each for _, each in place.inputs))
+    beside = tuple(each for each in given if column.axes[0] in each.axes)
     selector, groups = place.lowering.remembered(
         (across, body, place.model, trials, place.taken, beside),
         lambda: _groups(body, place.trials_as_read(read), beside, place),
     )
 
     def in_group(group: _Group) -> Lowered:
-        axes = group.trials.column.axes
-        inside = replace(
-            place,
-            model=place.in_trial(group.pool),
-            trials=group.trials,
-            reserved=place.reserved.union(axes),
-            taken=place.taken.union(axes),
-            bindings={
-                v: _moved(e, group.onward) if e in beside else e for v, e in bindings.items()
-            },
+        inside = _moved(
+            replace(place, model=place.in_trial(group.pool)), group.onward, group.trials
         )
-        return _moved(inside.lower(body), group.back)
+        return gathered(inside.lower(body), group.back)
 
     return chosen(selector, [in_group(each) if each else single(None) for each in groups], place)
 
 
-def _moved(value: Lowered, index: Index) -> Lowered:
-    found = gathered(value, index)
-    assert not isinstance(found, Pair)
-    return found
+def _moved(place: Place, index: Index, trials: Trials | None) -> Place:
+    """The place with its variables and inputs read at an index."""
+
+    def moved(value: Lowered) -> Lowered:
+        return value if dict(index).keys().isdisjoint(value.axes) else gathered(value, index)
+
+    inputs = tuple((name, moved(each)) for name, each in place.inputs)
+    bindings = {variable: moved(each) for variable, each in place.bindings.items()}
+    return replace(place, bindings=bindings).with_cells(trials, inputs)
 
 
 def _groups(

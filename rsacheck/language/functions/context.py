@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.values.domains import Domain
-from rsacheck.base.values.kinds import Number, Record, Text, Value
+from rsacheck.base.values.kinds import Number, Record, Text, TokenText, Value
 from rsacheck.language.model.scenes import Definition, LanguageModel
 
 
@@ -78,6 +78,8 @@ class SceneView(Protocol):
     def agent(self, name: str) -> Chooser | None: ...
 
     def language_model(self, name: str) -> LanguageModel | None: ...
+
+    def as_spelt(self, text: TokenText, token: Value) -> Text: ...
 
     def domain(self, name: str) -> Domain: ...
 

@@ -14,7 +14,7 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.domains import OpenPrefixes
 from rsacheck.base.values.kinds import STOP, Number, Text, TokenText, Value
-from rsacheck.base.values.printing import as_text, spelling_of, text_of
+from rsacheck.base.values.printing import as_text, text_of
 from rsacheck.base.values.texts import join, tokens
 from rsacheck.language.functions.arguments import as_integer
 from rsacheck.language.functions.context import SceneView, WideRow
@@ -56,10 +56,12 @@ def _is_open(model: SceneView) -> bool:
     return isinstance(model.domain("prefixes"), OpenPrefixes)
 
 
-def _as_read(model: SceneView, text: Text) -> Text:
+def _as_read(model: SceneView, agent: str, text: Text) -> Text:
     """Tokens become the text that they spell."""
-    is_tokens = _is_open(model) and isinstance(text, TokenText)
-    return spelling_of(text).strip() if is_tokens else text
+    chooser: Any = model.agent(agent)
+    if _is_open(model) and isinstance(text, TokenText):
+        return model.as_spelt(text, chooser.domains[0].members[0])
+    return text
 
 
 def _rank(model: SceneView, text: Text, finished: bool) -> tuple[bool, Any, str]:
@@ -85,7 +87,7 @@ def greedy(model: SceneView, agent: str, *givens: Value) -> tuple[Value, ...]:
             else:
                 pending.append(join((prefix, words[place])))
     finished.sort(key=lambda text: _rank(model, text, True))
-    return tuple(_as_read(model, text) for text in finished)
+    return tuple(_as_read(model, agent, text) for text in finished)
 
 
 def _contenders(
@@ -143,4 +145,4 @@ def beam(model: SceneView, agent: str, first: Value, *others: Value) -> tuple[Va
         candidates = _contenders(numbers, candidates, width, attrgetter("probability"))
         candidates.sort(key=lambda each: _rank(model, each.text, each.finished))
         kept = sorted(candidates, key=cmp_to_key(order))[:width]
-    return tuple(_as_read(model, each.text) for each in kept)
+    return tuple(_as_read(model, agent, each.text) for each in kept)

@@ -75,8 +75,8 @@ def round_(numbers: Arithmetic, x: Value, places: Value = 0) -> Value:
         raise past_limit("the number of places", "digits")
     scale = fmpq(10) ** digits
     size = numbers.floor(numbers.add((numbers.multiply(numbers.absolute(x), scale), fmpq(1, 2))))
-    negative = size and numbers.holds(x, 0, NEGATIVE, "the sign of a rounded number")
-    return as_member(numbers.divide(-size if negative else size, scale))
+    signed = size and numbers.when(x, NEGATIVE, lambda: numbers.negate(size), lambda: size)
+    return as_member(numbers.divide(signed, scale))
 
 
 @built_in(order=Order.KEPT, lean="choose")

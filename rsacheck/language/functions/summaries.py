@@ -75,6 +75,7 @@ class ListInGraph:
 
     items: Any
     average: Callable[[Any], Any]  # of a step that is computed from them
+    length: Any
 
 
 def average(numbers: Arithmetic, measure: Callable[..., Value], *sources: Any) -> Value:

@@ -1,0 +1,287 @@
+"""A graph's value and gradient at one point after another, with no guard on the way. No proof.
+
+The graph is traced once, to learn which cells are 0, infinite or undefined, and how each comparison
+goes. It is then rebuilt for that pattern as plain sums, products and logarithms. Each run checks
+that the pattern still holds, and leaves any point where it does not to the careful program.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, reduce
+from typing import Any, assert_never
+
+import numpy as np
+
+from rsacheck.base.caching import cached_property
+from rsacheck.engines.graph import building as build
+from rsacheck.engines.graph.axes import Array, Axis, Codes, spreader
+from rsacheck.engines.graph.bounded import Bounded
+from rsacheck.engines.graph.constants import ONE, ZERO, scalar, truths
+from rsacheck.engines.graph.derivatives import gradient
+from rsacheck.engines.graph.floats import FloatProgram, StraightLine
+from rsacheck.engines.graph.nodes import LARGEST_STORED, Declined, Node, Op, Sign, in_order, node
+from rsacheck.engines.graph.sums import total
+
+_INFINITY = scalar(10**50)  # its stand-in, which keeps 0 times it 0
+_LARGEST, _SMALLEST = 1e30, 1e-290
+_MISSES_BEFORE_A_TRACE, _MOST_TRACES = 30, 12
+_SLOPES = -5  # the number of an axis that nothing else has
+_IN_LOGARITHMS = {Op.EXP, Op.POWER, Op.MULTIPLY, Op.GUARD, Op.RECIPROCAL, Op.SHARE, Op.WEIGHT}
+
+
+def _mask(like: Node, cells: Array) -> Node:
+    return ONE if cells.all() else truths(like.axes, cells) if cells.any() else ZERO
+
+
+def _masked(mask: Node, number: Node) -> Node:
+    return ZERO if mask is ZERO else build.multiply(mask, number)
+
+
+class _Rebuilder:
+    """A rebuilt step is finite. It has the old value wherever that was a number in the trace."""
+
+    def __init__(self, cells: Callable[[Node], Array]) -> None:
+        self.cells = cache(cells)
+        self.safe, self.log = cache(self._safe), cache(self._log)
+        self.checks: dict[Node, Array] = {}  # the signs that must stay as they were
+
+    def _check(self, old: Node) -> Array:
+        if old.varies and old.op not in (Op.POSITIVE, Op.ZERO):
+            self.checks[old] = np.sign(self.cells(old))
+        else:
+            self.safe(old)
+        return self.cells(old)
+
+    def _where(self, old: Node, fits: Array, number: Node, other: Node = ONE) -> Node:
+        return build.add(_masked(_mask(old, fits), number), _masked(_mask(old, ~fits), other))
+
+    def _positive(self, old: Node) -> Node:
+        """The step's size, but 1 where that is 0, infinite or undefined."""
+        cells = self._check(old)
+        signs = build.subtract(_mask(old, ~(cells < 0)), _mask(old, cells < 0))
+        size = build.multiply(signs, self.safe(old)) if (cells < 0).any() else self.safe(old)
+        found = self._where(old, np.isfinite(cells) & (cells != 0), size)
+        return build.step(Op.WEIGHT, found, detail=Sign.POSITIVE)
+
+    def _infinities(self, old: Node, above: Array, below: Array) -> Node:
+        parts = ((above, _INFINITY), (below, build.negate(_INFINITY)))
+        return build.add(*(_masked(_mask(old, cells), size) for cells, size in parts))
+
+    def _exp(self, old: Node, exponent: Node) -> Node:
+        return build.step(Op.EXP, self._where(old, np.isfinite(self.cells(old)), exponent))
+
+    def _product(self, factors: Sequence[Node]) -> Node:
+        """Large exponentials are merged, since each costs as much as ten products."""
+        largest = max(each.size for each in factors)
+        merged = [
+            each
+            for each in factors
+            if each.varies and each.op in (Op.EXP, Op.POWER) and each.size == largest
+            if np.isfinite(self.cells(each)).all()
+        ]
+        parts = [build.step(Op.EXP, build.add(*map(self.log, merged)))] if merged else []
+        return build.multiply(*parts, *(self.safe(e) for e in factors if e not in merged))
+
+    def _chosen(self, old: Node, rebuilt: Callable[[Node], Node]) -> Node:
+        test, then, otherwise = old.args
+        holds = self._check(test) == 1
+        parts = ((_mask(test, holds), then), (_mask(test, ~holds), otherwise))
+        return build.add(*(build.multiply(m, rebuilt(each)) for m, each in parts if m is not ZERO))
+
+    def _safe(self, old: Node) -> Node:
+        op, args, cells = old.op, old.args, self.cells
+        if not old.varies:
+            if old.finite and not old.risk:
+                return old
+            own = cells(old)
+            infinite = self._infinities(old, own == math.inf, own == -math.inf)
+            return build.add(node(Op.FINITE, old, detail=True), infinite)
+        match op:
+            case Op.INPUT:
+                return old
+            case Op.ADD:
+                return build.add(*map(self.safe, args))
+            case Op.MULTIPLY | Op.GUARD | Op.CONTRACT:
+                for one, other in zip(args, args[::-1], strict=True) if op is Op.GUARD else ():
+                    if not np.isfinite(cells(other)).all():
+                        self._check(one)
+                found = self._product(args)
+                return total(found, old.detail) if op is Op.CONTRACT else found
+            case Op.SUM:
+                return total(self.safe(args[0]), old.detail)
+            case Op.RECIPROCAL | Op.SHARE:
+                own = cells(old)
+                signs = build.add(_mask(old, own > 0), build.negate(_mask(old, own < 0)))
+                return build.multiply(signs, build.step(Op.RECIPROCAL, self._positive(args[0])))
+            case Op.EXP | Op.POWER:
+                return self._exp(old, self.log(old))
+            case Op.LOG:
+                return self.log(args[0])
+            case Op.POSITIVE | Op.ZERO:
+                self._check(args[0])
+                return _mask(old, cells(old) == 1)
+            case Op.DEFINED:
+                self.safe(args[0])  # for its checks
+                return ONE
+            case Op.WEIGHT:
+                if not args[0].sign:
+                    self._check(args[0])
+                return self.safe(args[0])
+            case Op.SELECT:
+                return self._chosen(old, self.safe)
+            case Op.GATHER:
+                return build.gather(self.safe(args[0]), old.detail)
+            case Op.STACK:
+                return build.stack(old.detail, [*map(self.safe, args)])
+            case Op.SEGMENTS:
+                return node(
+                    op, build.having(self.safe(args[0]), old.detail.entries), detail=old.detail
+                )
+            case Op.PRIMITIVE:
+                inside = (self._where(e, ~np.isnan(cells(e)), self.safe(e)) for e in args)
+                return build.step(op, *inside, detail=old.detail)
+            case Op.MAX:
+                whole = reduce(build.having, old.detail, self.safe(args[0]))
+                return node(op, whole, detail=old.detail)
+            case Op.ABS | Op.LARGER:
+                return build.step(op, *map(self.safe, args))
+            case Op.FINITE:
+                return _masked(_mask(old, np.isfinite(cells(args[0]))), self.safe(args[0]))
+            case Op.UNUSUAL:
+                self.safe(args[0])
+                return _mask(old, cells(old) == 1)
+            case Op.CONSTANT | Op.MATCH:
+                raise AssertionError("this step reads no input")
+        assert_never(op)
+
+    def _is_plain_weight(self, old: Node) -> bool:
+        cells = self.cells(old)
+        return not ((cells < 0) | (cells == math.inf)).any()
+
+    def _log(self, old: Node) -> Node:
+        """The logarithm, taken as far inside as it goes, so that no product underflows."""
+        op, args = old.op, old.args
+        if not old.varies:
+            return self.safe(build.log(old))
+        if op is Op.EXP:
+            return self.safe(args[0])
+        if op is Op.POWER:
+            if (self.cells(args[0]) == 0).any():
+                self._check(args[1])
+            return build.multiply(self.safe(args[1]), self.log(args[0]))
+        if op is Op.SELECT:
+            return self._chosen(old, self.log)
+        if op is Op.GATHER and (args[0].op in _IN_LOGARITHMS or args[0].size <= old.size):
+            return build.gather(self.log(args[0]), old.detail)
+        if op in _IN_LOGARITHMS and all(map(self._is_plain_weight, args)):
+            if op in (Op.MULTIPLY, Op.GUARD, Op.WEIGHT):
+                return build.add(*map(self.log, args))
+            if not (self.cells(args[0]) == 0).any():
+                return build.negate(self.log(args[0]))
+        cells = self.cells(old)
+        infinite = self._infinities(old, cells == math.inf, cells == 0)
+        return build.add(build.log(self._positive(old)), infinite)
+
+
+class _Smooth:
+    def __init__(self, root: Node, inputs: Sequence[Node], cells: Callable[[Node], Array]) -> None:
+        if not np.isfinite(cells(root)) or any(e.size > LARGEST_STORED for e in in_order(root)):
+            raise Declined
+        bounded = Bounded()
+
+        def fixed(each: Node) -> Array:
+            if (found := bounded.run(each)).scale is not None:
+                raise Declined
+            return found.cells
+
+        rebuilder = _Rebuilder(lambda each: cells(each) if each.varies else bounded.run(each).cells)
+        value, watched = rebuilder.safe(root), dict[Node, Node]()
+        while missing := [each for each in rebuilder.checks if each not in watched]:
+            watched |= {each: rebuilder.safe(each) for each in missing}
+        slopes = gradient(value, inputs)
+        self.forward = StraightLine([value, *watched.values()], fixed)
+        self.both = StraightLine([value, *watched.values(), *slopes], fixed)
+        self.value, self.slopes = self.both.slots[value], [self.both.slots[e] for e in slopes]
+        self.checks = [
+            (self.both.slots[new], _checker(rebuilder.checks[old], old, new))
+            for old, new in watched.items()
+            if new.varies
+        ]
+
+    def run(self, inputs: Mapping[str, Array], with_slopes: bool) -> tuple[float, list[Any]] | None:
+        with np.errstate(all="ignore"):
+            slots = (self.both if with_slopes else self.forward).run(inputs)
+            value, slopes = float(slots[self.value]), [slots[e] for e in self.slopes if with_slopes]
+            holds = abs(value) < _LARGEST and all(holds(slots[at]) for at, holds in self.checks)
+            is_finite = holds and math.isfinite(sum(np.add.reduce(each, None) for each in slopes))
+        return (value, slopes) if is_finite else None
+
+
+def _checker(signs: Array, old: Node, new: Node) -> Callable[[Any], Any]:
+    """Whether each cell that had a sign, or was 0, still does."""
+    if (signs > 0).all():
+        return (lambda x: np.minimum.reduce(x, None) > _SMALLEST) if new.axes else _SMALLEST.__lt__
+    is_zero, subscript = signs == 0, spreader(new.axes, old.axes)
+    signs = np.nan_to_num(signs)
+    others = 1.0 - np.abs(signs)
+    return lambda x: (
+        (x[subscript] * signs + others).min() > _SMALLEST and not (x[subscript] * is_zero).any()
+    )
+
+
+class SmoothProgram:
+    """Its inputs have no axis of points. It may be NaN where the graph is."""
+
+    def __init__(self, root: Node, inputs: Sequence[Node]) -> None:
+        self.root, self.inputs, self.careful = root, inputs, FloatProgram(root)
+        self._smooth: _Smooth | None = None
+        self._traces, self._misses = 0, _MISSES_BEFORE_A_TRACE
+
+    @cached_property
+    def _careful_slopes(self) -> FloatProgram:
+        """All the slopes in one step, one input after another, since they share their work."""
+        sizes = [each.size for each in self.inputs]
+        axis, slopes = Axis(sum(sizes), _SLOPES), []
+        pairs = zip(self.inputs, gradient(self.root, self.inputs), strict=True)
+        for (given, slope), start in zip(pairs, np.cumsum([0, *sizes]), strict=False):
+            places = np.arange(axis.size) - start
+            index = tuple((e, Codes((axis,), places.clip(0, e.size - 1))) for e in given.axes)
+            is_own = truths((axis,), (places >= 0) & (places < given.size))
+            slopes.append(build.step(Op.GUARD, is_own, build.gather(slope, index)))
+        return FloatProgram(build.having(build.add(*slopes), axis))
+
+    def run(self, inputs: Mapping[str, Array], with_slopes: bool = True) -> tuple[float, list[Any]]:
+        """The value, and the slopes by each input. Slopes that are all alike may be one number."""
+        if self._smooth and (found := self._smooth.run(inputs, with_slopes)):
+            self._misses = 0
+            return found
+        value = float(self.careful.run(inputs))
+        if not math.isfinite(value):
+            return value, [math.nan] * len(self.inputs)
+        self._misses += 1
+        if self._misses > _MISSES_BEFORE_A_TRACE and self._traces < _MOST_TRACES:
+            self._misses, self._traces = _MISSES_BEFORE_A_TRACE - 2**self._traces, self._traces + 1
+            with suppress(Declined, RecursionError), np.errstate(all="ignore"):
+                self._smooth = _Smooth(
+                    self.root, self.inputs, self.careful.every_step(_nudged(inputs))
+                )
+            if self._smooth and (found := self._smooth.run(inputs, with_slopes)):
+                if math.isclose(found[0], value, rel_tol=1e-7, abs_tol=1e-9):
+                    return found
+                self._smooth = None
+        if not with_slopes:
+            return value, []
+        ends = np.cumsum([each.size for each in self.inputs])
+        return value, np.split(self._careful_slopes.run(inputs), ends[:-1])
+
+
+def _nudged(inputs: Mapping[str, Array]) -> dict[str, Array]:
+    """A point nearby, at which nothing is 0 or equal by chance."""
+    chance = np.random.default_rng(0)
+    return {
+        name: np.asarray(x + 1e-9 * (np.abs(x) + 1e-30) * chance.uniform(-1, 1, np.shape(x)))
+        for name, x in inputs.items()
+    }
