@@ -85,6 +85,10 @@ class Undecided(Exception):
     """This arithmetic cannot tell what the value is, or whether there is one."""
 
 
+class SlowWay(UserWarning):
+    """Work goes on by a far slower way than usual. The result is the same."""
+
+
 class LimitReached(Exception):
     """Time or memory ran out. A stronger arithmetic would not help, so nothing retries."""
 

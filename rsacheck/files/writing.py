@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from rsacheck.base.errors import InputError
-from rsacheck.base.values.kinds import TEXT
+from rsacheck.base.values.kinds import TEXT, Record
 from rsacheck.base.values.printing import spelling_of
 from rsacheck.files.reading.files import path_named, read_source
 from rsacheck.files.reading.findings import is_findings, read_findings_file
@@ -117,11 +117,14 @@ def fitted_scene_yaml(path: Path, key: str, entries: Mapping[str, Any], folder: 
     return _text(_node({"description": SAVED_FIT, "extends": base, **entries}))
 
 
-def _spelt_parameters(values: Settings) -> dict[str, str]:
+def _spelt_parameters(values: Settings) -> dict[str, Any]:
     for name, value in values.items():
-        if not isinstance(value, TEXT):
+        if not isinstance(value, (*TEXT, Record)):
             raise InputError(f"the fitted {name} is no number or name, so it cannot be saved")
-    return {name: spelling_of(value) for name, value in values.items()}
+    return {
+        name: _spelt_parameters(value.fields) if isinstance(value, Record) else spelling_of(value)
+        for name, value in values.items()
+    }
 
 
 def _from_folder(path: str | Path, folder: Path) -> str:

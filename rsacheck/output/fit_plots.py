@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,16 +23,52 @@ _PANEL_INCHES = 2.3
 _MOST_WITH_BARS = 150
 
 
+_Part = tuple[Callable[[Any], None], tuple[float, float]]  # what draws it, and its inches
+
+
 def figure(fits: Sequence[SceneFit]) -> Figure:
-    rows = math.ceil(len(fits) / 4)
-    columns = math.ceil(len(fits) / rows)
+    parts = [_beside_people(fits)] if any(each.agreement for each in fits) else []
+    parts += [
+        _posterior(each, len(fits) > 1) for each in fits if each.posterior and each.parameters
+    ]
+    if len(parts) == 1:
+        return figures.drawn(*parts[0])
+    widths, heights = zip(*(inches for _, inches in parts), strict=True)
+
+    def draw(canvas: Any) -> None:
+        places = canvas.subfigures(len(parts), 1, height_ratios=heights)
+        for place, (own, _) in zip(places, parts, strict=True):
+            own(place)
+
+    return figures.drawn(draw, (max(widths), sum(heights)))
+
+
+def _posterior(fit: SceneFit, is_named: bool) -> _Part:
+    from rsacheck.output import posterior_plots
+
+    found = fit.posterior
+    assert found is not None
+
+    def draw(canvas: Any) -> None:
+        title = f"{text.one_line(fit.scene)}: " * is_named + "posterior means and 95% intervals"
+        canvas.suptitle(title, fontsize=9)
+        posterior_plots.draw(canvas, found)
+
+    return draw, posterior_plots.inches(found)
+
+
+def _beside_people(fits: Sequence[SceneFit]) -> _Part:
     panels = [(fit, fit.agreement) for fit in fits if fit.agreement]
+    rows = math.ceil(len(panels) / 4)
+    columns = math.ceil(len(panels) / rows)
     cells = [cell for _, each in panels for cell in each.cells]
     responses = [*dict.fromkeys(map(_response, cells))]
     are_proportions = all(each.are_proportions for _, each in panels)
     labels = ("people (mean)", "model (mean)")
     if are_proportions:
         labels = ("people (proportion)", "model (probability)")
+    if cells[0].predictive:
+        labels = labels[0], "model (mean; bars: 95% predictive)"
     named = sorted(responses) if 1 < len(responses) <= len(figures.COLOURS) else []
 
     def draw(canvas: Any) -> None:
@@ -58,7 +94,7 @@ def figure(fits: Sequence[SceneFit]) -> Figure:
 
     side = _PANEL_INCHES if len(fits) > 1 else 3.2
     inches = side * columns + 0.2, (side + 0.1) * rows + 0.2 + 0.3 * bool(named)
-    return figures.drawn(draw, inches)
+    return draw, inches
 
 
 def _response(cell: Pairing) -> str:
@@ -69,10 +105,12 @@ def _draw_cells(axes: Any, cells: Sequence[Pairing], named: Sequence[str]) -> di
     is_crowded, marks = len(cells) > _MOST_WITH_BARS, {}
     for place, name in enumerate(named or [""]):
         own = [each for each in cells if not named or _response(each) == name]
-        numbers = np.array([(each.model, each.people, *each.interval) for each in own])
+        numbers = np.array(
+            [(each.model, each.people, *(each.predictive or each.interval)) for each in own]
+        )
         (model, people, low, high), colour = numbers.reshape(-1, 4).T, figures.COLOURS[place]
-        if not is_crowded:
-            axes.vlines(model, low, high, colour, linewidth=0.6, alpha=0.5)
+        if not is_crowded or own[0].predictive:
+            axes.vlines(model, low, high, colour, linewidth=0.6, alpha=0.12 if is_crowded else 0.5)
         look = {"s": 6, "alpha": 0.3} if is_crowded else {"s": 16, "edgecolor": "white"}
         marks[name] = axes.scatter(
             model,
@@ -88,7 +126,11 @@ def _draw_cells(axes: Any, cells: Sequence[Pairing], named: Sequence[str]) -> di
 
 def _set_scale(axes: Any, cells: Sequence[Pairing] | None) -> None:
     """Gives both axes one scale, which holds these cells or else runs from 0 to 1."""
-    numbers = [x for each in cells for x in (each.model, *each.interval)] if cells else [0, 1]
+    numbers = (
+        [x for each in cells for x in (each.model, *each.interval, *(each.predictive or ()))]
+        if cells
+        else [0, 1]
+    )
     low, high = min(numbers), max(numbers)
     margin = 0.03 * (high - low or 1)
     axes.plot([low, high], [low, high], color="#999999", linewidth=0.7, linestyle="--", zorder=0)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, cast
 
 from click import style
 from flint import fmpq
@@ -16,17 +17,25 @@ from rsacheck.output.values import csv_document, latex_text, record_rows
 from rsacheck.provers.fitting.study import GAP, SceneFit
 from rsacheck.provers.fitting.uncertainty import Doubt
 
+if TYPE_CHECKING:
+    from rsacheck.provers.fitting.posteriors.summaries import PosteriorSummary
+
 # How each interface spells the options that ask for a proof, and for more time.
 ON_THE_COMMAND_LINE = {"prove": "--prove", "timeout": "--timeout"}
 IN_PYTHON = {"prove": "prove=True", "timeout": "timeout="}
 IN_A_REPORT = {"prove": "rsacheck fit --prove", "timeout": "--timeout"}
 
 
-def _plain(value: Value) -> Any:
+_MOST_MEMBERS = 8
+
+
+def plain(value: Value) -> Any:
     if is_truth_value(value):
         return bool(value)
     if isinstance(value, RATIONAL):
         return float(fmpq(value))
+    if isinstance(value, Record):
+        return {name: plain(each) for name, each in value.fields.items()}
     return str(value) if isinstance(value, str) else brief(value)
 
 
@@ -34,25 +43,45 @@ def _finite(number: float | None) -> float | None:
     return number if number is not None and math.isfinite(number) else None
 
 
+def _numbers(fit: SceneFit) -> dict[str, Value]:
+    """The parameters by label: a member of an indexed one goes by a label such as `keen[ann]`."""
+    found: dict[str, Value] = {}
+    for name, value in fit.parameters.items():
+        keys = fit.members.get(name, ())
+        found |= {f"{name}[{k}]": cast(Record, value).fields[k] for k in keys} or {name: value}
+    return found
+
+
+def _nested(by_label: Mapping[str, Any]) -> dict[str, Any]:
+    """The same, with a mapping for each indexed parameter."""
+    found: dict[str, Any] = {}
+    for label, value in by_label.items():
+        name, _, key = label.partition("[")
+        (found.setdefault(name, {}) if key else found)[key[:-1] if key else name] = value
+    return found
+
+
 def document(fit: SceneFit) -> dict[str, Any]:
     found, posterior = fit.posterior, None
     if found:
         posterior = {
-            "mean": found.mean,
-            "mean_error": found.mean_error,
-            "interval": {name: [*ends] for name, ends in found.interval.items()},
+            "mean": _nested(found.mean),
+            "mean_error": _nested(found.mean_error),
+            "interval": _nested({name: [*ends] for name, ends in found.interval.items()}),
             "probabilities": {
-                name: [{"value": _plain(value), "probability": p} for value, p in pairs]
+                name: [{"value": plain(value), "probability": p} for value, p in pairs]
                 for name, pairs in found.probabilities.items()
             },
             "log_marginal_likelihood": _finite(found.log_marginal_likelihood),
             "log_marginal_likelihood_error": _finite(found.error),
             "effective_sample_size": round(found.effective_sample_size),
+            "r_hat": found.whole.checks and found.whole.checks.r_hat,
+            "divergences": found.whole.checks and found.whole.checks.divergences,
         }
     return {
         "scene": fit.scene,
-        "parameters": {name: _plain(value) for name, value in fit.parameters.items()},
-        "standard_errors": fit.uncertainty.errors,
+        "parameters": {name: plain(value) for name, value in fit.parameters.items()},
+        "standard_errors": _nested(fit.uncertainty.errors),
         "not_determined": [n for n, why in fit.uncertainty.doubts.items() if why is Doubt.OPEN],
         "at_bound": [*fit.at_bound],
         "log_likelihood": fit.log_likelihood,
@@ -75,13 +104,20 @@ def _places(error: float | None) -> int | None:
     return min(12, max(0, 1 - math.floor(math.log10(error)))) if error else None
 
 
-def _estimate(fit: SceneFit, name: str) -> tuple[str, str]:
-    value, error = fit.parameters[name], fit.uncertainty.errors.get(name)
+def _estimate(fit: SceneFit, name: str, value: Value) -> tuple[str, str]:
+    error = fit.uncertainty.errors.get(name)
+    if fit.log_likelihood is None:
+        return "", ""
     if not isinstance(value, RATIONAL) or is_truth_value(value):
         return brief(value), ""
     if (places := _places(error)) is None:
         return f"{float(fmpq(value)):.6g}", ""
     return f"{float(fmpq(value)):.{places}f}", f"{error:.{places}f}"
+
+
+def _posterior_figures(found: PosteriorSummary, name: str) -> list[str]:
+    low, high = found.interval[name]
+    return [f"{x:.{_places((high - low) / 4) or 0}f}" for x in (found.mean[name], low, high)]
 
 
 def _rounded_up(bound: float) -> str:
@@ -125,9 +161,33 @@ def _aligned(columns: dict[str, list[str]], words: Sequence[str], indent: str = 
     return text.table([*zip(*padded, strict=True)], indent)
 
 
+def _rows_shown(fit: SceneFit) -> dict[str, str]:
+    """The labels that a table shows, each with a remark. Of many members it shows three."""
+    shown, numbers = dict[str, str](), _numbers(fit)
+    doubted = fit.uncertainty.doubts.keys() | fit.at_bound
+    for name in fit.parameters:
+        labels = [f"{name}[{key}]" for key in fit.members.get(name, ())] or [name]
+        if len(labels) <= _MOST_MEMBERS:
+            shown |= dict.fromkeys(labels, "")
+            continue
+        labels.sort(
+            key=fit.posterior.mean.__getitem__ if fit.posterior else lambda e: plain(numbers[e])
+        )
+        shown[labels[0]], shown[labels[len(labels) // 2]] = (
+            f"the least of {len(labels):,}",
+            "the median",
+        )
+        count = len(doubted.intersection(labels))
+        shown[labels[-1]] = (
+            "the greatest" + f"; {count:,} in all are at a bound or in doubt" * bool(count)
+        )
+    return shown
+
+
 def parameter_columns(fit: SceneFit) -> dict[str, list[str]]:
-    names, found = [*fit.parameters], fit.posterior
-    estimates = [_estimate(fit, name) for name in names]
+    shown, numbers = _rows_shown(fit), _numbers(fit)
+    names, found = [*shown], fit.posterior
+    estimates = [_estimate(fit, name, numbers[name]) for name in names]
     columns = {"parameter": names, "estimate": [each[0] for each in estimates]}
     columns["s.e."] = [each[1] for each in estimates]
     columns |= {key: [""] * len(names) for key in ("posterior mean", "95% interval", "")}
@@ -136,16 +196,15 @@ def parameter_columns(fit: SceneFit) -> dict[str, list[str]]:
             pairs = sorted(found.probabilities[name], key=lambda pair: -pair[1])[:4]
             columns[""][row] = ", ".join(f"P({brief(value)}) ≈ {p:.3f}" for value, p in pairs)
         elif found and name in found.mean:
-            low, high = found.interval[name]
-            places = _places((high - low) / 4) or 0
-            columns["posterior mean"][row] = f"{found.mean[name]:.{places}f}"
-            columns["95% interval"][row] = f"{low:.{places}f} to {high:.{places}f}"
+            mean, low, high = _posterior_figures(found, name)
+            columns["posterior mean"][row], columns["95% interval"][row] = mean, f"{low} to {high}"
         if name in fit.uncertainty.doubts:
             columns[""][row] = "; ".join(
                 filter(None, (fit.uncertainty.doubts[name], columns[""][row]))
             )
         elif name in fit.at_bound:
             columns[""][row] = f"at its {fit.at_bound[name]} bound"
+        columns[""][row] = "; ".join(filter(None, (shown[name], columns[""][row])))
     return {name: cells for name, cells in columns.items() if any(cells)}
 
 
@@ -154,24 +213,39 @@ def notes(fits: Sequence[SceneFit], advice: dict[str, str]) -> Iterator[str]:
         yield "These scenes do not have the same trials, so their fits cannot be compared."
     for fit in (each for each in fits if each.trials is not None and not each.has_counts):
         yield f"{fit.scene} has no BIC, since its weights are not whole counts."
-    if fits[0].upper_bound is None:
+    if all(each.log_likelihood is None for each in fits):
+        pass
+    elif fits[0].upper_bound is None:
         searched = "These are the best points that a search found."
         yield f"{searched} {advice['prove']} shows that none is better."
     elif all(each.is_proved for each in fits):
         yield f"Proved: nothing in the ranges is better by more than {GAP}."
     for fit in fits:
         if fit.upper_bound is not None and not fit.is_proved:
-            gap = fit.upper_bound - fit.log_likelihood
+            gap = fit.gap
             reached = (
                 f"a point may be better by up to {_rounded_up(gap)}"
                 if gap < 1e12
                 else "no bound was reached"
             )
             yield f"Not proved for {fit.scene}: {reached}. {advice['timeout']} allows longer."
-    if fits[0].posterior:
-        used = {"sampling" if p.is_sampled else "quadrature" for e in fits if (p := e.posterior)}
-        method = " and ".join(sorted(used))
-        yield f"Posterior figures are estimates by {method}, under a uniform prior on the ranges."
+    yield from _notes_on_posteriors(fits)
+
+
+def _notes_on_posteriors(fits: Sequence[SceneFit]) -> Iterator[str]:
+    found = [(each, each.posterior.whole) for each in fits if each.posterior]
+    if used := {"sampling" if whole.is_sampled else "quadrature" for _, whole in found}:
+        has_priors = any(each.prior for _, whole in found for each in whole.problem.free)
+        prior = "the priors in fit" if has_priors else "a uniform prior on the ranges"
+        yield f"Posterior figures are estimates by {' and '.join(sorted(used))}, under {prior}."
+    for fit, whole in found:
+        if checks := whole.checks:
+            yield (
+                f"{fit.scene}: {whole.count:,} draws, R-hat at most {checks.r_hat:.3f}, an "
+                f"effective size of at least {checks.effective_size:,.0f}, and no divergence."
+            )
+        if fit.why_not_beside_people:
+            yield f"{fit.scene} is not drawn beside people: {fit.why_not_beside_people}."
 
 
 def as_text(fits: Sequence[SceneFit], advice: dict[str, str] = ON_THE_COMMAND_LINE) -> str:
@@ -193,11 +267,13 @@ def summary_rows(fits: Sequence[SceneFit]) -> list[dict[str, Any]]:
             key: whole[key] for key in ("scene", "log_likelihood", "aic", "bic", "upper_bound", "r")
         }
         row |= {key: value for key, value in posterior.items() if key.startswith("log_marginal")}
-        for name, value in whole["parameters"].items():
-            low, high = posterior.get("interval", {}).get(name, (None, None))
-            row[f"{name}.estimate" if name in whole else name] = value
+        found = fit.posterior
+        for name, value in _numbers(fit).items():
+            low, high = found.interval.get(name, (None, None)) if found else (None, None)
+            estimate = None if fit.log_likelihood is None else plain(value)
+            row[f"{name}.estimate" if name in whole else name] = estimate
             row[f"{name}.se"] = fit.uncertainty.errors.get(name)
-            row[f"{name}.mean"] = posterior.get("mean", {}).get(name)
+            row[f"{name}.mean"] = found.mean.get(name) if found else None
             row |= {f"{name}.low": low, f"{name}.high": high}
         rows.append({key: value for key, value in row.items() if value is not None})
     return rows
@@ -222,11 +298,19 @@ def as_latex(fits: Sequence[SceneFit]) -> str:
         ]
         for name, cells in comparison(fits).items()
     }
-    for name in dict.fromkeys(name for fit in fits for name in fit.parameters):
+    shown = [
+        {n: x for n, x in _numbers(fit).items() if rows.get(n) == ""}
+        for fit in fits
+        for rows in [_rows_shown(fit)]
+    ]
+    for name in dict.fromkeys(name for numbers in shown for name in numbers):
         cells = columns[f"{latex_text(name)} "] = []
-        for fit in fits:
-            value, error = _estimate(fit, name) if name in fit.parameters else ("", "")
-            is_number = value and not isinstance(_plain(fit.parameters[name]), str | bool)
+        for fit, numbers in zip(fits, shown, strict=True):
+            value, error = _estimate(fit, name, numbers[name]) if name in numbers else ("", "")
+            is_number = value and not isinstance(plain(numbers[name]), str | bool)
+            if not value and fit.posterior and name in fit.posterior.interval:
+                value, *ends = _posterior_figures(fit.posterior, name)
+                is_number, error = True, "${}$ to ${}$".format(*ends)
             cells.append(
                 (f"${value}$" if is_number else latex_text(value)) + (error and f" ({error})")
             )
@@ -264,3 +348,25 @@ def predictions_csv(fits: Sequence[SceneFit]) -> str:
     )
     rows = zip(record_rows(trials), *columns, strict=True)
     return csv_document([[*own, *more] for own, *more in rows]) + "\n"
+
+
+def draws_csv(fits: Sequence[SceneFit]) -> str:
+    """A row for each draw; for several scenes, under each `scene`."""
+    tables = []
+    for fit in fits:
+        assert fit.posterior is not None
+        draws = fit.posterior.whole.draws
+        chain, draw = zip(
+            *(divmod(i, len(draws) // draws.chains) for i in range(len(draws))), strict=True
+        )
+        table: dict[str, Sequence[Any]] = {".scene": [fit.scene] * len(draws)} if fits[1:] else {}
+        table |= {".chain": chain, ".draw": draw} | {n: x.tolist() for n, x in draws.columns()}
+        cases = [draws.problem.cases[each] for each in draws.cases.tolist()]
+        tables.append(table | {name: [plain(each[name]) for each in cases] for name in cases[0]})
+    names = [*dict.fromkeys(name for table in tables for name in table)]
+    rows = (
+        [*row]
+        for table in tables
+        for row in zip(*(map(_cell, table.get(n, repeat(MISSING))) for n in names), strict=False)
+    )
+    return csv_document([names, *rows]) + "\n"

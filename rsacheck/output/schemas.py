@@ -91,8 +91,8 @@ def _scene() -> Schema:
             "source": (_SCALAR, "Where the model comes from."),
             "extends": (_TEXT, "A base scene: a path, a sibling's name, or FILE::NAME."),
             "parameters": (
-                _map(_SCALAR),
-                "Numbers, truth values or names. alpha is 1 by default.",
+                _map(_either(_SCALAR, _map(_SCALAR))),
+                "Numbers, truth values, names or mappings. alpha is 1 by default.",
             ),
             "worlds": (domain, "A list, a mapping from name to attributes, or an expression."),
             "lexicon": (
@@ -112,6 +112,7 @@ def _scene() -> Schema:
             "language_models": (_map(_language_model()), "Grammars, n-grams and neural models."),
             "for_each": (_TEXT, "The trials, as in: trial in trials."),
             "observe": (_TEXT, "The probability of what happened in a trial."),
+            "folds": (_TEXT, "The fold of each trial, for held_out."),
             "weight": (_TEXT, "How many times a trial counts. 1 by default."),
             "fit": (
                 _either(_TEXT, {**_LIST, "items": _TEXT}),
@@ -149,9 +150,10 @@ def _finding() -> Schema:
         "source": (_SCALAR, "Where it comes from."),
         "scene": (_TEXT, "The one of the file's scenes that bare names mean."),
         "with": (
-            _either(_map(_SCALAR), {"const": "fitted"}),
+            _either(_map(_either(_SCALAR, _map(_SCALAR))), {"const": "fitted"}),
             "Other values for parameters; or fitted, for the best that a search finds.",
         ),
+        "draws": (_COUNT, "How many draws an estimate takes. With it, log_marginal is estimated."),
         "starts": (_COUNT, "Trust a search from this many points, in place of a proof."),
         "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
         "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),

@@ -11,6 +11,7 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from typing import Any, TypeVar
@@ -64,6 +65,37 @@ def _start_method() -> str:
 
     chosen = multiprocessing.get_start_method(allow_none=True)
     return chosen or ("fork" if sys.platform == "linux" else "spawn")
+
+
+_inherited: dict[int, Callable[[int], Any]] = {}  # by a forked worker
+
+
+def _run_inherited(task: tuple[int, int]) -> Any:
+    return _inherited[task[0]](task[1])
+
+
+def usual_jobs() -> int:
+    """All cores, if workers can be forked. A worker itself starts no others."""
+    import multiprocessing
+
+    return core_count() if _start_method() == "fork" and not multiprocessing.parent_process() else 1
+
+
+def in_forks(
+    function: Callable[[int], _Result], count: int, jobs: int | None = None
+) -> Iterator[_Result]:
+    """The function of 0, 1, 2 and so on, on all cores. Only the results need be pickled."""
+    jobs = min(count, jobs or count, usual_jobs()) if count > 1 else 1
+    if jobs < 2:
+        yield from map(function, range(count))
+        return
+    _inherited[id(function)] = function
+    try:
+        tasks = ((id(function), number) for number in range(count))
+        with closing(in_parallel(_run_inherited, tasks, jobs)) as results:
+            yield from results
+    finally:
+        del _inherited[id(function)]
 
 
 def in_parallel(

@@ -29,6 +29,8 @@ class Enclosed(NamedTuple):
     is_void: Array  # the model is undefined throughout
     may_be_void: Array  # in part, which smaller boxes may show
     is_sound: Array  # it is defined throughout
+    level: Array  # with the slopes, a plane through the centre that is nowhere below it
+    slopes: Array
 
 
 def enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
@@ -134,8 +136,10 @@ class _Backward:
         shares = (self.blame[rows] + 2 * gains) / (layer.total(pulls) + 1e-200)
         layer.pass_back(pulls * shares.take(layer.owners, 0), self.blame)
 
-    def finish(self, leaves: slice) -> None:
-        self.blame[leaves] += self._charge(leaves, self._reach(leaves))
+    def finish(self, leaves: slice, inputs: int) -> None:
+        gains = self._charge(leaves, self._reach(leaves))
+        self.blame[leaves] += gains
+        self.rise = gains[:inputs].sum(0)  # the part of the bound that the inputs' slopes make
 
 
 def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
@@ -143,7 +147,7 @@ def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
     back = _Backward(tape, spans, all_bounded)
     for layer in reversed(tape.layers):
         back.through(layer)
-    back.finish(slice(tape.leaves))
+    back.finish(slice(tape.leaves), tape.inputs)
     share = 4 * MARGIN + tape.edges * ROUNDING
     by_tangents = np.where(back.size < math.inf, back.bound + share * back.size, math.inf)
     by_intervals = up(back.ends, (len(tape.terms) + 2) * ROUNDING).sum(0)
@@ -157,4 +161,6 @@ def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
         is_void,
         np.asarray(spans.high[tape.fatal].any(0)),
         np.asarray(~spans.high[tape.faults].any(0)),
+        np.fmin(by_tangents - back.rise, math.inf),
+        back.adjoints[: tape.inputs],
     )

@@ -11,7 +11,7 @@ from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
 
 _NARROWEST = 2.0**-44  # as a share of the whole range
-_NO_CUT = -1
+NO_CUT = -1
 
 
 def halves(low: Array, high: Array, cuts: Array) -> tuple[Array, Array]:
@@ -24,14 +24,14 @@ def halves(low: Array, high: Array, cuts: Array) -> tuple[Array, Array]:
 
 
 def best_cuts(found: Enclosed, low: Array, high: Array, whole: Array) -> Array:
-    """The input to halve in each box, or `_NO_CUT` if that would gain nothing."""
+    """The input to halve in each box, or `NO_CUT` if that would gain nothing."""
     if not len(low):
-        return np.full(low.shape[1], _NO_CUT)
+        return np.full(low.shape[1], NO_CUT)
     middle = low / 2 + high / 2
     can_cut = (low < middle) & (middle < high) & (high - low > whole * _NARROWEST)
     shares = (high - low) / np.maximum(whole, 1e-300)
     scores = np.where(can_cut, found.blame + 1e-200 * shares, -1)
-    return np.where(can_cut.any(0), scores.argmax(0), _NO_CUT)
+    return np.where(can_cut.any(0), scores.argmax(0), NO_CUT)
 
 
 class Frontier:
@@ -87,7 +87,7 @@ class Frontier:
             is_sharp = ~found.may_be_void & (uppers - found.centre < 2 * found.rounding)
         if not self.void and found.is_void.any():
             self.void.append((low / 2 + high / 2)[:, found.is_void.argmax()])
-        is_stuck = (cuts == _NO_CUT) | is_sharp
+        is_stuck = (cuts == NO_CUT) | is_sharp
         self.stuck = max(self.stuck, float(uppers[is_stuck].max(initial=-math.inf)))
         self.low, self.high = np.hstack([self.low, low]), np.hstack([self.high, high])
         self.uppers = np.concatenate([self.uppers, np.where(is_stuck, -math.inf, uppers)])

@@ -82,6 +82,11 @@ class Tape:
         other.faults = np.setdiff1d(self.faults, faults)
         return other
 
+    def negated(self) -> Tape:
+        other = copy.copy(self)
+        other.coefficients = -self.coefficients
+        return other
+
     def gradients(self, points: Array) -> tuple[Array, Array]:
         """The value and the gradient at each column of inputs."""
         lots = [

@@ -9,7 +9,7 @@ from flint import arb
 
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undecided
-from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.evaluation import trials
 from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.language.functions import language_models
@@ -94,20 +94,26 @@ def levelled(coder: Coder, term: terms.Levelled) -> Code:
     return located(term.node, run)
 
 
-def best(coder: Coder, term: terms.Best) -> Code:
+def best(coder: Coder, term: terms.FitSummary) -> Code:
     slots = {each: coder.slot(each) for each in terms.free_variables(term)}
 
     def run(frame: Frame) -> Any:
         model = frame[0]
         refuse_setting(term.scene, model.overrides)
         if model.engine.maxima is None:
-            raise Undecided("a best value is found only at one setting of the other parameters")
+            raise Undecided("a fit is made only at one setting of the other parameters")
         found = model.engine.maxima(model, term, {v: frame[slot] for v, slot in slots.items()})
-        if isinstance(found, arb) and not model.numbers.takes_balls:
-            raise Undecided("a best value is known only by its bounds")
-        return model.numbers.enclosed(found) if isinstance(found, arb) else found
+        return _enclosed(model.numbers, found)
 
     return located(term.node, run)
+
+
+def _enclosed(numbers: Arithmetic, value: Value) -> Value:
+    if isinstance(value, Record):
+        return Record({name: _enclosed(numbers, each) for name, each in value.fields.items()})
+    if isinstance(value, arb) and not numbers.takes_balls:
+        raise Undecided("a summary of a fit is known only by its bounds")
+    return numbers.enclosed(value) if isinstance(value, arb) else value
 
 
 def at(coder: Coder, term: terms.At) -> Code:

@@ -98,7 +98,7 @@ class Compiler:
                 return by_paths(self, term, at_once(self, term, code)) if is_loop else code
             case terms.Levelled():
                 return calls.levelled(self, term)
-            case terms.Best():
+            case terms.FitSummary():
                 return calls.best(self, term)
             case terms.At():
                 return calls.at(self, term)

@@ -9,7 +9,7 @@ from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.values.cells import BadCell, KeyedRows
 from rsacheck.base.values.identity import Members
 from rsacheck.base.values.kinds import Record, Value, is_exact
-from rsacheck.base.values.printing import brief, describe, field_name
+from rsacheck.base.values.printing import abridged, brief, describe, field_name
 from rsacheck.engines.evaluation.frames import Code, Coder, Frame, located
 from rsacheck.engines.evaluation.rows import keyed_row
 from rsacheck.language.functions import logic
@@ -100,6 +100,8 @@ def field(coder: Coder, term: terms.Field) -> Code:
 def index(coder: Coder, term: terms.Index) -> Code:
     owner, position = coder.compile(term.items), coder.compile(term.position)
     read, from_end = _field_reader(coder, term.scenes), term.from_end
+    named = term.items
+    is_indexed = isinstance(named, terms.Parameter) and named.name != named.scene.spec.trial
 
     def run(frame: Frame) -> Value:
         try:
@@ -109,6 +111,10 @@ def index(coder: Coder, term: terms.Index) -> Code:
             if isinstance(key, str | tuple) and _is_table(holder):
                 hint = "to look a row up by its cells, give its table key: [column, …]"
                 raise InputError(f"an index must be a whole number, but is {brief(key)}", hint=hint)
+            if isinstance(holder, Record) and is_indexed and field_name(key) not in holder.fields:
+                near = isinstance(key, str) and did_you_mean(field_name(key), holder.fields)
+                hint = near or f"it has one for each of {abridged(', '.join(holder.fields))}"
+                raise InputError(f"{term.items.node.text} has no value for {brief(key)}", hint=hint)
             if isinstance(key, str) and not isinstance(holder, tuple):
                 return read(frame, holder, str(key))
             if isinstance(holder, Record) and is_exact(key):

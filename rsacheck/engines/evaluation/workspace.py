@@ -13,11 +13,11 @@ from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.memo import CallStack
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.functions.context import Batching
-from rsacheck.language.resolution.terms import Best, Term, Variable
+from rsacheck.language.resolution.terms import FitSummary, Term, Variable
 from rsacheck.language.syntax.tree import Syntax
 
-# Gives `best` its value, from the model, the term and the values of its variables.
-Maxima: TypeAlias = Callable[[Any, Best, Mapping[Variable, Value]], Number]
+# Gives a summary of a fit its value, from the model, the term and the values of its variables.
+Maxima: TypeAlias = Callable[[Any, FitSummary, Mapping[Variable, Value]], Value]
 
 
 class Arrays(Protocol):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from operator import add, itemgetter, mul
-from typing import Any, assert_never
+from typing import Any, assert_never, cast
 
 import numpy as np
 
@@ -145,7 +145,7 @@ class StraightLine:
         self._inputs: dict[str, int] = {}
         self.slots: dict[Hashable, int] = {}
         for root in roots:
-            for each in in_order(root, self.slots):
+            for each in in_order(root, cast(Container[Node], self.slots)):
                 if each.varies:
                     self.slots[each] = self._add(each)
             self._slot(root)

@@ -108,7 +108,7 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return dict(place.inputs).get(term.name) or place.whole(term, ())
         case terms.Pi() | terms.DomainRead() | terms.Data() | terms.Invalid():
             return place.whole(term, ())
-        case terms.Agreed() | terms.AgentName() | terms.Best():
+        case terms.Agreed() | terms.AgentName() | terms.FitSummary():
             raise Declined
         case terms.Levelled():
             return _levelled(term, place)

@@ -45,18 +45,28 @@ def all_checked_totals(home: Place) -> list[Node]:
     return [weights.grand_total(home, each) for each in dict.fromkeys(totals)]
 
 
-def program(
-    model: Model, term: Term, names: Sequence[str], points: int | None, is_gradient: bool
-) -> tuple[FloatProgram, Axes]:
-    """A float program and its result's axes: the parameters' for a gradient, then the points'."""
-    axes = () if points is None else (Axis(points, _POINTS),)
+def points_axis(count: int) -> Axis:
+    return Axis(count, _POINTS)
+
+
+def graph_of(model: Model, term: Term, names: Sequence[str], axes: Axes) -> tuple[Node, list[Node]]:
+    """The term's step, and the input of each name."""
     inputs = {name: node(Op.INPUT, detail=(name, axes)) for name in names}
     place = Lowering(model.engine, lower).place(model, inputs)
-    root = build.multiply(
-        as_numeric(place.lower(term)).node, *map(build.defined, checked_totals(model, place))
-    )
+    value = as_numeric(place.lower(term)).node
+    return build.multiply(value, *map(build.defined, checked_totals(model, place))), [
+        *inputs.values()
+    ]
+
+
+def program(
+    model: Model, term: Term, names: Sequence[str], points: int, is_gradient: bool
+) -> tuple[FloatProgram, Axes]:
+    """A float program and its result's axes: the parameters' for a gradient, then the points'."""
+    axes = (points_axis(points),)
+    root, inputs = graph_of(model, term, names, axes)
     if not is_gradient:
         return FloatProgram(root), axes
     axis = Axis(len(names), _PARAMETERS)
-    slopes = build.stack(axis, gradient(root, [*inputs.values()]))
+    slopes = build.stack(axis, gradient(root, inputs))
     return FloatProgram(build.multiply(slopes, build.defined(root))), (axis, *axes)

@@ -15,7 +15,9 @@ from rsacheck.files.reading.quantifiers import read_quantifier
 from rsacheck.files.reading.scene_bounds import read_for_scenes
 from rsacheck.files.reading.scenes import read_scene
 from rsacheck.language.model.findings import (
+    FEWEST_DRAWS,
     FINDING_KEYS,
+    MOST_DRAWS,
     MOST_STARTS,
     AtPoint,
     Exists,
@@ -111,7 +113,7 @@ def _could_be_the_key(
     key: str, finding: Finding, owner: Finding | None, parameters: Collection[str]
 ) -> bool:
     """Whether a finding named like a key may be that key: starts, assume and exists may not be."""
-    if key == "starts":
+    if key in ("starts", "draws"):
         return all(isinstance(each, Constant) for each in finding.claims)
     if key == "assume":
         return bool(owner and (owner.ranges or owner.bounds))
@@ -167,10 +169,13 @@ def _finding(
             finding.starts = shapes.whole_number(keys["starts"], "starts")
             if finding.starts > MOST_STARTS:
                 raise InputError(f"starts is past the limit of {MOST_STARTS:,}", keys["starts"])
+        if "draws" in keys:
+            finding.draws = shapes.whole_number(keys["draws"], "draws")
+            if not FEWEST_DRAWS <= finding.draws <= MOST_DRAWS:
+                message = f"draws must be from {FEWEST_DRAWS} to the limit of {MOST_DRAWS:,}"
+                raise InputError(message, keys["draws"])
         for parameter, value in shapes.named(given, "with"):
-            finding.settings[parameter.text] = shapes.constant(
-                value, f"the parameter {parameter.text}"
-            )
+            finding.settings[parameter.text] = shapes.parameter_value(value, parameter.text)
             finding.setting_places[parameter.text] = parameter
         expect = shapes.free_text(keys, "expect") if "expect" in keys else "holds"
         if expect not in ("holds", "refuted"):

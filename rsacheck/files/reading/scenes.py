@@ -133,7 +133,7 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | 
 
     for name, value in shapes.named(keys.get("parameters"), "parameters"):
         claim(name.text, "parameters", name, value)
-        spec.parameters[name.text] = shapes.constant(value, f"the parameter {name.text}")
+        spec.parameters[name.text] = shapes.parameter_value(value, name.text)
         spec.parameters[name.text].origin = name
         if name.text == "alpha" and not isinstance(spec.parameters["alpha"].value, RATIONAL):
             raise InputError("alpha must be a number", value)

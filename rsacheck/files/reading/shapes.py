@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.base.values.identity import told_apart
 from rsacheck.base.values.kinds import Record, Value
-from rsacheck.base.values.printing import brief
+from rsacheck.base.values.printing import brief, field_name
 from rsacheck.base.values.texts import read_quoted, read_text
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name, parse
@@ -119,6 +119,19 @@ def constant(node: YamlNode, what: str) -> Constant:
         hint = "put an expression under define"
         raise InputError(f"{what} must be a number, a truth value or a name", node, hint)
     return tree.constant(value, node)
+
+
+def parameter_value(node: YamlNode, name: str) -> Constant:
+    """A constant; or for an indexed parameter, a mapping of them."""
+    what = f"the parameter {name}"
+    if not isinstance(node, YamlMap) or not node.items:
+        return constant(node, what)
+    keys, values = zip(*node.pairs(), strict=True)
+    names = map(field_name, distinct_literals(keys, what))
+    fields = {
+        key: constant(each, f"{name}[{key}]").value for key, each in zip(names, values, strict=True)
+    }
+    return tree.constant(Record(fields), node)
 
 
 def truth_value(node: YamlNode, what: str) -> bool:

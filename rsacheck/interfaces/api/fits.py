@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rsacheck.base.errors import InputError, Span, did_you_mean
 from rsacheck.files.reading.findings import FindingsFile
 from rsacheck.files.writing import fitted_entries
@@ -39,15 +41,17 @@ class _Fields(dict[str, Any]):
 
 
 class Posterior(_Fields):
-    """Estimates of the posterior, under a uniform prior on the ranges."""
+    """Estimates of the posterior. An indexed parameter has a mapping."""
 
-    mean: dict[str, float]
-    mean_error: dict[str, float]
-    interval: dict[str, list[float]]
+    mean: dict[str, Any]
+    mean_error: dict[str, Any]
+    interval: dict[str, Any]
     probabilities: dict[str, list[dict[str, Any]]]
     log_marginal_likelihood: float | None
     log_marginal_likelihood_error: float | None
     effective_sample_size: int
+    r_hat: float | None
+    divergences: int | None
 
 
 class Fit(_Fields):
@@ -55,12 +59,12 @@ class Fit(_Fields):
 
     scene: str
     parameters: dict[str, Any]
-    standard_errors: dict[str, float | None]
+    standard_errors: dict[str, Any]
     not_determined: list[str]
     at_bound: list[str]
-    log_likelihood: float
+    log_likelihood: float | None
     trials: float | None
-    aic: float
+    aic: float | None
     bic: float | None
     upper_bound: float | None
     proved: bool
@@ -107,16 +111,40 @@ class Fitting:
         found = study.beside_people(_own_ladder(self._scene), self._found, columns)
         return Picture(fit_plots.figure(found))
 
-    @public
-    def scene(self, name: str | None = None) -> Scene:
-        """A scene that extends the one of this name, with the fitted values."""
+    def _named(self, name: str | None) -> study.SceneFit:
         named = {each.scene: each for each in self._found}
         if name is None and len(named) == 1:
             [name] = named
         if name is None or name not in named:
             raise InputError(f"name one of the fitted scenes: {', '.join(named)}")
-        key = named[name].key
-        entries = fitted_entries(self._scene.ladder.scenes[key].spec, named[name].settings)
+        return named[name]
+
+    @public
+    def draws(self, name: str | None = None) -> Any:
+        """The posterior's draws, as ArviZ's `InferenceData`."""
+        if (found := self._named(name).posterior) is None:
+            raise InputError("there are no draws", hint="fit with posterior=True")
+        from rsacheck.provers.fitting.posteriors.sampling import quietly, require_extra
+
+        arviz, draws = require_extra("ArviZ's format"), found.whole.draws
+        blocks, cases = draws.problem.space.blocks, draws.problem.cases
+        arrays = {
+            e.name: draws.parameters[e.name][:, slice(None) if e.members else 0] for e in blocks
+        }
+        arrays |= {n: np.array([fits.plain(e[n]) for e in cases])[draws.cases] for n in cases[0]}
+        members = {f"{each.name}_member": [*each.keys] for each in blocks if each.members}
+        with quietly():
+            return arviz.from_dict(
+                {n: x.reshape(draws.chains, -1, *x.shape[1:]) for n, x in arrays.items()},
+                coords=members,
+                dims={each.removesuffix("_member"): [each] for each in members},
+            )
+
+    @public
+    def scene(self, name: str | None = None) -> Scene:
+        """A scene that extends the one of this name, with the fitted values."""
+        key = (found := self._named(name)).key
+        entries = fitted_entries(self._scene.ladder.scenes[key].spec, found.settings)
         return load_scene({"extends": self._scene._as_part(key), **entries})
 
 

@@ -24,7 +24,7 @@ from rsacheck.interfaces.api.errors import public
 from rsacheck.interfaces.api.incoming import as_document, parameter_text
 from rsacheck.interfaces.api.origins import Origin, SceneIn, of_document
 from rsacheck.language.model.scenes import MAIN, Settings, qualified_name
-from rsacheck.language.resolution.fits import reads_best
+from rsacheck.language.resolution.fits import reads_fit
 from rsacheck.language.resolution.program import resolved
 from rsacheck.language.resolution.unread import slips
 from rsacheck.language.syntax.parser import parse
@@ -156,7 +156,7 @@ class Scene:
         with self._lock, clock.running():
             term = self.ladder.resolve(_parsed(expression))
             self.ladder.start_afresh()
-            if reads_best(term) and self.ladder.maxima is None:
+            if reads_fit(term) and self.ladder.maxima is None:
                 from rsacheck.provers.fitting.claims import sharpened
                 from rsacheck.provers.fitting.store import Fits
 

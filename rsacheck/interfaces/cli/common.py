@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rsacheck import limits
-from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.errors import InputError, LimitReached, SlowWay, Undecided
 
 if TYPE_CHECKING:
     from rsacheck.provers.checking.outcomes import Progress
@@ -80,7 +81,10 @@ def command(name: str) -> Callable[[Command], click.Command]:
         @functools.wraps(function)
         def run(limit: dict[str, str], **options: Any) -> None:
             try:
-                with limits.raised(**{key: _number(value) for key, value in limit.items()}):
+                with (
+                    slow_ways_told(),
+                    limits.raised(**{key: _number(value) for key, value in limit.items()}),
+                ):
                     status = function(**options) or 0
             except InputError as error:
                 status = _refuse(error, options, 2)
@@ -97,6 +101,22 @@ def command(name: str) -> Callable[[Command], click.Command]:
         return option(click.command(name)(run))
 
     return decorate
+
+
+@contextmanager
+def slow_ways_told() -> Iterator[None]:
+    """Prints each `SlowWay` as a plain line, once, as soon as it is met."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, SlowWay):
+            return usual(message, category, *place, **more)
+        return click.echo(f"note: {''.join(filter(str.isprintable, str(message)))}", err=True)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", SlowWay)
+        warnings.showwarning = show
+        yield
 
 
 def _number(text: str) -> float:

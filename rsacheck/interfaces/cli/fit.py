@@ -23,12 +23,13 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("target", metavar="FILE[::SCENE]")
 @click.argument("more_columns", nargs=-1, metavar="")
 @click.option("--prove", is_flag=True, help="Prove that no point is better by more than 0.01.")
-@click.option("--posterior", is_flag=True, help="Estimate it, under a uniform prior on the ranges.")
+@click.option("--posterior", is_flag=True, help="Estimate it. A range alone is a flat prior.")
+@click.option("--draws", type=_FILE, help="Write the posterior's draws, as CSV.")
 @click.option("--save", type=_FILE, help="Write a scene that has the fitted values.")
 @click.option("--predictions", type=_FILE, help="Write each trial's probability, as CSV.")
 @click.option("--plot", type=_FILE, help="The model against people: a .png, .pdf, .svg or .eps.")
 @click.option("--by", multiple=True, metavar="COLUMN…", help="The columns that make a condition.")
-@click.option("--force", is_flag=True, help="Replace the files of --save and --predictions.")
+@click.option("--force", is_flag=True, help="Replace files that are there already.")
 @click.option("--starts", type=click.IntRange(1, MOST_STARTS), help="Of the search; 16 by default.")
 @click.option(
     "--timeout",
@@ -44,6 +45,7 @@ def fit(
     more_columns: tuple[str, ...],
     prove: bool,
     posterior: bool,
+    draws: Path | None,
     save: Path | None,
     predictions: Path | None,
     plot: Path | None,
@@ -69,6 +71,8 @@ def fit(
 
     if more_columns and not by:
         raise click.UsageError(f"fit takes one file, but {more_columns[0]} follows it")
+    if draws and not posterior:
+        raise click.UsageError("--draws saves a posterior's draws, so it needs --posterior")
     plot_format = figures.format_of(plot) if plot else None
     path, name = split_target(target)
     with files_asked_for() as inputs:
@@ -76,7 +80,9 @@ def fit(
     if save and len(names) > 1:
         raise InputError("--save is for one scene", hint=f"name it, as in {path}::{[*names][-1]}")
     check_outputs(
-        [*filter(None, (save, predictions, plot))], inputs, [plot] + [save, predictions] * force
+        [*filter(None, (save, predictions, draws, plot))],
+        inputs,
+        [plot] + [save, predictions, draws] * force,
     )
     settings, columns = loaded.settings(parameters), (*by, *more_columns) if by or plot else None
     with progress_bar() as progress:
@@ -91,6 +97,8 @@ def fit(
         files[save] = fitted_scene_yaml(path, found[0].key, entries, save.parent).encode()
     if predictions:
         files[predictions] = fits.predictions_csv(found).encode()
+    if draws:
+        files[draws] = fits.draws_csv(found).encode()
     write_files(files, force)
     if plot and plot_format:
         write_files({plot: figures.encoded(fit_plots.figure(found), plot_format)}, replace=True)

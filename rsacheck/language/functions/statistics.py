@@ -30,6 +30,7 @@ def _is_choice(numbers: Arithmetic, values: Value) -> Value:
 
 # No name in the language calls these.
 IS_CHOICE = BuiltIn("whether a fit's list has several values", _is_choice, order=Order.IGNORED)
+SIZE = BuiltIn("the size of a fit's index", lambda numbers, items: len(as_list(items)))
 TRIAL_WEIGHT = BuiltIn(
     "a trial's weight", _trial_weight, order=Order.KEPT, elementwise=True, lean="weight"
 )

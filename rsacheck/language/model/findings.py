@@ -12,11 +12,12 @@ from rsacheck.language.syntax.tree import Constant, Syntax
 
 FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),
-    *("for_all", "exists", "assume", "for_scenes", "starts"),
+    *("for_all", "exists", "assume", "for_scenes", "starts", "draws"),
 )
 USUAL_EXAMPLES = 2_000  # of a hunt past a finding's bounds
 FINEST_RESOLUTION = 4096  # of a region's map
 MOST_STARTS = 10_000
+FEWEST_DRAWS, USUAL_DRAWS, MOST_DRAWS = 400, 4_000, 1_000_000
 SIZES = ("worlds", "words", "utterances", "length")  # the bounds of `for_scenes`
 
 
@@ -84,6 +85,7 @@ class Finding:
     setting_places: dict[str, Located] = field(default_factory=dict)
     is_fitted: bool = False  # it says `with: fitted`
     starts: int | None = None  # of a search that it trusts
+    draws: int | None = None  # from a posterior
     expect_refuted: bool = False
     quantifier: Quantifier = field(default_factory=AtPoint)
     error: InputError | None = None  # why it could not be read

@@ -16,9 +16,9 @@ from rsacheck.base.values.kinds import Number, Record, Value
 from rsacheck.language.syntax.tree import Call, Constant, Syntax, walk
 
 MAIN = ""  # the key of a file's `scene`, beside the names under `scenes`
-CRITERIA = ("aic", "bic")
+CRITERIA = ("aic", "bic", "log_marginal", "loo", "held_out")
 BUILT_IN_DOMAINS = ("worlds", "utterances", "words", "prefixes")
-EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit", "compare")
+EXPERIMENT_KEYS = ("for_each", "observe", "weight", "fit", "folds", "compare")
 COMPARE_KEYS = ("people", "model")
 COMPARE_HINT = 'write compare: {people: trial.rating, model: "L1(trial.world | trial.said)"}'
 SCENE_KEYS = (
@@ -98,12 +98,45 @@ class ForEach:
 
 
 @by_identity
+class Prior:
+    family: str
+    arguments: tuple[Syntax, ...]
+    written: Syntax
+
+
+@by_identity
 class Free:
-    """An entry of `fit`: a closed range, or an expression that lists the values."""
+    """A parameter in `fit`, with a range, a prior or both; or else with a list of values."""
 
     parameter: str
     values: Interval | Syntax
     written: Syntax
+    ends: tuple[Syntax | None, Syntax | None] = None, None  # if they are no plain numbers
+    index: ForEach | None = None
+    prior: Prior | None = None
+
+    @property
+    def has_range(self) -> bool:
+        return isinstance(self.values, Interval) and not (
+            self.prior and self.prior.written is self.written
+        )
+
+    @property
+    def text(self) -> str:
+        entries = dict.fromkeys([self.written, self.prior.written if self.prior else self.written])
+        return ", ".join(each.text for each in entries)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return (self.index.variable,) if self.index else ()
+
+    @property
+    def expressions(self) -> list[tuple[Syntax, tuple[str, ...]]]:
+        """Each with the variables that it may read."""
+        lists = [self.values, self.index and self.index.items]
+        numbers = [*self.ends, *(self.prior.arguments if self.prior else ())]
+        found = [*((each, ()) for each in lists), *((each, self.variables) for each in numbers)]
+        return [(each, variables) for each, variables in found if isinstance(each, Syntax)]
 
 
 @by_identity
@@ -167,6 +200,7 @@ class SceneSpec:
     # The values that it gives to parameters which a fit from one of its bases frees.
     set_over_fit: dict[str, Constant] = field(default_factory=dict)
     ends_observe: bool = False  # its own `log_likelihood` replaced a base's, whose weight stays
+    folds: Syntax | None = None
 
     @cached_property
     def lists_a_vocabulary(self) -> bool:

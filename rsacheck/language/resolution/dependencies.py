@@ -24,9 +24,9 @@ def sources(term: Term) -> Sequence[Term]:
             return function.term, *function.domains
         case terms.Levelled():
             return term.possible
-        case terms.Best():
-            lists = (each.values for each in term.scene.spec.fit or ())
-            return [term.scene.body(each).term for each in lists if isinstance(each, Syntax)]
+        case terms.FitSummary():
+            folds = term.scene.spec.folds if term.kind is terms.SummaryKind.HELD_OUT else None
+            return [*terms_of_fit(term.scene), *([term.scene.body(folds).term] if folds else ())]
         case terms.DomainRead():
             return term.scene.domain_sources(term.name)
         case terms.BuiltInCall():
@@ -42,6 +42,11 @@ def sources(term: Term) -> Sequence[Term]:
         case terms.Sum() | terms.Product() | terms.Power():
             return ()
     assert_never(term)
+
+
+def terms_of_fit(scene: Owner) -> list[Term]:
+    pairs = (pair for each in scene.spec.fit or () for pair in each.expressions)
+    return [scene.body(node, *variables).term for node, variables in pairs]
 
 
 def reach(

@@ -49,8 +49,11 @@ def extended(base: SceneSpec, own: SceneSpec) -> SceneSpec:
         own.compare or base.compare,
         {name: value for name, value in values_set.items() if name in inherited_fit},
         not (observe or own.weight) and bool(base.observe or base.ends_observe),
+        own.folds or (base.folds if observe else None),
     )
-    for replaced in [LIKELIHOOD] if observe else ["/observe", *["/weight"] * spec.ends_observe]:
+    for replaced in (
+        [LIKELIHOOD] if observe else ["/observe", "/folds", *["/weight"] * spec.ends_observe]
+    ):
         spec.written.pop(replaced, None)
     if spec.cost is None:
         spec.written.pop("", None)

@@ -10,7 +10,7 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import atoms_in
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.scenes import LIKELIHOOD, MAIN, Definition, Entry, SceneSpec, Table
-from rsacheck.language.resolution import terms, trials
+from rsacheck.language.resolution import dependencies, terms, trials
 from rsacheck.language.resolution.levels import at_level, in_force, reads_level
 from rsacheck.language.resolution.names import Scope
 from rsacheck.language.resolution.resolver import Resolver
@@ -133,8 +133,8 @@ class Program:
         spec = self.spec
         experiment = [spec.for_each and spec.for_each.items, spec.observe, spec.weight]
         experiment += (spec.compare.people, spec.compare.model) if spec.compare else ()
-        lists = (each.values for each in spec.fit or ())
-        keys += [self.body(node).term for node in (*experiment, *lists) if isinstance(node, Syntax)]
+        keys += [self.body(node).term for node in (*experiment, spec.folds) if node]
+        keys += dependencies.terms_of_fit(self)
         own = (each for each in spec.definitions.values() if not each.standard)
         return [*([term] for term in keys), *([*self._readings(each)] for each in own)]
 

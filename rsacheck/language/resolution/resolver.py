@@ -16,7 +16,7 @@ from rsacheck.base.values.kinds import Rational
 from rsacheck.base.values.texts import read_number, read_quoted
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.functions.declaration import BuiltIn
-from rsacheck.language.model.scenes import Definition
+from rsacheck.language.model.scenes import LIKELIHOOD, Definition
 from rsacheck.language.resolution import expectations, fits, terms
 from rsacheck.language.resolution.levels import at_level, filled, level_clash, outline
 from rsacheck.language.resolution.names import Scope, at_any_level, is_language_model, own_entry
@@ -25,7 +25,7 @@ from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.tree import Syntax
 
 _AT: Final = "at"
-_BEST: Final = "best"
+_OF_A_FIT: Final = ("best", "posterior")
 _Named: TypeAlias = tree.Name | tree.Attribute | tree.Call
 _OTHER_LANGUAGES = {
     "len": "count",
@@ -274,15 +274,15 @@ class Resolver:
             if definition.outcome_count:
                 return self._agent(node, scene, name)
             return terms.DefinitionCall(node, scene, name, self._terms(node.arguments))
-        if name not in (_AT, _BEST) and name not in BUILT_INS:
+        if name not in (_AT, *_OF_A_FIT) and name not in BUILT_INS:
             levels = [at_level(each, level) for each in scene.spec.definitions for level in (1, 2)]
-            known = [*levels, *scene.spec.language_models, *BUILT_INS, _AT, _BEST]
+            known = [*levels, *scene.spec.language_models, *BUILT_INS, _AT, *_OF_A_FIT]
             hint = did_you_mean(_OTHER_LANGUAGES.get(name, name), known)
             raise InputError(f'there is no function or agent called "{name}"', node, hint)
         if node.givens is not None:
             raise InputError(f"{name} is not an agent, so it takes no |", node, "use a comma")
-        if name == _BEST:
-            return self._best(node)
+        if name in _OF_A_FIT:
+            return self._of_a_fit(node, name)
         return self._at(node) if name == _AT else self._built_in(node, key, BUILT_INS[name])
 
     def _check_fit(self, node: tree.Call, name: str, definition: Definition) -> None:
@@ -331,19 +331,20 @@ class Resolver:
             self.scope.require_parameter(name, setting)
         return terms.At(node, self.term(node.arguments[0]), self._named(node.keywords))
 
-    def _best(self, node: tree.Call) -> Term:
+    def _of_a_fit(self, node: tree.Call, name: str) -> Term:
+        example = LIKELIHOOD if name == "best" else "alpha"
         if self.vocabulary is None:
-            raise InputError("best stands only in a claim, and not in a scene", node)
+            raise InputError(f"{name} stands only in a claim, and not in a scene", node)
         if len(node.arguments) != 1 or node.keywords:
-            raise InputError("best takes one expression", node, "write best(log_likelihood)")
+            raise InputError(f"{name} takes one expression", node, f"write {name}({example})")
         if node.scene is not None:
-            hint = f"write best({node.scene}.log_likelihood)"
-            raise InputError("best takes its scene from its expression", node, hint)
+            hint = f"write {name}({node.scene}.{example})"
+            raise InputError(f"{name} takes its scene from its expression", node, hint)
         body = self.term(node.arguments[0])
         owners = fits.with_a_likelihood(self.scope, self.scope.for_bare_names)
         if len(fits.scenes_read(body)) > 1 and len(owners) == 1:
             body = replace(self, scope=Scope(self.scope.scenes, owners[0])).term(node.arguments[0])
-        return fits.best(self.scope, node, body)
+        return fits.summary(self.scope, node, body, terms.SummaryKind(name))
 
     def _named(self, nodes: Mapping[str, Syntax]) -> dict[str, Term]:
         return {name: self.term(each) for name, each in nodes.items()}
@@ -400,6 +401,10 @@ def _outcome(node: Syntax) -> OutcomeSlot:
 
 
 def _link(operator: terms.Relation, left: Term, right: Term) -> terms.Link:
+    if str(operator) == "~":
+        raise InputError(
+            "~ gives a prior, and stands only under fit", right.node, "did you mean ~=?"
+        )
     if operator == "~=":
         return terms.Link(operator, _printed_decimal(right.node))
     hiding = tuple(

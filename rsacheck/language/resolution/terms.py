@@ -149,12 +149,22 @@ class Levelled(_Term):
     possible: tuple[Term, ...]  # they read all that it may, but are not for evaluating
 
 
+class SummaryKind(Enum):
+    BEST = "best"  # the least upper bound
+    POSTERIOR = "posterior"  # a record of its mean, sd and interval
+    # The body of these is the log-likelihood.
+    LOG_MARGINAL = "log_marginal"
+    LOO = "loo"
+    HELD_OUT = "held_out"
+
+
 @by_identity
-class Best(_Term):
-    """The least upper bound of its body over the scene's `fit`."""
+class FitSummary(_Term):
+    """One value for all that its body comes to, as the parameters of the scene's `fit` vary."""
 
     scene: Owner
     body: Term
+    kind: SummaryKind = SummaryKind.BEST
 
 
 @by_identity
@@ -283,7 +293,7 @@ Term: TypeAlias = (
     | AgentName
     | BuiltInCall
     | Levelled
-    | Best
+    | FitSummary
     | At
     | If
     | Cases
@@ -345,7 +355,7 @@ def children(term: Term) -> tuple[Term, ...]:
             return term.readings
         case Levelled():
             return *term.levels, *term.parts
-        case Best():
+        case FitSummary():
             return (term.body,)
         case At():
             return term.body, *term.settings.values()

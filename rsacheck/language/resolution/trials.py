@@ -19,6 +19,8 @@ def check_keys(spec: SceneSpec) -> None:
         hint = 'list them, as in "for_each: trial in trials"'
         message = "compare is about each trial, but there are none"
         raise InputError(message, spec.compare.people, hint)
+    if spec.folds and not spec.observe:
+        raise InputError("folds divides trials, so it needs for_each and observe", spec.folds)
     if spec.weight and not (spec.observe or spec.ends_observe):
         raise InputError("this weight would be ignored, since there is no observe", spec.weight)
 
@@ -49,14 +51,22 @@ def total_weight(scene: Owner) -> Term:
     return _call(scene, BUILT_INS["sum"], in_each_trial(scene, weight(scene)))
 
 
-def log_likelihood(scene: Owner) -> Term:
+def log_probability(scene: Owner) -> Term:
+    assert scene.spec.observe is not None
+    return _call(scene, BUILT_INS["log"], scene.body(scene.spec.observe).term)
+
+
+def summed(scene: Owner, items: Term | None = None) -> Term:
     """The weighted sum of the trials' log-probabilities. A trial of weight 0 is skipped."""
-    observe, written = scene.spec.observe, scene.spec.weight
+    each = log_probability(scene)
+    if scene.spec.weight is not None:
+        each = terms.Product(each.node, (weight(scene), each), ("*",))
+    return _call(scene, BUILT_INS["sum"], in_each_trial(scene, each, items))
+
+
+def log_likelihood(scene: Owner) -> Term:
+    observe, written, total = scene.spec.observe, scene.spec.weight, summed(scene)
     assert observe is not None and scene.spec.for_each is not None
-    each = _call(scene, BUILT_INS["log"], scene.body(observe).term)
-    if written is not None:
-        each = terms.Product(observe, (weight(scene), each), ("*",))
-    total = _call(scene, BUILT_INS["sum"], in_each_trial(scene, each))
     place = written or scene.spec.for_each.written
     counted = total_weight(scene), terms.Literal(place, 0)
     has_any = terms.Comparison(place, counted, (terms.Link(">"),))

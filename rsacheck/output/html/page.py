@@ -55,7 +55,9 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
     for key, name in names_of(ladder.scenes, checker.file.path.stem).items():
         try:
             with clock.running(seconds):
-                found += fit_scenes(ladder, {key: name}, {}, FitOptions(), checker.fits)
+                has_priors = any(each.prior for each in ladder.scenes[key].spec.fit or ())
+                options = FitOptions(posterior=has_priors)
+                found += fit_scenes(ladder, {key: name}, {}, options, checker.fits)
         except (InputError, Undecided, LimitReached) as error:
             failures.append(f"{name} could not be fitted: {error}")
     view = views.of_fits(ladder, compared(ladder, found), (), IN_A_REPORT) if found else None

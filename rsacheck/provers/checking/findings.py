@@ -17,7 +17,7 @@ from rsacheck.files.reading.scenes import standard_scene
 from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes
 from rsacheck.language.model.scenes import MAIN
 from rsacheck.language.resolution.doubts import may_mean
-from rsacheck.language.resolution.fits import reads_best
+from rsacheck.language.resolution.fits import reads_draws, reads_fit
 from rsacheck.language.resolution.program import Program, resolved
 from rsacheck.language.resolution.unread import slips
 from rsacheck.language.syntax import tree
@@ -126,7 +126,9 @@ class FileChecker:
     def fits(self) -> Fits:
         from rsacheck.provers.fitting.store import Fits
 
-        return Fits(self._ladder)
+        fits = Fits(self._ladder)
+        fits.progress = lambda doing: self.progress(doing, 0, None)
+        return fits
 
     def fitted(self, finding: Finding) -> FittedScenes:
         return self.fits.fitted([*map(self._ladder.resolve, finding.expressions)], finding.starts)
@@ -212,7 +214,7 @@ class FileChecker:
     def _in_all_scenes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
         from rsacheck.provers.checking.all_scenes import SceneSearchRun
 
-        if finding.is_fitted or finding.starts:
+        if finding.is_fitted or finding.starts or finding.draws:
             message = "a fit is of one scene, so it cannot go with for_scenes"
             raise InputError(message, finding.place)
         _refuse_broken_scenes(finding, self.programs)
@@ -224,13 +226,18 @@ class FileChecker:
         ladder.start_afresh()
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
         expect_texts([ladder.resolve(claim) for claim in finding.claims])
-        contests = [claim for claim in finding.claims if reads_best(ladder.resolve(claim))]
+        contests = [claim for claim in finding.claims if reads_fit(ladder.resolve(claim))]
         for each in finding.conditions:
-            if reads_best(ladder.resolve(each)):
-                raise InputError("a range or an assumption cannot read a best value", each)
+            if reads_fit(ladder.resolve(each)):
+                raise InputError(
+                    "a range or an assumption cannot read a best value or a posterior", each
+                )
         if finding.starts and not contests and not finding.is_fitted:
             message = "starts would be ignored, since no claim here reads a fit"
             raise InputError(message, finding.place, "remove it, or write with: fitted")
+        if finding.draws and not any(reads_draws(ladder.resolve(each)) for each in contests):
+            message = "draws would be ignored, since no claim here reads a posterior"
+            raise InputError(message, finding.place, "remove it")
         found: list[Outcome] = []
         for claims in [finding.claims] if finding.is_existential else zip(finding.claims):
             if contest := next((claim for claim in claims if claim in contests), None):

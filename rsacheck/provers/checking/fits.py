@@ -18,8 +18,10 @@ from rsacheck.provers.checking.outcomes import Outcome
 from rsacheck.provers.evidence import display
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
-from rsacheck.provers.fitting.claims import Contest
+from rsacheck.provers.fitting.claims import Bounds, Contest
+from rsacheck.provers.fitting.estimates import Estimate
 from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
+from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.store import Fits, FittedScenes
 from rsacheck.provers.proving.ladder import Decision, Ladder
 
@@ -29,24 +31,39 @@ def with_maxima(
 ) -> Outcome:
     places = finding.setting_places | {each.parameter: each.written for each in finding.ranges}
     for best in terms.walk(ladder.resolve(claim)):
-        for name, place in places.items() if isinstance(best, terms.Best) else ():
+        for name, place in places.items() if isinstance(best, terms.FitSummary) else ():
             try:
                 refuse_setting(best.scene, [name])  # type: ignore[union-attr]
             except InputError as error:
                 raise error.at(place) from None
     if finding.ranges:
-        reason = "a best value is bounded at one setting of the other parameters, not over a range"
+        reason = "a fit is made at one setting of the other parameters, not over a range"
         return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
-    contest = Contest(fits, ladder, claim, settings, finding.starts)
+    contest = Contest(fits, ladder, claim, settings, finding.starts, finding.draws)
     decision = contest.decide()
     outcome = Outcome(claim, decision, Viewpoint(contest.ladder, settings))
-    outcome.details = [_in_words(each, contest.bounds(each)) for each in contest.rounds]
-    outcome.note = "the best found" if contest.rounds else ""
+    outcome.details = [_in_words(each.problem, contest.bounds(each)) for each in contest.rounds]
+    outcome.details += (_estimate_in_words(*each) for each in contest.estimates.values())
+    is_searched = all(isinstance(each, Maximum) for each in contest.rounds)
+    note = "the best found" if is_searched else "the likeliest within the bounds"
+    outcome.note = "estimated" if contest.estimates else note * bool(contest.rounds)
     return outcome
 
 
-def _in_words(maximum: Maximum, bounds: BoundsOnBest) -> str:
-    problem = maximum.problem
+def _estimate_in_words(name: str, estimate: Estimate) -> str:
+    parts = (
+        f"{field} {x:.7g} ({low:.7g} to {high:.7g})".lstrip()
+        for field, (low, x, high) in estimate.fields.items()
+    )
+    return f"{name} is estimated at {', '.join(parts)}, {estimate.how}"
+
+
+def _in_words(problem: Problem, bounds: Bounds) -> str:
+    if not isinstance(bounds, BoundsOnBest):
+        name = ".".join(filter(None, (problem.key, "log_marginal")))
+        ends = zip((bounds.lower, bounds.upper), (-1, 1), strict=True)
+        low, high = (f"{x + side * 5e-5:.4f}" for x, side in ends)  # so that each rounds outward
+        return f"{name} is between {low} and {high}"
     values, term = problem.values_at(bounds.point), problem.term
     is_named = isinstance(term, terms.DefinitionCall) and not term.arguments
     name = ".".join(filter(None, (problem.key, term.name))) if is_named else term.node.text  # type: ignore[union-attr]

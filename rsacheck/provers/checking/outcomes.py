@@ -101,6 +101,7 @@ def conditions(finding: Finding) -> str:
         parts.append(f"with {assignments({n: s.value for n, s in finding.settings.items()})}")
     parts += ["with fitted parameters"] * finding.is_fitted
     parts += [f"trusting a search from {finding.starts} starts"] if finding.starts else []
+    parts += [f"by {finding.draws:,} draws"] if finding.draws else []
     return ", ".join(parts)
 
 

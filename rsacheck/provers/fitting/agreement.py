@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -16,12 +16,16 @@ from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.graph.axes import Array
 from rsacheck.language.model.scenes import COMPARE_HINT
-from rsacheck.language.resolution import dependencies
+from rsacheck.language.resolution import dependencies, terms, trials
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.fitting.predictions import Predictor
 from rsacheck.provers.fitting.responses import Choices, choices, columns_named, columns_of
 
+if TYPE_CHECKING:
+    from rsacheck.provers.fitting.posteriors.draws import Draws
+
 _Z = 1.959964  # of a 95% interval
+_PREDICTIVE_DRAWS, _REPLICAS = 400, 10
 
 
 @dataclass
@@ -33,6 +37,9 @@ class Pairing:
     people: float
     model: float
     interval: tuple[float, float]  # around people's mean
+    count: float
+    sources: dict[int, float]  # the model's number is a mean over these trials, with these shares
+    predictive: tuple[float, float] | None = None  # where a posterior expects people's mean
 
 
 @dataclass
@@ -61,7 +68,8 @@ def check_columns(predictor: Predictor, by: Sequence[str]) -> None:
 
 
 class SideBySide:
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, draws: Draws | None = None) -> None:
+        self.draws = draws and draws.thinned(_PREDICTIVE_DRAWS)
         self.predictor, self.compare = predictor, predictor.spec.compare
         self.trials, self.weights = predictor.counted_trials()
 
@@ -83,6 +91,25 @@ class SideBySide:
         return [name for name in columns_of(self.trials[0]) if name in read]
 
     def agreement(self, by: Sequence[str]) -> Agreement:
+        found, sources = self._paired(by)
+        if self.draws:
+            program, chance = self.predictor.program, np.random.default_rng(0)
+            body = self._sides()[1] if self.compare else self.predictor.observe
+            term = trials.in_each_trial(program, body, terms.Literal(body.node, tuple(sources)))
+            numbers = self.draws.values(term, {}, len(sources))
+            for cell in found.cells:
+                means = np.tile(numbers[:, [*cell.sources]] @ [*cell.sources.values()], _REPLICAS)
+                if found.are_proportions:
+                    count = max(1, round(cell.count))
+                    replicas = chance.binomial(count, means.clip(0, 1)) / count
+                else:
+                    replicas = chance.normal(means, np.ptp(cell.interval) / (2 * _Z))
+                low, high = np.quantile(replicas, [0.025, 0.975]).tolist()
+                cell.model, cell.predictive = float(means.mean()), (low, high)
+        return found
+
+    def _paired(self, by: Sequence[str]) -> tuple[Agreement, list[Value]]:
+        """The agreement at the predictor's point, and the trials that its cells' sources number."""
         responses = () if self.compare else self._choices.columns
         columns = [n for n in by if n in columns_of(self.trials[0]) and n not in responses]
         groups: dict[Hashable, list[int]] = defaultdict(list)
@@ -90,7 +117,8 @@ class SideBySide:
             groups[cache_key(_cells(trial, columns))].append(place)
         conditions = [(_cells(self.trials[each[0]], columns), each) for each in groups.values()]
         if self.compare is None:
-            return Agreement(columns, self._by_response(conditions), True)
+            imagined: list[Value] = []
+            return Agreement(columns, self._by_response(conditions, imagined), True), imagined
         people, model = (self._finite(each) for each in self._sides())
         is_yes_or_no, cells = bool(np.isin(people, (0, 1)).all()), []
         for condition, places in conditions:
@@ -102,8 +130,10 @@ class SideBySide:
             squares = float(weights @ (people[places] - mean) ** 2)
             half = _Z * math.sqrt(squares / (total - 1) / total) if total > 1 else 0
             interval = _wilson(mean, total) if is_yes_or_no else (mean - half, mean + half)
-            cells.append(Pairing(condition, (), mean, expected, interval))
-        return Agreement(columns, cells, is_yes_or_no and bool((np.abs(model - 0.5) <= 0.5).all()))
+            sources = dict(zip(places, (weights / total).tolist(), strict=True))
+            cells.append(Pairing(condition, (), mean, expected, interval, total, sources))
+        are_proportions = is_yes_or_no and bool((np.abs(model - 0.5) <= 0.5).all())
+        return Agreement(columns, cells, are_proportions), self.trials
 
     def _finite(self, side: Term) -> Array:
         found = self.predictor.values(side, self.trials)
@@ -111,11 +141,14 @@ class SideBySide:
             raise InputError("this is infinite in some trial, so it has no mean", side.node)
         return found
 
-    def _by_response(self, conditions: list[tuple[tuple[Value, ...], list[int]]]) -> list[Pairing]:
+    def _by_response(
+        self, conditions: list[tuple[tuple[Value, ...], list[int]]], imagined: list[Value]
+    ) -> list[Pairing]:
         """The model's number is its mean probability of the response, in the condition's trials."""
         known, weights, cells = self._choices, self.weights.tolist(), []
         responses = [_cells(trial, known.columns) for trial in self.trials]
         given = dict(zip(map(cache_key, responses), responses, strict=True))
+        of_display = dict(zip(known.displays, self.trials, strict=True))
         for condition, places in conditions:
             said: dict[Hashable, float] = defaultdict(float)
             shown: dict[int, float] = defaultdict(float)
@@ -127,9 +160,15 @@ class SideBySide:
                 for key, probability in known.probabilities[display].items():
                     expected[key] += weight * probability / total
             for key in filter(given.__contains__, expected):
-                share = said[key] / total
+                share, sources = said[key] / total, {}
+                for display, weight in shown.items() if self.draws else ():
+                    if key in known.probabilities[display]:
+                        sources[len(imagined)] = weight / total
+                        response = dict(zip(known.columns, given[key], strict=True))
+                        imagined.append(Record(cast(Record, of_display[display]).fields | response))
+                interval = _wilson(share, total)
                 cells.append(
-                    Pairing(condition, given[key], share, expected[key], _wilson(share, total))
+                    Pairing(condition, given[key], share, expected[key], interval, total, sources)
                 )
         return cells
 

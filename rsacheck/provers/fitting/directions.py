@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.language.resolution import terms
-from rsacheck.language.resolution.terms import Best, Term
+from rsacheck.language.resolution.terms import FitSummary, Term
 
 
-def directions(claim: Term) -> dict[Best, int]:
+def directions(claim: Term) -> dict[FitSummary, int]:
     """1 if a greater value can only help the claim, -1 if a smaller can. Others are left out."""
     return dict(_of_truth(claim, 1))
 
 
-def _of_truth(term: Term, sign: int) -> Iterator[tuple[Best, int]]:
+def _of_truth(term: Term, sign: int) -> Iterator[tuple[FitSummary, int]]:
     if isinstance(term, terms.Not):
         yield from _of_truth(term.operand, -sign)
     elif isinstance(term, terms.Logic):
@@ -32,8 +32,8 @@ def _of_truth(term: Term, sign: int) -> Iterator[tuple[Best, int]]:
             )
 
 
-def _of_number(term: Term, sign: int) -> Iterator[tuple[Best, int]]:
-    if isinstance(term, Best):
+def _of_number(term: Term, sign: int) -> Iterator[tuple[FitSummary, int]]:
+    if isinstance(term, FitSummary):
         yield term, sign
     elif isinstance(term, terms.At):
         yield from _of_number(term.body, sign)

@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
-from rsacheck.base.errors import Undecided
+from rsacheck.arithmetic.precision import precision
+from rsacheck.base.errors import DECLINED, Undecided, Undefined
+from rsacheck.base.running.clock import clock
 from rsacheck.engines.boxes.frontier import Frontier
 from rsacheck.engines.boxes.pieces import Sides, ends_of, in_floats, nearest_in
 from rsacheck.engines.boxes.tape import Tape
+from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Array
+from rsacheck.engines.graph.nodes import Declined, Op, node
+from rsacheck.engines.graph.smoothing import SmoothProgram
+from rsacheck.language.resolution.terms import Term
+from rsacheck.provers.fitting.float_functions import warn_of_slow_way
 from rsacheck.provers.fitting.problem import Point, Problem
+from rsacheck.provers.fitting.space import Space
 
 _MOST_SECOND_OPINIONS = 4
+_STEP = fmpq(1, 2**24)  # of a difference quotient
 _MOST_SUSPECT_BOXES = 60
 _ROUNDS_FOR_A_SUSPECT, _BOXES_IN_A_ROUND = 40, 64
 
@@ -28,30 +39,86 @@ class Evaluator(Protocol):
     def gradients(self, points: Array) -> tuple[Array, Array]: ...
 
 
-class Slowly:
-    """An evaluator for an expression that is too large for a tape, or that no graph can hold."""
+class InArrays:
+    """An evaluator for an expression that is too large for a tape, or that no tape can hold.
+
+    Where the graph has no value, the plain evaluator says why, or else does the work.
+    """
 
     def __init__(self, problem: Problem, case: int) -> None:
-        from rsacheck.provers.fitting.float_functions import FloatFunction
+        self.problem, self.case, self.blocks = problem, case, problem.space.blocks
+        self._program: SmoothProgram | None = None
+        self._voids, self._is_slow = 0, False
+        inputs = [node(Op.INPUT, detail=(each.name, each.axes)) for each in self.blocks]
+        try:
+            root, widths, totals = problem.graph(case, inputs)
+            root = build.multiply(root, *map(build.defined, (*widths, *totals)))
+            self._program = SmoothProgram(root, inputs)
+        except DECLINED as declined:
+            self._obstacle = getattr(declined, "term", None)
 
-        if problem.bindings:
-            raise Undecided("this expression is too large to fit inside a loop")
-        self.problem, self.case = problem, case
-        settings = problem.settings | problem.cases[case]
-        middle = problem.values_at(
-            Point(case, tuple(side.at(fmpq(1, 2)) for side in problem.sides))
-        )
-        names = problem.names
-        self.function = FloatFunction(problem.ladder, problem.term, names, settings | middle, False)
+    _obstacle: Term | None = None
+
+    def _plainly(self, point: Sequence[fmpq]) -> arb | None:
+        self.problem.progress("searching the slow way")
+        with suppress(Undefined, Undecided):
+            return arb(self.problem.value(Point(self.case, tuple(point))))  # type: ignore[arg-type]
+        return None
+
+    def _slowly(self, point: Array, with_slopes: bool) -> tuple[float, Array]:
+        sides, slopes = self.problem.sides, np.full(len(point), math.nan)
+        exact = [*map(nearest_in, sides, point.tolist())]
+        with precision(192):
+            if (here := self._plainly(exact)) is None:
+                return math.nan, slopes
+            if not self._is_slow and len(point):
+                self._is_slow = True
+                warn_of_slow_way(self._obstacle or self.problem.term, "this fit")
+            for place, side in enumerate(sides if with_slopes else ()):
+                step = _STEP * min(side.width or 0, 1 + abs(exact[place]))
+                step = step if exact[place] + step in side else -step
+                there = self._plainly([*exact[:place], exact[place] + step, *exact[place + 1 :]])
+                slopes[place] = float((there - here) / step) if step and there is not None else 0
+            return float(here), slopes
+
+    def _at(self, point: Array, with_slopes: bool) -> tuple[float, Array]:
+        clock.check()
+        if self._program is None:
+            return self._slowly(point, with_slopes)
+        with suppress(Declined):
+            value, slopes = at_coordinates(self._program, self.problem.space, point, with_slopes)
+            self._voids += math.isnan(value)
+            # Once the plain evaluator has agreed a few times, it is asked ever more rarely.
+            is_trusted = self._voids > _MOST_SECOND_OPINIONS and self._voids.bit_count() > 1
+            if not math.isnan(value) or (is_trusted and not self._is_slow):
+                return value, slopes
+        return self._slowly(point, with_slopes)
 
     def values(self, points: Array) -> Array:
-        if len(points):
-            return np.array([self.function(*point) for point in points.T.tolist()])
-        return np.full(points.shape[1], self.problem.float_at(Point(self.case, ())))
+        return np.array([self._at(each, False)[0] for each in points.T])
 
     def gradients(self, points: Array) -> tuple[Array, Array]:
-        slopes = [self.function.gradient(*point) for point in points.T.tolist()]
-        return self.values(points), np.array(slopes).T
+        values, slopes = zip(*(self._at(each, True) for each in points.T), strict=True)
+        return np.array(values), np.array(slopes).T
+
+
+def at_coordinates(
+    program: SmoothProgram, space: Space, point: Array, with_slopes: bool
+) -> tuple[float, Array]:
+    """Runs a program that has an input for each block."""
+    pairs = zip(space.blocks, space.parts(point), strict=True)
+    value, parts = program.run({b.name: x if b.members else x[0] for b, x in pairs}, with_slopes)
+    slopes = np.empty(len(point))
+    for own, part in zip(space.parts(slopes), parts, strict=False):
+        own[:] = part
+    return value, slopes
+
+
+def in_arrays(problem: Problem, case: int) -> InArrays:
+    if case not in problem.evaluators:
+        problem.evaluators[case] = InArrays(problem, case)
+    found: InArrays = problem.evaluators[case]
+    return found
 
 
 def agree(one: float, other: float) -> bool:
@@ -61,10 +128,11 @@ def agree(one: float, other: float) -> bool:
 def checked_tape(problem: Problem, case: int, sides: Sides, probes: Array) -> Tape | None:
     """The box's tape, or None if it has no value at a probe where the expression has one."""
     key = case, *map(ends_of, sides)
-    if key not in problem.checked_tapes:
+    if key not in problem.evaluators:
         _refuse_mistakes(problem, case, sides)
-        problem.checked_tapes[key] = _without_false_faults(problem, case, sides, probes)
-    return problem.checked_tapes[key]
+        problem.evaluators[key] = _without_false_faults(problem, case, sides, probes)
+    found: Tape | None = problem.evaluators[key]
+    return found
 
 
 def _near(case: int, sides: Sides, point: Array) -> Point:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -12,14 +13,15 @@ import numpy as np
 from flint import arb, fmpq
 
 from rsacheck.arithmetic.precision import precision
-from rsacheck.base.errors import DECLINED, InputError, Undecided, Undefined
+from rsacheck.base.errors import DECLINED, InputError, SlowWay, Undecided, Undefined
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import NUMBER, as_member
-from rsacheck.base.values.printing import describe
+from rsacheck.base.values.printing import abridged, describe
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.graph.axes import Array, shape_of, spreader, union
-from rsacheck.engines.lowering.programs import program
+from rsacheck.engines.graph.smoothing import SmoothProgram
+from rsacheck.engines.lowering.programs import graph_of, program
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.proving.ladder import Ladder, Rung, read
@@ -28,6 +30,17 @@ _Run: TypeAlias = Callable[[Sequence[Array]], Array]
 
 _MOST_POINTS_AT_ONCE = 256
 _STEP = fmpq(1, 2**60)  # of a difference quotient, in balls of 192 bits
+
+
+def where_in_file(term: Term) -> str:
+    span = term.node.span()
+    return f"{span.file}:{span.line}: {abridged(' '.join(term.node.text.split()))}"
+
+
+def warn_of_slow_way(term: Term, work: str) -> None:
+    what = where_in_file(term)
+    message = f"{what} cannot be computed in arrays here, so {work} goes a far slower way"
+    warnings.warn(message, SlowWay, stacklevel=1)
 
 
 class FloatFunction:
@@ -128,22 +141,34 @@ class FloatFunction:
             with precision(engine.numbers.precision):
                 model = engine.model(self._ladder.scope.home, self._settings)
                 try:
-                    compiled, axes = program(
-                        model, self._term, self.parameters, points, is_gradient
-                    )
-                except DECLINED:
-                    self._runs[points, is_gradient] = None
-                    return None
+                    run = self._compiled(model, points, is_gradient)
+                except DECLINED as declined:
+                    if not self._runs:
+                        warn_of_slow_way(
+                            getattr(declined, "term", None) or self._term, "this function"
+                        )
+                    run = None
+        self._runs[points, is_gradient] = run
+        return run
+
+    def _compiled(self, model: Model, points: int | None, is_gradient: bool) -> _Run:
+        names = self.parameters
+        if points is None:
+            smooth = SmoothProgram(*graph_of(model, self._term, names, ()))
+
+            def at_a_point(arguments: Sequence[Array]) -> Array:
+                value, slopes = smooth.run(dict(zip(names, arguments, strict=True)), is_gradient)
+                return np.array(slopes).ravel() if is_gradient else np.asarray(value)
+
+            return at_a_point
+        compiled, axes = program(model, self._term, names, points, is_gradient)
         space = union(axes)
         subscript, order = spreader(compiled.root.axes, space), [*map(space.index, axes)]
 
         def run(arguments: Sequence[Array]) -> Array:
-            cells = compiled.run(dict(zip(self.parameters, arguments, strict=True)))
-            if not axes:
-                return np.asarray(cells)
+            cells = compiled.run(dict(zip(names, arguments, strict=True)))
             return np.array(np.broadcast_to(cells[subscript], shape_of(space)).transpose(order))
 
-        self._runs[points, is_gradient] = run
         return run
 
     def _slowly(self, point: list[float], is_gradient: bool) -> Array:

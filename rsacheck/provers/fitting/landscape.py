@@ -10,12 +10,18 @@ from flint import fmpq
 
 from rsacheck.engines.boxes.pieces import Sides, ends_of
 from rsacheck.engines.graph.axes import Array
-from rsacheck.provers.fitting.evaluators import Evaluator, Slowly, checked_tape
+from rsacheck.provers.fitting.evaluators import Evaluator, checked_tape, in_arrays
 from rsacheck.provers.fitting.problem import Problem
 
 _EDGE = 1e-9  # of a range, kept clear of an end: the slope there is often undefined
 _USUAL_SIZES = (1, 10, 100)  # of a parameter, however wide its range
 _PROBES = 32
+_MOST_ON_A_TAPE = 12
+
+
+def suits_a_tape(problem: Problem) -> bool:
+    """With many parameters few cells are alike, and so arrays are quicker to build and to run."""
+    return len(problem.sides) <= _MOST_ON_A_TAPE
 
 
 class Landscape:
@@ -27,12 +33,12 @@ class Landscape:
 
     def __init__(self, problem: Problem, case: int, sides: Sides, on_tape: bool = True) -> None:
         self.problem, self.case, self.sides = problem, case, sides
-        self.piece = problem.piece(case, sides) if on_tape else None
+        self.piece = problem.piece(case, sides) if on_tape and suits_a_tape(problem) else None
         low, high = np.array([ends_of(side) for side in sides], float).reshape(-1, 2).T
         self._span(low, high)
         probes = self.points(self.scattered(_PROBES if len(self.free) else 1))
         self.tape = checked_tape(problem, case, sides, probes) if self.piece else None
-        self.evaluator: Evaluator = self.tape or Slowly(problem, case)
+        self.evaluator: Evaluator = self.tape or in_arrays(problem, case)
 
     def _span(self, low: Array, high: Array) -> None:
         self.low, self.high, self.free = low, high, np.flatnonzero(low < high)
@@ -65,11 +71,6 @@ class Landscape:
     def stretch(self, shares: Array) -> Array:
         """The slope of each parameter by its share."""
         return np.asarray(self._units * self._lengths * np.cosh(self._angles(shares)))
-
-    def log_prior(self, shares: Array) -> tuple[Array, Array]:
-        """The density of shares whose parameters are uniform, and its slopes."""
-        density = np.log(self.stretch(shares) / self.widths).sum(0)
-        return density, self._lengths * np.tanh(self._angles(shares))
 
     def values(self, shares: Array) -> Array:
         return self.evaluator.values(self.points(shares))

@@ -32,11 +32,19 @@ _BOXES_BEFORE_A_CUT = 200
 _MOST_PIECES = 20_000
 
 
+def work_of_round(number: int) -> int:
+    return min(_LONGEST_ROUND, _FIRST_ROUND << min(number, 20))
+
+
 class BoundsOnBest(NamedTuple):
     point: Point
     value: Number  # at the point
     upper: float
     is_final: bool = False  # no further round would narrow them
+
+    @property
+    def guess(self) -> Number:
+        return self.value
 
     @property
     def _around(self) -> tuple[float, float]:
@@ -90,7 +98,7 @@ class Maximum:
             self._parts = []
             for case in range(len(self.problem.cases)):
                 best = self._open(case, self.problem.sides, math.inf, best)
-        work = min(_LONGEST_ROUND, _FIRST_ROUND << min(len(self.rounds) - 1, 20))
+        work = work_of_round(len(self.rounds) - 1)
         while work > 0 and (part := self._highest(best)):
             frontier = part.frontier
             if part.piece.cuts and frontier.boxes > _BOXES_BEFORE_A_CUT:

@@ -4,46 +4,40 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
 from rsacheck.arithmetic.precision import precision
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import DECLINED, InputError, Undecided, Undefined
-from rsacheck.base.values.identity import unmarked
-from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import (
     NUMBER,
     RATIONAL,
     Number,
     Value,
-    as_member,
-    is_exact,
-    is_truth_value,
 )
-from rsacheck.base.values.printing import brief, describe
+from rsacheck.base.values.printing import describe
 from rsacheck.engines.boxes.outline import ONE, Outline
-from rsacheck.engines.boxes.pieces import LARGEST_END, Piece, Sides, ends_of
-from rsacheck.engines.boxes.tape import Tape
+from rsacheck.engines.boxes.pieces import Piece, Sides
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.nodes import Op, node
-from rsacheck.engines.lowering.columns import as_node, single
+from rsacheck.engines.graph.axes import Axis
+from rsacheck.engines.graph.nodes import Node, Op, node
+from rsacheck.engines.lowering.columns import Lowered, as_node, single
 from rsacheck.engines.lowering.expressions import lower
-from rsacheck.engines.lowering.places import Lowering
+from rsacheck.engines.lowering.places import Lowering, Place
 from rsacheck.engines.lowering.programs import checked_totals
-from rsacheck.language.functions.arguments import as_list
-from rsacheck.language.model.findings import Range
 from rsacheck.language.model.scenes import Free, Settings
 from rsacheck.language.resolution import dependencies
-from rsacheck.language.resolution.terms import Best, Term, Variable
+from rsacheck.language.resolution.terms import FitSummary, Term, Variable
+from rsacheck.language.syntax.tree import Syntax
+from rsacheck.provers.fitting.space import Space, Transform, in_a_box
 from rsacheck.provers.proving.ladder import Ladder, Rung, read
 from rsacheck.provers.proving.piece_cache import PieceCache
-from rsacheck.provers.proving.ranges import checked_box
 
 MOST_CASES = 2_000
 _BITS = 192
@@ -52,14 +46,14 @@ _SHARP_ENOUGH = 2.0**-24
 
 class Point(NamedTuple):
     case: int  # which values the parameters with lists have
-    numbers: tuple[fmpq, ...]  # of those with ranges
+    numbers: tuple[fmpq, ...]  # the coordinates of the others
 
 
 class Problem:
     def __init__(
         self,
         ladder: Ladder,
-        best: Best,
+        best: FitSummary,
         settings: Settings,
         bindings: Mapping[Variable, Value] | None = None,
     ) -> None:
@@ -71,71 +65,89 @@ class Problem:
         if dependencies.reaches_neural_model([self.term]):
             hint = "save its numbers in a table, with rsacheck surprisal, and read that"
             raise InputError("a fit cannot read a neural model", self.term.node, hint)
-        ranges = [
-            Range(each.parameter, each.values, each.written)
-            for each in self.free
-            if isinstance(each.values, Interval)
-        ]
-        for each in ranges:
-            if max(map(abs, ends_of(each.interval))) > LARGEST_END:
-                raise InputError("the end of a fit's range is past the limit of 1e15", each.written)
-        checked_box(Ladder({self.key: self.scene}), ranges, {}, "give it a list of values")
-        self.names = tuple(each.parameter for each in ranges)
-        self.sides: Sides = tuple(each.interval for each in ranges)
-        self.cases = self._cases([each for each in self.free if each.parameter not in self.names])
+        self.space = Space(self.ladder, self.key, settings)
+        self.names, self.sides = self.space.names, self.space.sides
+        self.ladder_at = self.space.ladder_at
+        self.cases = self._cases([each for each in self.free if isinstance(each.values, Syntax)])
         self._pieces = PieceCache(self.names)
-        self.checked_tapes: dict[Hashable, Tape | None] = {}
+        self.evaluators: dict[Hashable, Any] = {}
+        self.progress: Callable[[str], None] = lambda doing: None
 
     def _cases(self, listed: Sequence[Free]) -> list[Settings]:
-        lists = [self._listed(each) for each in listed]
+        lists = [
+            self.space.listed(each.values) for each in listed if isinstance(each.values, Syntax)
+        ]
         if math.prod(map(len, lists)) > MOST_CASES:
             message = f"the lists of this fit are past the limit of {MOST_CASES:,} combinations"
             raise InputError(
                 message, listed[-1].written, "give a parameter a range, or fewer values"
             )
+        for each, values in zip(listed, lists, strict=True):
+            if each.parameter == "alpha" and not all(isinstance(x, RATIONAL) for x in values):
+                raise InputError("alpha must be a number", each.written)
         names = [each.parameter for each in listed]
         return [dict(zip(names, values, strict=True)) for values in itertools.product(*lists)]
 
-    def _listed(self, free: Free) -> Sequence[Value]:
-        assert not isinstance(free.values, Interval)
-        term = self.scene.program.body(free.values).term
-        for other in self.free:
-            if dependencies.depends_on([term], other.parameter):
-                raise InputError(
-                    f"this list depends on {other.parameter}, which is fitted", term.node
+    def why_no_maximum(self) -> InputError | None:
+        for block in self.space.blocks:
+            believed = dependencies.parameters_read(each.term for each in block.arguments)
+            if others := believed & self.space.fitted:
+                message = f"the prior of {block.name} reads {min(others)}, so no point is best"
+                return InputError(
+                    message, block.free.written, "use the posterior, or give it a range alone"
                 )
-        code = self.ladder.claims.code(term)
-        try:
-            items = as_list(self.ladder.climb(lambda m: read(code, term.node, m), self.settings))
-            if not items or not all(map(is_exact, items)):
-                raise InputError("a fit's list needs some values, and they must be exact")
-            if free.parameter == "alpha" and not all(isinstance(x, RATIONAL) for x in items):
-                raise InputError("alpha must be a number")
-            if len({(is_truth_value(x), unmarked(as_member(x))) for x in items}) < len(items):
-                raise InputError(f"a value is repeated in {brief(items)}")
-        except InputError as error:
-            raise error.at(term.node) from None
-        return [*map(as_member, items)]
+            if not block.is_bounded:
+                hint = f"give it a range too, as in 0 <= {block.name} <= 20, or use the posterior"
+                return InputError(
+                    f"{block.name} is unbounded, so there may be no best point",
+                    block.free.written,
+                    hint,
+                )
+        return None
 
     def values_at(self, point: Point) -> Settings:
         """The free parameters' values at a point, in the order of `fit`."""
-        found = self.cases[point.case] | dict(zip(self.names, point.numbers, strict=True))
-        return {each.parameter: as_member(found[each.parameter]) for each in self.free}
+        return self.space.values(point.numbers, self.cases[point.case])
 
     @cached_property
     def _lowering(self) -> Lowering:
         return Lowering(self.ladder.engine(Rung.TABLES), lower)
 
-    def _outline(self, case: int) -> tuple[Outline, tuple[int, int]]:
-        lowering = self._lowering
-        model = lowering.engine.unchecked_model(self.key, self.settings | self.cases[case])
-        inputs = {name: node(Op.INPUT, detail=(name, ())) for name in self.names}
-        place, outline = lowering.place(model, inputs), Outline(lowering.runner)
+    def place(self, case: int, points: Axis | None = None) -> Place:
+        """Where to lower terms in one case of the lists, perhaps at many points."""
+        model = self._lowering.engine.unchecked_model(self.key, self.settings | self.cases[case])
+        return self._lowering.place(
+            model, {"": node(Op.INPUT, detail=("", (points,)))} if points else {}
+        )
+
+    def lowered(self, place: Place, term: Term | None = None) -> Lowered:
         bindings = {variable: single(value) for variable, value in self.bindings.items()}
-        root, sound = outline.place_of(as_node(place.inside(bindings).lower(self.term))), ONE
-        with suppress(*DECLINED):  # a point is checked by the plain evaluator anyway
-            sound = outline.place_of(build.add(*checked_totals(model, place)))
-        return outline, (root, sound)
+        return place.inside(bindings).lower(term or self.term)
+
+    def graph(
+        self, case: int, coordinates: Sequence[Node], transform: Transform = in_a_box
+    ) -> tuple[Node, list[Node], list[Node]]:
+        """The expression, each block's number, and totals without which the model is undefined."""
+        with precision(_BITS):
+            place, extras = self.space.lowered(self.place(case), coordinates, transform)
+            root, totals = as_node(self.lowered(place)), []
+            with suppress(*DECLINED):  # a point is checked by the plain evaluator anyway
+                totals = checked_totals(place.model, place)
+        return root, extras, totals
+
+    def _outline(self, case: int) -> tuple[Outline, tuple[int, int]]:
+        inputs = self.space.parts([node(Op.INPUT, detail=(name, ())) for name in self.names])
+        coordinates = [
+            build.stack(block.coordinate_axis, own)
+            for block, own in zip(self.space.blocks, inputs, strict=True)
+        ]
+        root, widths, totals = self.graph(case, coordinates)
+        outline = Outline(self._lowering.runner)
+        root = build.multiply(root, *map(build.defined, widths))
+        value, sound = outline.place_of(root), ONE
+        with suppress(*DECLINED):
+            sound = outline.place_of(build.add(*totals))
+        return outline, (value, sound)
 
     def piece(self, case: int, sides: Sides) -> Piece | None:
         """The expression over one box, or None if it cannot be put on a tape."""
@@ -144,6 +156,9 @@ class Problem:
 
     def value(self, point: Point) -> Number:
         """The plain evaluator's value at a point: a rational, an infinity or a narrow ball."""
+        return self.value_with(self.values_at(point))
+
+    def value_with(self, values: Settings) -> Number:
         code = self.ladder.claims.code(self.term, *self.bindings)
 
         def task(model: Model) -> Number:
@@ -160,18 +175,26 @@ class Problem:
                 raise Undecided("the value at the best point could not be bounded")
             return ball
 
-        return self.ladder_at(self.values_at(point)).climb(task, self.settings)
+        return self.ladder_at(values).climb(task, self.settings)
+
+    def refuse_mistakes(self, case: int) -> None:
+        """Lets the plain evaluator report what the graph would take for an undefined number."""
+        with suppress(Undecided):
+            errors = []
+            for share in (fmpq(1, 2), fmpq(1, 7), fmpq(6, 7)):
+                try:
+                    self.value(Point(case, tuple(side.at(share) for side in self.sides)))
+                    return
+                except Undefined as error:
+                    errors.append(error)
+            if len(set(map(str, errors))) == 1:
+                raise errors[0]
 
     def float_at(self, point: Point) -> float:
         """The value at a point as a float, or NaN if it is undefined or undecided."""
         with suppress(Undefined, Undecided):
             return float(self.value(point))  # type: ignore[arg-type]
         return math.nan
-
-    def ladder_at(self, values: Settings) -> Ladder:
-        """A ladder with these defaults in the fitted scene. Settings would reach other scenes."""
-        scenes = {**self.ladder.scenes, self.key: self.scene.with_defaults(values)}
-        return Ladder(scenes, self.ladder.claims)
 
 
 def as_float(ladder: Ladder, term: Term, settings: Settings) -> float:

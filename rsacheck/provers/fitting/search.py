@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +11,14 @@ from flint import fmpq
 
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.values.identity import cache_key
-from rsacheck.base.values.kinds import RATIONAL, Number
+from rsacheck.base.values.kinds import RATIONAL, Number, Record, Value
 from rsacheck.base.values.printing import brief
 from rsacheck.engines.boxes.frontier import Frontier
 from rsacheck.engines.boxes.pieces import ends_of, in_floats, nearest_in
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.climbing import climb
 from rsacheck.provers.fitting.evaluators import agree
-from rsacheck.provers.fitting.landscape import Landscape
+from rsacheck.provers.fitting.landscape import Landscape, suits_a_tape
 from rsacheck.provers.fitting.polishing import AT_AN_END, Summit, polished
 from rsacheck.provers.fitting.problem import Point, Problem
 
@@ -141,7 +141,14 @@ def _across_steps(landscape: Landscape, found: list[Found], starts: Array) -> li
 
 def _own_point(problem: Problem, case: int) -> Point | None:
     """The scene's own values, as far as they are numbers in their ranges."""
-    own = [problem.scene.spec.defaults.get(name) for name in problem.names]
+    defaults, own = problem.scene.spec.defaults, list[Value | None]()
+    for block in problem.space.blocks:
+        value = defaults.get(block.name) if block.own_side else None
+        own += (
+            map(value.fields.get, block.keys)
+            if isinstance(value, Record)
+            else [value] * block.count
+        )
     numbers = [
         fmpq(x) if isinstance(x, RATIONAL) and fmpq(x) in side else side.simplest()
         for x, side in zip(own, problem.sides, strict=True)
@@ -149,17 +156,32 @@ def _own_point(problem: Problem, case: int) -> Point | None:
     return Point(case, tuple(numbers)) if any(each is not None for each in own) else None
 
 
-def _in_case(problem: Problem, case: int, count: int, on_tape: bool = True) -> list[Found]:
+def _at_ends(landscape: Landscape, found: list[Found]) -> list[Found]:
+    """Without a tape to say at which ends the value may jump, each is tried."""
+    if landscape.tape or not found:
+        return []
+    numbers, tried = found[0].point.numbers, []
+    for place, end in ((p, end) for p in landscape.free for end in ends_of(landscape.sides[p])):
+        there = (*numbers[:place], end, *numbers[place + 1 :])
+        if (value := landscape.value_at(there)) > found[0].value:
+            tried.append(Found(value, Point(landscape.case, there)))
+    return tried
+
+
+def _in_case(
+    problem: Problem, case: int, count: int, on_tape: bool = True, hint: Point | None = None
+) -> list[Found]:
     """The points found for one case of the lists. It is empty if none tried has a value."""
-    if not (on_tape and problem.piece(case, problem.sides)):
+    if not (on_tape and suits_a_tape(problem) and problem.piece(case, problem.sides)):
         _any_value(problem, case)  # so that a mistake shows before the slow work
     landscape = Landscape(problem, case, problem.sides, on_tape)
-    starts, own = starts_in(landscape, count), _own_point(problem, case)
+    starts, own = starts_in(landscape, count), hint or _own_point(problem, case)
+    own = own and own._replace(case=case)
     if own:
         starts = np.hstack([starts, landscape.shares(np.array(own.numbers, float)[:, None])])
     found = from_starts(landscape, starts, scans=True)
     found = _across_steps(landscape, found, starts) + found
-    found += _on_faces(landscape, found)
+    found += [*_on_faces(landscape, found), *_at_ends(landscape, found)]
     if own:
         value = landscape.value_at(own.numbers)
         found.append(Found(problem.float_at(own) if math.isnan(value) else value, own))
@@ -193,9 +215,7 @@ def _refuse_void_values(problem: Problem, reasons: dict[int, Undefined]) -> None
             raise reason
 
 
-def search(
-    problem: Problem, starts: int | None = None, progress: Callable[[float], None] | None = None
-) -> SearchResult:
+def search(problem: Problem, starts: int | None = None, hint: Point | None = None) -> SearchResult:
     """Finds the best point, passing over those where a number is undefined. Other errors raise."""
     cases = range(len(problem.cases))
     count = starts or max(
@@ -204,10 +224,9 @@ def search(
     found: list[Found] = []
     reasons: dict[int, Undefined] = {}
     for case in cases:
-        if progress:
-            progress(case / len(cases))
+        problem.progress("searching")
         try:
-            found += (own := _in_case(problem, case, count))
+            found += (own := _in_case(problem, case, count, hint=hint))
             if not own and isinstance(plain := _any_value(problem, case), Undefined):
                 reasons[case] = plain
             elif not own:
@@ -241,7 +260,12 @@ def _checked(problem: Problem, found: list[Found], count: int) -> SearchResult:
                 continue
         found[place : place + 1] = [] if math.isnan(value) else [Found(value, best.point)]
         is_misled = len(errors) > 1 or abs(value - best.value) > 1e-3 * (1 + abs(value))
-        if is_misled and case not in redone and problem.piece(case, problem.sides):
+        if (
+            is_misled
+            and case not in redone
+            and suits_a_tape(problem)
+            and problem.piece(case, problem.sides)
+        ):
             redone.add(case)
             kept = [e for e in found if e.point.case != case or e.point in known]
             found = kept + _in_case(problem, case, count, on_tape=False)

@@ -5,30 +5,49 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from rsacheck.base.errors import InputError
+from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import Value
+from rsacheck.language.model.findings import USUAL_DRAWS
 from rsacheck.language.model.scenes import LIKELIHOOD, Settings
 from rsacheck.language.resolution import dependencies, fits, terms
-from rsacheck.language.resolution.terms import Best, Owner, Term, Variable
+from rsacheck.language.resolution.terms import FitSummary, Owner, SummaryKind, Term, Variable
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint
+from rsacheck.provers.fitting.estimates import Estimate
 from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.search import search
 from rsacheck.provers.proving.ladder import Ladder
+
+if TYPE_CHECKING:
+    from rsacheck.provers.fitting.posteriors.marginals import Marginal
+
+_Made = TypeVar("_Made")
 
 
 class Fits:
     def __init__(self, ladder: Ladder) -> None:
         self.ladder = ladder
         self._problems: dict[Hashable, Problem] = {}
-        self._maxima: dict[tuple[Problem, int | None], Maximum] = {}
+        self._made: dict[Hashable, Any] = {}
+        self.progress: Callable[[str], None] = lambda doing: None
+
+    def _once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
+        if key not in self._made:
+            try:
+                self._made[key] = make()
+            except Undecided as reason:  # or each arithmetic would try again
+                self._made[key] = reason.with_traceback(None)
+        if isinstance(found := self._made[key], Undecided):
+            raise found
+        return cast(_Made, found)
 
     def problem(
-        self, best: Best, settings: Settings, bindings: Mapping[Variable, Value] | None = None
+        self, best: FitSummary, settings: Settings, bindings: Mapping[Variable, Value] | None = None
     ) -> Problem:
         body, bindings = best.body, bindings or {}
         is_named = isinstance(body, terms.DefinitionCall) and not body.arguments
@@ -39,23 +58,51 @@ class Fits:
         )
         if key not in self._problems:
             self._problems[key] = Problem(self.ladder.about([best]), best, settings, bindings)
+            self._problems[key].progress = self.progress
         return self._problems[key]
 
-    def maximum(
+    def maximum(self, problem: Problem, starts: int | None = None) -> Maximum:
+        if error := problem.why_no_maximum():
+            raise error
+        return self._once((problem, starts), lambda: Maximum(problem, search(problem, starts)))
+
+    def marginal(self, problem: Problem) -> Marginal:
+        from rsacheck.provers.fitting.posteriors.marginals import Marginal
+
+        return self._once((problem, Marginal), lambda: Marginal(problem))
+
+    def estimate(
         self,
-        problem: Problem,
-        starts: int | None = None,
-        progress: Callable[[float], None] = lambda share: None,
-    ) -> Maximum:
-        if (problem, starts) not in self._maxima:
-            self._maxima[problem, starts] = Maximum(problem, search(problem, starts, progress))
-        return self._maxima[problem, starts]
+        summary: FitSummary,
+        settings: Settings,
+        bindings: Mapping[Variable, Value],
+        starts: int | None,
+        draws: int | None,
+    ) -> Estimate:
+        problem = self.likelihood(
+            self.problem(summary, settings, bindings).key, summary.node, settings
+        )
+        if summary.kind is SummaryKind.HELD_OUT:
+            from rsacheck.provers.fitting.held_out import held_out
+
+            best = self.maximum(problem, starts).after(0).point
+            return self._once((problem, held_out, starts), lambda: held_out(problem, best, starts))
+        from rsacheck.provers.fitting.posteriors import estimates
+        from rsacheck.provers.fitting.posteriors.posterior import Posterior
+
+        count = draws or USUAL_DRAWS
+        posterior = self._once((problem, Posterior, count), lambda: Posterior(problem, count))
+        if summary.kind is SummaryKind.POSTERIOR:
+            key = posterior, self.problem(summary, settings, bindings)
+            return self._once(key, lambda: estimates.of_term(posterior, summary.body, bindings))
+        make = estimates.loo if summary.kind is SummaryKind.LOO else estimates.log_marginal
+        return self._once((posterior, make), lambda: make(posterior))
 
     def likelihood(self, key: str, place: Syntax, settings: Settings | None = None) -> Problem:
         scope = self.ladder.scope
         scene, body = scope.scenes[key], fits.likelihood(scope, key, place)
-        best = fits.best(scope, place, body) if scene.spec.fit else Best(place, scene, body)
-        assert isinstance(best, Best)
+        best = FitSummary(place, scene, body)
+        best = fits.summary(scope, place, body, SummaryKind.BEST) if scene.spec.fit else best
         fits.refuse_setting(scene, settings or {})
         fits.refuse_fitted_trials(scene)
         return self.problem(best, settings or {})
@@ -111,7 +158,7 @@ class FittedScenes:
             names = (name for name in _values(maximum) if name not in ranged)
             if read := [name for name in names if any(_reads(r, scene, name) for r in roots)]:
                 known = maximum.uncertainty(maximum.after(0).point)
-                doubted = (name for name in read if name in known.unsettled)
+                doubted = (name for name in known.unsettled if name.partition("[")[0] in read)
                 found |= {self._name(maximum, name): str(known.doubts[name]) for name in doubted}
         return found
 
@@ -122,7 +169,7 @@ def _values(maximum: Maximum) -> Settings:
 
 def _reads(term: Term, scene: Owner, name: str) -> bool:
     """Whether a term reads a parameter outside the likelihood, on which all best points agree."""
-    if isinstance(term, Best) or (
+    if isinstance(term, FitSummary) or (
         isinstance(term, terms.DefinitionCall) and term.name == LIKELIHOOD
     ):
         return False

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from rsacheck.base.errors import InputError, LimitReached
 from rsacheck.base.running.clock import clock
-from rsacheck.base.values.intervals import Interval
-from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.evaluation.scene import ReadyScene
+from rsacheck.language.model.findings import USUAL_DRAWS
 from rsacheck.language.model.scenes import LIKELIHOOD, Settings
 from rsacheck.language.resolution import fits, trials
 from rsacheck.provers.fitting.maxima import BoundsOnBest, Maximum
@@ -25,7 +25,7 @@ from rsacheck.provers.proving.ladder import Ladder
 
 if TYPE_CHECKING:
     from rsacheck.provers.fitting.agreement import Agreement
-    from rsacheck.provers.fitting.posterior import PosteriorEstimate
+    from rsacheck.provers.fitting.posteriors.summaries import PosteriorSummary
     from rsacheck.provers.fitting.predictions import Predictor
 
 GAP = 0.01
@@ -49,31 +49,42 @@ class SceneFit:
     key: str  # of its scene, which may have no name
     parameters: Settings
     settings: Settings  # those, and any other that was given to its scene
-    log_likelihood: float
+    log_likelihood: float | None  # none without a best point: the parameters are posterior means
     free_count: int
     trials: float | None  # their total weight
     has_counts: bool  # as its weights
     uncertainty: Uncertainty
     at_bound: dict[str, str]  # "lower" or "upper"
+    members: dict[str, tuple[str, ...]]  # of each indexed parameter
     is_comparable: bool = True  # with the others that were fitted beside it
     upper_bound: float | None = None
-    posterior: PosteriorEstimate | None = None
+    posterior: PosteriorSummary | None = None
     predictions: list[tuple[Value, float]] = field(default_factory=list)
     agreement: Agreement | None = None
+    why_not_beside_people: str | None = None  # though its posterior can be drawn
 
     @property
-    def aic(self) -> float:
-        return 2 * self.free_count - 2 * self.log_likelihood
+    def aic(self) -> float | None:
+        return (
+            None if self.log_likelihood is None else 2 * self.free_count - 2 * self.log_likelihood
+        )
 
     @property
     def bic(self) -> float | None:
-        if self.trials is None or not self.has_counts:
+        if self.trials is None or not self.has_counts or self.log_likelihood is None:
             return None
         return self.free_count * math.log(self.trials) - 2 * self.log_likelihood
 
     @property
     def is_proved(self) -> bool:
-        return self.upper_bound is not None and self.upper_bound - self.log_likelihood <= GAP
+        return self.gap <= GAP
+
+    @property
+    def gap(self) -> float:
+        """By how much another point may be better."""
+        if self.upper_bound is None or self.log_likelihood is None:
+            return math.inf
+        return self.upper_bound - self.log_likelihood
 
 
 def names_of(scenes: Mapping[str, ReadyScene], unnamed: str) -> dict[str, str]:
@@ -101,26 +112,24 @@ def fit_scenes(
             spec = ladder.scenes[key].spec
             place = spec.fit[0].written if spec.fit else spec.definitions[LIKELIHOOD].body
             problems.append((store or Fits(ladder)).likelihood(key, place, settings))
+            if (error := problems[-1].why_no_maximum()) and (
+                options.prove or not options.posterior
+            ):
+                raise error
             if options.predictions:
                 _predictor(ladder, key, settings).observe  # noqa: B018
-            if options.by is not None:
+            if options.by or (options.by is not None and not options.posterior):
                 from rsacheck.provers.fitting.agreement import check_columns
 
                 check_columns(_predictor(ladder, key, settings), options.by)
-    found: list[SceneFit] = []
-    while problems:  # so that a finished scene's memory is freed
-        problem, done = problems.pop(0), len(found)
 
-        def progress(doing: str, share: float = 0) -> None:
-            label = f"{problem.key}: {doing}" if problem.key else doing  # noqa: B023
-            options.progress(label, done + share, len(names))  # noqa: B023
+    def fitted(number: int) -> SceneFit:
+        problem, problems[number] = problems[number], problems[-1]  # so that its memory is freed
+        label = f"{problem.key}: " * bool(problem.key)
+        problem.progress = lambda doing: options.progress(label + doing, number, len(names))
+        return _fit(names[problem.key], problem, store or Fits(ladder), options)
 
-        with clock.running():
-            maximum = (store or Fits(ladder)).maximum(
-                problem, options.starts, lambda share: progress("searching", share)
-            )
-        found.append(_fit(names[problem.key], maximum, options, progress))
-    found = compared(ladder, found)
+    found = compared(ladder, [*map(fitted, range(len(problems)))])
     found = with_predictions(ladder, found) if options.predictions else found
     return found if options.by is None else beside_people(ladder, found, options.by)
 
@@ -160,55 +169,70 @@ def beside_people(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) 
     """Sets each fit beside people. Without `by`, a condition is all columns that a scene reads."""
     from rsacheck.provers.fitting.agreement import SideBySide, check_columns
 
-    sides, columns = [], [*by]
-    for fit in found:
+    sides, columns, reasons = dict[int, SideBySide](), [*by], dict[int, str]()
+    for number, fit in enumerate(found):
         with clock.running():
-            check_columns(predictor := _predictor(ladder, fit.key, fit.settings), by)
-            sides.append(SideBySide(predictor))
-            columns += [] if by else sides[-1].columns_read()
+            try:
+                check_columns(predictor := _predictor(ladder, fit.key, fit.settings), by)
+                side = SideBySide(predictor, fit.posterior.whole.draws if fit.posterior else None)
+                columns += [] if by else side.columns_read()
+                sides[number] = side
+            except InputError as error:
+                if by or not fit.posterior:
+                    raise
+                reasons[number] = "; ".join(filter(None, (error.message, error.hint)))
     with clock.running():
-        agreements = [each.agreement([*dict.fromkeys(columns)]) for each in sides]
-    return [replace(fit, agreement=each) for fit, each in zip(found, agreements, strict=True)]
+        agreements = {n: each.agreement([*dict.fromkeys(columns)]) for n, each in sides.items()}
+    return [
+        replace(fit, agreement=agreements.get(number), why_not_beside_people=reasons.get(number))
+        for number, fit in enumerate(found)
+    ]
 
 
-def _fit(
-    name: str, maximum: Maximum, options: FitOptions, progress: Callable[..., None]
-) -> SceneFit:
-    problem = maximum.problem
-    bounds = _proved(maximum, options.timeout, progress) if options.prove else maximum.after(0)
-    values = problem.values_at(bounds.point)
+def _fit(name: str, problem: Problem, store: Fits, options: FitOptions) -> SceneFit:
+    values, lower, upper = dict[str, Value](), None, None
+    doubts, points, posterior = Uncertainty(), None, None
+    if problem.why_no_maximum() is None:
+        with clock.running():
+            maximum = store.maximum(problem, options.starts)
+        bounds = _proved(maximum, options.timeout) if options.prove else maximum.after(0)
+        with clock.running():
+            refuse_infinite(problem, bounds)
+            values, doubts = problem.values_at(bounds.point), maximum.uncertainty(bounds.point)
+        lower, upper = bounds.lower, bounds.upper if options.prove else None
+        points = [Found(bounds.lower, bounds.point), *maximum.others]
+    if options.posterior:
+        from rsacheck.provers.fitting.posteriors.posterior import Posterior
+        from rsacheck.provers.fitting.posteriors.summaries import summary
+
+        with clock.running():
+            posterior = summary(Posterior(problem, USUAL_DRAWS, points))
+            values = posterior.centre if lower is None else values
     given = {n: v for n, v in problem.settings.items() if n in problem.scene.spec.settable}
     with clock.running():
-        refuse_infinite(problem, bounds)
         count = fits.free_count(problem.scene.program, problem.term.node)
-        fit = SceneFit(
+        return SceneFit(
             name,
             problem.key,
             values,
             given | values,
-            bounds.lower,
+            lower,
             int(as_float(problem.ladder, count, problem.settings)),
             *_trials(problem),
-            maximum.uncertainty(bounds.point),
-            _ends(problem, values),
+            doubts,
+            {} if lower is None else _ends(problem, values),
+            {each.name: each.keys for each in problem.space.blocks},
+            upper_bound=upper,
+            posterior=posterior,
         )
-    fit.upper_bound = bounds.upper if options.prove else None
-    if options.posterior:
-        from rsacheck.provers.fitting.posterior import posterior
-
-        with clock.running():
-            points = [Found(bounds.lower, bounds.point), *maximum.others]
-            fit.posterior = posterior(problem, points, lambda: progress("integrating", 0.9))
-    return fit
 
 
-def _proved(maximum: Maximum, seconds: float | None, progress: Callable[..., None]) -> BoundsOnBest:
+def _proved(maximum: Maximum, seconds: float | None) -> BoundsOnBest:
     bounds, rounds = maximum.after(0), 0
     with suppress(LimitReached), clock.running(seconds or USUAL_PROOF_SECONDS):
         while not (bounds.is_final or bounds.upper - bounds.lower <= GAP):
-            progress(
-                f"proving; nothing is better by more than {bounds.upper - bounds.lower:.3g}", 0.5
-            )
+            gap = bounds.upper - bounds.lower
+            maximum.problem.progress(f"proving; nothing is better by more than {gap:.3g}")
             rounds += 1
             bounds = maximum.after(rounds)
     return bounds
@@ -226,8 +250,11 @@ def _trials(problem: Problem) -> tuple[float | None, bool]:
 
 def _ends(problem: Problem, values: Settings) -> dict[str, str]:
     found = {}
-    for each in problem.free:
-        side, value = each.values, values[each.parameter]
-        if isinstance(side, Interval) and not side.is_point and value in (side.low, side.high):
-            found[each.parameter] = "lower" if value == side.low else "upper"
+    for block in problem.space.blocks:
+        value = values[block.name]
+        own = [value.fields[key] for key in block.keys] if isinstance(value, Record) else [value]
+        setups = problem.space.setups(block, values)
+        for label, x, (low, high, _, _) in zip(block.labels, own, setups, strict=True):
+            if low != high and x in (low, high):
+                found[label] = "lower" if x == low else "upper"
     return found

@@ -14,7 +14,7 @@ from rsacheck.engines.evaluation.trials import (
     weighted_trials,
     with_weights,
 )
-from rsacheck.language.model.scenes import Settings
+from rsacheck.language.model.scenes import CRITERIA, Settings
 from rsacheck.language.resolution import dependencies, fits, terms, trials
 from rsacheck.language.resolution.terms import Owner, Term
 from rsacheck.provers.proving.ladder import Ladder
@@ -29,7 +29,9 @@ def trials_judged(ladder: Ladder, scene: Owner, settings: Settings) -> WeightedT
     return ladder.climb(lambda model: weighted_trials(model.peers[scene]), settings)
 
 
-def why_not_counts(ladder: Ladder, scene: Owner, settings: Settings) -> InputError | None:
+def why_not_counts(
+    ladder: Ladder, scene: Owner, settings: Settings, name: str = "bic"
+) -> InputError | None:
     """An error unless the weights are whole, but for a few counts split between two rows."""
     if scene.spec.weight is None:
         return None
@@ -39,15 +41,17 @@ def why_not_counts(ladder: Ladder, scene: Owner, settings: Settings) -> InputErr
     if not broken or (are_split and len(broken) <= len(pairs) * _MOST_SPLIT):
         return None
     trial, weight = broken[0]
-    message = f"bic counts trials, but {in_words(scene.spec, trial)} has the weight {brief(weight)}"
-    return InputError(message, scene.spec.weight, "give each a whole count, or use aic")
+    message = f"{name} counts trials, but {in_words(scene.spec, trial)} has the weight"
+    hint = "give each a whole count, or use aic"
+    return InputError(f"{message} {brief(weight)}", scene.spec.weight, hint)
 
 
 def check_criteria(
     ladder: Ladder, claim: Term, settings: Settings, ranged: Collection[str] = ()
 ) -> None:
     found = [*_criteria(claim, frozenset())]
-    for scene in {scene: None for term, scene, _ in found if fits.parts_of_criterion(term)[1]}:
+    counted = (s for t, s, _ in found if isinstance(t, terms.Sum) and fits.parts_of_criterion(t)[1])
+    for scene in dict.fromkeys(counted):
         if error := why_not_counts(ladder, scene, settings):
             raise error
     if len(found) < 2 and not any(changed for _, _, changed in found):
@@ -69,10 +73,11 @@ def check_criteria(
             raise InputError(message, term.node, _difference(first, own, scene, theirs))
 
 
-def _criteria(
-    term: Term, changed: frozenset[str]
-) -> Iterator[tuple[terms.Sum, Owner, frozenset[str]]]:
-    """Each `aic` or `bic` in a term, with its scene and the parameters that an `at` sets there."""
+def _criteria(term: Term, changed: frozenset[str]) -> Iterator[tuple[Term, Owner, frozenset[str]]]:
+    """Each `aic` or the like in a term, with its scene and the parameters that an `at` sets."""
+    if isinstance(term, terms.FitSummary) and term.kind.value in CRITERIA:
+        yield term, term.scene, changed
+        return
     if isinstance(term, terms.Sum) and fits.is_criterion(term):
         yield term, fits.parts_of_criterion(term)[2].scene, changed
         return

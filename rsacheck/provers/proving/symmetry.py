@@ -104,7 +104,12 @@ class _Analysis:
             case terms.AgentName(is_language_model=False):
                 self._agent(term)
                 return _STABLE
-            case terms.AgentName() | terms.LanguageModelRead() | terms.Levelled() | terms.Best():
+            case (
+                terms.AgentName()
+                | terms.LanguageModelRead()
+                | terms.Levelled()
+                | terms.FitSummary()
+            ):
                 raise _MayDepend
             case terms.BuiltInCall():
                 return self._built_in(term)

@@ -19,7 +19,7 @@ from rsacheck.base.values.kinds import RATIONAL, Distribution, Rational, Value
 from rsacheck.engines.evaluation.model import Engine
 from rsacheck.files.reading.quantifiers import read_ranges, whole_line
 from rsacheck.language.model.scenes import Settings
-from rsacheck.language.resolution.fits import reads_best
+from rsacheck.language.resolution.fits import reads_fit
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name
 from rsacheck.language.syntax.source import standalone
@@ -48,7 +48,7 @@ def closed_form(
         if each.parameter in bare:
             raise InputError(f"{each.parameter} is given twice", each.written, "remove one")
     unlimited = [whole_line(name, "<--symbolic>") for name in bare]
-    if reads_best(ladder.resolve(node)):
+    if reads_fit(ladder.resolve(node)):
         raise InputError("a best value has no closed form", node)
     box = checked_box(ladder, [*given, *unlimited], settings)
     failure: Exception = Undecided("it has no single closed form")

@@ -65,7 +65,7 @@ def derive(ladder: Ladder, claim: Syntax, settings: Settings, most_steps: int) -
     # Normal forms show more values exactly, and a small model can afford them.
     first, term = trial.engines[Rung.TABLES], trial.resolve(claim)
     small = first.stack.size < _SMALL_MODEL and not first.measured and not trial.used_tables
-    small = small and not fits.reads_best(term)  # whose value is a ball
+    small = small and not fits.reads_fit(term)  # whose value is a ball
     rough: list[Derivation] = []
 
     def task(model: Model) -> Derivation:
@@ -144,9 +144,14 @@ class _Writer:
                     for how, domain in zip(term.pattern, agent.outcome_domains, strict=True)
                 )
                 wanted += [] if pattern in wanted else [pattern]
-        elif isinstance(term, terms.Best):
+        elif isinstance(term, terms.FitSummary):
             value = context.value(term)
-            key_of_best = _subject(term), context.model, cache_key((*context.bindings.values(),))
+            key_of_best = (
+                term.kind,
+                _subject(term),
+                context.model,
+                cache_key((*context.bindings.values(),)),
+            )
             self._queue(key_of_best, lambda: self._best(term, context, value))
         elif isinstance(term, terms.Sum) and is_criterion(term):
             value = context.value(term)
@@ -191,9 +196,13 @@ class _Writer:
             f"{self.title(model, f'{name}({shown})' if arguments else name)} = {result}"
         )
 
-    def _best(self, term: terms.Best, context: Surroundings, value: Value) -> DerivationStep:
+    def _best(self, term: terms.FitSummary, context: Surroundings, value: Value) -> DerivationStep:
         model = context.model.peers[term.scene]
-        ranges = ", ".join(each.written.text for each in model.scene.spec.fit or ())
+        ranges = ", ".join(each.text for each in model.scene.spec.fit or ())
+        if term.kind is not terms.SummaryKind.BEST:
+            name = self.title(model, term.node.text.removeprefix(qualified(model, "")))
+            title = f"{name} = {self._text(model, value)}"
+            return DerivationStep(f"{title}, {_SUMMARIES[term.kind]} {ranges}")
         title = f"{self._best_name(term, context)} = {self._text(model, value)}"
         step = DerivationStep(f"{title}, the greatest value found for {ranges}")
         if point := best_point(term, context):
@@ -204,7 +213,7 @@ class _Writer:
             step.lines.append([f"at {assignments(point)}: {equation}"])
         return step
 
-    def _best_name(self, term: terms.Best, context: Surroundings) -> str:
+    def _best_name(self, term: terms.FitSummary, context: Surroundings) -> str:
         subject = _subject(term)
         model = context.model.peers[term.scene]
         name = qualified(model, subject[1]) if isinstance(subject, tuple) else term.body.node.text
@@ -377,7 +386,15 @@ def _where(spec: SceneSpec, trial: Value) -> str:
     return in_words(spec, trial).removeprefix("the trial ").removeprefix("at ")
 
 
-def _subject(best: terms.Best) -> tuple[terms.Owner, str] | Term:
+_SUMMARIES = {
+    terms.SummaryKind.POSTERIOR: "estimated from draws, given the trials and",
+    terms.SummaryKind.LOG_MARGINAL: "the log of the mean likelihood under",
+    terms.SummaryKind.LOO: "each trial's log-probability given the others, summed, under",
+    terms.SummaryKind.HELD_OUT: "each fold's log-likelihood at the others' best, summed, for",
+}
+
+
+def _subject(best: terms.FitSummary) -> tuple[terms.Owner, str] | Term:
     """What a `best` maximises, as a key that `aic`, `bic` and `best(log_likelihood)` share."""
     body = best.body
     if isinstance(body, terms.DefinitionCall) and not body.arguments:

@@ -33,7 +33,7 @@ def counted_trials(model: Model) -> tuple[list[tuple[Value, Value]], int]:
     return counted, len(weighed) - len(counted)
 
 
-def best_point(best: terms.Best, context: Surroundings) -> Settings | None:
+def best_point(best: terms.FitSummary, context: Surroundings) -> Settings | None:
     """The point at which the verdict's own search found its best value. Another might miss it."""
     from rsacheck.provers.fitting.claims import Contest
 
@@ -42,4 +42,4 @@ def best_point(best: terms.Best, context: Surroundings) -> Settings | None:
         return None
     bindings = {variable: context.bindings[variable] for variable in terms.free_variables(best)}
     maximum = contest.maximum(context.model, best, bindings)
-    return maximum.problem.values_at(contest.bounds(maximum).point)
+    return maximum.problem.values_at(maximum.after(contest.rounds[maximum]).point)

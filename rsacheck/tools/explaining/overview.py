@@ -176,7 +176,9 @@ class Overview:
         if spec.weight:
             yield "weight", spec.weight.text
         if spec.fit:
-            yield "fit", ", ".join(each.written.text for each in spec.fit)
+            yield "fit", ", ".join(each.text for each in spec.fit)
+        if spec.folds:
+            yield "folds", spec.folds.text
         if spec.trial:
             yield "shown for", self.which_trial
             if isinstance(trial := self._trial, Record) and place_of(spec, trial):

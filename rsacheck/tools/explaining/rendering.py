@@ -150,7 +150,7 @@ class Renderer:
                 return self._evaluated(term, context)
             case terms.DomainRead() | terms.Field() | terms.Index() | terms.Invalid():
                 return self._evaluated(term, context)
-            case terms.Best():
+            case terms.FitSummary():
                 self.meet(term, context)
                 return self._evaluated(term, context)
             case terms.Sum() if is_criterion(term):

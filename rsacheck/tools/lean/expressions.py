@@ -113,7 +113,7 @@ class Translator:
                 return self._built_in(term)
             case terms.Levelled():
                 return self._levelled(term)
-            case terms.Best():
+            case terms.FitSummary():
                 raise LeftOut("it reads a best fit")
             case terms.At():
                 settings = {name: self.source(each) for name, each in term.settings.items()}

@@ -118,9 +118,11 @@ class Baseline:
                 probes += self._probes(ladder, finding, reached)
                 read += reached
                 claims = [*map(ladder.resolve, finding.claims)]
-                self._fitted.update(each.scene for each in reached if isinstance(each, terms.Best))
+                self._fitted.update(
+                    each.scene for each in reached if isinstance(each, terms.FitSummary)
+                )
                 self._fitted.update(fits.scenes_read(*claims) if finding.is_fitted else ())
-                if finding.is_fitted or any(map(fits.reads_best, claims)):
+                if finding.is_fitted or any(map(fits.reads_fit, claims)):
                     self.fitting[finding.name] = _scenes_of(reached)
                 self._levelled += _levelled_outside_agents(claims)
         self._of_findings = probes
@@ -163,7 +165,7 @@ class Baseline:
 
         assert subject.ladder and subject.program.spec.fit
         place = subject.program.spec.fit[0].written
-        best = terms.Best(place, subject.program, terms.Literal(place, 0))
+        best = terms.FitSummary(place, subject.program, terms.Literal(place, 0))
         try:
             cases = Problem(subject.ladder, best, {}).cases
         except (InputError, Undecided):

@@ -85,7 +85,7 @@ def _operators(claim: Term, seen: set[Term]) -> Iterator[str]:
             pass
         case terms.DomainRead() | terms.AgentRead() | terms.AgentName() | terms.Invalid():
             pass
-        case terms.Sum() | terms.Product() | terms.Power() | terms.Best():
+        case terms.Sum() | terms.Product() | terms.Power() | terms.FitSummary():
             pass
         case terms.Field() | terms.Index() | terms.LanguageModelRead():
             pass
@@ -109,7 +109,7 @@ def _bar(checker: FileChecker, finding: Finding, over: Range) -> Bar | None:
     ladder, name = checker.ladder_for(finding), over.parameter
     resolved = {claim: ladder.resolve(claim) for claim in finding.claims}
     read = [*dependencies.reach(resolved.values())]
-    if any(map(fits.reads_best, resolved.values())) or any(
+    if any(map(fits.reads_fit, resolved.values())) or any(
         map(dependencies.reads_neural_model, read)
     ):
         return None

@@ -18,7 +18,7 @@ from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, F
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.dependencies import depends_on
-from rsacheck.language.resolution.fits import reads_best
+from rsacheck.language.resolution.fits import reads_fit
 from rsacheck.language.resolution.terms import Term
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits
@@ -157,7 +157,7 @@ def survey_region(
     if resolution is not None and len(ranges) == 1:
         raise InputError("a resolution is for a map of two parameters", hint="remove it")
     ladder, resolution = checker.ladder_for(finding), resolution or USUAL_RESOLUTION
-    if finding.is_fitted or any(reads_best(ladder.resolve(claim)) for claim in finding.claims):
+    if finding.is_fitted or any(reads_fit(ladder.resolve(claim)) for claim in finding.claims):
         hint = "state it of the scene that rsacheck fit --save writes"
         raise InputError(f"{finding.name} reads a fit, so it has no region", finding.place, hint)
     ladder.start_afresh()

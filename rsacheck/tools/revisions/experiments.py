@@ -1,4 +1,4 @@
-"""What a finding reads of each scene's `for_each`, `observe`, `weight` and `fit`."""
+"""What a finding reads of each scene's `for_each`, `observe`, `weight`, `fit` and `folds`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.tools.revisions.entries import Reference, SceneEntries
 
-FIT_NAMES = (*CRITERIA, "best")
+FIT_NAMES = (*CRITERIA, "best", "posterior")
 
 
 class ExperimentReads:
@@ -37,13 +37,16 @@ class ExperimentReads:
         if reference.name not in FIT_NAMES or self._owners(reference):
             return
         likely = [reference.scene] if reference.scene in self.scenes else [*self.scenes]
-        if not isinstance(node, tree.Call) and reference.name != "best":
+        if not isinstance(node, tree.Call) and reference.name in CRITERIA:
             for key in [key for key in likely if self.scenes[key].fit is not None] or self.scenes:
                 self._note_fit(key)
                 self.keys[key].update(("for_each", "weight") if reference.name == "bic" else ())
-        elif isinstance(node, tree.Call) and reference.name == "best":
+                self.keys[key].update(("folds",) if reference.name == "held_out" else ())
+        elif isinstance(node, tree.Call) and reference.name not in CRITERIA:
             for key in self._scenes_read(node.arguments) or likely:
                 self.keys[key].add("fit")
+                if reference.name == "posterior":
+                    self._note_fit(key)
 
     def _note_fit(self, key: str) -> None:
         self.keys[key].add("fit")
@@ -89,11 +92,19 @@ class ExperimentReads:
 def _content(spec: SceneSpec, key: str) -> tuple[object, list[Syntax]]:
     """A key's content to compare, and its expressions, which may name further entries."""
     if key == "fit":
-        entries = {each.parameter: each.values for each in spec.fit or ()}
-        lists = [each for each in entries.values() if isinstance(each, Syntax)]
-        return {name: entries[name] for name in sorted(entries)}, lists
+        entries = {
+            each.parameter: (
+                each.values,
+                each.ends,
+                each.index and (each.index.variable, each.index.items),
+                each.prior and (each.prior.family, each.prior.arguments),
+            )
+            for each in spec.fit or ()
+        }
+        read = [node for each in spec.fit or () for node, _ in each.expressions]
+        return {name: entries[name] for name in sorted(entries)}, read
     if key == "for_each":
         trials = spec.for_each
         return ((trials.variable, trials.items), [trials.items]) if trials else (None, [])
-    node = spec.observe if key == "observe" else spec.weight
+    node = {"observe": spec.observe, "weight": spec.weight, "folds": spec.folds}[key]
     return node, [node] if node else []

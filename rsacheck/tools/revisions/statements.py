@@ -159,6 +159,8 @@ def _search(before: Finding, after: Finding) -> Iterator[str]:
     if before.is_fitted != after.is_fitted:
         yield f"with: fitted was {'added' if after.is_fitted else 'dropped'}"
     # Without `starts`, a best value is proved; but the fitted parameters come from another search.
+    if after.draws and not before.draws:
+        yield "it now trusts an estimate, by draws"
     if before.starts != after.starts and (after.starts or after.is_fitted):
         yield "its starts changed" if before.starts else "it now trusts a search, by starts"
 

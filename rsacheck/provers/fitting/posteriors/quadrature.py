@@ -20,6 +20,8 @@ from rsacheck.engines.boxes.enclosing import enclose
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.landscape import Landscape
+from rsacheck.provers.fitting.posteriors.priors import CoordinatePrior
+from rsacheck.provers.fitting.problem import Problem
 
 MOST_RANGES = 3
 _NODES = {1: 9, 2: 8, 3: 6}  # a side, by the number of ranges
@@ -30,6 +32,8 @@ _INSET = 2e-3  # of the outermost nodes, since the very end of a range may have 
 _USUAL_WORK, _MOST_WORK = 3e8, 6e9  # in points times the edges of their tape
 _WORK_OF_A_POINT, _WORK_WITHOUT_A_TAPE = 300, 1e5
 _BOXES_AT_ONCE = 256
+_FARTHEST = 36  # normal score, beyond which no float holds the mass
+_PROPOSALS_FOR_A_DRAW = 8
 _SLACK_OF_A_BOUND = 3  # in nats, above the highest node of a box
 
 
@@ -75,15 +79,59 @@ class Boxes(NamedTuple):
         return Boxes(*(each[which] for each in self))
 
 
-class Integral:
-    """The integral of the likelihood times a uniform prior, known to be high at `peaks`."""
+class UnderPriors(Landscape):
+    """A share along a side that has a prior stands for a normal score, so far tails are reached."""
 
-    def __init__(self, landscape: Landscape, peaks: Array) -> None:
+    def __init__(self, problem: Problem, case: int, priors: Sequence[CoordinatePrior]) -> None:
+        self.believed: dict[int, CoordinatePrior] = {}  # by row
+        super().__init__(problem, case, problem.sides)
+        self.believed = {
+            row: priors[p] for row, p in enumerate(self.free.tolist()) if priors[p].family
+        }
+
+    def points(self, shares: Array) -> Array:
+        found = super().points(shares)
+        for row, prior in self.believed.items():
+            distinct, which = np.unique(shares[row], return_inverse=True)
+            found[self.free[row]] = prior.at_scores(_scores(distinct))[which]
+        return found
+
+    def shares(self, points: Array) -> Array:
+        found = super().shares(points)
+        for row, prior in self.believed.items():
+            low, step = np.zeros(points.shape[1]), 1.0
+            for _ in range(8):  # each round finds two more digits
+                step /= 64
+                tried = low + step * np.arange(1, 64)[:, None]
+                low = low + step * (prior.at_scores(_scores(tried)) < points[self.free[row]]).sum(0)
+            found[row] = low
+        return found
+
+    def log_prior(self, shares: Array) -> Array:
+        """The density of each share."""
+        found = np.log(self.stretch(shares) / self.widths)
+        for row in self.believed:
+            found[row] = (
+                math.log(_FARTHEST * math.sqrt(2 / math.pi)) - _scores(shares[row]) ** 2 / 2
+            )
+        return np.asarray(found)
+
+
+def _scores(shares: Array) -> Array:
+    return np.asarray(_FARTHEST * (2 * shares - 1))
+
+
+class Integral:
+    """The integral of the likelihood times the prior. The likelihood is high at `peaks`."""
+
+    def __init__(self, landscape: UnderPriors, peaks: Array) -> None:
         self.landscape, self.size, self.rule = landscape, len(landscape.free), _rule(len(peaks))
         self._peaks, self._peak_values = peaks, self._logs(peaks)
         self._best = float(np.nanmax(landscape.values(peaks)))
         whole = np.zeros((1, self.size)), np.ones((1, self.size))
         self.top = self._best + float(self._most_prior(*whole)[0])
+        if landscape.believed:  # the likelihood may be best where the prior is next to nothing
+            self.top = float(self._logs(np.hstack([peaks, landscape.scattered(256)])).max())
         tape = landscape.tape
         self._work_of_a_box = len(self.rule.nodes) ** self.size * (
             tape.edges + _WORK_OF_A_POINT if tape else _WORK_WITHOUT_A_TAPE
@@ -92,17 +140,17 @@ class Integral:
         self._refine()
 
     def _logs(self, shares: Array) -> Array:
-        found = self.landscape.values(shares) + self.landscape.log_prior(shares)[0]
+        found = self.landscape.values(shares) + self.landscape.log_prior(shares).sum(0)
         return np.where(np.isnan(found), -math.inf, found)
 
     def _most_prior(self, low: Array, high: Array) -> Array:
-        landscape = self.landscape
-        stretch = np.maximum(landscape.stretch(low.T), landscape.stretch(high.T))
-        return np.asarray(np.log(stretch / landscape.widths).sum(0))
+        places = low.T, high.T, np.clip(0.5, low.T, high.T)
+        return np.asarray(np.max([*map(self.landscape.log_prior, places)], 0).sum(0))
 
     def _first_boxes(self) -> tuple[Array, Array]:
         """The boxes to start with: a few along a wide range, so that no magnitude goes unseen."""
         counts = 1 + np.ceil(np.log10(1 + self.landscape.widths[:, 0]) / self.size).astype(int)
+        counts[[*self.landscape.believed]] = 6
         corners = np.indices(counts).reshape(self.size, -1).T
         return corners / counts, (corners + 1) / counts
 
@@ -134,7 +182,8 @@ class Integral:
             parts = [self._in_one_lot(low[lot], high[lot]) for lot in lots]
         return Boxes(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _in_one_lot(self, low: Array, high: Array) -> Boxes:
+    def _on_fine_grid(self, low: Array, high: Array) -> tuple[Array, Array, Array]:
+        """For each box: the integrand, each side's error, and the highest logarithm at a node."""
         clock.check()
         rule, size, sides = self.rule, self.size, tuple(range(1, self.size + 1))
         grid = np.array(np.meshgrid(*[(rule.nodes + 1) / 2] * size, indexing="ij")).reshape(
@@ -153,6 +202,11 @@ class Integral:
             np.where(is_smooth.reshape(-1, *[1] * (one.ndim - 1)), one, other)
             for one, other in zip(smooth, ragged, strict=True)
         )
+        return cells, blames, highest
+
+    def _in_one_lot(self, low: Array, high: Array) -> Boxes:
+        rule, size, sides = self.rule, self.size, tuple(range(1, self.size + 1))
+        cells, blames, highest = self._on_fine_grid(low, high)
         # A peak that lies in a box, and that its nodes gave no hint of.
         holds = ((low[..., None] <= self._peaks) & (self._peaks <= high[..., None])).all(1)
         peak = np.exp(np.where(holds, self._peak_values - self.top, -math.inf).max(1))
@@ -172,12 +226,53 @@ class Integral:
         found = enclose(tape, landscape.points(low.T), landscape.points(high.T))
         most = np.fmin(found.upper, self._best) + self._most_prior(low, high) - self.top
         shares = found.blame[landscape.free].T + 1e-9 * (high - low)
-        heights = np.where(most > highest + _SLACK_OF_A_BOUND, np.exp(most), 0)
+        heights = np.where(most > highest + _SLACK_OF_A_BOUND, np.exp(np.minimum(most, 600)), 0)
         return np.asarray(heights[:, None] * shares / shares.sum(1, keepdims=True))
 
     @property
     def mass(self) -> float:
         return float(self.boxes.marginals[:, 0].sum())
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether there is mass as far out in a prior's tail as floats go."""
+        masses = self.boxes.marginals[:, 0].sum(1)
+        outer = (self.boxes.high < 0.03) | (self.boxes.low > 0.97)
+        return any(masses[outer[:, r]].sum() > 1e-6 * self.mass for r in self.landscape.believed)
+
+    def draws(self, count: int) -> tuple[Array, float]:
+        """Shares that are drawn from the posterior, and how many independent draws they are worth.
+
+        They are proposed by the fine grids, and then chosen by the integrand itself.
+        """
+        chance, rule = np.random.default_rng(0), self.rule
+        masses = np.maximum(self.boxes.marginals[:, 0].sum(1), 0)
+        counts = chance.multinomial(_PROPOSALS_FOR_A_DRAW * count, masses / masses.sum())
+        edges, volumes = (
+            np.append(0, rule.fine_weights.cumsum() / 2),
+            _product(rule.fine_weights, self.size),
+        )
+        proposals, densities = [], []
+        for lot in np.array_split(used := np.flatnonzero(counts), -(-len(used) // _BOXES_AT_ONCE)):
+            low, high = self.boxes.low[lot], self.boxes.high[lot]
+            with np.errstate(all="ignore"):
+                grids = np.maximum(self._on_fine_grid(low, high)[0], 0)
+            for box, start, width, cells in zip(lot, low, high - low, grids, strict=True):
+                own = (cells + 0.02 * cells.mean()) * volumes
+                picked = chance.choice(own.size, counts[box], p=own.ravel() / own.sum())
+                places = np.array(np.unravel_index(picked, own.shape))
+                inside = chance.uniform(edges[places], edges[places + 1])
+                proposals.append(start[:, None] + width[:, None] * inside)
+                densities.append(
+                    (own / volumes).ravel()[picked] * masses[box] / own.sum() / width.prod()
+                )
+        shares = np.hstack(proposals)
+        logs = self._logs(shares) - np.log(np.concatenate(densities))
+        weights = np.exp(logs - logs.max())
+        weights /= weights.sum()
+        return shares[:, chance.choice(len(weights), count, p=weights)], 1 / (
+            1 / count + weights @ weights
+        )
 
     def _parameters(self, shares: Array) -> Array:
         """The parameters at these shares. Both arrays have the sides along the second axis."""

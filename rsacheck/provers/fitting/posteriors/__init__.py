@@ -1,0 +1,1 @@
+"""Priors and posteriors: the proved marginal likelihood, and estimates from draws."""
