@@ -31,7 +31,7 @@ class Primitive(ABC):
     turn: tuple[float, float] | None = None
     is_symmetric = False  # f(-x) = 1 - f(x)
     in_logs = False  # it is positive, and the methods on arrays are of its logarithm
-    # How `floats` bends, if it has one argument. Its `slopes` must then be as close as it is.
+    # How `floats` bends, if it has one argument. Its `slope` must then be as close as it is.
     curvature: Literal["convex", "concave"] | None = None
     # Of `floats`, over one more than its size. If none is proved, Arb bounds each distinct cell.
     error: float | None = None
@@ -48,17 +48,18 @@ class Primitive(ABC):
     @abstractmethod
     def floats(self, kernels: Kernels, /, *args: Array) -> Array: ...
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
-        """The derivative of `floats` by each argument. Differences serve for a search."""
-        found = []
-        for place, x in enumerate(args):
-            step = 1e-6 * abs(x) + 1e-300
-            ahead, behind = (
-                self.floats(kernels, *args[:place], x + each, *args[place + 1 :])
-                for each in (step, -step)
-            )
-            found.append((ahead - behind) / (2 * step))
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
+        """The derivative of `floats` by one argument. Differences serve for a search."""
+        step = 1e-6 * abs(args[place]) + 1e-300
+        ahead, behind = (
+            self.floats(kernels, *args[:place], args[place] + each, *args[place + 1 :])
+            for each in (step, -step)
+        )
+        found: Array = (ahead - behind) / (2 * step)
         return found
+
+    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
+        return [self.slope(kernels, place, *args) for place in range(len(args))]
 
     def corners(self, lows: Sequence[Any], highs: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """The corners of a box at which it is least and greatest, unless it has a `turn`."""
@@ -116,4 +117,4 @@ class Slope(Primitive):
         return arb.nan()
 
     def floats(self, kernels: Kernels, /, *args: Array) -> Array:
-        return self.of.slopes(kernels, *args)[self.place]
+        return self.of.slope(kernels, self.place, *args)

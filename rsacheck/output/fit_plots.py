@@ -109,7 +109,7 @@ def _draw_cells(axes: Any, cells: Sequence[Pairing], named: Sequence[str]) -> di
             [(each.model, each.people, *(each.predictive or each.interval)) for each in own]
         )
         (model, people, low, high), colour = numbers.reshape(-1, 4).T, figures.COLOURS[place]
-        if not is_crowded or own[0].predictive:
+        if not is_crowded or (cells[0].predictive and len(cells) < 10 * _MOST_WITH_BARS):
             axes.vlines(model, low, high, colour, linewidth=0.6, alpha=0.12 if is_crowded else 0.5)
         look = {"s": 6, "alpha": 0.3} if is_crowded else {"s": 16, "edgecolor": "white"}
         marks[name] = axes.scatter(

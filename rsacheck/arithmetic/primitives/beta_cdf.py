@@ -56,12 +56,14 @@ class _BetaCdf(Primitive):
         found: Array = betainc(a, b, x.clip(0, 1))
         return found
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
+        if place:
+            return super().slope(kernels, place, *args)
         from scipy.special import betaln
 
         x, a, b = args
         logs = (a - 1) * kernels.log(x) + (b - 1) * kernels.log(1 - x) - betaln(a, b)
-        return [kernels.exp(logs), *super().slopes(kernels, *args)[1:]]
+        return kernels.exp(logs)
 
 
 BETA_CDF: Final = _BetaCdf()

@@ -28,8 +28,9 @@ class _Floor(Primitive):
         found: Array = args[0] // 1
         return found
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
-        return [0 * args[0]]
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
+        found: Array = 0 * args[0]
+        return found
 
     def bounds(self, lows: Sequence[Array], highs: Sequence[Array]) -> tuple[Array, Array]:
         return lows[0] // 1, highs[0] // 1

@@ -43,10 +43,11 @@ class _LogGamma(Primitive):
         found: Array = stirling - kernels.log(skipped.prod(0))
         return found
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
         z, skipped = _shifted(*args)
         series = _in_inverse_squares(z, lambda k: k)
-        return [kernels.log(z) - 0.5 / z - series - (args[0] < _FAR) * (1 / skipped).sum(0)]
+        found: Array = kernels.log(z) - 0.5 / z - series - (args[0] < _FAR) * (1 / skipped).sum(0)
+        return found
 
 
 LGAMMA: Final = _LogGamma()

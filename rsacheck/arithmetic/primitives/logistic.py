@@ -32,8 +32,9 @@ class _Logistic(Primitive):
         found: Array = args[0].clip(max=0) - kernels.log(1 + kernels.exp(-abs(args[0])))
         return found
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
-        return [kernels.exp(-args[0].clip(min=0)) / (1 + kernels.exp(-abs(args[0])))]
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
+        found: Array = kernels.exp(-args[0].clip(min=0)) / (1 + kernels.exp(-abs(args[0])))
+        return found
 
 
 LOGISTIC: Final = _Logistic()

@@ -47,11 +47,14 @@ class _NormalCdf(Primitive):
         logs = kernels.log(np.where(x > 0, 1 - ratio * bell, ratio))
         return np.where(x > 0, logs, logs - x * x / 2)
 
-    def slopes(self, kernels: Kernels, /, *args: Array) -> list[Array]:
+    def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
         import numpy as np
 
         ratio, bell = _tail(kernels, *args)
-        return [np.where(args[0] > 0, bell / (1 - ratio * bell), 1 / ratio) / math.sqrt(math.tau)]
+        found: Array = np.where(args[0] > 0, bell / (1 - ratio * bell), 1 / ratio) / math.sqrt(
+            math.tau
+        )
+        return found
 
 
 NORMAL_CDF: Final = _NormalCdf()

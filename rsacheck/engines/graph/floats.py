@@ -21,6 +21,7 @@ from rsacheck.engines.graph.nodes import Node, Numbers, Op, Sign, in_order
 from rsacheck.engines.graph.running import Runner, is_left_out, places
 
 _FEWEST_FOR_EINSUM, _MOST_FOR_EINSUM = 2_000, 100_000
+_FEWEST_IN_A_ROW = 200
 
 
 def _operation(op: Op, node: Node) -> Callable[..., Array]:
@@ -141,17 +142,27 @@ class StraightLine:
 
     def __init__(self, roots: Sequence[Node], fixed: Callable[[Node], Array]) -> None:
         self._fixed, self._start = fixed, list[Any]()
-        self._steps: list[tuple[Callable[..., Any], int, int | None, int]] = []
+        self._steps: list[tuple[Callable[..., Any], int, int | None, int, list[int]]] = []
+        self._last_read: dict[int, int] = {}  # by slot, the number of a step
         self._inputs: dict[str, int] = {}
+        self._large, self._is_large = set[int](), False
         self.slots: dict[Hashable, int] = {}
         for root in roots:
             for each in in_order(root, cast(Container[Node], self.slots)):
                 if each.varies:
+                    self._is_large = size_of(each.space) > _FEWEST_FOR_EINSUM
                     self.slots[each] = self._add(each)
             self._slot(root)
+        # Memory that is freed early is used again while it is still in the cache.
+        kept = {-1, *(self.slots[each] for each in roots)}
+        for slot, step in self._last_read.items():
+            if slot not in kept and self._start[slot] is None and slot in self._large:
+                self._steps[step][-1].append(slot)
 
     def _then(self, function: Callable[..., Any], first: int, second: int | None = None) -> int:
-        self._steps.append((function, first, second, slot := self._holding(None)))
+        self._last_read |= {each: len(self._steps) for each in (first, second) if each is not None}
+        self._steps.append((function, first, second, slot := self._holding(None), []))
+        self._large.update([slot] if self._is_large else ())
         return slot
 
     def _holding(self, cells: Any) -> int:
@@ -189,19 +200,22 @@ class StraightLine:
             return self._then(operation, *args)
         if op in (Op.ADD, Op.MULTIPLY):
             return reduce(partial(self._then, add if op is Op.ADD else mul), args)
+        self._last_read |= dict.fromkeys(args, len(self._steps))
         return self._then(lambda slots: operation(*map(slots.__getitem__, args)), -1)
 
     def run(self, inputs: Mapping[str, Array]) -> list[Any]:
-        """The cells of every step, by slot."""
+        """The cells of the roots, by slot."""
         slots = [*self._start, None]
         slots[-1] = slots
         for name, slot in self._inputs.items():
             slots[slot] = inputs[name]
-        for function, first, second, out in self._steps:
+        for function, first, second, out, spent in self._steps:
             if second is None:
                 slots[out] = function(slots[first])
             else:
                 slots[out] = function(slots[first], slots[second])
+            for slot in spent:
+                slots[slot] = None
         slots[-1] = None  # a circle would keep the arrays until the collector came
         return slots
 
@@ -209,12 +223,19 @@ class StraightLine:
 def _segmenter(node: Node) -> Callable[[Array], Array]:
     runs, shape = node.detail, shape_of(node.axes)
     place, own = node.args[0].axes.index(runs.entries), node.axes.index(runs.runs)
-    filled = (*[slice(None)] * place, slice(-1))
+    filled: Any = (*[slice(None)] * place, slice(-1))
+
+    are_few = size_of(node.args[0].axes[place + 1 :]) >= _FEWEST_IN_A_ROW
 
     def summed(entries: Array) -> Array:
         found = np.zeros(shape)
         view = found if own == place else np.moveaxis(found, own, place)
-        np.add.reduceat(entries, runs.starts, place, out=view[filled])
+        if are_few:  # across the rows of an array, `reduceat` is many times slower
+            for run, (start, length) in enumerate(zip(runs.starts, runs.lengths, strict=True)):
+                rows = entries[(*filled[:-1], slice(start, start + length))]
+                np.add.reduce(rows, place, out=view[(*filled[:-1], run)])
+        else:
+            np.add.reduceat(entries, runs.starts, place, out=view[filled])
         return found
 
     return summed

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rsacheck.provers.fitting.posteriors.draws import Draws
 
 _Z = 1.959964  # of a 95% interval
+_FEWEST_IN_A_CONDITION = 5
 _PREDICTIVE_DRAWS, _REPLICAS = 400, 10
 
 
@@ -83,12 +84,22 @@ class SideBySide:
         return [body(self.compare.people).term, body(self.compare.model).term]
 
     def columns_read(self) -> list[str]:
-        """The columns that the model reads, which leaves out a person's response."""
+        """The columns that the model reads, but not the response, nor a person of few trials."""
         root = self._sides()[1] if self.compare else self.predictor.observe
         reading = dependencies.trial_reading((root,), self.predictor.spec.trial)
         read = columns_named(dependencies.reach([root])).union(reading.fields if reading else ())
         read -= {*(() if self.compare else self._choices.columns)}
-        return [name for name in columns_of(self.trials[0]) if name in read]
+        found = [name for name in columns_of(self.trials[0]) if name in read]
+        conditions = {cache_key(_cells(trial, found)) for trial in self.trials}
+        if self.weights.sum() >= _FEWEST_IN_A_CONDITION * len(conditions):
+            return found
+        indexed = {each.parameter for each in self.predictor.spec.fit or () if each.index}
+        people = columns_named(
+            each.position
+            for each in dependencies.reach([root])
+            if isinstance(each, terms.Index) and getattr(each.items, "name", None) in indexed
+        )
+        return [name for name in found if name not in people]
 
     def agreement(self, by: Sequence[str]) -> Agreement:
         found, sources = self._paired(by)

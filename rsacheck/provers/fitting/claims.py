@@ -11,7 +11,9 @@ from flint import arb, fmpq
 from rsacheck.base.errors import LimitReached, Undecided
 from rsacheck.base.values.kinds import UNKNOWN, Number, Value
 from rsacheck.engines.evaluation.model import Model
+from rsacheck.language.model.findings import USUAL_DRAWS
 from rsacheck.language.model.scenes import Settings
+from rsacheck.language.resolution.fits import reads_draws
 from rsacheck.language.resolution.terms import FitSummary, SummaryKind, Variable
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.fitting.directions import directions
@@ -27,6 +29,7 @@ Narrowing: TypeAlias = "Maximum | Marginal"
 Bounds: TypeAlias = "BoundsOnBest | BoundsOnMarginal"
 
 _NOT_REFUTED = "it fails at the best points found, but a search refutes nothing"
+_MORE_DRAWS = 4 * USUAL_DRAWS  # for a claim that the usual number leaves within the margin
 _SHARP = 2.0**-26
 _SHARP_MARGINAL, _ROUNDS_FOR_A_MARGINAL = 1e-3, 30
 
@@ -53,7 +56,7 @@ def sharpened(
             rounds += 1
         return enclosure(marginal.after(rounds))
     if summary.kind is not SummaryKind.BEST:
-        return fits.estimate(summary, model.overrides, bindings, None, None).with_margins
+        return fits.estimate(summary, model.overrides, bindings, None, USUAL_DRAWS).with_margins
     maximum = fits.maximum(problem)
     while not (best := maximum.after(rounds)).is_final and not (
         best.upper - best.lower <= _SHARP * abs(best.lower) < math.inf
@@ -75,10 +78,11 @@ class Contest:
         draws: int | None,
     ) -> None:
         self.fits, self.claim, self.settings = fits, claim, settings
-        self.starts, self.draws = starts, draws
+        self.starts, self.draws, self._count = starts, draws, draws or USUAL_DRAWS
         self.ladder = Ladder(ladder.scenes, ladder.claims)
         self.ladder.maxima = self
-        self.directions = directions(ladder.resolve(claim))
+        self._term = ladder.resolve(claim)
+        self.directions = directions(self._term)
         self.rounds: dict[Narrowing, int] = {}
         self.estimates: dict[int, tuple[str, Estimate]] = {}  # each with its name
         self._aim: bool | None = None  # the truth that is being proved
@@ -102,7 +106,7 @@ class Contest:
         elif summary.kind is SummaryKind.LOG_MARGINAL and not self.draws:
             narrowing = self.fits.marginal(self.fits.problem(summary, model.overrides))
         else:
-            found = self.fits.estimate(summary, model.overrides, bindings, self.starts, self.draws)
+            found = self.fits.estimate(summary, model.overrides, bindings, self.starts, self._count)
             self.estimates[id(found)] = summary.node.text, found
             return found.centre if self._aim is None else found.with_margins
         self.rounds.setdefault(narrowing, 0)
@@ -151,6 +155,16 @@ class Contest:
                     guess = self._attempt(None, thorough=True)
                 continue
             found = found if found.truth is aim else self._attempt(aim, thorough=True)
+            is_close = found.truth is UNKNOWN and guess.truth is True and not self.draws
+            if (
+                is_close
+                and self._count == USUAL_DRAWS
+                and reads_draws(self._term)
+                and self.estimates
+            ):
+                self._count, self.estimates = _MORE_DRAWS, {}
+                guess = self._attempt(None, thorough=True)
+                continue
             if found.truth is not aim or (self.estimates and not aim):
                 return Decision(UNKNOWN, "", {}, reason=self._why_open(guess))
             if self.estimates or (aim and self.starts):

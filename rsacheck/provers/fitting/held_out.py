@@ -16,7 +16,7 @@ from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import evaluated, in_words, trials_of, with_weights
 from rsacheck.language.resolution import dependencies, terms, trials
 from rsacheck.provers.fitting.estimates import Estimate
-from rsacheck.provers.fitting.landscape import Landscape
+from rsacheck.provers.fitting.landscape import Landscape, suits_a_tape
 from rsacheck.provers.fitting.problem import Point, Problem
 from rsacheck.provers.fitting.search import search
 from rsacheck.provers.fitting.uncertainty import uncertainty
@@ -86,7 +86,7 @@ def held_out(problem: Problem, best: Point, starts: int | None) -> Estimate:
     def of_fold(number: int) -> float:
         others = [each for i, (_, own) in enumerate(folds) if i != number for each in own]
         fitted, tested = _of_trials(problem, others), _of_trials(problem, folds[number][1])
-        found = search(fitted, starts or _USUAL_STARTS, best)
+        found = search(fitted, starts or (_USUAL_STARTS if suits_a_tape(fitted) else 1), best)
         if not math.isfinite(float(found.value)):  # type: ignore[arg-type]
             raise Undecided(f"without the fold {brief(folds[number][0])} no point is the best")
         unsettled = uncertainty(fitted, found.point, found.others).unsettled

@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from rsacheck.base.errors import InputError, Undecided, Undefined
+from rsacheck.base.running.workers import in_forks
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import RATIONAL, Number, Record, Value
 from rsacheck.base.values.printing import brief
@@ -80,13 +81,22 @@ def _simplest(landscape: Landscape, summit: Summit) -> Found:
     return _exactly(landscape, summit)
 
 
+def _climbed(landscape: Landscape, starts: Array) -> tuple[Array, Array]:
+    """A tape takes many points at once. Without one, a large problem's climbs share the cores."""
+    if suits_a_tape(landscape.problem):
+        return climb(landscape.gradients, starts, _ROUGH)
+    ends = in_forks(lambda i: climb(landscape.gradients, starts[:, [i]], _ROUGH), starts.shape[1])
+    points, values = zip(*ends, strict=True)
+    return np.hstack(points), np.hstack(values)
+
+
 def from_starts(landscape: Landscape, starts: Array, scans: bool = False) -> list[Found]:
     """The best point first, then where each climb ended. Empty if no start has a value."""
     values = landscape.values(starts)
     if np.isnan(values).all():
         return []
     if len(starts) and (usable := np.isfinite(values)).any() and not (values == math.inf).any():
-        starts, values = climb(landscape.gradients, starts[:, usable], _ROUGH)
+        starts, values = _climbed(landscape, starts[:, usable])
     pairs = zip(landscape.points(starts).T, values.tolist(), strict=True)
     ends = [Summit(point, value) for point, value in pairs if not math.isnan(value)]
     best = polished(landscape, max(ends, key=lambda each: each.value), scans)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import Value
-from rsacheck.language.model.findings import USUAL_DRAWS
 from rsacheck.language.model.scenes import LIKELIHOOD, Settings
 from rsacheck.language.resolution import dependencies, fits, terms
 from rsacheck.language.resolution.terms import FitSummary, Owner, SummaryKind, Term, Variable
@@ -77,7 +76,7 @@ class Fits:
         settings: Settings,
         bindings: Mapping[Variable, Value],
         starts: int | None,
-        draws: int | None,
+        draws: int,
     ) -> Estimate:
         problem = self.likelihood(
             self.problem(summary, settings, bindings).key, summary.node, settings
@@ -90,8 +89,7 @@ class Fits:
         from rsacheck.provers.fitting.posteriors import estimates
         from rsacheck.provers.fitting.posteriors.posterior import Posterior
 
-        count = draws or USUAL_DRAWS
-        posterior = self._once((problem, Posterior, count), lambda: Posterior(problem, count))
+        posterior = self._once((problem, Posterior, draws), lambda: Posterior(problem, draws))
         if summary.kind is SummaryKind.POSTERIOR:
             key = posterior, self.problem(summary, settings, bindings)
             return self._once(key, lambda: estimates.of_term(posterior, summary.body, bindings))

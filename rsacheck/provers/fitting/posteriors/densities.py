@@ -17,7 +17,7 @@ from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.arithmetic import GraphArithmetic, as_step
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.constants import ZERO
-from rsacheck.engines.graph.nodes import Node, Op, node
+from rsacheck.engines.graph.nodes import Declined, Node, Op, node
 from rsacheck.engines.graph.smoothing import SmoothProgram
 from rsacheck.language.functions.priors import BETA, DIRICHLET, LOGNORMAL, NORMAL
 from rsacheck.provers.fitting.evaluators import at_coordinates
@@ -124,7 +124,10 @@ class Density:
             raise Undecided(f"the sampler needs a slope, and {what} has none") from None
 
     def __call__(self, point: Array, with_slopes: bool = True) -> tuple[float, Array]:
-        value, slopes = at_coordinates(self._program, self.problem.space, point, with_slopes)
+        try:
+            value, slopes = at_coordinates(self._program, self.problem.space, point, with_slopes)
+        except Declined:  # a number is past all scales, as after a wild step
+            return -math.inf, np.zeros(self.size)
         is_usable = math.isfinite(value) and not (with_slopes and math.isnan(slopes.sum()))
         return (value, slopes) if is_usable else (-math.inf, np.zeros(self.size))
 

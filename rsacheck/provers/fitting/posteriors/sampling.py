@@ -75,9 +75,19 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
     import nutpie
     from nutpie.compiled_pyfunc import from_pyfunc
 
+    errors: list[Exception] = []
+
+    def guarded(point: Array) -> tuple[float, Array]:
+        """An error must not pass through the sampler's own thread, which would panic."""
+        try:
+            return density(point)
+        except Exception as error:
+            errors.append(error)
+            return -math.inf, np.zeros(density.size)
+
     model = from_pyfunc(
         density.size,
-        lambda: density,
+        lambda: guarded,
         lambda *seeds: lambda point: {"point": point},
         [np.dtype(float)],
         [(density.size,)],
@@ -91,15 +101,18 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
             model, draws=count, tune=tuning, chains=1, cores=1, seed=seed, blocking=False, **options
         )
         try:
-            while True:
-                clock.check()
-                with suppress(TimeoutError):
+            trace = None
+            while trace is None:
+                with suppress(TimeoutError), clock.aside(counted=True):
                     trace = running.wait(timeout=0.2)
-                    break
+                clock.check()
+                if errors:
+                    raise errors[0]
         except RuntimeError as error:
             raise Undecided(f"the sampler could not start ({error})") from None
         except BaseException:
-            running.cancel()
+            with suppress(ValueError), clock.aside():  # it may have ended
+                running.cancel()
             raise
     facts = trace.sample_stats
     return (
@@ -174,7 +187,7 @@ def _sampled(density: Density, starts: Sequence[Array], count: int, acceptance: 
         chains.append(each)
         density.problem.progress(f"sampling; {len(chains)} of {CHAINS} chains are done")
     points, logs, divergences = map(np.array, zip(*chains, strict=True))
-    rows = [logs, *np.moveaxis(points, 2, 0)]
+    rows = np.moveaxis(points, 2, 0)
 
     def checked(lot: int) -> Array:
         with quietly():
