@@ -8,7 +8,7 @@ that the pattern still holds, and leaves any point where it does not to the care
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, reduce
 from typing import Any, assert_never
@@ -17,7 +17,7 @@ import numpy as np
 
 from rsacheck.base.caching import cached_property
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Array, Axis, Codes, spreader
+from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, Index, spreader
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.constants import ONE, ZERO, scalar, truths
 from rsacheck.engines.graph.derivatives import gradient
@@ -38,6 +38,50 @@ def _mask(like: Node, cells: Array) -> Node:
 
 def _masked(mask: Node, number: Node) -> Node:
     return ZERO if mask is ZERO else build.multiply(mask, number)
+
+
+def _factors(number: Node) -> list[Node]:
+    if number.op is not Op.GATHER:
+        return [*build.factors_of(number)]
+    return [build.gather(each, number.detail) for each in _factors(number.args[0])]
+
+
+def _multiplied(factors: Iterable[Node]) -> Node:
+    """Factors along different axes stay apart: a gather of their product would cost more."""
+    by_axes: dict[Axes, list[Node]] = {}
+    for each in (factor for whole in factors for factor in build.factors_of(whole)):
+        by_axes.setdefault(each.axes, []).append(each)
+    scalars = by_axes.pop((), [])
+    first, *others = sorted(by_axes.values(), key=lambda own: own[0].size) or [[]]
+    parts = [build.multiply(*scalars, *first), *(build.multiply(*own) for own in others)]
+    if len(parts) == 2 and parts[1].op is Op.GATHER and not parts[0].varies:
+        return ZERO if parts[0].equals(0) else node(Op.MULTIPLY, *parts)
+    return build.multiply(*parts)
+
+
+def _sum(terms: Iterable[Node]) -> Node:
+    """Terms that differ only by fixed factors are one term."""
+    alike: dict[tuple[Node, ...], list[Node]] = {}
+    for each in terms:
+        factors = _factors(each)
+        fixed = build.multiply(*(e for e in factors if not e.varies))
+        alike.setdefault(tuple(e for e in factors if e.varies), []).append(fixed)
+    return build.add(*(_multiplied([build.add(*own), *rest]) for rest, own in alike.items()))
+
+
+def _gathered(source: Node, index: Index) -> Node:
+    """A term that is one number is added after the gather, where there may be fewer cells."""
+    if source.op is Op.ADD and not source.args[0].axes:
+        return build.add(source.args[0], build.gather(build.add(*source.args[1:]), index))
+    return build.gather(source, index)
+
+
+def _stacked(axis: Axis, parts: Sequence[Node]) -> Node:
+    """One number that stands in many places, such as a price for each word, is a factor."""
+    shared = {each for each in parts if not each.equals(0)}
+    if len(shared) != 1:
+        return build.stack(axis, parts)
+    return build.multiply(truths((axis,), np.array([each in shared for each in parts])), *shared)
 
 
 class _Rebuilder:
@@ -83,7 +127,7 @@ class _Rebuilder:
             if np.isfinite(self.cells(each)).all()
         ]
         parts = [build.step(Op.EXP, build.add(*map(self.log, merged)))] if merged else []
-        return build.multiply(*parts, *(self.safe(e) for e in factors if e not in merged))
+        return _multiplied([*parts, *(self.safe(e) for e in factors if e not in merged)])
 
     def _chosen(self, old: Node, rebuilt: Callable[[Node], Node]) -> Node:
         test, then, otherwise = old.args
@@ -94,6 +138,8 @@ class _Rebuilder:
     def _safe(self, old: Node) -> Node:
         op, args, cells = old.op, old.args, self.cells
         if not old.varies:
+            if not old.axes and cells(old) == 0:
+                return ZERO
             if old.finite and not old.risk:
                 return old
             own = cells(old)
@@ -103,7 +149,7 @@ class _Rebuilder:
             case Op.INPUT:
                 return old
             case Op.ADD:
-                return build.add(*map(self.safe, args))
+                return _sum(map(self.safe, args))
             case Op.MULTIPLY | Op.GUARD | Op.CONTRACT:
                 for one, other in zip(args, args[::-1], strict=True) if op is Op.GUARD else ():
                     if not np.isfinite(cells(other)).all():
@@ -133,9 +179,9 @@ class _Rebuilder:
             case Op.SELECT:
                 return self._chosen(old, self.safe)
             case Op.GATHER:
-                return build.gather(self.safe(args[0]), old.detail)
+                return _gathered(self.safe(args[0]), old.detail)
             case Op.STACK:
-                return build.stack(old.detail, [*map(self.safe, args)])
+                return _stacked(old.detail, [*map(self.safe, args)])
             case Op.SEGMENTS:
                 return node(
                     op, build.having(self.safe(args[0]), old.detail.entries), detail=old.detail
@@ -175,7 +221,7 @@ class _Rebuilder:
         if op is Op.SELECT:
             return self._chosen(old, self.log)
         if op is Op.GATHER and (args[0].op in _IN_LOGARITHMS or args[0].size <= old.size):
-            return build.gather(self.log(args[0]), old.detail)
+            return _gathered(self.log(args[0]), old.detail)
         if op in _IN_LOGARITHMS and all(map(self._is_plain_weight, args)):
             if op in (Op.MULTIPLY, Op.GUARD, Op.WEIGHT):
                 return build.add(*map(self.log, args))

@@ -19,7 +19,7 @@ from rsacheck.provers.fitting.problem import Problem
 
 CHAINS = 4
 LARGEST_R_HAT, FEWEST_EFFECTIVE = 1.02, 200
-_TUNING = 400
+_TUNING = 200
 _STARTS, _TRIES_FOR_A_START = 12, 200
 _NEGLIGIBLE = 12  # in nats, of the mass round a peak
 
@@ -95,7 +95,7 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
         make_initial_point_fn=lambda seed: start,
     )
     options = {"progress_bar": False, "save_warmup": False, "target_accept": acceptance}
-    tuning = _TUNING * (1 if acceptance < 0.95 else 2)
+    tuning = _TUNING * (1 if acceptance <= 0.8 else 3)
     with quietly():
         running: Any = nutpie.sample(
             model, draws=count, tune=tuning, chains=1, cores=1, seed=seed, blocking=False, **options
