@@ -13,6 +13,7 @@ import numpy as np
 
 from rsacheck.arithmetic.kernels import CERTAIN, MARGIN, up
 from rsacheck.engines.boxes.layers import Layer, Spans
+from rsacheck.engines.boxes.tangents import log_sum_remainders
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import ROUNDING
@@ -33,10 +34,13 @@ class Enclosed(NamedTuple):
     slopes: Array
 
 
-def enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
-    """Bounds the tape over each box. A column of `low` and `high` is one box."""
+def enclose(tape: Tape, low: Array, high: Array, is_sharp: bool = False) -> Enclosed:
+    """Bounds the tape over each box, which is a column. A sharp bound takes twice the work."""
     with np.errstate(all="ignore"):
-        lots = [_enclose(tape, low[:, lot], high[:, lot]) for lot in tape.in_lots(low.shape[1])]
+        lots = [
+            _enclose(tape, low[:, lot], high[:, lot], is_sharp)
+            for lot in tape.in_lots(low.shape[1])
+        ]
     return Enclosed(*(np.concatenate(parts, -1) for parts in zip(*lots, strict=True)))
 
 
@@ -112,11 +116,12 @@ class _Backward:
         self.size += (gains + np.abs(adjoints) * (self.sizes[rows] + 1)).sum(0)
         return gains
 
-    def through(self, layer: Layer) -> None:
+    def through(self, layer: Layer, sharper: Array | None) -> None:
         rows, adjoints = layer.out, self.adjoints[layer.out]
         args, own = Spans(*(e.take(layer.args, 0) for e in self.spans)), self.spans.rows(rows)
         slopes = layer.slopes(args.centre, own.centre, CERTAIN)
         below, above = layer.remainder(args, own, slopes)
+        above = above if sharper is None else np.fmin(above, sharper)
         remainder, reach = np.where(adjoints > 0, above, below), self._reach(rows)
         # Where its tangent is no use, a formula is left at its own bound.
         uses_tangent = adjoints * (reach - remainder) > 0
@@ -142,13 +147,14 @@ class _Backward:
         self.rise = gains[:inputs].sum(0)  # the part of the bound that the inputs' slopes make
 
 
-def _enclose(tape: Tape, low: Array, high: Array) -> Enclosed:
+def _enclose(tape: Tape, low: Array, high: Array, is_sharp: bool) -> Enclosed:
+    share = 4 * MARGIN + tape.edges * ROUNDING
     spans, all_bounded = _forward(tape, low, high)
     back = _Backward(tape, spans, all_bounded)
+    sharper = log_sum_remainders(tape, spans, share) if is_sharp else {}
     for layer in reversed(tape.layers):
-        back.through(layer)
+        back.through(layer, sharper.get(layer))
     back.finish(slice(tape.leaves), tape.inputs)
-    share = 4 * MARGIN + tape.edges * ROUNDING
     by_tangents = np.where(back.size < math.inf, back.bound + share * back.size, math.inf)
     by_intervals = up(back.ends, (len(tape.terms) + 2) * ROUNDING).sum(0)
     upper = np.fmin(np.fmin(by_tangents, by_intervals), math.inf)

@@ -260,7 +260,7 @@ class _XLogX(_Curved):
         return self.value(args.low, CERTAIN), self.value(args.high, CERTAIN)
 
 
-class _LogSum(_VariadicLayer):
+class LogSum(_VariadicLayer):
     def __init__(self, formulas: Sequence[Formula], rows: Sequence[Sequence[int]], start: int):
         super().__init__(formulas, rows, start)
         self.starts = self.lengths.cumsum() - self.lengths
@@ -398,7 +398,7 @@ LAYERS: Final[dict[FormulaKind, type[Layer]]] = {
     FormulaKind.SQUARE: _Square,
     FormulaKind.EXP: _Exp,
     FormulaKind.LOG: _Log,
-    FormulaKind.LOG_SUM: _LogSum,
+    FormulaKind.LOG_SUM: LogSum,
     FormulaKind.LOG_SHARE: _LogShare,
     FormulaKind.LOG_INVERSE: _LogInverse,
     FormulaKind.X_LOG_X: _XLogX,

@@ -77,7 +77,7 @@ class Masses:
         self._settled = np.full((3, 1), -math.inf)  # the masses of all that is not worth cutting
 
     def _measured(self, low: Array, high: Array) -> _Boxes:
-        above, below = (enclose(each, low, high) for each in (self.tape, self.tape.negated()))
+        above, below = enclose(self.tape, low, high), enclose(self.tape.negated(), low, high, True)
         if not self.void and above.is_void.any():
             self.void.append((low / 2 + high / 2)[:, above.is_void.argmax()])
         with np.errstate(all="ignore"):

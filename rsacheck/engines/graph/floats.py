@@ -115,6 +115,16 @@ def _midpoints(bounds: Bounds) -> Array:
     return np.asarray(np.ldexp(bounds.cells, np.clip(bounds.scale, -3000, 3000).astype(np.int32)))
 
 
+def in_plain_floats(bounds: Bounds) -> Array | None:
+    """The midpoints, unless one is too large or too small for a float."""
+    with np.errstate(all="ignore"):
+        found = _midpoints(bounds)
+    if bounds.scale is None:
+        return found
+    sizes = np.abs(found[np.isfinite(bounds.cells) & (bounds.cells != 0)])
+    return found if ((sizes > 1e-300) & (sizes < 1e300)).all() else None
+
+
 class _Floats(Runner[Array]):
     def convert(self, numbers: Numbers) -> Array:
         return _midpoints(Bounded().convert(numbers))
@@ -256,8 +266,9 @@ class FloatProgram:
                 pending += () if each.varies else each.args
             elif not each.varies and each not in self.fixed:
                 self.fixed[each] = bounded.run(each)
-        self.fits = all(each.scale is None for each in self.fixed.values())
-        self.floats = {each: bounds.cells for each, bounds in self.fixed.items()}
+        plain = {each: in_plain_floats(bounds) for each, bounds in self.fixed.items()}
+        self.fits = all(each is not None for each in plain.values())
+        self.floats = {e: self.fixed[e].cells if x is None else x for e, x in plain.items()}
         is_streamed = any(each.is_streamed for each in order)
         self.line = None if is_streamed else StraightLine([root], self.floats.__getitem__)
 

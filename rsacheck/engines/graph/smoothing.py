@@ -21,7 +21,7 @@ from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, Index, spreade
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.constants import ONE, ZERO, scalar, truths
 from rsacheck.engines.graph.derivatives import gradient
-from rsacheck.engines.graph.floats import FloatProgram, StraightLine
+from rsacheck.engines.graph.floats import FloatProgram, StraightLine, in_plain_floats
 from rsacheck.engines.graph.nodes import LARGEST_STORED, Declined, Node, Op, Sign, in_order, node
 from rsacheck.engines.graph.sums import total
 
@@ -239,9 +239,9 @@ class _Smooth:
         bounded = Bounded()
 
         def fixed(each: Node) -> Array:
-            if (found := bounded.run(each)).scale is not None:
+            if (found := in_plain_floats(bounded.run(each))) is None:
                 raise Declined
-            return found.cells
+            return found
 
         rebuilder = _Rebuilder(lambda each: cells(each) if each.varies else bounded.run(each).cells)
         value, watched = rebuilder.safe(root), dict[Node, Node]()
