@@ -13,6 +13,7 @@ import numpy as np
 
 from rsacheck.arithmetic.kernels import CERTAIN, MARGIN, up
 from rsacheck.engines.boxes.layers import Layer, Spans
+from rsacheck.engines.boxes.poles import highest
 from rsacheck.engines.boxes.tangents import log_sum_remainders
 from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph.axes import Array
@@ -92,6 +93,9 @@ class _Backward:
         # Where the model's edge runs through a box, cutting along it may be what helps.
         excess = np.nan_to_num(self.ends.sum(0) - self.bound, posinf=_AS_GOOD_AS_INFINITE) + 1e-12
         self.blame[tape.fatal] += spans.high[tape.fatal] * excess / (4 * len(tape.fatal) or 1)
+        for _, _, weight in tape.poles:  # no cut towards 0 helps while its weight is vague
+            is_vague = ~(spans.low[weight] > spans.high[weight] / 16) & is_wild.any(0)
+            self.blame[weight] += is_vague * len(terms.low) * _AS_GOOD_AS_INFINITE**2
         self.sizes = np.maximum(np.maximum(-spans.low, spans.high), np.abs(spans.centre))
         self.widths = spans.high - spans.low
         if not all_bounded:
@@ -156,6 +160,12 @@ def _enclose(tape: Tape, low: Array, high: Array, is_sharp: bool) -> Enclosed:
         back.through(layer, sharper.get(layer))
     back.finish(slice(tape.leaves), tape.inputs)
     by_tangents = np.where(back.size < math.inf, back.bound + share * back.size, math.inf)
+    for pole, logarithm, weight in tape.poles:
+        own = up(back.ends[pole.places], (len(pole.places) + 2) * ROUNDING).sum(0)
+        back.ends[pole.places] = 0
+        back.ends[pole.places[0]] = np.fmin(
+            own, highest(pole, spans.high[logarithm], spans.low[weight])
+        )
     by_intervals = up(back.ends, (len(tape.terms) + 2) * ROUNDING).sum(0)
     upper = np.fmin(np.fmin(by_tangents, by_intervals), math.inf)
     is_void = np.asarray(spans.low[tape.fatal].any(0))

@@ -30,7 +30,7 @@ class LogBuilder(FormulaBuilder):
         self._arguments: dict[Formula, Formula] = {}  # of logarithms
         self._as_one: dict[Terms, Formula] = {}
 
-    def _exponential(self, terms: Terms) -> Formula:
+    def exponential(self, terms: Terms) -> Formula:
         if not terms or (self.minus_infinity, 1) in terms:
             return self.zero if terms else self.one
         found, is_new = self.made(FormulaKind.EXP, (), terms)
@@ -46,8 +46,8 @@ class LogBuilder(FormulaBuilder):
             terms = tuple(zip(exponent.args, exponent.detail, strict=True))
             # An infinity must not cancel against its opposite.
             if all(n > 0 or self.rule_out(each.falls | each.rises) for each, n in terms):
-                return self._exponential(terms)
-        return self._exponential(((exponent, 1),))
+                return self.exponential(terms)
+        return self.exponential(((exponent, 1),))
 
     def multiply(self, left: Formula, right: Formula) -> Formula:
         for factor, other in ((left, right), (right, left)):
@@ -57,7 +57,7 @@ class LogBuilder(FormulaBuilder):
         is_choice = left.is_truth or right.is_truth
         are_weights = is_exponential and left.is_weight and right.is_weight and not is_choice
         if are_weights and self.rule_out(left.rises | right.rises):
-            return self._exponential(collected((*self._logs(left), *self._logs(right))))
+            return self.exponential(collected((*self._logs(left), *self._logs(right))))
         return super().multiply(left, right)
 
     def _times_own_log(self, factor: Formula, logarithm: Formula) -> Formula | None:
@@ -85,7 +85,7 @@ class LogBuilder(FormulaBuilder):
             return self.rational(1 / weight.rational) if weight.rational else weight
         terms = self._logs(weight)
         if self.rule_out(weight.vanishes | weight.rises):
-            return self._exponential(tuple((each, -n) for each, n in terms))
+            return self.exponential(tuple((each, -n) for each, n in terms))
         inverses = []
         for each, n in terms:
             if self.rule_out(each.falls | each.rises):
@@ -94,7 +94,7 @@ class LogBuilder(FormulaBuilder):
                 inverse, _ = self.made(FormulaKind.LOG_INVERSE, (each,))
                 inverse.falls = INSIDE
                 inverses.append((inverse, n))
-        return self._exponential(collected(inverses))
+        return self.exponential(collected(inverses))
 
     def power(self, weight: Formula, exponent: Formula) -> Formula:
         if weight is self.zero and exponent.is_weight:

@@ -17,6 +17,7 @@ from rsacheck.engines.boxes.flattening import PartialFormula
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind, Terms
 from rsacheck.engines.boxes.layers import LAYERS
 from rsacheck.engines.boxes.logarithms import LogBuilder
+from rsacheck.engines.boxes.poles import poles_of
 from rsacheck.engines.graph.axes import Array
 
 _EDGES_AT_ONCE = 1 << 20
@@ -28,7 +29,9 @@ class Tape:
     def __init__(self, algebra: LogBuilder, cell: PartialFormula) -> None:
         terms = tuple(_expanded(cell.formula, 1))
         faults = sorted(cell.faults, key=lambda each: (each.truth.number, each.is_fatal))
-        arguments, depths = _needed(algebra, [*(f for f, _ in terms), *(f.truth for f in faults)])
+        poles = [*poles_of(algebra, terms)]
+        roots = [*(f for f, _ in terms), *(f.truth for f in faults), *(p.weight for p in poles)]
+        arguments, depths = _needed(algebra, roots)
         self.inputs = len(algebra.box)
 
         def layer_of(each: Formula) -> tuple[int, FormulaKind, str]:
@@ -50,6 +53,7 @@ class Tape:
                 self.layers.append(LAYERS[kind](formulas, args, rows[formulas[0]]))
         self.terms = np.array([rows[each] for each, _ in terms])
         self.coefficients = np.array([[n] for _, n in terms], float)
+        self.poles = [(each, rows[each.logarithm], rows[each.weight]) for each in poles]
         self.faults = np.array([rows[each.truth] for each in faults], np.intp)
         self.fatal = self.faults[[each.is_fatal for each in faults]]
         self.edges = self.size + len(terms) + sum(len(layer.args) for layer in self.layers)
@@ -84,7 +88,7 @@ class Tape:
 
     def negated(self) -> Tape:
         other = copy.copy(self)
-        other.coefficients = -self.coefficients
+        other.coefficients, other.poles = -self.coefficients, []
         return other
 
     def gradients(self, points: Array) -> tuple[Array, Array]:
