@@ -255,8 +255,10 @@ class FloatProgram:
     """A graph to be run again and again. What depends on no input is worked out once, and exactly
     where a tie needs it."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, is_lenient: bool = False) -> None:
+        """Bounds give up on a difference that cancels. A lenient program then trusts floats."""
         require_flags()
+        self._is_lenient = is_lenient
         self.root, order = root, in_order(root)
         bounded = Bounded()
         pending = [arg for each in order if each.varies for arg in each.args] or [root]
@@ -275,22 +277,29 @@ class FloatProgram:
     def every_step(self, inputs: Mapping[str, Array]) -> Callable[[Node], Array]:
         """Gives any step's cells, with the right signs though perhaps not the right scales."""
         with suppress(FloatingPointError), raising():
-            runner = _Floats(inputs)
-            runner.stored = self.floats.copy()
-            if self.fits and runner.run(self.root) is not None:
+            if self.fits and (runner := self._in_floats(inputs)).run(self.root) is not None:
                 return runner.run
         wide = Bounded({name: Bounds(cells) for name, cells in inputs.items()})
+        if self.fits and self._is_lenient and np.isnan(wide.run(self.root).cells).any():
+            return self._in_floats(inputs).run
         return lambda node: wide.run(node).cells
+
+    def _in_floats(self, inputs: Mapping[str, Array]) -> _Floats:
+        runner = _Floats(inputs)
+        runner.stored = self.floats.copy()
+        return runner
 
     def run(self, inputs: Mapping[str, Array]) -> Array:
         if self.fits:
             with suppress(FloatingPointError), raising():
                 if self.line:
                     return np.asarray(self.line.run(inputs)[self.line.slots[self.root]])
-                runner = _Floats(inputs)
-                runner.stored = self.floats.copy()
-                return runner.run(self.root)
+                return self._in_floats(inputs).run(self.root)
         wide = Bounded({name: Bounds(cells) for name, cells in inputs.items()})
         wide.stored = self.fixed.copy()
         with np.errstate(all="ignore"):
-            return _midpoints(wide.run(self.root))
+            found = _midpoints(wide.run(self.root))
+            if not (self.fits and self._is_lenient and np.isnan(found).any()):
+                return found
+            plain = self._in_floats(inputs).run(self.root)
+            return np.where(np.isnan(found) & np.isfinite(plain), plain, found)

@@ -281,8 +281,9 @@ def _checker(signs: Array, old: Node, new: Node) -> Callable[[Any], Any]:
 class SmoothProgram:
     """Its inputs have no axis of points. It may be NaN where the graph is."""
 
-    def __init__(self, root: Node, inputs: Sequence[Node]) -> None:
-        self.root, self.inputs, self.careful = root, inputs, FloatProgram(root)
+    def __init__(self, root: Node, inputs: Sequence[Node], is_lenient: bool = False) -> None:
+        self.root, self.inputs, self.careful = root, inputs, FloatProgram(root, is_lenient)
+        self._is_lenient = is_lenient
         self._smooth: _Smooth | None = None
         self._traces, self._misses = 0, _MISSES_BEFORE_A_TRACE
 
@@ -297,7 +298,7 @@ class SmoothProgram:
             index = tuple((e, Codes((axis,), places.clip(0, e.size - 1))) for e in given.axes)
             is_own = truths((axis,), (places >= 0) & (places < given.size))
             slopes.append(build.step(Op.GUARD, is_own, build.gather(slope, index)))
-        return FloatProgram(build.having(build.add(*slopes), axis))
+        return FloatProgram(build.having(build.add(*slopes), axis), self._is_lenient)
 
     def run(self, inputs: Mapping[str, Array], with_slopes: bool = True) -> tuple[float, list[Any]]:
         """The value, and the slopes by each input. Slopes that are all alike may be one number."""

@@ -53,7 +53,7 @@ class InArrays:
         try:
             root, widths, totals = problem.graph(case, inputs)
             root = build.multiply(root, *map(build.defined, (*widths, *totals)))
-            self._program = SmoothProgram(root, inputs)
+            self._program = SmoothProgram(root, inputs, is_lenient=True)
         except DECLINED as declined:
             self._obstacle = getattr(declined, "term", None)
 

@@ -169,7 +169,9 @@ class Space:
         self.free: Sequence[Free] = self.scene.spec.fit or ()
         self.fitted = {each.parameter for each in self.free}
         ranged = (each for each in self.free if isinstance(each.values, Interval))
-        self.blocks = [self._block(each, number) for number, each in enumerate(ranged)]
+        # Parameters with the same members share an axis, so what they make is made once for each.
+        self._indexes: dict[tuple[str, ...], int] = {}
+        self.blocks = [*map(self._block, ranged)]
         self.names = tuple(name for each in self.blocks for name in each.labels[: each.count])
         if len(self.names) > MOST_COORDINATES:
             message = f"this fit is past the limit of {MOST_COORDINATES:,} parameters"
@@ -194,8 +196,9 @@ class Space:
             raise error.at(term.node) from None
         return [*map(as_member, items)]
 
-    def _block(self, free: Free, number: int) -> Block:
+    def _block(self, free: Free) -> Block:
         members = self.listed(free.index.items) if free.index else None
+        number = self._indexes.setdefault((*map(field_name, members or ()),), len(self._indexes))
         block = Block(free, self.scene.program, members, number)
         self._check_entry(block)
         if block.reads.isdisjoint(self.fitted):

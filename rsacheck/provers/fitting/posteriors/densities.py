@@ -118,7 +118,7 @@ class Density:
         try:
             root, priors, totals = problem.graph(case, inputs, self._transform)
             root = build.multiply(build.add(root, *priors), *map(build.defined, totals))
-            self._program = SmoothProgram(root, inputs)
+            self._program = SmoothProgram(root, inputs, is_lenient=True)
         except DECLINED as declined:
             what = where_in_file(getattr(declined, "term", None) or problem.term)
             raise Undecided(f"the sampler needs a slope, and {what} has none") from None

@@ -46,7 +46,11 @@ def _run(root: Node, along: Axes, points: Axis, given: Mapping[Node, Array]) -> 
     """The root's cells, with a row for each row of what the inputs are given."""
     if not {*root.axes} <= {points, *along}:
         raise Declined
-    program, count, lots = FloatProgram(root), len(next(iter(given.values()), [0])), []
+    program, count, lots = (
+        FloatProgram(root, is_lenient=True),
+        len(next(iter(given.values()), [0])),
+        [],
+    )
     for start in range(0, count, points.size):
         clock.check()
         inputs = {}
