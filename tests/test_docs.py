@@ -15,7 +15,7 @@ Comments on the lines before a block change that:
 
     <!-- file: data/x.csv -->   write the block, of any kind, to this file
     <!-- exit: 1 -->            verifying this findings file must give this status
-    <!-- needs: matplotlib -->  run it only if this is installed; also pandas, transformers, lean
+    <!-- needs: matplotlib -->  run it only if this is installed, or another of INSTALLED
     <!-- untested: reason -->   do not run it
 
 Do not show output that depends on how many findings ship. Relative links must resolve, and so must
@@ -46,6 +46,7 @@ FILE_COMMENT = re.compile(r"# (?P<name>\S+\.ya?ml)(?P<excerpt> \(excerpt\))? *\n
 INSTALLED = {
     "matplotlib": lambda: importlib.util.find_spec("matplotlib"),
     "pandas": lambda: importlib.util.find_spec("pandas"),
+    "nutpie": lambda: importlib.util.find_spec("nutpie"),
     "transformers": lambda: importlib.util.find_spec("transformers"),
     "lean": lambda: shutil.which("lean"),
 }

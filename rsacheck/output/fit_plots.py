@@ -68,7 +68,7 @@ def _beside_people(fits: Sequence[SceneFit]) -> _Part:
     if are_proportions:
         labels = ("people (proportion)", "model (probability)")
     if cells[0].predictive:
-        labels = labels[0], "model (mean; bars: 95% predictive)"
+        labels = labels[0], "model, 95% predictive bars"
     named = sorted(responses) if 1 < len(responses) <= len(figures.COLOURS) else []
 
     def draw(canvas: Any) -> None:

@@ -8,10 +8,14 @@ from scipy import optimize, stats
 import rsacheck
 from rsacheck.arithmetic.kernels import CERTAIN
 from rsacheck.arithmetic.primitives.beta_cdf import BETA_CDF
+from rsacheck.arithmetic.primitives.floor import FLOOR
+from rsacheck.arithmetic.primitives.gamma_cdf import GAMMA_CDF
 from rsacheck.arithmetic.primitives.lgamma import LGAMMA
+from rsacheck.arithmetic.primitives.logistic import LOGISTIC
 from rsacheck.arithmetic.primitives.normal_cdf import NORMAL_CDF
+from rsacheck.base.errors import DECLINED
 from rsacheck.engines.graph.arithmetic import computed
-from rsacheck.engines.graph.nodes import Declined, Op, node
+from rsacheck.engines.graph.nodes import Op, node
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.functions.declaration import BuiltIn, Order
 from rsacheck.language.functions.summaries import max_
@@ -20,6 +24,7 @@ CHANCE = np.random.default_rng(0)
 SIZES = np.concatenate([np.exp(CHANCE.normal(0, s, 60)) for s in (0.3, 2, 40)])
 SIGNED = np.concatenate([CHANCE.normal(0, s, 60) for s in (0.1, 5, 400)])
 CURVED = [
+    (LOGISTIC, SIGNED, lambda x: -mpmath.log1p(mpmath.exp(-x)), lambda x: 1 / (1 + mpmath.exp(x))),
     (LGAMMA, SIZES, mpmath.loggamma, mpmath.digamma),
     (
         NORMAL_CDF,
@@ -47,6 +52,16 @@ def test_bounds_hold_inside_a_box(primitive, xs, true, _):
     for a, b, least, most in zip(low, high, *primitive.bounds([low], [high]), strict=True):
         for x in (a, b, (a + b) / 2, np.clip(1.4616321449683623, a, b)):
             assert least <= true(float(x)) <= most
+
+
+def test_bounds_of_gamma_cdf_and_floor():
+    low = np.exp(CHANCE.normal(1, 1.5, (2, 40)))
+    inside = low * CHANCE.uniform(1, 1.1, low.shape)
+    for primitive, true in ((GAMMA_CDF, stats.gamma.cdf), (FLOOR, np.floor)):
+        count = len(primitive.directions)
+        least, most = primitive.bounds([*low[:count]], [*low[:count] * 1.1])
+        value = true(*inside[:count])
+        assert ((least <= value * (1 + 1e-12)) & (value <= most * (1 + 1e-12))).all()
 
 
 def test_bounds_of_beta_cdf():
@@ -116,5 +131,5 @@ def test_a_new_function_that_uses_max_works_everywhere(check, monkeypatch):
 
 
 def test_a_function_that_asks_about_its_numbers_is_declined_by_the_graph():
-    with pytest.raises(Declined):
-        computed(BUILT_INS["floor"].run, node(Op.INPUT, detail=("x", ())))
+    with pytest.raises(DECLINED):
+        computed(BUILT_INS["range"].run, 0, node(Op.INPUT, detail=("x", ())))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import rsacheck
+from rsacheck.base.errors import SlowWay
 
 PLANE = {"fit": ["0 <= x <= 1", "0 <= y <= 1"]}
 # With no slope around it, bounds would guide the search.
@@ -125,8 +126,10 @@ def test_own_names_win(check):
 
 def test_an_expression_that_no_tape_holds_has_a_lower_bound_alone(check):
     scene = {"fit": ["0 <= x <= 3"]}
-    assert check("best(floor(x)) >= 2", scene).verdict == "proved"
-    assert check("best(floor(x)) < 5", scene).verdict == "unknown"
+    with pytest.warns(SlowWay):
+        assert check("best(count(range(0, floor(x)))) >= 2", scene).verdict == "proved"
+        assert check("best(count(range(0, floor(x)))) < 5", scene).verdict == "unknown"
+    assert check("best(floor(x)) < 3.5", scene).verdict == "proved"
 
 
 def test_a_weight_that_nothing_reads_still_limits_the_ranges(check):

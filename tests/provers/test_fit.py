@@ -65,7 +65,11 @@ def test_a_proof_replaces_the_point_that_the_search_found(fits, write):
 
 
 def test_a_gap_that_stays_open(cli, write):
-    path = write(json.dumps({"define": {"log_likelihood": "-floor(x)"}, "fit": ["0 <= x <= 2"]}))
+    path = write(
+        json.dumps(
+            {"define": {"log_likelihood": "-count(range(0, floor(x)))"}, "fit": ["0 <= x <= 2"]}
+        )
+    )
     result = cli("fit", path, "--prove", "--starts", 2)
     assert result.exit_code == 3 and "no bound was reached" in result.output
 

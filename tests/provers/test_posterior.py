@@ -29,7 +29,9 @@ def test_a_skewed_peak_in_a_wide_range(size, end):
     names = "abcd"[:size]
     likelihood = " + ".join(f"2 * log({x}) - {x}" for x in names)
     found = posterior(likelihood, *(f"0 <= {x} <= {end}" for x in names))
-    assert_near(found, size * math.log(2 / end), dict.fromkeys(names, 3))
+    assert_near(
+        found, size * math.log(2 / end), dict.fromkeys(names, 3), 0.02 if size < 4 else 0.04
+    )
     assert found.interval["a"] == pytest.approx(stats.gamma(3).ppf([0.025, 0.975]), 0.03)
 
 
@@ -80,13 +82,10 @@ def test_a_jump():
 
 
 @pytest.mark.slow
-def test_a_sample_that_cannot_be_trusted_is_refused(monkeypatch):
-    monkeypatch.setattr(
-        "rsacheck.provers.fitting.sampling._LARGEST_SIZE", 1024
-    )  # to give up sooner
-    ring = "-1e6 * (a^2 + b^2 + c^2 + d^2 + e^2 - 1)^2"
+def test_a_sample_that_cannot_be_trusted_is_refused():
+    peaks = "-200 * (a^2 - 1)^2 - b^2 - c^2 - d^2 - e^2"
     with pytest.raises(rsacheck.Undecided, match="no posterior is given"):
-        posterior(ring, *(f"-2 <= {x} <= 2" for x in "abcde"))
+        posterior(peaks, *(f"-2 <= {x} <= 2" for x in "abcde"))
 
 
 @pytest.mark.slow

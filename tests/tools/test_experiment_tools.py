@@ -82,6 +82,9 @@ READERS = [
     ("bic > 0", {*EDITS}),
     ("best(log_likelihood) > -99", {*EDITS}),
     ("best(noise) > 0", {"fit"}),
+    ("log_marginal < 0", {*EDITS}),
+    ("loo < 0", {*EDITS}),
+    ("posterior(noise).mean > 0", {*EDITS}),
     (FITTED, {*EDITS}),
     (ONE_TRIAL, set()),
 ]
@@ -172,6 +175,26 @@ def test_diff_counts_another_likelihood(claim, scenes):
     assert weakenings(claim, *scenes)
 
 
+@pytest.mark.parametrize(
+    ("claim", "key", "old", "new"),
+    [
+        ("log_marginal < 0", "fit", ["noise ~ beta(1, 9)"], ["noise ~ beta(2, 9)"]),
+        ("loo < 0", "fit", ["0 <= noise <= 1"], ["0 <= noise <= 1", "noise ~ beta(2, 9)"]),
+        ("aic > 0", "fit", ["0 <= noise <= 1 - 1/e"], ["0 <= noise <= 1 - 2/e"]),
+        ("held_out < 0", "folds", "trial.said", "trial.other"),
+    ],
+)
+def test_diff_counts_a_prior_and_folds(claim, key, old, new):
+    assert weakenings(claim, having(**{key: old}), having(**{key: new})) == [
+        f"the {key} that it reads changed"
+    ]
+
+
+def test_diff_follows_a_prior_into_its_definitions():
+    old, new = (having({"shape": n}, fit=["noise ~ beta(shape, 9)"]) for n in (1, 2))
+    assert weakenings("log_marginal < 0", old, new)
+
+
 def test_diff_counts_a_name_that_hides_aic():
     assert weakenings("aic > 0", SCENE, having(parameters={"noise": 0.1, "aic": 1}))
 
@@ -184,6 +207,7 @@ def test_diff_counts_a_name_that_hides_aic():
         (FITTED, {**FITTED, "starts": 2}, "it now trusts a search, by starts"),
         ({**FITTED, "starts": 2}, {**FITTED, "starts": 3}, "its starts changed"),
         ({"claim": "aic > 0", "starts": 2}, "aic > 0", None),
+        ("loo < 0", {"claim": "loo < 0", "draws": 800}, "it now trusts an estimate, by draws"),
     ],
 )
 def test_diff_counts_a_search(old, new, expected):

@@ -18,6 +18,7 @@ from rsacheck.engines.boxes.frontier import NO_CUT, best_cuts, halves
 from rsacheck.engines.boxes.tape import Tape
 
 _SLACK = 1e-8  # for the rounding of the few logarithms that make one bound, as a share too
+_MOST_BOXES = 600_000
 _NEGLIGIBLE = 20.0  # in nats, below what the boxes surely hold
 
 # For each input of each box, four logarithms: a lower and an upper bound on the prior's mass, and
@@ -89,7 +90,11 @@ class Masses:
             most = np.where(is_empty, -math.inf, np.fmin(most, math.inf))
             least = np.where(above.is_sound, np.fmax(least, -math.inf), -math.inf)
             guess = np.fmax(np.minimum(above.centre + most_mass.sum(0), most), least)
-        cuts = best_cuts(above._replace(blame=above.blame + below.blame), low, high, self.whole)
+            # What the tape blames on no input, as beside a logarithm of 0, is the widest ones'.
+            blame, shares = above.blame + below.blame, (high - low) / np.fmax(self.whole, 1e-300)
+            rest = np.fmin(most - least, _NEGLIGIBLE) - 2 * blame.sum(0)
+            blame = blame + np.fmax(rest, 0) * shares / np.fmax(shares.sum(0), 1e-300)
+        cuts = best_cuts(above._replace(blame=blame), low, high, self.whole)
         return _Boxes(low, high, least, most, guess, cuts)
 
     def bounds(self) -> tuple[float, float, float]:
@@ -112,7 +117,7 @@ class Masses:
 
     @property
     def is_final(self) -> bool:
-        return not len(self.boxes.cuts)
+        return not 0 < len(self.boxes.cuts) < _MOST_BOXES
 
     def advance(self, most: int) -> int:
         """Halves the boxes that leave most in doubt: of the upper bound, and of the estimate."""

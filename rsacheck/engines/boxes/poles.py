@@ -19,9 +19,9 @@ _DEEPEST = 8
 _ROUNDING = 1e-9  # as a share, which is far more than the few steps here can lose
 
 
-class Pole(NamedTuple):
+class LogPole(NamedTuple):
     logarithm: Formula  # of x
-    count: int  # n
+    rise: int  # n
     degree: int  # k
     weight: Formula  # a
     places: list[int]  # of the terms that it stands for
@@ -42,7 +42,7 @@ def _apart(
     return 0, term
 
 
-def poles_of(algebra: LogBuilder, terms: Terms) -> Iterator[Pole]:
+def poles_of(algebra: LogBuilder, terms: Terms) -> Iterator[LogPole]:
     """No two stand for the same term."""
     taken: set[int] = set()
     for each, n in collected(terms):
@@ -54,12 +54,12 @@ def poles_of(algebra: LogBuilder, terms: Terms) -> Iterator[Pole]:
                 weight = algebra.linear(collected((parts[i][1], -terms[i][1]) for i in own))
                 own += [i for i, (term, _) in enumerate(terms) if term is each]
                 taken.update(own)
-                yield Pole(each, -n, degree, weight, own)
+                yield LogPole(each, -n, degree, weight, own)
 
 
-def highest(pole: Pole, most_log: Array, least_weight: Array) -> Array:
+def highest(pole: LogPole, most_log: Array, least_weight: Array) -> Array:
     """An upper bound on a pole's terms. NaN says nothing."""
-    n, k, weight = pole.count, pole.degree, np.where(least_weight > 0, least_weight, np.nan)
+    n, k, weight = pole.rise, pole.degree, np.where(least_weight > 0, least_weight, np.nan)
     at_the_peak = n / k * (CERTAIN.log(n / k / weight) - 1)
     fall = down(weight * exp_down(down(-k * most_log, _ROUNDING)), _ROUNDING)
     at_the_end = up(-n * most_log, _ROUNDING) - fall

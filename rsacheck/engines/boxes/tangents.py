@@ -24,7 +24,7 @@ def log_sum_remainders(tape: Tape, spans: Spans, rounding: float) -> dict[Layer,
     tilts, radii = np.zeros((tape.inputs, *reaches.shape)), np.where(is_wild, np.nan, reaches)
     for place in range(tape.inputs):
         tilts[place, place], radii[place] = radii[place], 0
-    found = {}
+    found: dict[Layer, Array] = {}
     for layer in tape.layers:
         args, own = Spans(*(each.take(layer.args, 0) for each in spans)), spans.rows(layer.out)
         slopes, theirs = layer.slopes(args.centre, own.centre, CERTAIN), tilts.take(layer.args, 1)

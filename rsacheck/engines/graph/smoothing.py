@@ -269,7 +269,7 @@ class _Smooth:
 def _checker(signs: Array, old: Node, new: Node) -> Callable[[Any], Any]:
     """Whether each cell that had a sign, or was 0, still does."""
     if (signs > 0).all():
-        return (lambda x: np.minimum.reduce(x, None) > _SMALLEST) if new.axes else _SMALLEST.__lt__
+        return (lambda x: x.min() > _SMALLEST) if new.axes else lambda x: x > _SMALLEST
     is_zero, subscript = signs == 0, spreader(new.axes, old.axes)
     signs = np.nan_to_num(signs)
     others = 1.0 - np.abs(signs)

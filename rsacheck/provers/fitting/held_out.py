@@ -35,13 +35,13 @@ def folds_of(problem: Problem) -> list[tuple[Value, list[Value]]]:
 
     def divided(home: Model) -> list[tuple[Value, list[Value]]]:
         model, found = home.peers[scene], dict[Hashable, tuple[Value, list[Value]]]()
-        counted = {id(trial) for trial, weight in with_weights(model) if weight != 0}
+        counted = {cache_key(trial) for trial, _ in with_weights(model)}
         for trial in trials_of(model):
             name = evaluated(model.in_trial(trial), written)
             if name is MISSING or not is_exact(name):
                 raise InputError(f"{in_words(scene.spec, trial)} is in no fold", written)
             found.setdefault(cache_key(name), (name, []))[1].extend(
-                [trial] * (id(trial) in counted)
+                [trial] * (cache_key(trial) in counted)
             )
         return [*found.values()]
 
@@ -71,6 +71,7 @@ def _refuse_open(name: Value, tested: Problem, point: Point, unsettled: Sequence
     if any(each in tested.names for each in unsettled):
         landscape = Landscape(tested, point.case, tested.sides)
         inside = landscape.shares(np.array(point.numbers, float)[:, None]).clip(0.01, 0.99)
+        inside += 0.037 * (0.513 - inside)  # or the fold's own best point would hide its slope
         slopes = landscape.evaluator.gradients(landscape.points(inside))[1][:, 0]
     for each in unsettled:
         if each not in tested.names or not abs(slopes[tested.names.index(each)]) < 1e-9:

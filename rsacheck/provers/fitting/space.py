@@ -67,7 +67,7 @@ def from_box(numbers: Arithmetic, share: Any, low: Any, high: Any) -> Any:
     )
 
 
-class Block:
+class ParameterBlock:
     """One entry of `fit`, with a coordinate for each of its members."""
 
     def __init__(
@@ -138,7 +138,7 @@ class Block:
 
 
 # From a block, its coordinates and its setup, to its values and a number that goes with them.
-Transform: TypeAlias = Callable[[Block, Node, Setup], tuple[Node, Node]]
+Transform: TypeAlias = Callable[[ParameterBlock, Node, Setup], tuple[Node, Node]]
 
 
 def _broken_stick(numbers: Arithmetic, parts: Sequence[Any]) -> Iterator[Any]:
@@ -149,7 +149,7 @@ def _broken_stick(numbers: Arithmetic, parts: Sequence[Any]) -> Iterator[Any]:
     yield rest
 
 
-def in_a_box(block: Block, coordinates: Node, setup: Setup) -> tuple[Node, Node]:
+def in_a_box(block: ParameterBlock, coordinates: Node, setup: Setup) -> tuple[Node, Node]:
     """The `Transform` of a box. Its number is defined where the range is not empty."""
     numbers = GraphArithmetic()
     if block.own_side:
@@ -196,10 +196,10 @@ class Space:
             raise error.at(term.node) from None
         return [*map(as_member, items)]
 
-    def _block(self, free: Free) -> Block:
+    def _block(self, free: Free) -> ParameterBlock:
         members = self.listed(free.index.items) if free.index else None
         number = self._indexes.setdefault((*map(field_name, members or ()),), len(self._indexes))
-        block = Block(free, self.scene.program, members, number)
+        block = ParameterBlock(free, self.scene.program, members, number)
         self._check_entry(block)
         if block.reads.isdisjoint(self.fitted):
             setups = self.setups(block, {})
@@ -217,7 +217,7 @@ class Space:
                 block.own_side = Interval(low, high, True, True)
         return block
 
-    def _check_entry(self, block: Block) -> None:
+    def _check_entry(self, block: ParameterBlock) -> None:
         free, name, scene = block.free, block.name, self.scene
         default = scene.spec.defaults.get(name)
         if block.members is None or name in scene.shaping or name == "alpha":
@@ -257,7 +257,7 @@ class Space:
         scenes = {**self.ladder.scenes, self.key: self.scene.with_defaults(values)}
         return Ladder(scenes, self.ladder.claims, checks_weights=self.fitted <= values.keys())
 
-    def setups(self, block: Block, values: Settings) -> list[Setup]:
+    def setups(self, block: ParameterBlock, values: Settings) -> list[Setup]:
         """For each member, in rationals or balls. `values` are those of the earlier parameters."""
         if not block.bodies and not block.family:
             return [Setup(block.cuts[0], block.cuts[1], (), block.cuts)] * block.count
@@ -286,7 +286,7 @@ class Space:
         except InputError as error:
             raise error.at((block.free.prior or block.free).written) from None
 
-    def _checked(self, block: Block, numbers: Arithmetic, setup: Setup) -> Setup:
+    def _checked(self, block: ParameterBlock, numbers: Arithmetic, setup: Setup) -> Setup:
         if setup.low is not None and setup.high is not None:
             is_empty = numbers.compare(setup.low, setup.high, POSITIVE | ZERO * bool(block.family))
             if is_empty is True and block.family:
@@ -345,7 +345,7 @@ class Space:
         return place, extras
 
 
-def _lowered(block: Block, place: Place, body: Body) -> Node:
+def _lowered(block: ParameterBlock, place: Place, body: Body) -> Node:
     bindings = {each: place.listing(block.members or (), block.axis) for each in body.variables}
     return as_node(place.inside(bindings).lower(body.term))
 

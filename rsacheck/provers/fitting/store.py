@@ -87,9 +87,11 @@ class Fits:
             best = self.maximum(problem, starts).after(0).point
             return self._once((problem, held_out, starts), lambda: held_out(problem, best, starts))
         from rsacheck.provers.fitting.posteriors import estimates
-        from rsacheck.provers.fitting.posteriors.posterior import Posterior
+        from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
 
-        posterior = self._once((problem, Posterior, draws), lambda: Posterior(problem, draws))
+        posterior = self._once(
+            (problem, WholePosterior, draws), lambda: WholePosterior(problem, draws)
+        )
         if summary.kind is SummaryKind.POSTERIOR:
             key = posterior, self.problem(summary, settings, bindings)
             return self._once(key, lambda: estimates.of_term(posterior, summary.body, bindings))

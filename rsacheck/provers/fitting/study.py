@@ -202,11 +202,11 @@ def _fit(name: str, problem: Problem, store: Fits, options: FitOptions) -> Scene
         lower, upper = bounds.lower, bounds.upper if options.prove else None
         points = [Found(bounds.lower, bounds.point), *maximum.others]
     if options.posterior:
-        from rsacheck.provers.fitting.posteriors.posterior import Posterior
+        from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
         from rsacheck.provers.fitting.posteriors.summaries import summary
 
         with clock.running():
-            posterior = summary(Posterior(problem, USUAL_DRAWS, points))
+            posterior = summary(WholePosterior(problem, USUAL_DRAWS, points))
             values = posterior.centre if lower is None else values
     given = {n: v for n, v in problem.settings.items() if n in problem.scene.spec.settable}
     with clock.running():

@@ -114,7 +114,7 @@ class Translator:
             case terms.Levelled():
                 return self._levelled(term)
             case terms.FitSummary():
-                raise LeftOut("it reads a best fit")
+                raise LeftOut("it reads a fit")
             case terms.At():
                 settings = {name: self.source(each) for name, each in term.settings.items()}
                 return entries.at(settings, lambda: self.source(term.body))

@@ -78,7 +78,7 @@ def require_point_claim(finding: Finding) -> None:
         case _:
             assert_never(finding.quantifier)
     if finding.is_fitted or finding.starts:
-        raise LeftOut("it reads a best fit")
+        raise LeftOut("it reads a fit")
 
 
 def translate(
@@ -128,7 +128,7 @@ def _rehearsed(
 ) -> _Rehearsed:
     require_point_claim(finding)
     if result.verdict == Verdict.OBSERVED:
-        raise LeftOut("it reads a language model")
+        raise LeftOut("it rests on a language model or an estimate")
     if result.verdict not in (Verdict.PROVED, Verdict.REFUTED):
         raise LeftOut(f"its verdict is {result.verdict}")
     ladder = checker.ladder_for(finding)

@@ -148,7 +148,11 @@ class Baseline:
         if not spec.fit:
             yield from self._of_findings
             return
-        sides = {f.parameter: f.values for f in spec.fit if isinstance(f.values, Interval)}
+        sides = {
+            f.parameter: f.values
+            for f in spec.fit
+            if isinstance(f.values, Interval) and not f.index
+        }
         inner = {name: _inner_part(side) for name, side in sides.items()}
         inside = points.settings_near(points.point_of(Patch(inner)))
         cases = self._cases(subject)
@@ -165,12 +169,18 @@ class Baseline:
 
         assert subject.ladder and subject.program.spec.fit
         place = subject.program.spec.fit[0].written
+        indexed = {each.parameter for each in subject.program.spec.fit if each.index}
         best = terms.FitSummary(place, subject.program, terms.Literal(place, 0))
         try:
-            cases = Problem(subject.ladder, best, {}).cases
+            problem = Problem(subject.ladder, best, {})
+            inside = [side.at(fmpq(2 + i % 3, 7)) for i, side in enumerate(problem.sides)]
+            cases = [
+                case | {n: x for n, x in problem.space.values(inside, case).items() if n in indexed}
+                for case in problem.cases
+            ]
         except (InputError, Undecided):
             cases = []
-        if not 0 < len(cases) <= _MOST_CASES:
+        if indexed or not 0 < len(cases) <= _MOST_CASES:
             subject.doubt = "it may matter at a value of the fit that was not tried"
         return cases[:_MOST_CASES] or [{}]
 

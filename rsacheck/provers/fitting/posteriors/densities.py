@@ -24,12 +24,12 @@ from rsacheck.provers.fitting.evaluators import at_coordinates
 from rsacheck.provers.fitting.float_functions import where_in_file
 from rsacheck.provers.fitting.posteriors.draws import Parameters, in_lots
 from rsacheck.provers.fitting.problem import Problem
-from rsacheck.provers.fitting.space import Block, Setup
+from rsacheck.provers.fitting.space import ParameterBlock, Setup
 
 _WIDE = 1000
 
 
-def can_shift(block: Block) -> bool:
+def can_shift(block: ParameterBlock) -> bool:
     """Whether a block can be drawn as standard scores, which its prior's arguments then move."""
     return block.family in (NORMAL, LOGNORMAL) and block.cuts == [None, None]
 
@@ -39,7 +39,7 @@ def is_hierarchical(problem: Problem) -> bool:
     return any(each.family and not names.isdisjoint(each.reads) for each in problem.space.blocks)
 
 
-def _angles(block: Block) -> tuple[fmpq, fmpq] | None:
+def _angles(block: ParameterBlock) -> tuple[fmpq, fmpq] | None:
     """A wide range round 0 is gone through by magnitudes, as the sinh of these angles."""
     low, high = map(float, ends_of(block.own_side)) if block.own_side else (0, 0)
     if not (low < 0 < high and high - low > _WIDE):
@@ -57,7 +57,7 @@ def _as_beta(numbers: GraphArithmetic, free: Node, a: Any, b: Any) -> tuple[Any,
     return sides[0], sides[1], numbers.add((*logs, numbers.apply(LGAMMA, numbers.add((a, b)))))
 
 
-def _shares(block: Block, free: Node, setup: Setup) -> tuple[Node, Node]:
+def _shares(block: ParameterBlock, free: Node, setup: Setup) -> tuple[Node, Node]:
     numbers, whole = GraphArithmetic(), build.having(as_step(setup.arguments[0]), block.axis)
     shapes = [build.part(whole, block.axis, i) for i in range(block.axis.size)]
     shares, densities, rest = [], [], as_step(1)
@@ -70,7 +70,7 @@ def _shares(block: Block, free: Node, setup: Setup) -> tuple[Node, Node]:
     return build.stack(block.axis, [*shares, rest]), build.stack(block.axis, [*densities, ZERO])
 
 
-def _between_ends(numbers: GraphArithmetic, block: Block, free: Node, setup: Setup) -> Any:
+def _between_ends(numbers: GraphArithmetic, block: ParameterBlock, free: Node, setup: Setup) -> Any:
     """The parameter, and the log of its slope as a share of its range."""
     share, rest, slope = _as_beta(numbers, free, 1, 1)
     low, high = (angles := _angles(block)) or setup[:2]
@@ -82,7 +82,9 @@ def _between_ends(numbers: GraphArithmetic, block: Block, free: Node, setup: Set
     return numbers.divide(numbers.subtract(up, down), 2), numbers.add((slope, numbers.log(stretch)))
 
 
-def _without_ends(block: Block, free: Node, setup: Setup, is_shifted: bool) -> tuple[Node, Node]:
+def _without_ends(
+    block: ParameterBlock, free: Node, setup: Setup, is_shifted: bool
+) -> tuple[Node, Node]:
     """The `Transform` of these coordinates. Its number is the log of their prior density."""
     numbers, family, (low, high, arguments, _) = GraphArithmetic(), block.family, setup
     if family is DIRICHLET:

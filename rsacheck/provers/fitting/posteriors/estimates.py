@@ -16,7 +16,7 @@ from rsacheck.language.resolution import terms, trials
 from rsacheck.language.resolution.terms import Term, Variable
 from rsacheck.provers.fitting.estimates import Estimate
 from rsacheck.provers.fitting.posteriors.draws import Draws
-from rsacheck.provers.fitting.posteriors.posterior import Posterior
+from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
 from rsacheck.provers.fitting.posteriors.sampling import quietly, require_extra
 from rsacheck.provers.fitting.predictions import Predictor
 from rsacheck.provers.proving.comparability import why_not_counts
@@ -32,7 +32,7 @@ def _around(centre: float, error: float) -> tuple[float, float, float]:
     return centre - _ERRORS * error, centre, centre + _ERRORS * error
 
 
-def _in_words(posterior: Posterior) -> str:
+def _in_words(posterior: WholePosterior) -> str:
     if not (checks := posterior.checks):
         return f"by quadrature and {posterior.count:,} draws"
     return (
@@ -41,7 +41,7 @@ def _in_words(posterior: Posterior) -> str:
     )
 
 
-def log_marginal(posterior: Posterior) -> Estimate:
+def log_marginal(posterior: WholePosterior) -> Estimate:
     value, error = posterior.log_marginal
     if not error <= _LARGEST_BRIDGE_ERROR:
         raise Undecided(
@@ -50,7 +50,7 @@ def log_marginal(posterior: Posterior) -> Estimate:
     return Estimate({"": _around(value, error + 1e-5)}, _in_words(posterior))
 
 
-def of_term(posterior: Posterior, term: Term, bindings: Mapping[Variable, Value]) -> Estimate:
+def of_term(posterior: WholePosterior, term: Term, bindings: Mapping[Variable, Value]) -> Estimate:
     draws = posterior.draws
     values = draws.values(term, bindings)
     if not np.isfinite(values).all():
@@ -92,7 +92,7 @@ def _quantile(draws: Draws, values: Array, level: float) -> tuple[float, float, 
     )
 
 
-def loo(posterior: Posterior) -> Estimate:
+def loo(posterior: WholePosterior) -> Estimate:
     """A trial of weight n is n trials, and one of them is left out at a time."""
     arviz, problem, draws = require_extra("loo"), posterior.problem, posterior.draws
     scene = problem.scene.program

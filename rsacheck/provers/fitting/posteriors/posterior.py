@@ -92,7 +92,7 @@ def _integrated(problem: Problem, case: int, found: Sequence[Found]) -> ByQuadra
     return ByQuadrature(landscape, integral, integral.top + math.log(mass), error)
 
 
-class Posterior:
+class WholePosterior:
     """A poor one raises `Undecided`. The listed parameters are summed out."""
 
     def __init__(self, problem: Problem, count: int, found: Sequence[Found] | None = None) -> None:

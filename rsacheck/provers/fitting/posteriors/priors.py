@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from rsacheck.language.functions.priors import BETA, DIRICHLET, Family
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.space import Setup, from_box
 
-_BITS = 256
+_BITS, _MOST_KEPT = 256, 50_000
 _NUMBERS = Balls(_BITS, 1 << 16)
 
 
@@ -40,8 +41,8 @@ class CoordinatePrior:
 
     def __init__(self, side: Interval, family: Family | None, setup: Setup, is_own: bool) -> None:
         self.side, self.family, self.setup, self.is_own = side, family, setup, is_own
-        self._below = cache(self._mass_below)
-        self._between = cache(self._logs_between)
+        self._below = lru_cache(_MOST_KEPT)(self._mass_below)
+        self._between = lru_cache(_MOST_KEPT)(self._logs_between)
 
     def log_masses(self, low: Array, high: Array) -> Array:
         """The four logarithms of `PriorMasses`, for each interval."""
@@ -109,7 +110,9 @@ class CoordinatePrior:
         known, low, high = self._in_floats()
         mass = max(known.cdf(high) - known.cdf(low), known.sf(low) - known.sf(high))
         below, above = known.cdf(low) + mass * ndtr(scores), known.sf(high) + mass * ndtr(-scores)
-        x = np.clip(np.where(below < above, known.ppf(below), known.isf(above)), low, high)
+        with warnings.catch_warnings():  # SciPy's roots are rough in the farthest tails
+            warnings.simplefilter("ignore", RuntimeWarning)
+            x = np.clip(np.where(below < above, known.ppf(below), known.isf(above)), low, high)
         if self.is_own or math.isfinite(high - low):
             return np.asarray(x if self.is_own else (x - low) / (high - low))
         if math.isinf(low) and math.isinf(high):

@@ -21,6 +21,7 @@ CHAINS = 4
 LARGEST_R_HAT, FEWEST_EFFECTIVE = 1.02, 200
 _TUNING = 200
 _STARTS, _TRIES_FOR_A_START = 12, 200
+_FARTHEST_START = 1000  # in nats below a peak; a chain from farther may not arrive in time
 _NEGLIGIBLE = 12  # in nats, of the mass round a peak
 
 
@@ -156,6 +157,9 @@ def _peak(density: Density, start: Array) -> _Peak:
     (value, slopes), steps = density(point), np.eye(density.size) * 1e-7
     bends = np.array([(slopes - density(point + step)[1])[i] for i, step in enumerate(steps)]) * 1e7
     widths = np.maximum(np.abs(bends), 0.25) ** -0.5
+    is_too_far = density(start)[0] < value - _FARTHEST_START
+    start = point + 2 * widths * np.sign(start - point) if is_too_far else start
+    start = start if math.isfinite(density(start)[0]) else point
     return _Peak(value + float(np.log(widths).sum()), point, widths, start)
 
 

@@ -13,16 +13,17 @@ from rsacheck.base.values.kinds import RATIONAL, Value, is_truth_value
 from rsacheck.language.model.scenes import Settings
 from rsacheck.provers.fitting.posteriors.draws import as_settings
 from rsacheck.provers.fitting.posteriors.estimates import ENDS
-from rsacheck.provers.fitting.posteriors.posterior import Posterior
+from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
 
 _LARGEST_SAMPLE = 1e9
+_ERRORS = 3  # standard errors, in the error of what is drawn
 
 
 @dataclass
 class PosteriorSummary:
     """A member of an indexed parameter goes by its label, such as `keen[ann]`."""
 
-    whole: Posterior
+    whole: WholePosterior
     log_marginal_likelihood: float
     error: float
     effective_sample_size: float = _LARGEST_SAMPLE
@@ -40,8 +41,9 @@ class PosteriorSummary:
         return as_settings(draws.problem, case, means)
 
 
-def summary(posterior: Posterior) -> PosteriorSummary:
-    found, problem = PosteriorSummary(posterior, *posterior.log_marginal), posterior.problem
+def summary(posterior: WholePosterior) -> PosteriorSummary:
+    (value, error), problem = posterior.log_marginal, posterior.problem
+    found = PosteriorSummary(posterior, value, error * (_ERRORS if posterior.is_sampled else 1))
     if not posterior.is_sampled and all(each.own_side for each in problem.space.blocks):
         _add_integrated(found)
     else:
@@ -56,7 +58,7 @@ def _add_drawn(found: PosteriorSummary) -> None:
     for label, values in draws.columns():
         size = draws.size_of(values)
         found.mean[label] = float(values.mean())
-        found.mean_error[label] = float(values.std()) / math.sqrt(size)
+        found.mean_error[label] = _ERRORS * float(values.std()) / math.sqrt(size)
         found.interval[label] = tuple(np.quantile(values, ENDS).tolist())
         found.effective_sample_size = checks.effective_size if checks else size
 
