@@ -208,6 +208,51 @@ def test_renaming_changes_no_verdict(check, monkeypatch, claim, scene):
         assert size(found_scene(quick)) == size(found_scene(slow))
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "S{k}_inc(u | w) == 0 or meaning(u, w) > 0",
+        "(L{k}(w | u) > 0) == (L{k-1}(w | u) > 0)",
+        "argmax(S{k}(* | w)) == argmax(S{k}(* | w))",
+    ],
+)
+def test_a_computed_level_is_searched_up_to_renaming(check, claim):
+    law = f"all({claim} for k in [1, 2] for u in utterances for w in worlds)"
+    written_out = check("all(S2(u | w) <= 1 for u in utterances for w in worlds)", for_scenes=SMALL)
+    result = check(law, for_scenes=SMALL)
+    assert (result.verdict, result.summary) == ("proved", written_out.summary)
+    assert "up to renaming" in result.summary
+
+
+FEWEST = "min(size(v) for v in worlds)"
+
+
+@pytest.mark.parametrize(
+    ("read", "entries"),
+    [
+        ("f{k}", {"f{n}": FEWEST, "f3": "size(worlds[0])"}),
+        ("f{k}", {"f{n}": "g{n-1}", "g{n}": FEWEST, "g2": "size(worlds[0])"}),
+        ("f{k}", {"f{n}": "size(g{n-1}[0])", "g{n}": "[]", "g0": "[]", "g2": "worlds"}),
+        ("f{k}", {"f{n}": "size(g{n-2}[0])", "g{n}": "worlds"}),
+        ("size(f{k}[0])", {"f{n}": "g{n-1}", "g{n}": "[]", "g0": "[]", "g2": "worlds"}),
+        ("size(w{k-2})", {}),
+    ],
+)
+def test_one_level_that_reads_the_order_keeps_every_renaming(check, read, entries):
+    """At level 3 each reads the first world, which has the fewest words in just one renaming."""
+    define = {"size(w)": "count(x for x in words if x != STOP and meaning(x, w) > 0)", **entries}
+    bounds = {"worlds": 2, "words": 2, "utterances": 2, "length": 1}
+    claim = f"all({read} == {FEWEST} for k in [3])"
+    assert check(claim, {"define": define}, for_scenes=bounds).verdict == "refuted"
+
+
+def test_one_agent_that_reads_the_order_keeps_every_renaming(check):
+    scene = {"agents": {"L3(w | u)": "w == worlds[0]"}}
+    law = "all(L{k}(w | u) <= 1 for k in [1, 3] for u in utterances for w in worlds)"
+    result = check(law, scene, for_scenes=SMALL)
+    assert result.summary == f"in all {len(list(every_scene(*SMALL.values())))} scenes"
+
+
 @pytest.mark.slow
 def test_the_sample_cases_pass(cli):
     assert cli("verify", CASES / "all_scenes", CASES / "generation").exit_code == 0

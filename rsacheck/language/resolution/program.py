@@ -45,10 +45,22 @@ class Program:
             self._functions[name] = self._function(definition, level, lenient)
         return self._functions[name]
 
-    def _function(self, definition: Definition, level: int | None, lenient: bool) -> Function:
+    def at_every_level(self, template: Definition) -> Function:
+        """An entry with `{n}`, with each level in it left open. It is not for evaluating."""
+        return self._function(template, 1, True, stands_for_every_level=True)
+
+    def _function(
+        self,
+        definition: Definition,
+        level: int | None,
+        lenient: bool,
+        stands_for_every_level: bool = False,
+    ) -> Function:
         if definition.standard and definition.name == LIKELIHOOD:
             return Function((), trials.log_likelihood(self), LIKELIHOOD, definition, (), None)
-        resolver = Resolver(self.scope, definition, level, lenient)
+        resolver = Resolver(
+            self.scope, definition, level, lenient, stands_for_every_level=stands_for_every_level
+        )
         domains = self._head_domains(definition, resolver)
         body = resolver.body(definition.body, definition.variables)
         name = at_level(definition.name, level or 0)

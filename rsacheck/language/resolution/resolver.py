@@ -162,7 +162,7 @@ class Resolver:
             spelt: dict[Syntax, str] = {named: filled(named.name, found)}
             return replace(self, lenient=True, spelt=spelt, resolved=parts).term(node)
 
-        return terms.Levelled(node, levels, tuple(parts.values()), at, tuple(possible))
+        return terms.Levelled(node, named.name, levels, tuple(parts.values()), at, tuple(possible))
 
     def _name(self, node: tree.Name) -> Term:
         if node.name == "_":

@@ -24,6 +24,8 @@ class Owner(Protocol):
 
     def function(self, name: str) -> Function: ...
 
+    def at_every_level(self, template: Definition) -> Function: ...
+
     def domain_sources(self, name: str) -> Sequence[Term]: ...
 
     def key_sources(self, key: str) -> Sequence[Term]: ...
@@ -143,6 +145,7 @@ class BuiltInCall(_Term):
 class Levelled(_Term):
     """A name or a call whose level is computed, as in `L{depth}(w | u)`."""
 
+    name: str  # with its braces
     levels: tuple[Term, ...]
     parts: tuple[Term, ...]  # the arguments, which its term has at every level
     at: Callable[[tuple[int, ...]], Term]

@@ -10,12 +10,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Final, assert_never
 
+from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import Value, names_in
+from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.functions.declaration import Order
 from rsacheck.language.model.scenes import Settings, Table
 from rsacheck.language.resolution import dependencies, terms
+from rsacheck.language.resolution.levels import filled, outline
 from rsacheck.language.resolution.program import Program
-from rsacheck.language.resolution.terms import OutcomeSlot, Term
+from rsacheck.language.resolution.terms import Function, OutcomeSlot, Owner, Term
 
 GENERATED_NAME: Final = re.compile("[wx][1-9][0-9]*")
 
@@ -23,6 +26,8 @@ GENERATED_NAME: Final = re.compile("[wx][1-9][0-9]*")
 # domain's members in its order, or a distribution over them. Two such are equal just if as sets.
 _STABLE: Final = ""  # a renaming changes only the names in it
 _LOOSE: Final = "?"  # a list of stable items, in an order that may change
+
+_Entry = terms.AgentName | terms.DefinitionCall | terms.DomainRead | terms.Parameter | terms.Data
 
 
 class _MayDepend(Exception):
@@ -67,6 +72,7 @@ class _Analysis:
     def __init__(self) -> None:
         self.kinds: dict[Term, str] = {}  # of the bodies of entries
         self.assumed: set[Term] = set()  # met again while being analysed
+        self.templates: dict[tuple[Owner, str], Function] = {}  # at every level
 
     def stable(self, *parts: Term) -> str:
         if any(self.kind(part) != _STABLE for part in parts):
@@ -104,13 +110,13 @@ class _Analysis:
             case terms.AgentName(is_language_model=False):
                 self._agent(term)
                 return _STABLE
-            case (
-                terms.AgentName()
-                | terms.LanguageModelRead()
-                | terms.Levelled()
-                | terms.FitSummary()
-            ):
+            case terms.AgentName() | terms.LanguageModelRead() | terms.FitSummary():
                 raise _MayDepend
+            case terms.Levelled():
+                try:
+                    return self._levelled(term)
+                except InputError:  # at a level that may never be picked
+                    raise _MayDepend from None
             case terms.BuiltInCall():
                 return self._built_in(term)
             case terms.At():
@@ -146,6 +152,38 @@ class _Analysis:
         function = term.scene.function(term.name)
         self._once(function.term)
         return list(map(self._once, function.domains))
+
+    def _levelled(self, term: terms.Levelled) -> str:
+        """Analyses each level that has an entry of its own, and one that stands for the rest."""
+        self.stable(*term.levels)
+        shape = outline(term.name)
+        if not _has_one_number(term.name) or shape in ("w0", "x0", *map(outline, BUILT_INS)):
+            raise _MayDepend
+        entries = [each for each in term.possible if isinstance(each, _Entry)]
+        names = [each.name for each in entries if outline(each.name) == shape]
+        levels = {0, *(int(re.sub("[^0-9]", "", name)) for name in names)}
+        beyond = max(levels) + 1
+        for scene in dict.fromkeys(each.scene for each in entries):
+            self._require_alike(scene, filled(term.name, [beyond]))
+        picked = (term.at((level,)) for level in sorted({*levels, beyond}))
+        return _either([self.kind(each) for each in picked if not isinstance(each, terms.Invalid)])
+
+    def _require_alike(self, scene: Owner, name: str) -> None:
+        """Requires that an entry with `{n}` has at every level the kinds that it has at this."""
+        heads = [each.name for each in scene.spec.templates if outline(each.name) == outline(name)]
+        if not all(map(_has_one_number, heads)):
+            raise _MayDepend
+        if not heads:
+            return
+        one = scene.function(name)
+        if (key := (scene, one.definition.name)) not in self.templates:
+            self.templates[key] = scene.at_every_level(one.definition)
+        every = self.templates[key]
+        bodies = every.term, *every.domains
+        if any(isinstance(part, terms.Invalid) for part in terms.walk(*bodies)):
+            raise _MayDepend  # it hides its arguments, and may be valid at some level
+        if [*map(self._once, bodies)] != [*map(self._once, (one.term, *one.domains))]:
+            raise _MayDepend
 
     def _comprehension(self, term: terms.Comprehension) -> str:
         kinds = [self.kind(loop.items) for loop in term.loops]
@@ -193,6 +231,11 @@ class _Analysis:
             case Order.SPREAD:
                 return self._spread(arguments)
         assert_never(term.function.order)
+
+
+def _has_one_number(name: str) -> bool:
+    """Whether a name's only number is its level, so that the level can be read off it."""
+    return bool(re.fullmatch(r"[^0-9{}]*\{[^{}]*\}[^0-9{}]*", name))
 
 
 def _either(kinds: Iterable[str]) -> str:
