@@ -113,6 +113,11 @@ class Clock:
     def is_running(self) -> bool:
         return self._thread.account.timed
 
+    @property
+    def allowance(self) -> float | None:
+        """The seconds that the block which ends soonest was allowed, if the clock is running."""
+        return self._thread.account.seconds if self.is_running else None
+
     def ignore_memory(self) -> None:
         """Stops enforcing the limit on memory until the outermost `running` block ends."""
         self._thread.account.megabytes_before = math.inf

@@ -1,4 +1,4 @@
-"""Work spread over processes, with the results in the order of the tasks."""
+"""Work spread over processes or a cluster, with the results in the order of the tasks."""
 
 from __future__ import annotations
 
@@ -14,11 +14,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from rsacheck.base.errors import LimitReached
 from rsacheck.base.running.clock import clock
 from rsacheck.limits import limits
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from rsacheck.base.running.cluster import Cluster, ClusterPool
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -34,7 +39,16 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(settings: dict[str, Any], scratch: str) -> None:
+_work: Callable[[Any], Any]  # a worker's function, which it is sent only once
+
+
+def _do_work(task: Any) -> Any:
+    return _work(task)
+
+
+def _start_worker(work: Callable[[Any], Any], settings: dict[str, Any], scratch: str) -> None:
+    global _work
+    _work = work
     tempfile.tempdir = scratch  # a stopped worker cannot tidy up, so the parent does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops the workers
     clock.start_afresh()
@@ -98,55 +112,84 @@ def in_forks(
         del _inherited[id(function)]
 
 
-def in_parallel(
-    function: Callable[[_Task], _Result], tasks: Iterable[_Task], jobs: int
-) -> Generator[_Result, None, None]:
-    """Close the generator to stop early. A worker that dies raises an error, and hangs nothing."""
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
-    from multiprocessing import connection, get_context
+class _ProcessPool(Generic[_Task, _Result]):
+    def __init__(self, function: Callable[[_Task], _Result], jobs: int) -> None:
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
 
-    work = partial(_run_with_memory_limit, function) if clock.is_running else function
-    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-    setup = asdict(limits), scratch.name
-    jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
-    pool = ProcessPoolExecutor(jobs, get_context(_start_method()), _start_worker, setup)
-    running: deque[Future[_Result]] = deque()
+        work = partial(_run_with_memory_limit, function) if clock.is_running else function
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        setup = work, asdict(limits), self._scratch.name
+        jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
+        self._pool = ProcessPoolExecutor(jobs, get_context(_start_method()), _start_worker, setup)
 
-    def oldest() -> _Result:
-        while not running[0].done():
+    def submit(self, task: _Task) -> Callable[[], _Result]:
+        with clock.turn():  # it may fork, which must not catch another thread mid-step
+            return partial(self._result, self._pool.submit(_do_work, task))
+
+    def _result(self, future: Future[_Result]) -> _Result:
+        from concurrent.futures import BrokenExecutor, wait
+        from multiprocessing import connection
+
+        while not future.done():
             clock.check()
             # Unless it forks, the pool does not watch its newest worker until a result comes in.
-            if connection.wait([each.sentinel for each in list(pool._processes.values())], 0):
+            if connection.wait([each.sentinel for each in list(self._pool._processes.values())], 0):
                 raise BrokenExecutor
             with clock.aside(counted=True):
-                wait([running[0]], timeout=0.1)
-        return running.popleft().result()
+                wait([future], timeout=0.1)
+        return future.result()
 
-    def futures() -> Iterator[Future[_Result]]:
-        try:
-            for task in tasks:
-                with clock.turn():  # it may fork, which must not catch another thread mid-step
-                    future = pool.submit(work, task)
-                yield future
-        except LimitReached as limit:  # it waits its turn: an earlier result may settle things
-            failed: Future[_Result] = Future()
-            failed.set_exception(limit)
-            yield failed
+    def close(self) -> None:
+        for worker in list(self._pool._processes.values()):  # no public way before Python 3.14
+            worker.terminate()
+        with clock.aside():
+            self._pool.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
 
+
+def _pool(
+    function: Callable[[_Task], _Result], jobs: int, cluster: Cluster | None
+) -> _ProcessPool[_Task, _Result] | ClusterPool[_Task, _Result]:
+    if cluster is None:
+        return _ProcessPool(function, jobs)
+    from rsacheck.base.running.cluster import ClusterPool
+
+    return ClusterPool(function, cluster)
+
+
+def in_parallel(
+    function: Callable[[_Task], _Result],
+    tasks: Iterable[_Task],
+    jobs: int,
+    cluster: Cluster | None = None,
+) -> Generator[_Result, None, None]:
+    """Close the generator to stop early. A worker that dies for good raises an error.
+
+    Each worker gets the function once, so it should hold whatever is large and common to the tasks.
+    """
+    from concurrent.futures import BrokenExecutor
+
+    running: deque[Callable[[], _Result]] = deque()
+    pending = iter(tasks)
+    limit: LimitReached | None = None
     try:
-        for future in futures():
-            running.append(future)
-            if len(running) >= _TASKS_AHEAD * jobs:
-                yield oldest()
-        while running:
-            yield oldest()
+        with closing(_pool(function, jobs, cluster)) as pool:
+            while True:
+                try:
+                    running.append(pool.submit(next(pending)))
+                except StopIteration:
+                    break
+                except LimitReached as reached:  # it waits: an earlier result may settle things
+                    limit = reached
+                    break
+                if len(running) >= _TASKS_AHEAD * jobs:
+                    yield running.popleft()()
+            while running:
+                yield running.popleft()()
     except BrokenExecutor:
         raise LimitReached(
             "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
         ) from None
-    finally:
-        for worker in list(pool._processes.values()):  # no public way before Python 3.14
-            worker.terminate()
-        with clock.aside():
-            pool.shutdown(cancel_futures=True)
-        scratch.cleanup()
+    if limit:
+        raise limit

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from rsacheck.base.errors import InputError, Located, Span, did_you_mean
+from rsacheck.files.reading.disk import ask, real_path
 from rsacheck.language.syntax.source import Scalar, Source
 from rsacheck.limits import limits, past_limit
 
@@ -71,8 +72,10 @@ class PythonTable(Content):
 
 
 def read_file(path: Path, named_at: Located | None = None, encoding: str = UTF_8) -> Content:
+    if "\0" not in str(path):
+        real_path(path)  # so that a copy of the disk can tell which paths name one file
     if encoding == _PATTERN:
-        found = Content("\0".join(_matches(path)))
+        found = Content("\0".join(ask(_matches, path)))
     else:
         found = Content(_text_of(path, named_at, encoding))
     found.encoding = encoding
@@ -91,25 +94,31 @@ def _folder_of(pattern: Path) -> Path:
     return next(each for each in pattern.parents if "*" not in str(each) or each.is_dir())
 
 
+def _bytes_of(path: Path) -> bytes:
+    try:
+        if not (is_file := path.is_file()) and not path.exists():
+            siblings = os.listdir(path.parent) if path.parent.is_dir() else []
+            raise InputError(f"{path} does not exist", hint=did_you_mean(path.name, siblings, 0.8))
+        if not is_file:  # a pipe or a device may never end
+            raise InputError(f"{path} is not a regular file")
+        if path.stat().st_size > limits.file_bytes:
+            raise past_limit(f"the size of {path}", "file_bytes")
+        content = path.read_bytes()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {reason}") from None
+    if _LFS_POINTER.match(content):  # it would pass for a small table or corpus
+        hint = "fetch its content with git lfs pull"
+        raise InputError(f"{path} is only a Git LFS pointer", hint=hint)
+    return content
+
+
 def _text_of(path: Path, named_at: Located | None, encoding: str) -> str:
     place = named_at or Span(str(path))
     if (paths := _asked_for.get()) is not None:
         paths.append(path)
     try:
-        if not (is_file := path.is_file()) and not path.exists():
-            siblings = os.listdir(path.parent) if path.parent.is_dir() else []
-            raise InputError(
-                f"{path} does not exist", place, did_you_mean(path.name, siblings, 0.8)
-            )
-        if not is_file:  # a pipe or a device may never end
-            raise InputError(f"{path} is not a regular file", place)
-        if path.stat().st_size > limits.file_bytes:
-            raise past_limit(f"the size of {path}", "file_bytes", place)
-        if _LFS_POINTER.match(
-            content := path.read_bytes()
-        ):  # it would pass for a small table or corpus
-            hint = "fetch its content with git lfs pull"
-            raise InputError(f"{path} is only a Git LFS pointer", place, hint)
+        content = ask(_bytes_of, path)
         if encoding == BYTES:
             return content.decode("latin-1")
         return io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
@@ -121,9 +130,10 @@ def _text_of(path: Path, named_at: Located | None, encoding: str) -> str:
             f"its own, as in encoding: {likely}"
         )
         raise InputError(f"this file is not {encoding} text", Span(str(path), line), hint) from None
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be read: {reason}", place) from None
+    except ValueError as error:
+        raise InputError(f"{path} cannot be read: {error}", place) from None
+    except InputError as error:
+        raise error.at(place) from None
 
 
 _reader = ContextVar("reader", default=read_file)
@@ -175,7 +185,7 @@ def paths_matching(name: Scalar) -> list[Path]:
         return [path]
     if not (found := read_content(path, name, _PATTERN)):
         raise InputError(f"no file matches {path}", name)
-    folder = _folder_of(path)
+    folder = ask(_folder_of, path)
     return [folder / each for each in found.split("\0")]
 
 
@@ -184,4 +194,4 @@ def path_named(scalar: Scalar, text: str | None = None) -> Path:
     path = Path(scalar.source.name).parent / (text or scalar.text).strip()
     # Tidy `a/../b` for messages, unless a symbolic link makes that another file.
     tidy = Path(os.path.normpath(path))
-    return tidy if "\0" in scalar.text or os.path.realpath(tidy) == os.path.realpath(path) else path
+    return tidy if "\0" in scalar.text or real_path(tidy) == real_path(path) else path

@@ -10,6 +10,7 @@ from pathlib import Path
 from rsacheck.base.caching import by_identity, cached_property
 from rsacheck.base.errors import InputError, did_you_mean
 from rsacheck.files.reading import shapes
+from rsacheck.files.reading.disk import DiskCopy
 from rsacheck.files.reading.files import files_asked_for, read_source
 from rsacheck.files.reading.quantifiers import read_quantifier
 from rsacheck.files.reading.scene_bounds import read_for_scenes
@@ -47,6 +48,7 @@ class NotFindings(NoFindings):
 @by_identity
 class FindingsFile:
     path: Path
+    disk: DiskCopy  # enough to read it again, with all that it names
     description: str = ""
     source: str = ""
     optional: bool = False
@@ -82,18 +84,20 @@ def holds_scenes(root: YamlNode) -> bool:
 def read_findings_file(
     path: Path, root: YamlNode | None = None, may_be_empty: bool = False
 ) -> FindingsFile:
-    root = root or read_yaml(read_source(path))
+    disk = DiskCopy()
+    with disk.recording():
+        root = root or read_yaml(read_source(path))
     if not is_findings(root):
         hint = "write claims about it in a findings file, or look at it with rsacheck show"
         raise NotFindings("this file is a scene, and has no findings", root, hint)
     keys = shapes.keyed(root, "a findings file", FILE_KEYS)
     file = FindingsFile(
-        path, shapes.free_text(keys, "description"), shapes.free_text(keys, "source")
+        path, disk, shapes.free_text(keys, "description"), shapes.free_text(keys, "source")
     )
     file.optional = "optional" in keys and shapes.truth_value(keys["optional"], "optional")
     siblings = {name.text: node for name, node in shapes.named(keys.get("scenes"), "scenes")}
     main = {MAIN: keys["scene"]} if "scene" in keys else {}
-    with files_asked_for() as file.inputs:
+    with files_asked_for() as file.inputs, disk.recording():
         for key, node in {**main, **siblings}.items():
             try:
                 file.scenes[key] = read_scene(node, siblings, ((id(node),),))

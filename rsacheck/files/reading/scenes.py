@@ -14,6 +14,7 @@ from rsacheck.base.values.kinds import RATIONAL, TEXT
 from rsacheck.base.values.printing import brief
 from rsacheck.files.reading import shapes
 from rsacheck.files.reading.definitions import read_definition
+from rsacheck.files.reading.disk import ask, real_path
 from rsacheck.files.reading.files import path_named, read_source
 from rsacheck.files.reading.migrations import migrated
 from rsacheck.language.model.scenes import (
@@ -62,14 +63,14 @@ def _named_scene(
     if is_sibling:
         node = siblings[name.text]
         identity: object = (id(node),)
-    elif "::" in name.text and not os.path.isfile(path_named(name)):
+    elif "::" in name.text and not ask(os.path.isfile, path_named(name)):
         return _scene_in_findings(name, chain)
     else:
         path = path_named(name)
-        is_path = path.suffix or os.path.isfile(path)
+        is_path = path.suffix or ask(os.path.isfile, path)
         if not is_path and (hint := did_you_mean(name.text, siblings)):
             raise InputError(f'there is no scene called "{name.text}"', name, hint)
-        node, identity = read_yaml(read_source(path, name)), path.resolve()
+        node, identity = read_yaml(read_source(path, name)), real_path(path)
     if identity in chain:
         raise InputError(f'the scene "{name.text}" extends itself', name)
     return read_scene(node, siblings if is_sibling else {}, (*chain, identity))
@@ -87,7 +88,7 @@ def _scene_in_findings(name: Scalar, chain: tuple[object, ...]) -> SceneSpec:
         raise InputError(
             f'{path} has no scene called "{wanted}"', name, did_you_mean(wanted, siblings)
         )
-    if (identity := (path.resolve(), wanted)) in chain:
+    if (identity := (real_path(path), wanted)) in chain:
         raise InputError(f'the scene "{name.text}" extends itself', name)
     return read_scene(node, siblings, (*chain, identity))
 

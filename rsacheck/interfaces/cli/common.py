@@ -17,6 +17,7 @@ from rsacheck import limits
 from rsacheck.base.errors import InputError, LimitReached, SlowWay, Undecided
 
 if TYPE_CHECKING:
+    from rsacheck.base.running.cluster import Cluster
     from rsacheck.provers.checking.outcomes import Progress
 
 Command = Callable[..., Any]
@@ -58,6 +59,9 @@ keyword_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), help="How many processes to use."
 )
+cluster_option = click.option(
+    "--cluster", "address", metavar="ADDRESS", help="Send the work to this Dask scheduler."
+)
 timeout_option = click.option(
     "--timeout",
     type=float,
@@ -65,6 +69,20 @@ timeout_option = click.option(
     metavar="SECONDS",
     help="For each finding.",
 )
+
+
+@contextmanager
+def workers_at(
+    address: str | None, jobs: int | None
+) -> Iterator[tuple[Cluster | None, int | None]]:
+    """The cluster that `--cluster` names, and the jobs: by default, one for each of its workers."""
+    if address is None:
+        yield None, jobs
+        return
+    from rsacheck.base.running.cluster import connected
+
+    with connected(address) as cluster:
+        yield cluster, jobs or cluster.size
 
 
 def format_option(*choices: str) -> Callable[[Command], Command]:

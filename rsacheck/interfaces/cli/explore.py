@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from rsacheck.interfaces.cli.common import (
+    cluster_option,
     command,
     format_option,
     jobs_option,
     print_lines,
     progress_bar,
     timeout_option,
+    workers_at,
     write_file,
 )
 from rsacheck.language.model.findings import USUAL_EXAMPLES
@@ -35,6 +37,7 @@ _SIZE = click.IntRange(1)
 @click.option("--utterances", type=_SIZE, help="The most utterances [default: + 3].")
 @click.option("--length", type=_SIZE, help="The most words in an utterance [default: + 1].")
 @jobs_option
+@cluster_option
 @timeout_option
 @format_option("json")
 def explore(
@@ -44,6 +47,7 @@ def explore(
     save: Path | None,
     force: bool,
     jobs: int | None,
+    address: str | None,
     timeout: float | None,
     output_format: str,
     **sizes: int | None,
@@ -62,8 +66,8 @@ def explore(
         checker, finding = select_one(target)
     hunt = Hunt.beyond(finding, sizes, examples, seed)
     check_outputs(filter(None, [save]), inputs, [save] * force)
-    with progress_bar() as checker.progress:
-        checker.jobs = jobs or core_count()
+    with progress_bar() as checker.progress, workers_at(address, jobs) as (cluster, jobs):
+        checker.jobs, checker.cluster = jobs or core_count(), cluster
         result, _ = checker.examine(finding, timeout, hunt)
     report = RunReport([result])
     found = result.counterexample

@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from rsacheck.interfaces.cli.common import (
+    cluster_option,
     command,
     format_option,
     jobs_option,
@@ -12,6 +13,7 @@ from rsacheck.interfaces.cli.common import (
     print_lines,
     progress_bar,
     timeout_option,
+    workers_at,
 )
 
 
@@ -42,6 +44,7 @@ def _share(context: click.Context, option: click.Parameter, value: float | None)
 @click.option("--survivors", is_flag=True, help="Do not list the mutants that were caught.")
 @keyword_option
 @jobs_option
+@cluster_option
 @timeout_option
 @format_option("json")
 def mutate(
@@ -52,6 +55,7 @@ def mutate(
     survivors: bool,
     keyword: str | None,
     jobs: int | None,
+    address: str | None,
     timeout: float | None,
     output_format: str,
 ) -> int:
@@ -66,9 +70,9 @@ def mutate(
     from rsacheck.tools.mutation import campaign
 
     least = None if min_caught is None else Fraction(str(min_caught))
-    with progress_bar() as progress:
+    with progress_bar() as progress, workers_at(address, jobs) as (cluster, jobs):
         run = campaign.mutate(
-            paths, campaign.MutateOptions(sample, seed, jobs, timeout, keyword, progress)
+            paths, campaign.MutateOptions(sample, seed, jobs, timeout, keyword, progress, cluster)
         )
     if output_format == "json":
         click.echo(json_format.dumps(mutants.document(run)))

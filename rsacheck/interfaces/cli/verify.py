@@ -11,12 +11,14 @@ import click
 from rsacheck import __version__
 from rsacheck.base.errors import InputError
 from rsacheck.interfaces.cli.common import (
+    cluster_option,
     command,
     format_option,
     jobs_option,
     keyword_option,
     progress_bar,
     timeout_option,
+    workers_at,
     write_file,
 )
 
@@ -47,6 +49,7 @@ def _formatter(output_format: str) -> Callable[[RunReport], str]:
 @click.option("--default-path", metavar="PATH", help="What to check if no PATHS are given.")
 @keyword_option
 @jobs_option
+@cluster_option
 @timeout_option
 @click.option("--strict", is_flag=True, help="A skipped finding fails the run.")
 @click.option("--lean", is_flag=True, help="Have Lean re-check what it can.")
@@ -56,6 +59,7 @@ def verify(
     default_path: str | None,
     keyword: str | None,
     jobs: int | None,
+    address: str | None,
     timeout: float | None,
     strict: bool,
     lean: bool,
@@ -77,9 +81,9 @@ def verify(
 
         find_lean()  # before the work, so that a missing Lean is reported at once
     with progress_bar() as progress:
-        run = runs.check(
-            *runs.select(paths, keyword), runs.RunOptions(timeout, jobs, strict, progress)
-        )
+        with workers_at(address, jobs) as (cluster, shares):
+            options = runs.RunOptions(timeout, shares, strict, progress, cluster)
+            run = runs.check(*runs.select(paths, keyword), options)
         if lean:
             from rsacheck.tools.lean.recheck import recheck
 

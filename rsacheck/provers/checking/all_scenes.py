@@ -5,17 +5,18 @@ from __future__ import annotations
 import itertools
 import random
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, LimitReached
 from rsacheck.base.running.workers import in_parallel
 from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.base.values.printing import spelling_of
+from rsacheck.files.reading.disk import DiskCopy
 from rsacheck.files.reading.findings import FindingsFile, read_findings_file
 from rsacheck.files.reading.scenes import standard_scene
 from rsacheck.files.writing import inherited_entries
@@ -38,6 +39,9 @@ from rsacheck.provers.proving.comparability import check_criteria
 from rsacheck.provers.proving.enumeration import Batch, batches
 from rsacheck.provers.proving.ladder import Decision
 from rsacheck.provers.proving.scene_search import OTHER_NAMES, SceneSearch, Tally, Template
+
+if TYPE_CHECKING:
+    from rsacheck.base.running.cluster import Cluster
 
 _SECONDS_BEFORE_WORKERS = 0.5
 _FIXED_SEED = 0
@@ -64,16 +68,6 @@ class Hunt:
         return Hunt(larger, examples, random.randrange(10**6) if seed is None else seed)
 
 
-@dataclass(frozen=True)
-class _Task:
-    """Enough for a worker to rebuild the search from the file."""
-
-    path: Path
-    finding: str
-    claim: int
-    work: Batch | Hunt
-
-
 def searches(file: FindingsFile, finding: Finding) -> list[SceneSearch]:
     """A search for each claim, in just the scenes read, as others may not fit generated worlds."""
     specs = file.readable_scenes or {MAIN: standard_scene()}
@@ -97,14 +91,29 @@ def _searches(specs: Mapping[str, SceneSpec], finding: Finding) -> list[SceneSea
     return [SceneSearch(template, finding, claim, settings) for claim in finding.claims]
 
 
-@lru_cache(maxsize=1)
-def _reloaded(path: Path, name: str) -> list[SceneSearch]:
-    file = read_findings_file(path)
-    return searches(file, next(finding for finding in file.findings if finding.name == name))
+@dataclass
+class _SearchInWorker:
+    """Rebuilds one claim's search from the file, and does numbered parts of it."""
 
+    path: Path
+    disk: DiskCopy
+    finding: str
+    claim: int
+    latest: int = 0
 
-def _in_worker(task: _Task) -> Tally:
-    return _run_work(_reloaded(task.path, task.finding)[task.claim], task.work)
+    @cached_property
+    def _search(self) -> SceneSearch:
+        with self.disk.in_place_of_disk():
+            file = read_findings_file(self.path)
+        [finding] = (each for each in file.findings if each.name == self.finding)
+        return searches(file, finding)[self.claim]
+
+    def __call__(self, task: tuple[int, Batch | Hunt]) -> Tally:
+        number, work = task
+        if number < self.latest:  # as when it takes over from a dead worker
+            self._search.forget_batches()
+        self.latest = number
+        return _run_work(self._search, work)
 
 
 def _run_work(search: SceneSearch, work: Batch | Hunt) -> Tally:
@@ -122,6 +131,7 @@ class SceneSearchRun:
     file: FindingsFile
     finding: Finding
     jobs: int
+    cluster: Cluster | None
     progress: Progress
 
     def outcomes(self, hunt: Hunt | None = None) -> list[Outcome]:
@@ -130,25 +140,27 @@ class SceneSearchRun:
     def _run(self, search: SceneSearch, works: Iterable[Batch | Hunt], total: Tally) -> None:
         """Add to the tally in the order of the work, so that the jobs change nothing."""
         started, pending = time.monotonic(), iter(works)
+        has_workers = self.jobs > 1 or self.cluster is not None
         with ExitStack() as stack:
 
             def tallies() -> Iterator[Tally]:
                 for work in pending:
                     yield _run_work(search, work)
-                    if self.jobs > 1 and time.monotonic() - started > _SECONDS_BEFORE_WORKERS:
-                        claim = self.finding.claims.index(search.claim)
-                        tasks = (
-                            _Task(self.file.path, self.finding.name, claim, w) for w in pending
-                        )
-                        yield from stack.enter_context(
-                            closing(in_parallel(_in_worker, tasks, self.jobs))
-                        )
+                    if has_workers and time.monotonic() - started > _SECONDS_BEFORE_WORKERS:
+                        yield from stack.enter_context(closing(self._in_workers(search, pending)))
 
             for tally in () if total.is_final else tallies():
                 total.add(tally)
                 self.progress(f"{self.finding.name}: {total.scenes:,} scenes", 0, None)
                 if total.is_final:
                     break
+
+    def _in_workers(
+        self, search: SceneSearch, works: Iterable[Batch | Hunt]
+    ) -> Generator[Tally, None, None]:
+        claim = self.finding.claims.index(search.claim)
+        function = _SearchInWorker(self.file.path, self.file.disk, self.finding.name, claim)
+        return in_parallel(function, enumerate(works), self.jobs, self.cluster)
 
     def _outcome(self, search: SceneSearch, hunt: Hunt | None) -> Outcome:
         bounds = self.finding.bounds

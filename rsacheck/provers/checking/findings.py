@@ -43,6 +43,7 @@ from rsacheck.provers.proving.scenes import checked_scene
 from rsacheck.provers.results import FindingResult, ReportedError, RunReport, Verdict
 
 if TYPE_CHECKING:
+    from rsacheck.base.running.cluster import Cluster
     from rsacheck.provers.checking.all_scenes import Hunt
     from rsacheck.provers.fitting.store import Fits, FittedScenes
 
@@ -53,6 +54,7 @@ class FileChecker:
     def __init__(self, file: FindingsFile) -> None:
         self.file = file
         self.jobs = 1  # for a long search of scenes
+        self.cluster: Cluster | None = None
         self.progress: Progress = no_progress
 
     @cached_property
@@ -218,8 +220,9 @@ class FileChecker:
             message = "a fit is of one scene, so it cannot go with for_scenes"
             raise InputError(message, finding.place)
         _refuse_broken_scenes(finding, self.programs)
-        jobs = 1 if neural_models(self.file) else self.jobs  # one copy, and one record of it
-        return SceneSearchRun(self.file, finding, jobs, self.progress).outcomes(hunt)
+        # A neural model stays here: one copy, and one record of it.
+        jobs, cluster = (1, None) if neural_models(self.file) else (self.jobs, self.cluster)
+        return SceneSearchRun(self.file, finding, jobs, cluster, self.progress).outcomes(hunt)
 
     def _in_own_scenes(self, finding: Finding) -> list[Outcome]:
         ladder = self.ladder_for(finding)

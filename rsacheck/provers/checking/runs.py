@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, Span, did_you_mean
 from rsacheck.base.running.workers import core_count, in_parallel
+from rsacheck.files.reading.disk import DiskCopy
 from rsacheck.files.reading.findings import NoFindings, NotFindings, read_findings_file
 from rsacheck.language.model.findings import Finding
 from rsacheck.provers.checking.discovery import yaml_files
 from rsacheck.provers.checking.findings import FileChecker
+from rsacheck.provers.checking.measurements import neural_models
 from rsacheck.provers.checking.outcomes import Progress, no_progress
 from rsacheck.provers.results import ReportedError, RunReport, Verdict
+
+if TYPE_CHECKING:
+    from rsacheck.base.running.cluster import Cluster
 
 
 @by_identity
@@ -122,6 +129,7 @@ class RunOptions:
     jobs: int | None = 1  # None: one process, but all cores for a long search of scenes
     strict: bool = False
     progress: Progress = no_progress
+    cluster: Cluster | None = None
 
 
 @by_identity
@@ -129,29 +137,44 @@ class _Share:
     """Some of one file's findings, for a worker."""
 
     path: Path
+    disk: DiskCopy
     names: tuple[str, ...]
     timeout: float | None
 
 
 @lru_cache(maxsize=1)
-def _reloaded(path: Path) -> FileChecker:
-    return FileChecker(read_findings_file(path))
+def _reloaded(path: Path, disk: DiskCopy) -> FileChecker:
+    with disk.in_place_of_disk():
+        return FileChecker(read_findings_file(path))
 
 
 def _in_worker(share: _Share) -> RunReport:
-    return _reloaded(share.path).report_on(share.names, share.timeout)
+    with share.disk.in_place_of_disk():  # a counterexample names the files of its scene
+        return _reloaded(share.path, share.disk).report_on(share.names, share.timeout)
+
+
+def _shares(selection: Selection, count: int, timeout: float | None) -> list[_Share]:
+    file, names = selection.checker.file, tuple(finding.name for finding in selection.findings)
+    size = math.ceil(len(names) / count) or 1
+    parts = (names[start : start + size] for start in range(0, len(names), size))
+    return [_Share(file.path, file.disk, part, timeout) for part in parts]
 
 
 def _in_workers(selections: list[Selection], options: RunOptions, jobs: int) -> Iterator[RunReport]:
     """A file's findings share their work, so it is split only if there are too few files."""
-    shares = []
-    for selection in selections:
-        names = tuple(finding.name for finding in selection.findings)
-        size = math.ceil(len(names) / math.ceil(jobs / len(selections))) or 1
-        parts = (names[start : start + size] for start in range(0, len(names), size))
-        shares += [_Share(selection.checker.file.path, part, options.timeout) for part in parts]
-    with closing(in_parallel(_in_worker, shares, min(jobs, len(shares)))) as reports:
-        yield from reports
+    count = math.ceil(jobs / len(selections))
+    shares = {
+        each: _shares(each, count, options.timeout)
+        for each in selections
+        if not (options.cluster and neural_models(each.checker.file))  # weights do not travel
+    }
+    tasks = [share for of_file in shares.values() for share in of_file]
+    with closing(in_parallel(_in_worker, tasks, min(jobs, len(tasks)), options.cluster)) as reports:
+        for each in selections:
+            if each in shares:
+                yield from itertools.islice(reports, len(shares[each]))
+            else:
+                yield from _here([each], options)
 
 
 def _here(selections: list[Selection], options: RunOptions) -> Iterator[RunReport]:
@@ -159,6 +182,7 @@ def _here(selections: list[Selection], options: RunOptions) -> Iterator[RunRepor
         selection = selections.pop(0)  # so that a finished file's memory is freed
         checker = selection.checker
         checker.jobs, checker.progress = options.jobs or core_count(), options.progress
+        checker.cluster = options.cluster
         for finding in selection.findings:
             yield RunReport([checker.check(finding, options.timeout)])
         yield RunReport([], checker.problems())
@@ -178,7 +202,7 @@ def results(
     report = RunReport([], problems)
     names = [finding.name for selection in selections for finding in selection.findings]
     jobs = options.jobs or 1
-    spread = jobs > 1 and len(names) > 1
+    spread = (jobs > 1 or options.cluster is not None) and len(names) > 1
     for part in _in_workers(selections, options, jobs) if spread else _here(selections, options):
         report.findings += part.findings
         report.errors += [problem for problem in part.errors if problem not in report.errors]

@@ -186,6 +186,11 @@ class SceneSearch:
         self._with_items: dict[bool, set[int]] = {False: set(), True: set()}
         self.symmetric = symmetry.is_symmetric([*template.programs.values()], resolved, settings)
 
+    def forget_batches(self) -> None:
+        """For a batch that comes out of order, which must not count on what later ones showed."""
+        for folds in self._with_items.values():
+            folds.clear()
+
     def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
         """Decides the claim in an admitted scene, and gives any parameters that refute it."""
         ladder = self.template.ladder(scene)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rsacheck.base.running.clock import clock
 from rsacheck.base.running.workers import core_count, in_parallel
+from rsacheck.files.reading.disk import DiskCopy, real_path
 from rsacheck.files.reading.files import reading_from
 from rsacheck.files.reading.findings import read_findings_file
 from rsacheck.limits import limits
@@ -27,6 +28,9 @@ from rsacheck.tools.mutation.sampling import draw
 from rsacheck.tools.mutation.sites import SceneSites
 from rsacheck.tools.mutation.snapshots import Snapshot
 from rsacheck.tools.mutation.trials import Trial
+
+if TYPE_CHECKING:
+    from rsacheck.base.running.cluster import Cluster
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -44,11 +48,13 @@ class MutateOptions:
     timeout: float | None = None
     keyword: str | None = None
     progress: Progress = no_progress
+    cluster: Cluster | None = None
 
 
 @dataclass(frozen=True)
 class _Chosen:
     path: Path
+    disk: DiskCopy
     names: frozenset[str]
     timeout: float | None
     neural: bool
@@ -56,29 +62,37 @@ class _Chosen:
 
 def _first_check(chosen: _Chosen) -> tuple[Snapshot, RunReport]:
     texts: dict[str, str] = {}
-    with reading_from(texts, os.path.realpath):
-        checker = FileChecker(read_findings_file(chosen.path))
-    started = time.monotonic()
-    report = checker.report_on(chosen.names, chosen.timeout)
+    with chosen.disk.in_place_of_disk():
+        with reading_from(texts, real_path):
+            checker = FileChecker(read_findings_file(chosen.path))
+        started = time.monotonic()
+        report = checker.report_on(chosen.names, chosen.timeout)
     usual = max(_FEWEST_SECONDS, _SLOWDOWN_ALLOWED * (time.monotonic() - started))
     seconds = chosen.timeout or min(round(usual), limits.seconds)
     names = tuple(finding.name for finding in report.findings if can_catch(finding))
-    return Snapshot(chosen.path, tuple(texts.items()), names, seconds, chosen.neural), report
+    read = tuple(texts.items())
+    return Snapshot(chosen.path, chosen.disk, read, names, seconds, chosen.neural), report
+
+
+def _run_one(function: Callable[[_Task], _Result], tasks: Sequence[_Task], number: int) -> _Result:
+    return function(tasks[number])
 
 
 def _run_tasks(
     function: Callable[[_Task], _Result],
     tasks: Sequence[_Task],
     is_neural: Callable[[_Task], bool],
-    jobs: int,
+    options: MutateOptions,
 ) -> Iterator[tuple[int, _Result]]:
     """Each result with its task's number. A neural model stays in this process, as one copy."""
     away = [number for number, task in enumerate(tasks) if not is_neural(task)]
-    if min(jobs, len(away)) < 2:
+    jobs = min(options.jobs or core_count(), len(away))
+    if jobs < (1 if options.cluster else 2):
         away = []
     else:
-        work = [tasks[number] for number in away]
-        with closing(in_parallel(function, work, min(jobs, len(away)))) as results:
+        # Many tasks read the same files, which so travel only once.
+        work = partial(_run_one, function, [tasks[number] for number in away])
+        with closing(in_parallel(work, range(len(away)), jobs, options.cluster)) as results:
             yield from zip(away, results, strict=True)
     for number in sorted({*range(len(tasks))} - {*away}):
         yield number, function(tasks[number])
@@ -88,7 +102,7 @@ def _sites_by_file(snapshots: Iterable[Snapshot]) -> dict[str, list[Site]]:
     """The places to change, by file. One that several scenes or files share is listed once."""
     found: dict[str, dict[object, Site]] = {}
     for snapshot in snapshots:
-        with reading_from(dict(snapshot.texts), os.path.realpath), clock.running():
+        with reading_from(dict(snapshot.texts), real_path), clock.running():
             for subject in trials.baseline_of(snapshot).subjects:
                 for site in SceneSites(subject):
                     found.setdefault(site.real_path, {}).setdefault(site.position, site)
@@ -106,11 +120,12 @@ def _plan(snapshots: Sequence[Snapshot], options: MutateOptions) -> tuple[list[T
 
 
 def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
-    jobs, progress = options.jobs or core_count(), options.progress
+    progress = options.progress
     selections, problems = select(targets, options.keyword)
     chosen = [
         _Chosen(
             each.checker.file.path,
+            each.checker.file.disk,
             frozenset(finding.name for finding in each.findings),
             options.timeout,
             bool(neural_models(each.checker.file)),
@@ -119,7 +134,7 @@ def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
     ]
     checked = {}
     progress("checking the findings as they are", 0, len(chosen))
-    for number, result in _run_tasks(_first_check, chosen, lambda each: each.neural, jobs):
+    for number, result in _run_tasks(_first_check, chosen, lambda each: each.neural, options):
         checked[number] = result
         progress("checking the findings as they are", len(checked), len(chosen))
     snapshots, reports = [], [RunReport([], problems)]
@@ -134,7 +149,7 @@ def mutate(targets: Iterable[str], options: MutateOptions) -> Campaign:
     try:
         planned, sampled = _plan(snapshots, options)
         tried = {}
-        for number, mutant in _run_tasks(trials.run, planned, _reads_neural_model, jobs):
+        for number, mutant in _run_tasks(trials.run, planned, _reads_neural_model, options):
             tried[number] = mutant
             label = f"{len(tried)} of {len(planned)} changes: {mutant.edit.file}"
             progress(label, len(tried), len(planned))

@@ -40,6 +40,7 @@ class Edit:
     change: str  # in words
     before: str
     splice: Splice
+    real_path: str
 
     def applied_to(self, text: str) -> str:
         return text[: self.splice.start] + self.splice.text + text[self.splice.end :]
@@ -79,7 +80,9 @@ class Site:
         line = text.count("\n", 0, splice.start) + 1
         column = splice.start - text.rfind("\n", 0, splice.start)
         before = text[splice.start : splice.end]
-        return Edit(self.source.name, line, column, self.kind, words, before, splice)
+        return Edit(
+            self.source.name, line, column, self.kind, words, before, splice, self.real_path
+        )
 
 
 def listed(kind: EditKind, node: YamlNode, changes: Sequence[Change]) -> Iterator[Site]:

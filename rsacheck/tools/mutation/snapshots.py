@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from rsacheck.files.reading.disk import DiskCopy, real_path
 from rsacheck.files.reading.files import reading_from
 from rsacheck.files.reading.findings import read_findings_file
 from rsacheck.language.model.findings import Finding
@@ -16,6 +16,7 @@ from rsacheck.tools.mutation.edits import Edit
 @dataclass(frozen=True)
 class Snapshot:
     path: Path
+    disk: DiskCopy
     texts: tuple[tuple[str, str], ...]
     names: tuple[str, ...]  # of the findings that are as expected, and so can catch a change
     seconds: float  # for one finding about one mutant
@@ -24,9 +25,8 @@ class Snapshot:
     def checker(self, edit: Edit | None = None) -> FileChecker:
         texts = dict(self.texts)
         if edit:
-            real_path = os.path.realpath(edit.file)
-            texts[real_path] = edit.applied_to(texts[real_path])
-        with reading_from(texts, os.path.realpath):
+            texts[edit.real_path] = edit.applied_to(texts[edit.real_path])
+        with self.disk.in_place_of_disk(), reading_from(texts, real_path):
             return FileChecker(read_findings_file(self.path))
 
     def findings(self, checker: FileChecker) -> list[Finding]:

@@ -16,6 +16,7 @@ from rsacheck.base.values.kinds import NUMBER, STOP, Record, Spelled, Value, nam
 from rsacheck.base.values.printing import spelling_of, text_of
 from rsacheck.base.values.structures import words_within
 from rsacheck.base.values.texts import prose
+from rsacheck.files.reading.disk import ask
 from rsacheck.files.reading.files import BYTES, PythonTable, paths_matching, read_content
 from rsacheck.files.reading.tables import decimals
 from rsacheck.files.reading.tables.columns import CellFault, TextColumn, parsed_column
@@ -75,7 +76,7 @@ def read_data(node: YamlNode) -> DataTable:
     found = [(path, name) for name in options.files for path in paths_matching(name)]
     with collector_paused():
         for path, name in found:
-            if (key := os.path.abspath(path)) in parts:
+            if (key := ask(os.path.abspath, path)) in parts:
                 raise InputError(f"{path} is named twice, so its rows would count twice", name)
             try:
                 part = parts[key] = read_part(path, name, options)
