@@ -10,7 +10,7 @@ from naive import Game
 from paths import CASES
 
 import rsacheck
-from rsacheck.provers.proving import symmetry
+from rsacheck.provers.proving import symmetry, wording
 
 LAWS = CASES / "all_scenes" / "laws.yaml"
 SMALL = {"worlds": 2, "words": 2, "utterances": 3, "length": 2}
@@ -222,6 +222,36 @@ def test_a_computed_level_is_searched_up_to_renaming(check, claim):
     result = check(law, for_scenes=SMALL)
     assert (result.verdict, result.summary) == ("proved", written_out.summary)
     assert "up to renaming" in result.summary
+
+
+THREES = {"worlds": 3, "words": 3, "utterances": 3, "length": 2}
+# Only scenes large enough for lanes can count against a claim.
+LARGE = "count(worlds) < 3 or count(utterances) < 3"
+PAIRS = "for u in utterances for w in worlds"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("claim", "scene", "verdict"),
+    [
+        (f"all((L2(w | u) > 0) == (L0(w | u) > 0) {PAIRS})", None, "proved"),
+        (f"all(L{{k}}(w | u) <= 1 for k in range(1, 2) {PAIRS})", None, "proved"),
+        (f"any(L1(w | u) < 1 and L1(w | u) > 0 {PAIRS})", None, "refuted"),
+        # The rest hold of one-word utterances only.
+        ("all(count(tokens(u)) == 1 for u in utterances)", None, "refuted"),
+        ("count(words) == count(utterances) + 1", None, "refuted"),
+        ("all(cost(u) == 1 for u in utterances)", {"cost": 1}, "refuted"),
+        (f"all((S1_inc(u | w) == S1(u | w)) {PAIRS})", None, "refuted"),
+    ],
+)
+def test_languages_share_lanes_only_if_wording_cannot_matter(
+    check, monkeypatch, claim, scene, verdict
+):
+    quick = check(f"{LARGE} or {claim}", scene, for_scenes=THREES)
+    monkeypatch.setattr(wording, "ignores_wording", lambda *_: False)
+    slow = check(f"{LARGE} or {claim}", scene, for_scenes=THREES)
+    assert quick.verdict == verdict, quick.message
+    assert (quick.summary, quick.counterexample) == (slow.summary, slow.counterexample)
 
 
 FEWEST = "min(size(v) for v in worlds)"

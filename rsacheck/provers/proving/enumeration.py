@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from math import perm
@@ -37,13 +37,27 @@ class Batch:
         degrees = (tuple(FULLY_TRUE * (world >> x & 1) for x in words) for world in lexicon)
         return SmallScene(self.utterances, tuple(degrees))
 
-    def lexicons(self) -> Iterator[Lexicon]:
+    def _covers(self) -> dict[int, int]:
+        """For each world that there could be, the utterances that are true of it, as bits."""
         check_length(1 << self.words, "the set of possible worlds")
         needs = [sum(1 << word for word in utterance) for utterance in self.utterances]
-        covers = {
+        return {
             world: sum(1 << place for place, need in enumerate(needs) if world & need == need)
             for world in range(1 << self.words)
         }
+
+    def in_single_words(self) -> Batch:
+        """The batch with a word of its own for each utterance, up to a renaming of worlds."""
+        words = tuple(range(len(self.utterances)))
+        return Batch(self.worlds, len(words), tuple(zip(words)), (words,))
+
+    def single_word_lexicons(self, lexicons: Iterable[Lexicon]) -> list[Lexicon]:
+        """For each lexicon, the one of `in_single_words` whose utterances mean the same."""
+        covers = self._covers()
+        return [tuple(sorted(map(covers.__getitem__, lexicon))) for lexicon in lexicons]
+
+    def lexicons(self) -> Iterator[Lexicon]:
+        covers, everything = self._covers(), (1 << len(self.utterances)) - 1
         possible = [world for world, covered in covers.items() if covered]
         images = [
             {
@@ -62,7 +76,7 @@ class Batch:
             covered = 0
             for world in worlds:
                 covered |= covers[world]
-            if covered == (1 << len(needs)) - 1 and all(
+            if covered == everything and all(
                 worlds <= tuple(sorted(map(image.__getitem__, worlds))) for image in images
             ):
                 yield worlds

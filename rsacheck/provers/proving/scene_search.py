@@ -6,6 +6,8 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import comb
+from typing import TypeAlias
 
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, MissingExtra, Undecided
@@ -26,7 +28,7 @@ from rsacheck.language.resolution.terms import DefinitionCall, Term
 from rsacheck.language.resolution.vocabulary import own_names
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.tree import Syntax
-from rsacheck.provers.proving import symmetry
+from rsacheck.provers.proving import symmetry, wording
 from rsacheck.provers.proving.enumeration import Batch, Lexicon, renamings
 from rsacheck.provers.proving.ladder import Decision, Ladder, Rung, merge_folds
 from rsacheck.provers.proving.scenes import checked_scene
@@ -36,6 +38,10 @@ OTHER_NAMES = "other_names"
 _LARGEST_TRIAL = 4
 FEWEST_LANES = 10
 _MOST_LANES = 4096
+_MOST_REMEMBERED = 500_000
+
+# The claim's truth in one scene and the assumption's, or None where that is not certain.
+_Truths: TypeAlias = tuple[bool | None, bool | None]
 
 
 @dataclass
@@ -184,7 +190,10 @@ class SceneSearch:
         self._watched = [*map(self.nodes.index, watched_folds(resolved[0]))]
         # The folds that had items in an earlier batch, by whether every renaming was tried.
         self._with_items: dict[bool, set[int]] = {False: set(), True: set()}
-        self.symmetric = symmetry.is_symmetric([*template.programs.values()], resolved, settings)
+        programs = [*template.programs.values()]
+        self.symmetric = symmetry.is_symmetric(programs, resolved, settings)
+        self._ignores_wording = self.symmetric and wording.ignores_wording(programs, resolved)
+        self._by_meaning: dict[Lexicon, _Truths] = {}
 
     def forget_batches(self) -> None:
         """For a batch that comes out of order, which must not count on what later ones showed."""
@@ -245,7 +254,7 @@ class SceneSearch:
         judge = self.judge if batch.symmetries is None else self.judge_up_to_renaming
         total, lexicons = Tally(), batch.lexicons()
         while not total.is_final and (lot := [*itertools.islice(lexicons, _MOST_LANES)]):
-            tally = self._in_lanes(batch, lot, judge) if len(lot) >= FEWEST_LANES else None
+            tally = self._in_lanes(batch, lot, judge)
             for each in [tally] if tally else map(judge, map(batch.scene, lot)):
                 total.add(each)
                 if total.is_final:
@@ -261,11 +270,16 @@ class SceneSearch:
 
         None if another does: the scenes are then judged in order, so the same one is reported.
         """
-        truths = self._truths(batch, lexicons)
-        if truths is None:
+        if self.finding.ranges or any(spec.neural for spec in self.template.bare.values()):
+            return None
+        if self._ignores_wording and batch.symmetries is not None:
+            truths = self._truths_by_meaning(batch, lexicons)
+        else:
+            truths = self._truths(batch, lexicons)
+        if all(each == (None, None) for each in truths):
             return None
         total = Tally(folds=dict.fromkeys(self._with_items[batch.symmetries is None], True))
-        for lexicon, holds, premise in zip(lexicons, *truths, strict=True):
+        for lexicon, (holds, premise) in zip(lexicons, truths, strict=True):
             if premise and holds and all(map(total.folds.get, self._watched)):
                 total.scenes += 1
             elif premise is not False:
@@ -274,10 +288,23 @@ class SceneSearch:
                     return None
         return total
 
-    def _truths(self, batch: Batch, lexicons: Sequence[Lexicon]) -> list[list[bool | None]] | None:
-        """The claim's truth and the assumption's in each lexicon, or None if lanes cannot serve."""
-        if self.finding.ranges or any(spec.neural for spec in self.template.bare.values()):
-            return None
+    def _truths_by_meaning(self, batch: Batch, lexicons: Sequence[Lexicon]) -> list[_Truths]:
+        """Languages of one size share their lanes, since a graph costs more to build than run."""
+        plain, known = batch.in_single_words(), self._by_meaning
+        if len(known) > _MOST_REMEMBERED:
+            known.clear()
+        # Every utterance is true of some world, so a lexicon shows how many there are.
+        wanted = batch.single_word_lexicons(lexicons)
+        if new := [each for each in dict.fromkeys(wanted) if each not in known]:
+            if comb(2**plain.words + plain.worlds - 2, plain.worlds) <= _MOST_LANES:
+                new = [*plain.lexicons()]
+            known.update(zip(new, self._truths(plain, new), strict=True))
+        return [known[each] for each in wanted]
+
+    def _truths(self, batch: Batch, lexicons: Sequence[Lexicon]) -> list[_Truths]:
+        uncertain: list[_Truths] = [(None, None)] * len(lexicons)
+        if len(lexicons) < FEWEST_LANES:
+            return uncertain
         from rsacheck.engines.lowering.lanes import truths_in_lanes
 
         ladder = self.template.ladder(batch.scene(lexicons[0]), batch.symmetries is not None)
@@ -286,8 +313,9 @@ class SceneSearch:
             task = partial(truths_in_lanes, claims=claims, lexicons=lexicons)
             truths = ladder.climb(task, self.settings, (Rung.BALLS,))
         except (InputError, Undecided):
-            return None
-        return truths if self.assume else [*truths, [True] * len(lexicons)]
+            return uncertain
+        premises = truths[1] if self.assume else [True] * len(lexicons)
+        return [*zip(truths[0], premises, strict=True)]
 
 
 def _until_final(tallies: Iterable[Tally]) -> Tally:
