@@ -7,7 +7,7 @@ An exact zero is always a rational, so `is_zero` never has to guess.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Final, Generic, TypeAlias, TypeVar
 
 from flint import arb, fmpq
@@ -80,6 +80,7 @@ class ArithmeticOf(ABC, Generic[Real]):
     lost_precision = False  # it needs more bits, rather than more algebra
 
     takes_balls = False
+    has_ranges = False  # so a sign may vary
     largest_factorial = 1000
     guesses = 0  # how many of its comparisons may be wrong, in a rehearsal
 
@@ -147,6 +148,13 @@ class ArithmeticOf(ABC, Generic[Real]):
     def enclosed(self, ball: arb) -> Number:
         """Some number in the ball, if this arithmetic `takes_balls`."""
         raise Undecided("this number is known only by its digits")
+
+    def of_like_sign(self, number: Value) -> tuple[Hashable, int] | None:
+        """A formula whose sign the number has (`POSITIVE`) or opposes (`NEGATIVE`) throughout."""
+        return None
+
+    def note_distribution(self, own: Sequence[Value], other: Sequence[Value] | None = None) -> None:
+        """Told of each entropy and divergence, since their known bounds may decide a sign."""
 
     def number(self, value: Value) -> Number:
         """The value, if it is a number. A truth value stays one, but a `Word` does not."""

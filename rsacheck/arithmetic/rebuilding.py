@@ -129,6 +129,18 @@ class _Writing:
         return _Text("pi")
 
 
+def formula_for(number: Form | Atom) -> str:
+    """For display. A long formula is only counted."""
+    if isinstance(number, Atom):
+        number = Form(fmpq(1), Monomial({number: 1}))
+    atoms = atoms_within(number.monomial.powers)
+    names = {
+        each.argument: _Text(each.argument) for each in atoms if each.kind is AtomKind.PARAMETER
+    }
+    text = _text(rebuilt(number, _Writing(), names)).text if len(atoms) < 30 else ""
+    return text if 0 < len(text) < 240 else f"a formula of {len(atoms):,} parts"
+
+
 def expression_for(constant: Number) -> str:
     """The constant as it would be written in a claim."""
     if isinstance(constant, Form):

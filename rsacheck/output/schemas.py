@@ -140,7 +140,7 @@ def _finding() -> Schema:
             "length": (_COUNT, "The most words in an utterance."),
             "assume": (_TEXT, "What a scene must satisfy."),
             "examples": (_COUNT, "Sample this many scenes instead of trying all."),
-            "priors": (_FLAG, "With examples: vary the prior too."),
+            "priors": (_FLAG, "Every prior too; with examples, sampled ones."),
             "graded": (_FLAG, "With examples: vary the degrees too."),
         },
     )
@@ -156,7 +156,8 @@ def _finding() -> Schema:
         "draws": (_COUNT, "How many draws an estimate takes. With it, log_marginal is estimated."),
         "starts": (_COUNT, "Trust a search from this many points, in place of a proof."),
         "expect": ({"enum": ["holds", "refuted"]}, "The verdict that passes."),
-        "for_all": (_some(_TEXT), "A range such as alpha > 0, or a list of ranges."),
+        "for_all": (_some(_TEXT), "A range such as alpha > 0 or n in range(1, inf), or a list."),
+        "invariant": (_TEXT, "A stronger claim about each level, for an induction. It is proved."),
         "exists": (_some(_TEXT), "Ranges, as for for_all, in which some point makes it true."),
         "assume": (_TEXT, "Only the points of the ranges at which this holds."),
         "for_scenes": (bounds, "Make the claim about every small scene."),

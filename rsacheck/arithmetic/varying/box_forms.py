@@ -6,7 +6,8 @@ import itertools
 
 from flint import arb, fmpq
 
-from rsacheck.arithmetic.atoms import AtomKind, Form
+from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Polynomial
+from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
 from rsacheck.arithmetic.forms import NormalForms
 from rsacheck.base.errors import LimitReached
 from rsacheck.base.running.clock import clock
@@ -31,6 +32,8 @@ class Steps:
 
 
 class BoxForms(NormalForms):
+    has_ranges = True
+
     def __init__(self, precision: int, box: Box, steps: Steps, expansion_budget: int) -> None:
         super().__init__(precision, 40 * precision, expansion_budget)
         self.box, self.steps = box, steps
@@ -45,3 +48,18 @@ class BoxForms(NormalForms):
         atom = self.algebra.atom(AtomKind.PARAMETER, name, name, arb(self.sample[name]), True)
         atom.positive = fmpq(0) not in self.box[name]
         return self.atom_form(atom)
+
+    def terms_of(self, atom: Atom) -> list[Form]:
+        form = self.algebra.form
+        return [form(term.coefficient * atom.orientation, term.monomial) for term in atom.argument]
+
+    def numerator(self, atom: Atom, small: bool) -> Polynomial | None:
+        """The atom times something positive, with its varying sums multiplied out."""
+        budget = self.expansion_budget // (10 if small else 1)
+        expansion = Expansion(self.algebra, budget)
+        try:
+            return expansion.numerator(self.terms_of(atom), lambda inner: inner.varies)
+        except TooManyTerms:
+            return None
+        finally:
+            self.steps.take(budget - max(expansion.budget, 0))

@@ -81,8 +81,8 @@ def without_squares(numbers: BoxForms, polynomial: Polynomial) -> Polynomial | N
     return _from_ring(numbers, atoms, math.prod(odd, start=whole.context().constant(scale)))
 
 
-def factors_of(numbers: BoxForms, polynomial: Polynomial) -> list[Polynomial]:
-    """Factors of the polynomial that between them have all its zeros."""
+def factorised(numbers: BoxForms, polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
+    """Factors and their powers. What they leave of the polynomial keeps one sign, and is not 0."""
     atoms = {atom for monomial in polynomial for atom in monomial.powers if atom.positive}
     lowest = {atom: min(each.powers.get(atom, 0) for each in polynomial) for atom in atoms}
     divisor = numbers.algebra.from_powers({atom: -e for atom, e in lowest.items()})
@@ -91,8 +91,8 @@ def factors_of(numbers: BoxForms, polynomial: Polynomial) -> list[Polynomial]:
     )
     found = _in_ring({term.monomial: term.coefficient for term in terms})
     if found is None:
-        return [polynomial]
-    return [_from_ring(numbers, found[0], factor) for factor, _ in found[1].factor()[1]]
+        return [(polynomial, 1)]
+    return [(_from_ring(numbers, found[0], each), int(n)) for each, n in found[1].factor()[1]]
 
 
 def _may_hold(interval: Interval, ball: arb) -> bool:

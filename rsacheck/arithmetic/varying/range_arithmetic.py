@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import assert_never
 
 from flint import fmpq
 
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Polynomial
-from rsacheck.arithmetic.expansion import Expansion, TooManyTerms
-from rsacheck.arithmetic.interface import ANY_SIGN, NEGATIVE, POSITIVE, ZERO, decides, flipped
+from rsacheck.arithmetic.interface import (
+    ANY_SIGN,
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    ball_signs,
+    decides,
+    flipped,
+)
 from rsacheck.arithmetic.varying import calculus, polynomials
 from rsacheck.arithmetic.varying.bounds import FormBounds
 from rsacheck.arithmetic.varying.box_forms import BoxForms, Steps
 from rsacheck.arithmetic.varying.fractions import Factoriser
+from rsacheck.arithmetic.varying.information import KnownBounds
 from rsacheck.arithmetic.varying.levels import between_logarithms, with_a_level_off
+from rsacheck.arithmetic.varying.like_signs import simplest_of_like_sign
 from rsacheck.arithmetic.varying.sign_changes import SignChanges
 from rsacheck.arithmetic.varying.tails import Tails
 from rsacheck.base.caching import cached_property
@@ -47,6 +56,25 @@ class RangeArithmetic(BoxForms):
         self.doubtful: list[Atom] = []  # whose signs were asked for in vain, and not by a proof
         self.fractions: Factoriser | None = None  # worth having after a change of coordinates
         self.proof_depth = self.derivative_depth = 0
+        self.information = KnownBounds(self)
+        self.reasons: dict[Atom, str] = {}  # for the sums that a claim asked about
+
+    def note_distribution(self, own: Sequence[Value], other: Sequence[Value] | None = None) -> None:
+        self.information.note(own, other)
+
+    def of_like_sign(self, number: Value) -> tuple[Atom, int] | None:
+        atom = simplest_of_like_sign(self, number) if isinstance(number, Form) else None
+        sign = ball_signs(self.enclosure(number))  # at the sample point, where an atom is positive
+        if atom is None or sign & ZERO or not atom.ball > 0:
+            return None
+        self.reasons[atom] = "may have any sign, and the claim holds at each"
+        return atom, sign
+
+    def _because(self, atom: Atom, signs: int, reason: str) -> int:
+        if self.proof_depth == 1 and signs != ANY_SIGN:
+            relation = {POSITIVE: "> 0", ZERO: "= 0", POSITIVE | ZERO: ">= 0"}.get(signs, "!= 0")
+            self.reasons[atom] = f"{relation}, by {reason}"
+        return signs
 
     def _sum(self, terms: list[Form]) -> Number:
         found = self.fractions.factorised(terms) if self.fractions else None
@@ -105,9 +133,11 @@ class RangeArithmetic(BoxForms):
         """The signs that a sum may have over the box. This tries to prove that it is positive."""
         rough = self.bounds.signs(atom)
         if rough == POSITIVE or not self.effort:
-            return rough
+            return self._because(atom, rough, "bounds on its terms")
         if atom.ball.contains(0) and self._is_zero(atom, may_expand):
-            return ZERO
+            return self._because(atom, ZERO, "cancelling")
+        if (known := self._by_information(atom)) != ANY_SIGN:
+            return self._because(atom, known, "the known bounds on divergence and entropy")
         if atom.ball.contains(0) and self.proof_depth > 1:
             return rough
         probes = SignChanges(self, atom)
@@ -117,22 +147,31 @@ class RangeArithmetic(BoxForms):
         small = negative_at is not None  # the expansion is then only for its exact roots
         numerator = self.numerator(atom, small) if may_expand else None
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
-            return signs
+            return self._because(atom, signs, "the roots or the coefficients of its numerator")
         if negative_at is not None:
             self.cuts = probes.crossing(negative_at)
             return ANY_SIGN
         if numerator is not None and self._numerator_is_positive(numerator):
-            return POSITIVE
+            return self._because(atom, POSITIVE, "the terms of its numerator")
         if self._simpler_claim_holds(atom):
-            return POSITIVE
+            return self._because(atom, POSITIVE, "the signs of its terms, or of their logarithms")
         if may_expand and (tails := self._tails) and (tail := tails.start(atom)):
             if tail == (tails.near_end, 1):
-                return POSITIVE
+                return self._because(atom, POSITIVE, "its leading term, and a bound on the rest")
             if tail[0] > tails.near_end and not self.derivative_depth:
                 self.cuts = [(tails.x.argument, tail[0] * tails.x.orientation)]
                 if probes.size > _SMALL_ENOUGH_FOR_SLOPES:
                     return rough
-        return POSITIVE if self._rises_from_a_face(atom) else rough
+        if self._rises_from_a_face(atom):
+            return self._because(atom, POSITIVE, "its value at an end, and its derivative")
+        return rough
+
+    def _by_information(self, atom: Atom) -> int:
+        cuts, failed = self.cuts, self.failed
+        signs = self.information.signs(self.algebra.from_powers({atom: 1}))
+        if signs != POSITIVE | ZERO:  # or else the cuts are along where two distributions agree
+            self.cuts, self.failed = cuts, failed
+        return signs
 
     @cached_property
     def _tails(self) -> Tails | None:
@@ -140,21 +179,6 @@ class RangeArithmetic(BoxForms):
         if others or self.box[name].width is not None or fmpq(0) in self.box[name]:
             return None
         return Tails(self, *self.parameter(name).monomial.powers)
-
-    def _terms(self, atom: Atom) -> list[Form]:
-        form = self.algebra.form
-        return [form(term.coefficient * atom.orientation, term.monomial) for term in atom.argument]
-
-    def numerator(self, atom: Atom, small: bool) -> Polynomial | None:
-        """The atom times something positive, with its varying sums multiplied out."""
-        budget = self.expansion_budget // (10 if small else 1)
-        expansion = Expansion(self.algebra, budget)
-        try:
-            return expansion.numerator(self._terms(atom), lambda inner: inner.varies)
-        except TooManyTerms:
-            return None
-        finally:
-            self.steps.take(budget - max(expansion.budget, 0))
 
     def _polynomial_signs(self, atom: Atom, numerator: Polynomial) -> int | None:
         if not numerator:
@@ -189,7 +213,7 @@ class RangeArithmetic(BoxForms):
         """Whether a sum is 0 throughout, which powers or logarithms around a tie may hide."""
         cuts, failed = self.cuts, self.failed
         try:
-            simpler = with_a_level_off(self, self._terms(atom))
+            simpler = with_a_level_off(self, self.terms_of(atom))
             if simpler is not None and self.signs(simpler, ZERO) == ZERO:
                 return True
             numerator = self.numerator(atom, small=False) if may_expand else None
@@ -200,7 +224,7 @@ class RangeArithmetic(BoxForms):
             self.cuts, self.failed = cuts, failed
 
     def _has_a_zero_factor(self, numerator: Polynomial) -> bool:
-        for factor in polynomials.factors_of(self, numerator) if numerator else ():
+        for factor, _ in polynomials.factorised(self, numerator) if numerator else ():
             terms = [self.algebra.form(c, m) for m, c in factor.items()]
             simpler = between_logarithms(self, terms)
             if simpler is not None and self.signs(simpler, ZERO) == ZERO:
@@ -209,7 +233,7 @@ class RangeArithmetic(BoxForms):
 
     def _simpler_claim_holds(self, atom: Atom) -> bool:
         """Whether each term is positive, or else the same holds with a level taken off."""
-        terms, cuts = self._terms(atom), self.cuts
+        terms, cuts = self.terms_of(atom), self.cuts
         try:
             if all(term.coefficient > 0 for term in terms):
                 return all(self.signs(self.lower(term), POSITIVE) == POSITIVE for term in terms)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from rsacheck.arithmetic.atoms import Atom, AtomKind, Form, Monomial, Polynomial, atoms_within
-from rsacheck.arithmetic.varying.polynomials import factors_of
+from rsacheck.arithmetic.varying.polynomials import factorised
 from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.kinds import Number
@@ -44,7 +44,7 @@ class _Solver:
             with suppress(InputError, Undecided):
                 yield from self._equal_to(atom, 0, layers)
         elif 0 < len(whole := self.numbers.numerator(atom, small=True) or {}) <= _MOST_TERMS:
-            for factor in factors_of(self.numbers, whole):
+            for factor, _ in factorised(self.numbers, whole):
                 with suppress(InputError, Undecided):
                     yield from self._of_polynomial(factor, layers)
 

@@ -11,11 +11,12 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Value
 from rsacheck.base.values.printing import brief
-from rsacheck.engines.evaluation import calls, lookups, operators
+from rsacheck.engines.evaluation import calculus, calls, lookups, operators
 from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together, located
 from rsacheck.engines.evaluation.shortcuts import narrowing, supports
 from rsacheck.engines.evaluation.shortcuts.at_once import at_once
 from rsacheck.engines.evaluation.shortcuts.by_paths import by_paths
+from rsacheck.engines.evaluation.tautologies import by_signs
 from rsacheck.engines.evaluation.unlisted import counting, lazily, may_be_unlisted, searching
 from rsacheck.engines.evaluation.vacuity import watched
 from rsacheck.language.functions import logic
@@ -100,6 +101,10 @@ class Compiler:
                 return calls.levelled(self, term)
             case terms.FitSummary():
                 return calls.best(self, term)
+            case terms.Limit():
+                return calculus.limit(self, term)
+            case terms.Integral():
+                return calculus.integral(self, term)
             case terms.At():
                 return calls.at(self, term)
             case terms.Invalid():
@@ -119,9 +124,9 @@ class Compiler:
             case terms.Not():
                 return operators.not_(self, term)
             case terms.Logic():
-                return operators.connective(self, term)
+                return by_signs(self, term, operators.connective(self, term))
             case terms.Comparison():
-                return searching(self, term, operators.comparison(self, term))
+                return by_signs(self, term, searching(self, term, operators.comparison(self, term)))
         assert_never(term)
 
     def together(self, parts: Sequence[Term]) -> Together:

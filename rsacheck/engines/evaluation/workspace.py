@@ -51,6 +51,7 @@ class Workspace:
         self.stack = CallStack()
         self.arrays: Arrays | None = None
         self.maxima: Maxima | None = None
+        self.inner_engines: dict[int, Any] = {}  # for limits, by the length of an expansion
         self.words = frozenset().union(*(scene.words for scene in scenes.values()))
         self.gives_hints = True  # finding one is slow, and of no use if no error is shown
         self.built_domains = False

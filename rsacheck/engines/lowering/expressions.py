@@ -108,7 +108,13 @@ def _by_parts(term: Term, place: Place) -> Lowered:
             return dict(place.inputs).get(term.name) or place.whole(term, ())
         case terms.Pi() | terms.DomainRead() | terms.Data() | terms.Invalid():
             return place.whole(term, ())
-        case terms.Agreed() | terms.AgentName() | terms.FitSummary():
+        case (
+            terms.Agreed()
+            | terms.AgentName()
+            | terms.FitSummary()
+            | terms.Limit()
+            | terms.Integral()
+        ):
             raise Declined
         case terms.Levelled():
             return _levelled(term, place)

@@ -25,6 +25,7 @@ from rsacheck.language.model.findings import (
     Finding,
     ForAll,
     ForScenes,
+    OverValues,
     Quantifier,
 )
 from rsacheck.language.model.scenes import MAIN, SCENE_KEYS, SceneSpec
@@ -119,8 +120,10 @@ def _could_be_the_key(
     """Whether a finding named like a key may be that key: starts, assume and exists may not be."""
     if key in ("starts", "draws"):
         return all(isinstance(each, Constant) for each in finding.claims)
+    if key == "invariant":
+        return bool(owner and owner.choices)
     if key == "assume":
-        return bool(owner and (owner.ranges or owner.bounds))
+        return bool(owner and not isinstance(owner.quantifier, AtPoint))
     return key != "exists" or all(
         isinstance(each, tree.Comparison) and any(end.text in parameters for end in each.operands)
         for each in finding.claims
@@ -196,20 +199,36 @@ def _finding(
 def _quantifier(
     keys: dict[str, YamlNode], parameters: Collection[str], settings: dict[str, Constant]
 ) -> Quantifier:
-    if "exists" in keys:
-        if other := next((key for key in ("for_all", "for_scenes") if key in keys), None):
-            hint = "write a finding for each, or set a value under with"
-            raise InputError(f"exists cannot stand beside {other}", keys["exists"], hint)
-        ranges = read_quantifier(keys["exists"], "exists", parameters, settings)
-        return Exists(ranges, _assumption(keys))
-    inner: AtPoint | ForAll = AtPoint()
-    if "for_all" in keys:
-        ranges = read_quantifier(keys["for_all"], "for_all", parameters, settings)
-        inner = ForAll(ranges, _assumption(keys))
+    if "exists" in keys and (
+        other := next((k for k in ("for_all", "for_scenes") if k in keys), None)
+    ):
+        hint = "write a finding for each, or set a value under with"
+        raise InputError(f"exists cannot stand beside {other}", keys["exists"], hint)
+    inner: AtPoint | ForAll | Exists | OverValues = AtPoint()
+    if key := next((each for each in ("exists", "for_all") if each in keys), None):
+        reals, choices, prior = read_quantifier(keys[key], key, parameters, settings)
+        inner = (Exists if key == "exists" else ForAll)(reals, _assumption(keys))
+        inner = OverValues(inner, choices, prior) if choices or prior else inner
     elif "assume" in keys:
         hint = "write it inside for_scenes" if "for_scenes" in keys else "add for_all or exists"
         raise InputError("assume needs a range to narrow", keys["assume"], hint)
-    return ForScenes(read_for_scenes(keys["for_scenes"]), inner) if "for_scenes" in keys else inner
+    if "invariant" in keys:
+        if key == "exists" or not (
+            isinstance(inner, OverValues) and any(e.is_endless for e in inner.choices)
+        ):
+            hint = "add for_all: n in range(1, inf)"
+            raise InputError(
+                "an invariant is for an induction over a level", keys["invariant"], hint
+            )
+        inner.invariant = shapes.expression(keys["invariant"])
+    if "for_scenes" not in keys:
+        return inner
+    if not isinstance(inner, AtPoint | ForAll):
+        hint = "write priors: true inside for_scenes, or a finding for each value"
+        raise InputError(
+            "beside for_scenes, for_all takes only ranges of real numbers", keys["for_all"], hint
+        )
+    return ForScenes(read_for_scenes(keys["for_scenes"]), inner)
 
 
 def _assumption(keys: dict[str, YamlNode]) -> Syntax | None:
@@ -226,7 +245,10 @@ def _choose_scene(finding: Finding, node: YamlNode, scenes: Collection[str]) -> 
         hint = did_you_mean(name, scenes) or "a finding's scene is one of the names under scenes"
         raise InputError(f'there is no scene called "{name}"', node, hint)
     finding.scene = name
-    for root in finding.expressions:
+    for root in (
+        *finding.expressions,
+        *filter(None, [getattr(finding.quantifier, "invariant", None)]),
+    ):
         for part in walk(root):
             part.home = name
 

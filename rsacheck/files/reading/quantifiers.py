@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -10,23 +11,68 @@ from rsacheck.base.errors import InputError
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.texts import read_number
 from rsacheck.files.reading import shapes
-from rsacheck.language.model.findings import Range
+from rsacheck.language.model.findings import Choice, Range
 from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import parse_with_hint
 from rsacheck.language.syntax.source import Scalar, standalone
+from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import YamlList, YamlNode
 
+_LIST_HINT = 'within a list in brackets, quote it: "n in range(1, inf)"'
 _RANGE_HINT = 'write "alpha > 0" or "0 <= noise < 1/2"; for several parameters, a list of ranges'
+
+
+class Ranges(NamedTuple):
+    reals: tuple[Range, ...]
+    choices: tuple[Choice, ...]
+    prior: Syntax | None
 
 
 def read_quantifier(
     node: YamlNode, key: str, parameters: Collection[str], given: Collection[str]
-) -> tuple[Range, ...]:
+) -> Ranges:
     items = node.items if isinstance(node, YamlList) else [node]
     if not items:
         raise InputError(f"{key} has no range", node, _RANGE_HINT)
-    texts = [shapes.scalar(item, "a range") for item in items]
-    return read_ranges(texts, [each for each in parameters if each not in given])
+    texts, choices, prior = [], list[Choice](), None
+    for text in (shapes.scalar(item, "a range") for item in items):
+        written = parse_with_hint(text, _LIST_HINT if " in " in text.text else _RANGE_HINT)
+        if (member := shapes.membership(written)) is None:
+            texts.append(text)
+        elif member[0] == "prior" or "distributions" in getattr(member[1], "name", ""):
+            if prior or written.text.replace(" ", "") != "priorindistributions(worlds)":
+                raise InputError(
+                    "only the prior ranges over distributions, once",
+                    written,
+                    "write prior in distributions(worlds)",
+                )
+            prior = written
+        else:
+            choices.append(_choice(*member, written))
+    names = [each.parameter for each in choices]
+    reals = read_ranges(texts, [each for each in parameters if each not in (*given, *names)])
+    for place, each in enumerate(choices):
+        if each.parameter in (*names[:place], *(real.parameter for real in reals)):
+            raise InputError(
+                f"{each.parameter} has two ranges", each.written, "put one under assume"
+            )
+    choices.sort(key=lambda each: each.is_endless)
+    if len(choices) > 1 and choices[-2].is_endless:
+        raise InputError(
+            "only one range of whole numbers can be endless", choices[-1].written, "give it an end"
+        )
+    return Ranges(reals, tuple(choices), prior)
+
+
+def _choice(name: str, items: Syntax, written: Syntax) -> Choice:
+    match items:
+        case tree.Call(name="range", arguments=[first, tree.Name(name="inf"), *rest]):
+            if rest or items.keywords:
+                raise InputError(
+                    "an endless range takes every whole number", items, "narrow it under assume"
+                )
+            return Choice(name, first, written, is_endless=True)
+    return Choice(name, items, written)
 
 
 def read_ranges(texts: Sequence[Scalar], free: Collection[str] | None = None) -> tuple[Range, ...]:

@@ -19,7 +19,7 @@ def read_for_scenes(node: YamlNode) -> SceneBounds:
     assume = shapes.expression(keys["assume"]) if "assume" in keys else None
     examples = shapes.whole_number(keys["examples"], "examples") if "examples" in keys else None
     priors, graded = (k in keys and shapes.truth_value(keys[k], k) for k in ("priors", "graded"))
-    if (priors or graded) and not examples:
+    if graded and not examples:
         hint = "there are infinitely many such scenes, so add examples: 200"
-        raise InputError("priors and graded need examples", node, hint)
+        raise InputError("graded needs examples", node, hint)
     return SceneBounds(node, worlds, words, utterances, length, assume, examples, priors, graded)

@@ -70,7 +70,7 @@ def explore(
         checker.jobs, checker.cluster = jobs or core_count(), cluster
         result, _ = checker.examine(finding, timeout, hunt)
     report = RunReport([result])
-    found = result.counterexample
+    found = result.counterexample or result.witness
     if output_format == "json":
         click.echo(
             json_format.dumps(
@@ -82,7 +82,8 @@ def explore(
         sizes_text = " ".join(f"--{name} {size}" for name, size in hunt.sizes.items())
         click.echo(f"\nTo replay: --seed {hunt.seed} --examples {examples} {sizes_text}")
     if save and found:
-        scene = {"description": f"A counterexample to {finding.name}.", **found["scene"]}
+        what = "A counterexample to" if result.counterexample else "The best scene of"
+        scene = {"description": f"{what} {finding.name}.", **found["scene"]}
         write_file(save, scene_yaml(scene, save.parent).encode(), replace=force)
     if save:
         click.echo(f"Saved as {save}" if found else "Nothing to save.", err=True)

@@ -33,6 +33,19 @@ def explain(target: str, steps: int) -> int:
     print_lines(list(text.report_lines(report))[:-2])
     for outcome in outcomes:
         print_lines(f"      {text.one_line(line)}" for line in outcome.details if result.ok)
+        if argument := outcome.argument():
+            print_lines(
+                [
+                    "",
+                    "Argument",
+                    *(
+                        f"  {text.one_line(line)}"
+                        if line[0] != " "
+                        else f"    {text.one_line(line)}"
+                        for line in argument
+                    ),
+                ]
+            )
         if outcome.view:
             with clock.running():
                 found = derive(outcome.view.ladder, outcome.claim, outcome.view.settings, steps)

@@ -47,6 +47,7 @@ def probability(numbers: Arithmetic, total: Value, mass: Value | None = None) ->
 def entropy(numbers: Arithmetic, d: Value) -> Value:
     probabilities = _distribution(d).probabilities
     nats = numbers.add(numbers.multiply(p, numbers.log(p)) for p in probabilities)
+    numbers.note_distribution(probabilities)
     return numbers.divide(numbers.negate(nats), numbers.log(2))
 
 
@@ -62,6 +63,7 @@ def kl(model: SceneView, d: Value, e: Value) -> Value:
             if q is None or numbers.sign(q, "whether a probability is zero") == ZERO:
                 return INFINITY
             terms.append(numbers.multiply(p, numbers.log(numbers.divide(p, q))))
+    numbers.note_distribution(first.probabilities, [0 if q is None else q for q in others])
     return numbers.divide(numbers.add(terms), numbers.log(2))
 
 

@@ -12,7 +12,7 @@ from rsacheck.language.syntax.tree import Constant, Syntax
 
 FINDING_KEYS = (
     *("claim", "says", "source", "scene", "with", "expect"),
-    *("for_all", "exists", "assume", "for_scenes", "starts", "draws"),
+    *("for_all", "exists", "assume", "for_scenes", "starts", "draws", "invariant"),
 )
 USUAL_EXAMPLES = 2_000  # of a hunt past a finding's bounds
 FINEST_RESOLUTION = 4096  # of a region's map
@@ -45,6 +45,10 @@ class SceneBounds:
     priors: bool = False
     graded: bool = False
 
+    @property
+    def has_every_prior(self) -> bool:
+        return self.priors and not self.examples
+
 
 @by_identity
 class AtPoint:
@@ -64,13 +68,33 @@ class Exists:
 
 
 @by_identity
+class Choice:
+    """A parameter that takes each value of a list, or if it is endless each whole number."""
+
+    parameter: str
+    items: Syntax  # of an endless one, the first
+    written: Syntax
+    is_endless: bool = False
+
+
+@by_identity
+class OverValues:
+    """`for_all` or `exists` with lists, whole numbers or the prior among its ranges."""
+
+    over_reals: ForAll | Exists  # which may have no range
+    choices: tuple[Choice, ...]  # an endless one comes last
+    prior: Syntax | None = None  # where it says that the prior is any
+    invariant: Syntax | None = None
+
+
+@by_identity
 class ForScenes:
     bounds: SceneBounds
     in_each: AtPoint | ForAll
 
 
 # What a finding's claims range over. Whatever depends on the kind matches on all of these.
-Quantifier: TypeAlias = AtPoint | ForAll | Exists | ForScenes
+Quantifier: TypeAlias = AtPoint | ForAll | Exists | OverValues | ForScenes
 
 
 @by_identity
@@ -97,6 +121,8 @@ class Finding:
                 return None
             case ForAll() | Exists():
                 return quantifier
+            case OverValues():
+                return quantifier.over_reals
             case ForScenes(in_each=inner):
                 return inner if isinstance(inner, ForAll) else None
         assert_never(quantifier)
@@ -104,6 +130,15 @@ class Finding:
     @property
     def ranges(self) -> tuple[Range, ...]:
         return self._over_parameters.ranges if self._over_parameters else ()
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        return self.quantifier.choices if isinstance(self.quantifier, OverValues) else ()
+
+    @property
+    def varied(self) -> list[str]:
+        """The parameters that take many values."""
+        return [each.parameter for each in self.choices] + [each.parameter for each in self.ranges]
 
     @property
     def assume(self) -> Syntax | None:
@@ -127,4 +162,5 @@ class Finding:
     @property
     def expressions(self) -> tuple[Syntax, ...]:
         of_scenes = self.bounds.assume if self.bounds else None
-        return *self.claims, *self.conditions, *filter(None, [of_scenes])
+        lists = (each.items for each in self.choices)
+        return *self.claims, *self.conditions, *filter(None, [of_scenes]), *lists

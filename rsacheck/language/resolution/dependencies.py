@@ -39,7 +39,7 @@ def sources(term: Term) -> Sequence[Term]:
             return ()
         case terms.Field() | terms.Index() | terms.Not() | terms.Logic() | terms.Comparison():
             return ()
-        case terms.Sum() | terms.Product() | terms.Power():
+        case terms.Sum() | terms.Product() | terms.Power() | terms.Limit() | terms.Integral():
             return ()
     assert_never(term)
 
@@ -64,6 +64,9 @@ def reach(
         yield term
         if isinstance(term, terms.At) and unless_setting in term.settings:
             pending += term.settings.values()
+            continue
+        if isinstance(term, terms.Limit) and unless_setting == term.parameter:
+            pending.append(term.target)
             continue
         pending += terms.children(term)
         if isinstance(term, terms.BuiltInCall):  # each of a lexicon's entries may call `meaning`
@@ -141,6 +144,7 @@ def reads_agent(term: Term) -> bool:
 def is_plain(roots: Iterable[Term]) -> bool:
     """Whether the roots can be evaluated with no agent, language model or further setting."""
     costly = terms.AgentRead | terms.AgentName | terms.LanguageModelRead | terms.At
+    costly |= terms.Limit | terms.Integral
     return not any(
         isinstance(term, costly)
         or (isinstance(term, terms.Parameter) and term.name in term.scene.spec.unset)

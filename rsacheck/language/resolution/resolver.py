@@ -12,7 +12,7 @@ from flint import fmpq
 
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, did_you_mean
-from rsacheck.base.values.kinds import Rational
+from rsacheck.base.values.kinds import INFINITY, Rational
 from rsacheck.base.values.texts import read_number, read_quoted
 from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.functions.declaration import BuiltIn
@@ -26,6 +26,7 @@ from rsacheck.language.syntax.tree import Syntax
 
 _AT: Final = "at"
 _OF_A_FIT: Final = ("best", "posterior")
+_SPECIAL: Final = (_AT, *_OF_A_FIT, "limit", "integral")  # their arguments are not just values
 _Named: TypeAlias = tree.Name | tree.Attribute | tree.Call
 _OTHER_LANGUAGES = {
     "len": "count",
@@ -274,16 +275,56 @@ class Resolver:
             if definition.outcome_count:
                 return self._agent(node, scene, name)
             return terms.DefinitionCall(node, scene, name, self._terms(node.arguments))
-        if name not in (_AT, *_OF_A_FIT) and name not in BUILT_INS:
+        if name not in _SPECIAL and name not in BUILT_INS:
             levels = [at_level(each, level) for each in scene.spec.definitions for level in (1, 2)]
-            known = [*levels, *scene.spec.language_models, *BUILT_INS, _AT, *_OF_A_FIT]
+            known = [*levels, *scene.spec.language_models, *BUILT_INS, *_SPECIAL]
             hint = did_you_mean(_OTHER_LANGUAGES.get(name, name), known)
             raise InputError(f'there is no function or agent called "{name}"', node, hint)
         if node.givens is not None:
             raise InputError(f"{name} is not an agent, so it takes no |", node, "use a comma")
         if name in _OF_A_FIT:
             return self._of_a_fit(node, name)
-        return self._at(node) if name == _AT else self._built_in(node, key, BUILT_INS[name])
+        if name in _SPECIAL:
+            return {_AT: self._at, "limit": self._limit, "integral": self._integral}[name](node)
+        return self._built_in(node, key, BUILT_INS[name])
+
+    def _limit(self, node: tree.Call) -> Term:
+        if len(node.arguments) != 1 or len(node.keywords) != 1 or node.scene:
+            hint = "write limit(…, alpha=inf)"
+            raise InputError("limit takes an expression, and where one parameter goes", node, hint)
+        [(name, written)] = node.keywords.items()
+        self.scope.require_parameter(name, written)
+        self.scope.require_outside_trials(name, written)
+        infinity = {"inf": INFINITY, "-inf": -INFINITY}.get(written.text.replace(" ", ""))
+        is_hidden = "inf" in self.variables or any(
+            "inf" in e.settable for e in self.scope.specs.values()
+        )
+        target = (
+            terms.Literal(written, infinity) if infinity and not is_hidden else self.term(written)
+        )
+        return terms.Limit(node, self.term(node.arguments[0]), name, target)
+
+    def _integral(self, node: tree.Call) -> Term:
+        match node:
+            case tree.Call(
+                scene=None,
+                arguments=[
+                    tree.Comprehension(
+                        loops=[
+                            tree.Loop(
+                                variables=[_],
+                                items=tree.Call(name="interval", arguments=[_, _]) as ends,
+                                conditions=[],
+                            )
+                        ]
+                    ) as loop
+                ],
+            ) if not (node.keywords or ends.keywords or ends.givens or ends.scene):
+                listed = terms.ListOf(ends, self._terms(ends.arguments))
+                inner = replace(self, resolved={**self.resolved, ends: listed})
+                return terms.Integral(node, inner._comprehension(loop))
+        hint = "write integral(… for x in interval(0, 1))"
+        raise InputError("integral takes one loop over an interval, with no if", node, hint)
 
     def _check_fit(self, node: tree.Call, name: str, definition: Definition) -> None:
         before_bar = definition.outcome_count or len(definition.variables)

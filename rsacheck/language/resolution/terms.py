@@ -171,6 +171,18 @@ class FitSummary(_Term):
 
 
 @by_identity
+class Limit(_Term):
+    body: Term
+    parameter: str
+    target: Term
+
+
+@by_identity
+class Integral(_Term):
+    loop: Comprehension  # its one variable runs between the two items of its list
+
+
+@by_identity
 class At(_Term):
     body: Term
     settings: dict[str, Term]
@@ -297,6 +309,8 @@ Term: TypeAlias = (
     | BuiltInCall
     | Levelled
     | FitSummary
+    | Limit
+    | Integral
     | At
     | If
     | Cases
@@ -360,6 +374,10 @@ def children(term: Term) -> tuple[Term, ...]:
             return *term.levels, *term.parts
         case FitSummary():
             return (term.body,)
+        case Limit():
+            return term.body, term.target
+        case Integral():
+            return (term.loop,)
         case At():
             return term.body, *term.settings.values()
         case If():

@@ -69,7 +69,7 @@ def slips(programs: Mapping[str, Program], claims: Iterable[Syntax]) -> dict[str
 def _hint(name: str, others: Sequence[str]) -> str | None:
     if name in _TELLING_KEYS:
         return f"{name} is a key of the scene, so write it beside parameters, not under them"
-    if name in FINDING_KEYS and name not in ("starts", "draws"):
+    if name in FINDING_KEYS and name not in ("starts", "draws", "invariant"):
         return f"{name} is a key of a finding, so write it there"
     in_series = any(_are_of_a_series(name, other) for other in others)
     likely = [other for other in others if not _are_of_a_series(name, other)]

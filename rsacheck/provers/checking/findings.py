@@ -14,7 +14,7 @@ from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.files.reading.findings import FindingsFile
 from rsacheck.files.reading.scenes import standard_scene
-from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, OverValues
 from rsacheck.language.model.scenes import MAIN
 from rsacheck.language.resolution.doubts import may_mean
 from rsacheck.language.resolution.fits import reads_draws, reads_fit
@@ -119,9 +119,8 @@ class FileChecker:
         ladder = self._ladder.about(map(self._ladder.resolve, finding.expressions))
         ladder = self.fitted(finding).ladder(ladder) if finding.is_fitted else ladder
         settings = checked_settings(ladder, finding.settings, finding.setting_places)
-        ranged = [each.parameter for each in finding.ranges]
         for claim in finding.claims:
-            check_criteria(ladder, ladder.resolve(claim), settings, ranged)
+            check_criteria(ladder, ladder.resolve(claim), settings, finding.varied)
         return ladder
 
     @cached_property
@@ -207,7 +206,7 @@ class FileChecker:
 
     def _outcomes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
         match finding.quantifier:
-            case AtPoint() | ForAll() | Exists():
+            case AtPoint() | ForAll() | Exists() | OverValues():
                 return self._in_own_scenes(finding)
             case ForScenes():
                 return self._in_all_scenes(finding, hunt)
@@ -215,6 +214,7 @@ class FileChecker:
 
     def _in_all_scenes(self, finding: Finding, hunt: Hunt | None) -> list[Outcome]:
         from rsacheck.provers.checking.all_scenes import SceneSearchRun
+        from rsacheck.provers.checking.unbounded.best_scene import bests_in, with_best_scenes
 
         if finding.is_fitted or finding.starts or finding.draws:
             message = "a fit is of one scene, so it cannot go with for_scenes"
@@ -222,6 +222,19 @@ class FileChecker:
         _refuse_broken_scenes(finding, self.programs)
         # A neural model stays here: one copy, and one record of it.
         jobs, cluster = (1, None) if neural_models(self.file) else (self.jobs, self.cluster)
+        if any(map(bests_in, finding.claims)) and not any(
+            "best" in e.definitions for e in self.file.readable_scenes.values()
+        ):
+
+            def law(made: Finding) -> list[Outcome]:  # workers could not read it from the file
+                return SceneSearchRun(self.file, made, 1, None, self.progress).outcomes()
+
+            return [
+                with_best_scenes(law, finding, e)
+                if bests_in(e)
+                else law(replace(finding, claims=(e,)))[0]
+                for e in finding.claims
+            ]
         return SceneSearchRun(self.file, finding, jobs, cluster, self.progress).outcomes(hunt)
 
     def _in_own_scenes(self, finding: Finding) -> list[Outcome]:
@@ -247,6 +260,10 @@ class FileChecker:
                 from rsacheck.provers.checking.fits import with_maxima
 
                 found.append(with_maxima(self.fits, ladder, finding, contest, settings))
+            elif isinstance(finding.quantifier, OverValues):
+                from rsacheck.provers.checking.unbounded.values import ValuesRun
+
+                found += ValuesRun(ladder, finding, claims, settings).outcomes()
             elif finding.ranges:
                 from rsacheck.provers.checking.ranges import over_range
 

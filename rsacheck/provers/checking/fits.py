@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.kinds import UNKNOWN
-from rsacheck.language.model.findings import Finding
+from rsacheck.language.model.findings import AtPoint, Finding
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.fits import refuse_setting
@@ -36,7 +36,7 @@ def with_maxima(
                 refuse_setting(best.scene, [name])  # type: ignore[union-attr]
             except InputError as error:
                 raise error.at(place) from None
-    if finding.ranges:
+    if not isinstance(finding.quantifier, AtPoint):
         reason = "a fit is made at one setting of the other parameters, not over a range"
         return Outcome(claim, Decision(UNKNOWN, "", {}, reason=reason), None)
     contest = Contest(fits, ladder, claim, settings, finding.starts, finding.draws)
@@ -86,7 +86,7 @@ def at_fitted_values(
     decision, values = outcome.decision, fitted.values
     claims = finding.claims if finding.is_existential else [outcome.claim]
     roots = [*map(ladder.resolve, (*claims, *finding.conditions))]
-    if unsettled := fitted.unsettled(roots, [each.parameter for each in finding.ranges]):
+    if unsettled := fitted.unsettled(roots, finding.varied):
         name, why = next(iter(unsettled.items()))
         reason = f"it reads {name}, which the data leave open ({why})"
         decision = Decision(UNKNOWN, "", decision.folds, reason=reason)

@@ -10,7 +10,15 @@ from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.values.kinds import UNKNOWN
 from rsacheck.base.values.printing import text_of
-from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, Quantifier
+from rsacheck.language.model.findings import (
+    AtPoint,
+    Exists,
+    Finding,
+    ForAll,
+    ForScenes,
+    OverValues,
+    Quantifier,
+)
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.syntax import tree
@@ -41,6 +49,7 @@ class Outcome:
     details: list[str] = field(default_factory=list)
     note: str = ""
     witness: dict[str, Any] | None = None
+    argument: Callable[[], list[str]] = list  # of its proof, in lines
 
 
 def checked_settings(
@@ -67,6 +76,7 @@ def independence(ladder: Ladder, finding: Finding, claim: Syntax) -> str:
     """A note that names the ranged parameters on which the claim does not depend, or ""."""
     roots = [ladder.resolve(claim)]
     idle = [each.parameter for each in finding.ranges if not depends_on(roots, each.parameter)]
+    idle = [*dict.fromkeys("the prior" if "#" in each else each for each in idle)]
     return f"the claim does not depend on {' or '.join(idle)}" if idle else ""
 
 
@@ -85,6 +95,12 @@ def _in_words(quantifier: Quantifier) -> list[str]:
             word = "some" if isinstance(quantifier, Exists) else "all"
             ranges = " and ".join(each.written.text for each in quantifier.ranges)
             return [f"for {word} {ranges}", *assuming(quantifier.assume)]
+        case OverValues(over_reals=reals):
+            word = "some" if isinstance(reals, Exists) else "all"
+            written = [each.written.text for each in quantifier.choices]
+            written += (each.written.text for each in reals.ranges)
+            written += [quantifier.prior.text] if quantifier.prior else []
+            return [f"for {word} {' and '.join(written)}", *assuming(reals.assume)]
         case ForScenes(bounds=bounds, in_each=inner):
             most = {"world": bounds.worlds, "word": bounds.words, "utterance": bounds.utterances}
             sizes = ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in most.items())

@@ -123,7 +123,7 @@ class Evidence:
 
     def _note_calls_within(self, term: Term, view: Viewpoint) -> None:
         """The probabilities inside a side such as `abs(S1(…) - 0.5)`."""
-        if isinstance(term, terms.If | terms.At | terms.Comprehension | terms.Agreed):
+        if isinstance(term, terms.If | terms.At | terms.Comprehension | terms.Agreed | terms.Limit):
             return
         for child in terms.children(term):
             is_own = isinstance(child, terms.AgentRead | terms.LanguageModelRead | terms.At)

@@ -155,6 +155,7 @@ class Cell:
     admitted: Truth = True  # whether the conditions hold
     condition: Syntax | None = None  # the one that is false, or has the error
     suspect: Patch | None = None  # its simplest point may have the truth that is sought
+    reasons: Mapping[Atom, str] | None = None  # if formulas decided it, what was shown of each
 
     @property
     def box(self) -> Box:

@@ -130,6 +130,11 @@ class RangeDecision:
     found: Point | None = None  # a counterexample, or a witness
     example: Point | None = None  # some point that is admitted, if there is none of those
     cells: list[Cell] = field(default_factory=list)
+    is_wider: bool = False  # its cells are those of a wider range
+
+
+class NoPointAdmitted(InputError):
+    pass
 
 
 def decide_range(
@@ -182,7 +187,11 @@ def _at_own_point(
     folds = dict.fromkeys(wider.decision.folds, False)
     for claim in claims:
         merge_folds(folds, ladder.decide(claim, settings | values).folds)
-    return RangeDecision(wider.decision, None, point) if all(folds.values()) else None
+    return (
+        RangeDecision(wider.decision, None, point, wider.cells, True)
+        if all(folds.values())
+        else None
+    )
 
 
 def admitted_point(
@@ -241,7 +250,7 @@ class _Search:
     def _impossible(self, cells: Sequence[Cell]) -> InputError:
         falsified = {cell.condition for cell in cells}
         last = next(each for each in reversed(self.survey.conditions) if each in falsified)
-        return InputError("this holds at no point of the range, so the claim is vacuous", last)
+        return NoPointAdmitted("this holds at no point of the range, so the claim is vacuous", last)
 
     def _is_worth_cutting(self, cell: Cell) -> bool:
         return not self.survey.is_answered or not cell.defined

@@ -162,7 +162,7 @@ def _without_data(spec: SceneSpec) -> SceneSpec:
             message = f'the {kind} "{name}" has a name that for_scenes gives to a world or word'
             raise InputError(message, place, "rename it")
     if spec.prior and "worlds" not in spec.domains:
-        hint = "to vary it, use examples with priors: true"
+        hint = "to vary it, write priors: true"
         raise InputError(
             "for_scenes takes a uniform prior, so this one would be ignored", spec.prior.place, hint
         )
@@ -175,8 +175,9 @@ class SceneSearch:
     ) -> None:
         assert finding.bounds is not None
         self.template, self.finding, self.claim, self.settings = template, finding, claim, settings
-        self.assume = finding.bounds.assume
-        self.nodes = [part for each in (claim, *finding.conditions) for part in tree.walk(each)]
+        self.assume, self._has_every_prior = finding.bounds.assume, finding.bounds.has_every_prior
+        roots = claim, *finding.conditions, *filter(None, [self.assume])
+        self.nodes = [part for each in roots for part in tree.walk(each)]
         written = [claim, *filter(None, [self.assume]), *finding.conditions]
         for node in written:
             template.first.compile(node)
@@ -202,6 +203,8 @@ class SceneSearch:
 
     def decide(self, scene: SmallScene) -> tuple[Decision, Settings]:
         """Decides the claim in an admitted scene, and gives any parameters that refute it."""
+        if self._has_every_prior and scene.prior is None:
+            return self._under_any_prior(scene, False)[0] or Decision(True, "", {}), {}
         ladder = self.template.ladder(scene)
         self._premise(ladder)  # since it may be what is undefined
         return self._conclusion(ladder)
@@ -223,15 +226,50 @@ class SceneSearch:
             return Decision(UNKNOWN, "", {}, reason="it fails only at irrational values"), {}
         return result.decision, point
 
-    def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
+    def _under_any_prior(
+        self, scene: SmallScene, thorough: bool
+    ) -> tuple[Decision | None, SmallScene]:
+        """None if the assumption never holds. A scene that refutes the claim has its prior."""
+        from rsacheck.provers.proving import ranges
+        from rsacheck.provers.proving.any_prior import AnyPrior
+
+        plain = self.template.ladder(scene)
+        conditions = [*filter(None, [self.assume]), *self.finding.conditions]
+        roots = [*map(plain.resolve, (self.claim, *conditions))]
+        prior = AnyPrior(plain, roots, self.settings, self.claim, not thorough)
+        box = ranges.checked_box(prior.ladder, (*self.finding.ranges, *prior.ranges), self.settings)
         try:
-            ladder = self.template.ladder(scene, thorough)
-            premise = self._premise(ladder)
-            if premise.truth is False:  # leaving a scene out may rest on a measurement, too
-                return Tally(observed=premise.observed)
-            if premise.truth is UNKNOWN:
-                return Tally(1, undecided=scene)
-            decision, _ = self._conclusion(ladder)
+            found = ranges.decide_range(prior.ladder, [self.claim], self.settings, box, conditions)
+        except ranges.NoPointAdmitted:
+            return None, scene
+        if found.found is None:
+            return found.decision, scene
+        if (weights := prior.apart(found.found)[0]) is None:  # no scene can be saved with it
+            return Decision(UNKNOWN, "", {}), scene
+        return found.decision, replace(scene, prior=(*weights.values(),))
+
+    def judge(self, scene: SmallScene, thorough: bool = False) -> Tally:
+        scene = (
+            replace(scene, prior=scene.prior or (1,))
+            if self._has_every_prior and len(scene.degrees) == 1
+            else scene
+        )
+        try:
+            if self._has_every_prior and scene.prior is None:
+                (decision, scene), premise = (
+                    self._under_any_prior(scene, thorough),
+                    Decision(True, "", {}),
+                )
+                if decision is None:
+                    return Tally()
+            else:
+                ladder = self.template.ladder(scene, thorough)
+                premise = self._premise(ladder)
+                if premise.truth is False:  # leaving a scene out may rest on a measurement, too
+                    return Tally(observed=premise.observed)
+                if premise.truth is UNKNOWN:
+                    return Tally(1, undecided=scene)
+                decision, _ = self._conclusion(ladder)
         except MissingExtra:
             raise
         except InputError:
@@ -270,7 +308,11 @@ class SceneSearch:
 
         None if another does: the scenes are then judged in order, so the same one is reported.
         """
-        if self.finding.ranges or any(spec.neural for spec in self.template.bare.values()):
+        if (
+            self.finding.ranges
+            or self._has_every_prior
+            or any(spec.neural for spec in self.template.bare.values())
+        ):
             return None
         if self._ignores_wording and batch.symmetries is not None:
             truths = self._truths_by_meaning(batch, lexicons)

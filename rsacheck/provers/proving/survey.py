@@ -25,7 +25,7 @@ from rsacheck.engines.lowering.shortcut import LEAST_WORK
 from rsacheck.engines.lowering.work import Work
 from rsacheck.language.functions.logic import settle
 from rsacheck.language.model.scenes import Settings
-from rsacheck.language.resolution import terms
+from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.limits import limits
 from rsacheck.provers.proving import points
@@ -48,6 +48,7 @@ EFFORT = 150
 _STEPS_PER_CELL = 400
 _STEPS_BEFORE_BOXES = 40_000
 _CELLS_OF_A_SMALL_MODEL = 800
+_MOST_EXPLAINED = 24  # cells, since each keeps its formulas in memory
 FEW_SIDES = 4
 _FAR = fmpq(100)
 _MEASURED = "a neural model cannot be measured over a range"
@@ -77,6 +78,7 @@ class Survey:
         self.folds: dict[Syntax, bool] = {}
         self._tried_whole: set[bool | None] = set()
         self._all_but_ends: Cell | None = None  # what one search of the whole box has shown
+        self._explained = 0
         self.is_answered = False  # so all that matters is whether something is undefined
 
     @cached_property
@@ -260,14 +262,25 @@ class Survey:
         engine = Engine(self.ladder.scenes, numbers)
         truths = [self._read(claim, engine, settings) for claim in self.claims]
         cell.truth, cell.defined, cell.folds = settle(numbers, truths, False), True, engine.folds
+        self._explained += cell.is_settled
+        cell.reasons = (
+            numbers.reasons if cell.is_settled and self._explained <= _MOST_EXPLAINED else {}
+        )
 
     def _suits_boxes(self, patch: Patch) -> bool:
         """Whether to try boxes first. Symbols are quicker on a small model with few parameters."""
         if not self.claims or not open_part(patch.box):
             return False
-        is_hard = len(open_part(self.box)) > 2 or self.spent > _STEPS_BEFORE_BOXES
+        is_hard = len(open_part(self.box)) > 2 and not (self._has_information and not self.spent)
+        is_hard |= self.spent > _STEPS_BEFORE_BOXES
         is_hard |= self.is_answered and self.is_slow_in_symbols
         return self.is_large or (is_hard and is_bounded(patch.box) and not self._equates_truths)
+
+    @cached_property
+    def _has_information(self) -> bool:
+        """Whether known bounds may decide it at once, as they do where no box could."""
+        reached = dependencies.reach(map(self.ladder.resolve, self.claims))
+        return any(terms.arguments_of(e, "kl") or terms.arguments_of(e, "entropy") for e in reached)
 
     @cached_property
     def _equates_truths(self) -> bool:

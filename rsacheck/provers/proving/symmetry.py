@@ -119,6 +119,11 @@ class _Analysis:
                     raise _MayDepend from None
             case terms.BuiltInCall():
                 return self._built_in(term)
+            case terms.Integral():
+                raise _MayDepend
+            case terms.Limit():
+                self.stable(term.target)
+                return self.kind(term.body)
             case terms.At():
                 self.stable(*term.settings.values())
                 return self.kind(term.body)

@@ -45,6 +45,8 @@ def _is_blind(term: Term) -> bool:
             return not (isinstance(term.node, tree.Call) and term.node.name in BUILT_INS)
         case terms.Invalid():  # it hides its arguments, and may be valid at another level
             return False
+        case terms.Limit() | terms.Integral():
+            return False
         case terms.Data() | terms.LanguageModelRead() | terms.FitSummary():
             return False
         case terms.AgentName() | terms.AgentRead() | terms.DefinitionCall():

@@ -150,6 +150,8 @@ class Renderer:
                 return self._evaluated(term, context)
             case terms.DomainRead() | terms.Field() | terms.Index() | terms.Invalid():
                 return self._evaluated(term, context)
+            case terms.Limit() | terms.Integral():
+                return self._evaluated(term, context)
             case terms.FitSummary():
                 self.meet(term, context)
                 return self._evaluated(term, context)

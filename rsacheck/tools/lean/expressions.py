@@ -115,6 +115,8 @@ class Translator:
                 return self._levelled(term)
             case terms.FitSummary():
                 raise LeftOut("it reads a fit")
+            case terms.Limit() | terms.Integral():
+                raise LeftOut("it has a limit or an integral")
             case terms.At():
                 settings = {name: self.source(each) for name, each in term.settings.items()}
                 return entries.at(settings, lambda: self.source(term.body))

@@ -10,7 +10,7 @@ from typing import assert_never
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.running.clock import clock
-from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes
+from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, OverValues
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.checking.findings import FileChecker
@@ -73,6 +73,8 @@ def require_point_claim(finding: Finding) -> None:
             pass
         case ForAll() | Exists():
             raise LeftOut("it is about a range of parameters")
+        case OverValues():
+            raise LeftOut("it is about many values, or every prior")
         case ForScenes():
             raise LeftOut("it is about all scenes")
         case _:

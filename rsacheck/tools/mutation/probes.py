@@ -14,7 +14,7 @@ from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import Value, as_member, is_exact
 from rsacheck.engines.evaluation.scene import ReadyScene
-from rsacheck.language.model.findings import Finding, SceneBounds
+from rsacheck.language.model.findings import Finding, OverValues, SceneBounds
 from rsacheck.language.model.scenes import MAIN, Settings
 from rsacheck.language.model.small_scenes import FULLY_TRUE, SmallScene, in_order
 from rsacheck.language.resolution import dependencies, fits, terms
@@ -126,6 +126,11 @@ class Baseline:
                     self.fitting[finding.name] = _scenes_of(reached)
                 self._levelled += _levelled_outside_agents(claims)
         self._of_findings = probes
+        # No probe stands for every value of a list, every prior, a limit or an integral.
+        self._is_open = any(
+            isinstance(each.quantifier, OverValues) or (each.bounds and each.bounds.has_every_prior)
+            for each in findings
+        ) or any(isinstance(each, terms.Limit | terms.Integral) for each in read)
         self.subjects = [
             self._subject(key, program, read)
             for key, program in checker.programs.items()
@@ -137,6 +142,7 @@ class Baseline:
         in_laws = (each for law in self.laws for each in law.subjects if each.key == key)
         agents = [*_agents_of(program, read), *(name for each in in_laws for name in each.read)]
         subject = Subject(key, program, scene if isinstance(scene, ReadyScene) else None, agents)
+        subject.doubt = "it may matter at a value that was not tried" if self._is_open else None
         if subject.scene:
             subject.probes = list(self._over_the_fit(subject))
             self._add_levels(subject)

@@ -87,6 +87,8 @@ def _operators(claim: Term, seen: set[Term]) -> Iterator[str]:
             pass
         case terms.Sum() | terms.Product() | terms.Power() | terms.FitSummary():
             pass
+        case terms.Limit() | terms.Integral():
+            pass
         case terms.Field() | terms.Index() | terms.LanguageModelRead():
             pass
         case _:

@@ -14,7 +14,15 @@ from rsacheck.arithmetic.varying.range_arithmetic import open_part
 from rsacheck.base.errors import InputError, LimitReached, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.printing import source_text
-from rsacheck.language.model.findings import AtPoint, Exists, Finding, ForAll, ForScenes, Range
+from rsacheck.language.model.findings import (
+    AtPoint,
+    Exists,
+    Finding,
+    ForAll,
+    ForScenes,
+    OverValues,
+    Range,
+)
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.dependencies import depends_on
@@ -150,7 +158,10 @@ def survey_region(
 ) -> RegionMap:
     ranges = over or finding.ranges
     if not can_be_mapped(finding) or not 1 <= len(ranges) <= 2:
-        problem = "needs one or two ranges" if can_be_mapped(finding) else "is about all scenes"
+        about = (
+            "all scenes" if finding.bounds else "lists of values or every prior, which no map shows"
+        )
+        problem = "needs one or two ranges" if can_be_mapped(finding) else f"is about {about}"
         raise InputError(
             f"{finding.name} {problem}", finding.place, 'as in --over "0 < alpha <= 10"'
         )
@@ -191,7 +202,7 @@ def can_be_mapped(finding: Finding) -> bool:
     match finding.quantifier:
         case AtPoint() | ForAll() | Exists():
             return True
-        case ForScenes():
+        case ForScenes() | OverValues():
             return False
     assert_never(finding.quantifier)
 

@@ -22,10 +22,12 @@ from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.model.findings import (
     SIZES,
     AtPoint,
+    Choice,
     Exists,
     Finding,
     ForAll,
     ForScenes,
+    OverValues,
     Quantifier,
     SceneBounds,
 )
@@ -140,6 +142,7 @@ def weakenings(old: Statement, new: Statement) -> list[str]:
         *_search(before, after),
         *_quantifier(before, after, not kept <= old.claims),
         *_ranges(old, new),
+        *_values(old, new),
         *_bounds(before.bounds, after.bounds, before.expect_refuted),
         *(() if lost else dict.fromkeys(_what_it_reads(old, new))),
     ]
@@ -168,7 +171,7 @@ def _search(before: Finding, after: Finding) -> Iterator[str]:
 def _quantifier(before: Finding, after: Finding, has_more_claims: bool) -> Iterator[str]:
     if form(before.assume) != form(after.assume):
         yield "its assumption changed"
-    both_range = before.ranges and after.ranges
+    both_range = not any(isinstance(e.quantifier, AtPoint) for e in (before, after))
     is_stronger = before.is_existential and not before.expect_refuted
     if both_range and before.is_existential != after.is_existential and not is_stronger:
         yield "exists replaces for_all" if after.is_existential else "for_all replaces exists"
@@ -181,6 +184,8 @@ def _asks_for_one_case(quantifier: Quantifier) -> bool:
     match quantifier:
         case Exists():
             return True
+        case OverValues():
+            return _asks_for_one_case(quantifier.over_reals)
         case AtPoint() | ForAll() | ForScenes():
             return False
     assert_never(quantifier)
@@ -203,6 +208,60 @@ def _ranges(old: Statement, new: Statement) -> Iterator[str]:
                 if is_about_a_point
                 else f"{name} no longer takes every value that it did"
             )
+
+
+def _values(old: Statement, new: Statement) -> Iterator[str]:
+    """As for ranges: of lists, whole numbers and the prior."""
+    finding = old.finding if not isinstance(old.finding.quantifier, AtPoint) else new.finding
+    is_about_a_point = _asks_for_one_case(finding.quantifier) != finding.expect_refuted
+    inner, outer = (new, old) if is_about_a_point else (old, new)
+    narrow, wide = ({e.parameter: e for e in side.finding.choices} for side in (inner, outer))
+    for name in {**narrow, **wide}:
+        some, every = _taken(inner, narrow.get(name), name), _taken(outer, wide.get(name), name)
+        is_same = (
+            name in narrow
+            and name in wide
+            and form(narrow[name].written) == form(wide[name].written)
+        )
+        if not is_same and not (some and every and _is_among(some, every)):
+            yield (
+                f"{name} takes values that it did not"
+                if is_about_a_point
+                else f"{name} no longer takes every value that it did"
+            )
+    had, has = (getattr(side.finding.quantifier, "prior", None) for side in (old, new))
+    if bool(had) != bool(has) and (is_about_a_point or had):
+        yield "it is no longer about every prior" if had else "any prior may now decide it"
+
+
+def _taken(side: Statement, choice: Choice | None, name: str) -> range | list[Hashable] | None:
+    """The values of a parameter, where they are written as plain numbers or names."""
+    if choice is None:
+        own = None if name in side.finding.settings else side.default(name)
+        return (
+            [str(own.low)]
+            if own and all(e.parameter != name for e in side.finding.ranges)
+            else None
+        )
+    parts = [choice.items] if choice.is_endless else choice.items.children()
+    if isinstance(choice.items, tree.ListOf):
+        return [each.text if re.fullmatch("[0-9]+", each.text) else form(each) for each in parts]
+    is_range = choice.is_endless or (
+        getattr(choice.items, "name", "") == "range" and len(parts) == 2
+    )
+    if not is_range or not all(re.fullmatch("[0-9]{1,15}", each.text) for each in parts):
+        return None
+    return range(int(parts[0].text), 10**18 if choice.is_endless else int(parts[1].text) + 1)
+
+
+def _is_among(some: range | list[Hashable], every: range | list[Hashable]) -> bool:
+    if isinstance(some, range):
+        if isinstance(every, range):
+            return every.start <= some.start and some.stop <= every.stop
+        return len(some) <= len(every) and all(str(each) in every for each in some)
+    if isinstance(every, range):
+        return all(isinstance(e, str) and e.isdigit() and int(e) in every for e in some)
+    return all(each in every for each in some)
 
 
 def _covers(outer: Statement, inner: Statement, name: str) -> bool:
@@ -248,7 +307,7 @@ def _what_it_reads(old: Statement, new: Statement) -> Iterator[str]:
     changed = list(_experiments(before, after))
     for key, part in changed:
         yield f"the {part} that it reads{f' in {key}' if key else ''} changed"
-    stated = {*new.finding.settings, *(each.parameter for each in new.finding.ranges)}
+    stated = {*new.finding.settings, *new.finding.varied}
     stated.update([LIKELIHOOD] if any(part == "observe" for _, part in changed) else [])
     limiting = {
         name: message

@@ -1,0 +1,1 @@
+"""Claims about every prior, depth or size. Each is restated as one that a range can prove."""
