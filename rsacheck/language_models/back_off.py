@@ -22,6 +22,7 @@ class BackOff(ExactModel):
         words = [gram[0] for gram in logs if len(gram) == 1 and gram[0] not in (BEGINNING, END)]
         super().__init__(words, unknown)
         self.logs, self.penalties, self.order = logs, penalties, order
+        self.window = order
 
     def __str__(self) -> str:
         return f"{self.order}-gram back-off model of {len(self.logs):,} entries"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Collection, Hashable
+from collections import deque
+from collections.abc import Collection, Hashable, Iterator
 from itertools import chain, dropwhile, islice
 from typing import Any, Final
 
@@ -22,11 +23,16 @@ END: Final = "</s>"
 STOP_AS_A_WORD: Final = f"⟨{STOP}⟩"
 
 
+def _late_beginning() -> InputError:
+    return InputError(f"{BEGINNING} marks the start of a text, so nothing can precede it")
+
+
 class ExactModel(LanguageModel):
     """Words are held as they are spelt: 007 and 7 are two words, and neither is a number."""
 
     neural = False
     fingerprint: Hashable = None
+    window: int | None = None  # at least 1: no earlier words than these bear on the next
 
     def __init__(self, words: Collection[str], unknown: str | None = None) -> None:
         self.words, self.unknown = dict.fromkeys(words), unknown
@@ -61,25 +67,39 @@ class ExactModel(LanguageModel):
 
     def probability(self, numbers: Arithmetic, text: Value, context: Value) -> Number | None:
         before, words = self._split(context, False), self._split(text, True)
+        before = self._unmarked(before)
         if self._next(numbers, STOP, before) is None:
             return None
-        factors = (self._next(numbers, w, before + words[:place]) for place, w in enumerate(words))
+        factors = self._in_turn(numbers, words, before)
         return numbers.product(0 if each is None else each for each in factors)
+
+    def _unmarked(self, context: Words) -> Words:
+        """The context without the marks of its start."""
+        if BEGINNING in self.words or BEGINNING not in context:
+            return context
+        context = tuple(dropwhile(BEGINNING.__eq__, context))
+        if BEGINNING in context:
+            raise _late_beginning()
+        return context
 
     def _next(self, numbers: Arithmetic, word: str, context: Words) -> Number | None:
         clock.check()
-        if BEGINNING not in self.words and BEGINNING in (word, *context):
-            context = tuple(dropwhile(BEGINNING.__eq__, context))
-            if BEGINNING in context or (word == BEGINNING and context):
-                raise InputError(
-                    f"{BEGINNING} marks the start of a text, so nothing can precede it"
-                )
-            if word == BEGINNING:
-                return 1
-        return self.conditional(numbers, word, context)
+        return self.conditional(numbers, word, context[-self.window :] if self.window else context)
+
+    def _in_turn(self, numbers: Arithmetic, words: Words, before: Words) -> Iterator[Number | None]:
+        """The probability of each word after those before it."""
+        context = deque(before, self.window)
+        for word in words:
+            if word != BEGINNING or BEGINNING in self.words:
+                yield self._next(numbers, word, tuple(context))
+                context.append(word)
+            elif context:
+                raise _late_beginning()
+            else:
+                yield 1
 
     def next_tokens(self, numbers: Arithmetic, context: Value) -> list[Number] | None:
-        before = self._split(context, False)
+        before = self._unmarked(self._split(context, False))
         row = [self._next(numbers, word, before) for word in (*self.words, STOP)]
         return [each for each in row if each is not None] or None
 
@@ -89,7 +109,7 @@ class ExactModel(LanguageModel):
         words = self._split(text, True) if items is None else tuple(chain.from_iterable(items))
         if STOP in words[:-1]:
             raise past_stop()
-        found = (self._next(numbers, word, words[:place]) for place, word in enumerate(words))
+        found = self._in_turn(numbers, words, ())
         if items is None:
             return [*found]
         groups: list[list[Any]] = [[*islice(found, len(item))] for item in items]

@@ -25,6 +25,7 @@ class Ngrams(ExactModel):
         smoothed = [unknown] if unknown and add else []
         super().__init__(dict.fromkeys(chain(chain.from_iterable(sentences), smoothed)), unknown)
         self.corpus, self.order, self.add = sentences, order, add
+        self.window = order
 
     def __str__(self) -> str:
         size = f"{len(self.corpus):,} sentences"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -31,16 +31,20 @@ def exact_probabilities(model: LanguageModel, text: str) -> Sequence[Number | No
 
 
 def bits_of(probability: Number) -> float:
-    if is_zero(probability):
-        return math.inf
+    return _bits_of_each([probability])[0]
+
+
+def _bits_of_each(probabilities: Iterable[Number | None]) -> list[float]:
     with precision(_BITS):
-        return 0.0 - float(Balls(_BITS, 1 << 16).enclosure(probability).log() / arb(2).log())
+        enclosure, unit = Balls(_BITS, 1 << 16).enclosure, arb(2).log()
+        return [
+            math.inf if p is None or is_zero(p) else 0.0 - float(enclosure(p).log() / unit)
+            for p in probabilities
+        ]
 
 
 def _exact_scores(model: LanguageModel, text: Sequence[str]) -> list[Score]:
-    found = (
-        math.inf if p is None else bits_of(p) for p in exact_probabilities(model, " ".join(text))
-    )
+    found = iter(_bits_of_each(exact_probabilities(model, " ".join(text))))
     return [
         Score(tuple(zip(words, islice(found, len(words)), strict=True)))
         for words in map(str.split, text)

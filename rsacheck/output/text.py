@@ -28,6 +28,8 @@ def not_a_command(line: str) -> str:
 
 
 def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     visible = (character for character in text if not unicodedata.combining(character))
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
 

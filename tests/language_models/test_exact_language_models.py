@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rsacheck import InputError, load_scene
+from rsacheck.language_models.ngrams import Ngrams
 
 
 def pcfg(text):
@@ -277,3 +278,28 @@ def test_a_bad_back_off_model(check, write, old, new, message, line):
 def test_a_back_off_model_is_no_corpus():
     with pytest.raises(InputError, match="kind: arpa"):
         ngram(ARPA)
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_an_ngram_model_scores_a_long_text_from_short_histories(order, monkeypatch):
+    corpus, text = "a b b a b".split(), "b a b b a a".split() * 5
+    lengths, conditional = [], Ngrams.conditional
+
+    def watched(self, numbers, word, context):
+        lengths.append(len(context))
+        return conditional(self, numbers, word, context)
+
+    def grams(words):
+        padded = [None] * (order - 1) + words
+        return [tuple(padded[start : start + order]) for start in range(len(words))]
+
+    monkeypatch.setattr(Ngrams, "conditional", watched)
+    seen, expected = grams([*corpus, "STOP"]), F(1)
+    for gram in grams(text):
+        expected *= F(seen.count(gram) + 1, sum(each[:-1] == gram[:-1] for each in seen) + 3)
+    scene = ngram(" ".join(corpus), order, add=1)
+    assert scene.eval(f'g("<s> {" ".join(text)}" | "<s>")') == expected
+    assert max(lengths) <= order
+    for late in ('g("a a a a <s>" | "")', 'g(a | "a <s> a a a a")'):
+        with pytest.raises(InputError, match="nothing can precede it"):
+            scene.eval(late)
