@@ -282,7 +282,7 @@ def test_a_back_off_model_is_no_corpus():
 
 @pytest.mark.parametrize("order", [1, 2, 3])
 def test_an_ngram_model_scores_a_long_text_from_short_histories(order, monkeypatch):
-    corpus, text = "a b b a b".split(), "b a b b a a".split() * 5
+    corpus, text = ["a", "b", "b", "a", "b"], ["b", "a", "b", "b", "a", "a"] * 5
     lengths, conditional = [], Ngrams.conditional
 
     def watched(self, numbers, word, context):

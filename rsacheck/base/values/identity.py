@@ -8,7 +8,7 @@ is settled by `Members.find`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import assert_never
 
@@ -33,6 +33,7 @@ from rsacheck.base.values.kinds import (
 )
 from rsacheck.base.values.printing import spelling_of, text_of
 from rsacheck.base.values.texts import as_word, read_text
+from rsacheck.base.values.wide_rows import LazyFields
 
 # Equal values of these types are interchangeable.
 OWN_KEYS = frozenset({str, int, fmpq})
@@ -172,6 +173,12 @@ class Members:
         return found
 
 
+def _key_of_fields(fields: Mapping[str, Value]) -> Hashable:
+    if isinstance(fields, LazyFields):
+        return fields.columns.token, fields.columns.kinds(cache_key)[fields.row]
+    return frozenset([(*fields, *map(cache_key, fields.values()))])  # it keeps its hash
+
+
 def cache_key(value: Value) -> Hashable:
     """A key that is equal only for values that no computation or printout can tell apart."""
     if type(value) in OWN_KEYS:
@@ -183,9 +190,8 @@ def cache_key(value: Value) -> Hashable:
             flat = OWN_KEYS.issuperset(map(type, value))
             return tuple, (value if flat else tuple(map(cache_key, value)))
         case Record():
-            if value.cached_key is None:  # a frozenset keeps its hash
-                items = map(cache_key, value.fields.values())
-                value.cached_key = frozenset(enumerate(zip(value.fields, items, strict=True)))
+            if value.cached_key is None:
+                value.cached_key = _key_of_fields(value.fields)
             return value.cached_key
         case Prose():
             return Prose, value.spelling, value.stops

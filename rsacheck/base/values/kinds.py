@@ -175,7 +175,7 @@ def atoms_in(values: Iterable[Value], with_fields: bool = True) -> list[Value]:
         if len(fields) + len(lists) < len(level):
             atoms += [each for each in level if not isinstance(each, tuple | Record)]
         atoms += set().union(*fields) if with_fields else ()
-        parts = [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, fields))]
+        parts = [*chain.from_iterable(lists), *chain.from_iterable(f.values() for f in fields)]
         level = [*dict(zip(map(id, parts), parts, strict=True)).values()]
     return atoms + level
 

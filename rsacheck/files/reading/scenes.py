@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from rsacheck.language.model.scenes import (
     BUILT_IN_DOMAINS,
     EXPERIMENT_KEYS,
     SCENE_KEYS,
+    DataTable,
     Entry,
     SceneSpec,
     Table,
@@ -30,6 +33,18 @@ from rsacheck.language.syntax.source import Scalar, Source
 from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
 from rsacheck.limits import NESTING, limits, past_limit
+
+_tables: ContextVar[dict[Hashable, DataTable] | None] = ContextVar("tables", default=None)
+
+
+@contextmanager
+def sharing_tables() -> Iterator[None]:
+    """Meanwhile each `data` entry is read once, however many scenes extend its own."""
+    token = _tables.set({})
+    try:
+        yield
+    finally:
+        _tables.reset(token)
 
 
 @cache
@@ -147,15 +162,24 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | 
             claim(definition.name, section, key, value)
             spec.definitions[definition.name] = definition
     for name, value in shapes.named(keys.get("data"), "data"):
-        from rsacheck.files.reading.tables.entry import read_data
-
         claim(name.text, "data", name, value)
-        spec.data[name.text] = read_data(value)
+        spec.data[name.text] = _data(name, value)
     for name, value in shapes.named(keys.get("language_models"), "language_models"):
         from rsacheck.files.reading.language_models import read_language_model
 
         claim(name.text, "language_models", name, value)
         spec.language_models[name.text] = read_language_model(value)
+
+
+def _data(name: Scalar, node: YamlNode) -> DataTable:
+    from rsacheck.files.reading.tables.entry import read_data
+
+    if (known := _tables.get()) is None:
+        return read_data(node)
+    place = name.source.name, name.line, name.column, node.line, node.column
+    if place not in known:
+        known[place] = read_data(node)
+    return known[place]
 
 
 def _computed_list(node: YamlNode, trial: str | None) -> Syntax | None:

@@ -182,7 +182,7 @@ class TrialReading(NamedTuple):
         """The trial with only the fields that are read. After a wrong guess, a read fails."""
         if self.whole or not isinstance(trial, Record) or trial.fields.keys() <= self.fields:
             return trial
-        return Record({name: cell for name, cell in trial.fields.items() if name in self.fields})
+        return Record({n: trial.fields[n] for n in filter(self.fields.__contains__, trial.fields)})
 
 
 @lru_cache(4096)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from rsacheck.base.values.identity import cache_key
-from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import evaluated, trials_of
 from rsacheck.language.model.scenes import LIKELIHOOD
@@ -58,7 +58,10 @@ def groups(agent: str, before: Model, after: Model) -> list[TrialGroup]:
     found: dict[Hashable, TrialGroup] = {}
     for model in (before, after):
         for trial in trials_of(model):
-            group = found.setdefault(reading and cache_key(reading.of(trial)), TrialGroup(trial))
+            seen = reading.of(trial) if reading else ()
+            # A wide table's rows have keys that hold within that table only.
+            key = cache_key(Record({**seen.fields}) if isinstance(seen, Record) else seen)
+            group = found.setdefault(key, TrialGroup(trial))
             group.before += model is before
             group.after += model is after
     return list(found.values())

@@ -58,7 +58,7 @@ def meaning_of(spec: SceneSpec, name: str) -> Meaning | None:
     if name in BUILT_IN_DOMAINS:
         return Meaning("key", None, implied=["meaning" if name == "utterances" else "utterances"])
     if name in spec.data:
-        return Meaning("table", tuple(row.fields for row in spec.data[name].rows))
+        return Meaning("table", tuple({**row.fields} for row in spec.data[name].rows))
     if name in spec.language_models:
         return Meaning("language model", spec.language_models[name].fingerprint)
     if found := in_force(spec, name):

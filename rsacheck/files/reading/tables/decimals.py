@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rsacheck.files.reading.tables.columns import CellFault
 from rsacheck.files.reading.tables.spellings import GROUPED
@@ -21,7 +21,7 @@ class Marks:
 
 
 def doubts(
-    own: Marks, table: Iterable[Marks], separator: str, named: str | None
+    own: Marks, table: Callable[[], Iterable[Marks]], separator: str, named: str | None
 ) -> dict[str, CellFault]:
     """The numbers of a column that cannot be read. In the rest, either mark is the decimal one."""
     if named:
@@ -30,8 +30,10 @@ def doubts(
         return {text: CellFault(f'"{text}" is not a plain number', hint) for text in others}
     if len(own.used) == 2:
         return _mixed(own)
+    if own.used == own.certain and separator not in own.used:
+        return {}
     shown = {
-        m for c in table for m in c.certain if m != separator or not _may_be_lists(c.numbers[m])
+        m for c in table() for m in c.certain if m != separator or not _may_be_lists(c.numbers[m])
     }
     for mark in own.used:
         texts = own.numbers[mark]

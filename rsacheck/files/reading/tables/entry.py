@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import accumulate, chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,13 @@ from rsacheck.base.values.kinds import NUMBER, STOP, Record, Spelled, Value, nam
 from rsacheck.base.values.printing import spelling_of, text_of
 from rsacheck.base.values.structures import words_within
 from rsacheck.base.values.texts import prose
+from rsacheck.base.values.wide_rows import LazyColumns
 from rsacheck.files.reading.disk import ask
 from rsacheck.files.reading.files import BYTES, PythonTable, paths_matching, read_content
 from rsacheck.files.reading.tables import decimals
 from rsacheck.files.reading.tables.columns import CellFault, TextColumn, parsed_column
 from rsacheck.files.reading.tables.delimited import split
+from rsacheck.files.reading.tables.foresight import foreseen_names
 from rsacheck.files.reading.tables.header import under_its_header
 from rsacheck.files.reading.tables.json_rows import read_json
 from rsacheck.files.reading.tables.options import TableOptions, read_options
@@ -33,6 +36,7 @@ from rsacheck.language.syntax.source import Scalar, Source
 from rsacheck.language.syntax.yaml_nodes import YamlNode
 from rsacheck.limits import check_length
 
+FEWEST_LAZY_COLUMNS = 16  # with fewer, a dictionary for each row is quicker in all
 _JSON, _WORKBOOKS = (".json", ".jsonl", ".ndjson"), (".xlsx", ".xlsm")
 _OTHER_FORMATS = {
     **dict.fromkeys(
@@ -115,14 +119,8 @@ def _table(parts: list[Part], options: TableOptions) -> DataTable:
     check_length(len(names) * sum(len(part.numbers) for part in parts), "this table")
     rows_by_separator, vocabulary = {}, names_in(names)
     for separator in dict.fromkeys(part.separator for part in parts):
-        columns = _values([part for part in parts if part.separator == separator], names, options)
-        for column in columns.values():
-            wordy = {kind for kind in set(map(type, column)) if not issubclass(kind, NUMBER)}
-            words = {cell for cell in column if type(cell) in wordy} if wordy else set()
-            vocabulary |= (own := names_in(words)) | words_within(words)
-            column[:] = map(_with_stop_as_a_word, column) if STOP in own else column
-        cells = zip(*map(columns.__getitem__, names), strict=True)
-        rows_by_separator[separator] = map(Record, map(dict, map(zip, repeat(names), cells)))
+        own = [part for part in parts if part.separator == separator]
+        rows_by_separator[separator] = _records(own, names, options, vocabulary)
     rows = tuple(
         chain.from_iterable(islice(rows_by_separator[p.separator], len(p.numbers)) for p in parts)
     )
@@ -137,33 +135,64 @@ def _table(parts: list[Part], options: TableOptions) -> DataTable:
     return table
 
 
-def _values(parts: list[Part], names: list[str], options: TableOptions) -> dict[str, list[Value]]:
-    """The columns of files with one separator. Each is read whole, so it is of one kind."""
-    separator, locate, missing = parts[0].separator, _locator(parts), options.missing
+def _records(
+    parts: list[Part], names: list[str], options: TableOptions, vocabulary: set[str]
+) -> Iterator[Record]:
+    """The rows of files with one separator. Adds the words in their cells to the vocabulary."""
+    separator = parts[0].separator
     texts: dict[str, list[Any]] = {name: [] for name in names}
     for part in parts:
         own = dict(zip(part.names, part.columns, strict=True))
         for name in names:
             texts[name] += own.get(name) or [None if separator is None else ""] * len(part.numbers)
-    if separator is None:
-        values = {n: parsed_column(n, texts[n], missing, options.is_text(n), locate) for n in names}
-    else:
-        columns = {name: TextColumn(name, texts[name], missing, locate) for name in names}
-        values = {
-            name: each.as_written() for name, each in columns.items() if options.is_text(name)
-        }
-        read = {name: each for name, each in columns.items() if name not in values}
-        marks = {n: decimals.Marks(c.numbers if c.is_numeric else ()) for n, c in read.items()}
-        mark = options.decimal_mark or (None if separator else ".")
-        for name, column in read.items():
-            doubts = decimals.doubts(marks[name], marks.values(), separator, mark)
-            values[name] = column.read(doubts)
-    for part, start in zip(
-        parts, accumulate((len(each.numbers) for each in parts), initial=0), strict=False
-    ):
+    bad: dict[str, dict[int, Value]] = {}
+    starts = accumulate((len(each.numbers) for each in parts), initial=0)
+    for part, start in zip(parts, starts, strict=False):
         for name, row, cell in _bad_cells(part):
-            values[name][start + row] = cell
-    return values
+            bad.setdefault(name, {})[start + row] = cell
+    columns = LazyColumns(texts, _column_reader(texts, parts, options))
+    is_wide = separator is not None and len(names) >= FEWEST_LAZY_COLUMNS
+    for name in names:
+        may_wait = is_wide and name not in bad and not options.is_text(name)
+        if may_wait and (foreseen := foreseen_names(texts[name], options)) is not None:
+            vocabulary |= foreseen
+            continue
+        column = [*columns[name]]
+        for row, cell in bad.get(name, {}).items():
+            column[row] = cell
+        wordy = {kind for kind in set(map(type, column)) if not issubclass(kind, NUMBER)}
+        words = {cell for cell in column if type(cell) in wordy} if wordy else set()
+        vocabulary |= (named := names_in(words)) | words_within(words)
+        columns[name] = [*map(_with_stop_as_a_word, column)] if STOP in named else column
+    if is_wide:
+        return columns.records()
+    return map(Record, map(dict, map(zip, repeat(names), zip(*columns.values(), strict=True))))
+
+
+def _column_reader(
+    texts: Mapping[str, list[Any]], parts: list[Part], options: TableOptions
+) -> Callable[[str], list[Value]]:
+    """Makes a function that reads a column. Each is read whole, so it is of one kind."""
+    separator, locate, missing = parts[0].separator, _locator(parts), options.missing
+    if separator is None:
+        return lambda n: parsed_column(n, texts[n], missing, options.is_text(n), locate)
+    mark = options.decimal_mark or (None if separator else ".")
+
+    def marks_of(column: TextColumn) -> decimals.Marks:
+        return decimals.Marks(column.numbers if column.is_numeric else ())
+
+    @cache
+    def all_marks() -> list[decimals.Marks]:
+        read = (name for name in texts if not options.is_text(name))
+        return [marks_of(TextColumn(name, texts[name], missing, locate)) for name in read]
+
+    def read(name: str) -> list[Value]:
+        column = TextColumn(name, texts[name], missing, locate)
+        if options.is_text(name):
+            return column.as_written()
+        return column.read(decimals.doubts(marks_of(column), all_marks, separator, mark))
+
+    return read
 
 
 def _bad_cells(part: Part) -> Iterator[tuple[str, int, Value]]:
