@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import rsacheck
 from rsacheck.engines.lowering import shortcut
+from rsacheck.interfaces.api import tables
 
 ROWS = "a,b,said,n\nsquare,circle,blue,2\nsquare,star,square,1\ncircle,star,circle,0\n"
 SHAPES = {
@@ -203,3 +204,32 @@ def test_arrays_agree_with_the_plain_evaluator(parts, trials):
     if not isinstance(plain, str) and "meaning" not in parts["utterances"]:
         function = rsacheck.load_scene(scene).function("log_likelihood", "x")
         assert function(1 / 3) == pytest.approx(plain, abs=1e-9)
+
+
+@pytest.mark.parametrize("agent", ["L0", "S1", "L2", "S1_inc", "S1_word", "Joint"])
+@pytest.mark.parametrize("alpha", [1, 2.5])
+def test_tables_by_trial_are_the_same_in_arrays(write, monkeypatch, agent, alpha):
+    testing = pytest.importorskip("pandas.testing")
+    path = write(ROWS + "square,circle,blue,1\nstar,square,blue,3\n", "trials.csv")
+    scene = SHAPES | {
+        "data": {"trials": {"file": str(path), "rows": "all"}},
+        "utterances": "[blue, square, circle] if trial.n < 2 else [circle, blue]",
+        "agents": {"Joint(w, n in [1, 2] | u)": "L0(w | u) * (n + trial.n)"},
+    }
+    plain = rsacheck.load_scene(scene).table(agent, alpha=alpha)
+    monkeypatch.setattr(tables, "FEWEST_TRIALS_IN_ARRAYS", 0)
+    if agent not in ("S1_inc", "S1_word"):
+        monkeypatch.delattr(tables, "_columns")
+    found = rsacheck.load_scene(scene).table(agent, alpha=alpha)
+    testing.assert_frame_equal(found, plain, rtol=1e-12, atol=0)
+
+
+def test_a_table_in_arrays_leaves_an_error_to_the_plain_evaluator(write, monkeypatch):
+    pytest.importorskip("pandas")
+    data = {"trials": {"file": str(write(ROWS, "trials.csv")), "rows": "all"}}
+    monkeypatch.setattr(tables, "FEWEST_TRIALS_IN_ARRAYS", 0)
+    scene = rsacheck.load_scene(
+        SHAPES | {"data": data, "agents": {"Odd(w | u)": "L0(w | u) / trial.n"}}
+    )
+    with pytest.raises(rsacheck.InputError, match="zero"):
+        scene.table("Odd")

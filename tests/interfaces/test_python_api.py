@@ -1,6 +1,9 @@
 """`load_scene` and `verify`, as called from Python."""
 
 import math
+import os
+import subprocess
+import sys
 from fractions import Fraction as F
 
 import pytest
@@ -79,3 +82,36 @@ def test_verify_reports_and_does_not_raise(write):
     assert not report.ok
     assert [each.name for each in report.findings] == ["two"]
     assert "does not exist" in report.errors[0].message
+
+
+UNGUARDED = """
+import os, sys
+import rsacheck
+from rsacheck.base.running import workers
+from rsacheck.output import progress
+from rsacheck.provers.checking import all_scenes, runs
+
+workers._start_method = lambda: sys.argv[1]
+workers.core_count = runs.core_count = lambda: 2
+all_scenes._SECONDS_BEFORE_WORKERS = progress._QUIET_SECONDS = -1
+sys.stderr.isatty = lambda: True
+sys.addaudithook(lambda event, _: event == "os.fork" and os.write(1, b"forked "))
+scene = rsacheck.load_scene({"define": {"least": 0}})
+small = {"worlds": 3, "words": 3, "utterances": 3, "length": 1}
+call = getattr(rsacheck, sys.argv[2])
+keys = {"examples": 20} if sys.argv[2] == "explore" else {}
+report = call(scene, claim="count(worlds) > least", for_scenes=small, **keys)
+print("ok" if report.ok else report)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.parametrize("call", ["verify", "explore"])
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_script_with_no_guard_gets_workers_only_by_forking(write, call, method):
+    command = [sys.executable, str(write(UNGUARDED, "script.py")), method, call]
+    plain = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    done = subprocess.run(command, capture_output=True, text=True, env=plain | {"TERM": "xterm"})
+    assert set(done.stdout.split()) == ({"forked", "ok"} if method == "fork" else {"ok"})
+    assert "finding" in done.stderr and "Traceback" not in done.stderr

@@ -13,7 +13,7 @@ from rsacheck.base.running.clock import clock
 from rsacheck.base.values.kinds import Value
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import Pool
-from rsacheck.engines.graph.axes import Codes, Index, along, free_axis, shape_of, size_of
+from rsacheck.engines.graph.axes import Array, Codes, Index, along, free_axis, shape_of, size_of
 from rsacheck.engines.graph.nodes import Declined
 from rsacheck.engines.lowering import facts
 from rsacheck.engines.lowering.choices import chosen, provided
@@ -68,12 +68,23 @@ def across(body: Term, trials: Trials, place: Place) -> Lowered:
     )
 
     def in_group(group: _Group) -> Lowered:
-        inside = _moved(
-            replace(place, model=place.in_trial(group.pool)), group.onward, group.trials
-        )
-        return gathered(inside.lower(body), group.back)
+        return gathered(_within(group, place).lower(body), group.back)
 
     return chosen(selector, [in_group(each) if each else single(None) for each in groups], place)
+
+
+def in_groups(body: Term, trials: Trials, place: Place) -> Iterator[tuple[Place, Array, Array]]:
+    """For each group of a list of trials: its place, their positions, and theirs in that place."""
+    place = replace(place.beside(trials.column.axes), trials=trials)
+    selector, groups = _groups(body, place.trials_as_read(place.reading(body)), (), place)
+    for number, group in enumerate(groups):
+        if group:
+            [(_, kinds)], positions = group.back, np.flatnonzero(selector.array == number)
+            yield _within(group, place), positions, kinds.array[positions]
+
+
+def _within(group: _Group, place: Place) -> Place:
+    return _moved(replace(place, model=place.in_trial(group.pool)), group.onward, group.trials)
 
 
 def _moved(place: Place, index: Index, trials: Trials | None) -> Place:

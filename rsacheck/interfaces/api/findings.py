@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rsacheck.base.errors import InputError, did_you_mean
+from rsacheck.base.running.workers import usual_jobs
 from rsacheck.files.reading.files import reading_from
 from rsacheck.interfaces.api import outgoing
 from rsacheck.interfaces.api.arguments import refuse_clashes, seconds, text, whole_number
@@ -15,6 +16,7 @@ from rsacheck.interfaces.api.origins import NamedFrame, is_in_memory
 from rsacheck.interfaces.api.scenes import Scene, Written, load_scene, origin_of
 from rsacheck.language.model.findings import FINDING_KEYS, SIZES, USUAL_EXAMPLES
 from rsacheck.language.model.scenes import MAIN
+from rsacheck.output.progress import progress_bar
 from rsacheck.provers import results
 from rsacheck.provers.checking import runs
 
@@ -131,8 +133,10 @@ def verify(
     keyword = None if keyword is None else text("keyword", keyword, "noun")
     options = {"keyword": keyword, "timeout": timeout}
     targets = [target_of(source, claim, keys, texts, **options) for source in sources]
-    with reading_from(texts):
-        found = runs.check(*runs.select(targets, keyword), runs.RunOptions(seconds(timeout)))
+    jobs = None if usual_jobs() > 1 else 1
+    with reading_from(texts), progress_bar() as progress:
+        run = runs.RunOptions(seconds(timeout), jobs, progress=progress)
+        found = runs.check(*runs.select(targets, keyword), run)
     return Report(found.findings, found.errors)
 
 
@@ -158,8 +162,9 @@ def explore(
     target = target_of(
         source, claim, keys, texts, examples=examples, seed=seed, timeout=timeout, **sizes
     )
-    with reading_from(texts):
+    with reading_from(texts), progress_bar() as progress:
         checker, finding = runs.select_one(target)
+        checker.jobs, checker.progress = usual_jobs(), progress
         count = whole_number("examples", examples) or USUAL_EXAMPLES
         hunt = Hunt.beyond(finding, sizes, count, whole_number("seed", seed, least=0))
         result, _ = checker.examine(finding, seconds(timeout), hunt)

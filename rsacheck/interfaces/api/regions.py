@@ -19,6 +19,7 @@ from rsacheck.interfaces.api.scenes import Scene, Written
 from rsacheck.language.model.findings import FINEST_RESOLUTION
 from rsacheck.language.syntax.source import standalone
 from rsacheck.output import surveys
+from rsacheck.output.progress import progress_bar
 from rsacheck.output.regions import word_for
 from rsacheck.provers.checking.partitions import verdict_of
 from rsacheck.provers.results import ReportedError
@@ -68,9 +69,9 @@ class Region:
     def _found(self) -> survey.RegionMap | Robustness:
         if self._kept is None:
             target, texts, over, resolution = self._asked
-            with reading_from(texts):
+            with reading_from(texts), progress_bar() as progress:
                 ranges = [standalone(each, "<over>") for each in over]
-                self._kept = survey_target(target, ranges, resolution)
+                self._kept = survey_target(target, ranges, resolution, progress)
         return self._kept
 
     def __getstate__(self) -> dict[str, Any]:

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from flint import arb, fmpq
 
 from rsacheck.base.errors import InputError, Undecided
+from rsacheck.base.running.clock import clock
 from rsacheck.base.values.domains import OpenPrefixes
-from rsacheck.base.values.kinds import RATIONAL, Number
+from rsacheck.base.values.kinds import RATIONAL, Number, Value
 from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.evaluation.trials import trials_of
 from rsacheck.engines.lowering.tables import ArrayRow
+from rsacheck.engines.lowering.trial_tables import TrialTable, tables_by_trial
 from rsacheck.interfaces.api.outgoing import columns_of, nearest
-from rsacheck.language.model.scenes import MAIN, Settings
+from rsacheck.language.model.scenes import MAIN, Definition, Settings
 from rsacheck.language.resolution import dependencies
 from rsacheck.language.resolution.terms import Function
 from rsacheck.limits import check_length
@@ -25,6 +27,8 @@ from rsacheck.provers.evidence import sharpening
 from rsacheck.provers.proving.ladder import Ladder
 
 Columns = dict[str, list[Any]]
+
+FEWEST_TRIALS_IN_ARRAYS = 50  # with fewer, a rational gives its very nearest float
 
 
 def agent_named(ladder: Ladder, name: str) -> tuple[str, Function] | None:
@@ -52,9 +56,8 @@ def agent_columns(ladder: Ladder, key: str, agent: Function, settings: Settings)
         if not by_trial:
             return _columns(model, model.agents[agent.name])
         whole: Columns = {by_trial: []}
-        for place, trial in enumerate(trials_of(model)):
-            own = model.changed({by_trial: trial})
-            done, part = len(whole[by_trial]), _columns(own, own.agents[agent.name])
+        for place, part in enumerate(_in_each_trial(model, agent, by_trial)):
+            done = len(whole[by_trial])
             count = len(next(iter(part.values())))
             check_length(done + count, f"the table of {agent.name}")
             for name, cells in ({by_trial: [place] * count} | part).items():
@@ -65,22 +68,45 @@ def agent_columns(ladder: Ladder, key: str, agent: Function, settings: Settings)
     return ladder.climb(task, settings)
 
 
+def _in_each_trial(model: Model, agent: Function, variable: str) -> Iterator[Columns]:
+    trials = trials_of(model)
+    tables: Sequence[TrialTable | None] = [None] * len(trials)
+    if model.engine.arrays and len(trials) >= FEWEST_TRIALS_IN_ARRAYS:
+        tables = tables_by_trial(model, agent.name, trials, sharpening.USUAL_BITS)
+    made: dict[int, Columns] = {}  # trials that are alike have one table
+    for trial, table in zip(trials, tables, strict=True):
+        clock.check()
+        if table is None:
+            own = model.changed({variable: trial})
+            yield _columns(own, own.agents[agent.name])
+            continue
+        if id(table) not in made:
+            made[id(table)] = _labelled(agent.definition, table.members, table.probabilities)
+        yield made[id(table)]
+
+
 def _columns(model: Model, agent: Agent) -> Columns:
-    """The agent's table as columns, in which the outcomes vary fastest."""
     if any(isinstance(domain, OpenPrefixes) for domain in agent.domains):
         raise InputError(f"{agent.name} has a row for every text", hint="ask for one row")
     members = [domain.members for domain in agent.domains]
-    total, count = math.prod(map(len, members)), agent.definition.outcome_count
-    check_length(total, f"the table of {agent.name}")
+    check_length(math.prod(map(len, members)), f"the table of {agent.name}")
+    outcomes, probabilities = [*agent.outcomes()], list[Any]()
+    for givens in itertools.product(*members[agent.definition.outcome_count :]):
+        probabilities += _probabilities(model, agent.row(givens), outcomes)
+    return _labelled(agent.definition, members, probabilities)
+
+
+def _labelled(
+    agent: Definition, members: Sequence[Sequence[Value]], probabilities: list[Any]
+) -> Columns:
+    """An agent's table as columns, in which the outcomes vary fastest."""
+    total, count = len(probabilities), agent.outcome_count
     order = [*range(count, len(members)), *range(count)]
     columns: Columns = {}
-    for place, name in enumerate(agent.definition.variables):
+    for place, name in enumerate(agent.variables):
         run = math.prod(len(members[each]) for each in order[order.index(place) + 1 :])
         for title, cells in columns_of(name, members[place]).items():
             columns[title] = [c for c in cells for _ in range(run)] * (total // run // len(cells))
-    outcomes, probabilities = [*agent.outcomes()], list[Any]()
-    for givens in itertools.product(*members[count:]):
-        probabilities += _probabilities(model, agent.row(givens), outcomes)
     if "probability" in columns:
         columns["probability_"] = columns.pop("probability")
     return columns | {"probability": probabilities}

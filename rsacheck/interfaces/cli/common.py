@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import functools
-import sys
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +13,12 @@ import click
 
 from rsacheck import limits
 from rsacheck.base.errors import InputError, LimitReached, SlowWay, Undecided
+from rsacheck.output.progress import progress_bar as progress_bar
 
 if TYPE_CHECKING:
     from rsacheck.base.running.cluster import Cluster
-    from rsacheck.provers.checking.outcomes import Progress
 
 Command = Callable[..., Any]
-
-_QUIET_SECONDS = 0.5
 
 
 def assignments(
@@ -164,29 +160,3 @@ def write_file(path: Path, content: bytes, replace: bool) -> None:
 def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(line)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A progress bar that shows only on a terminal, and only once the work has proved long."""
-    started = time.monotonic()
-    with ExitStack() as stack:
-
-        @functools.cache
-        def bar() -> tuple[Any, Any]:
-            from rich import console, progress
-
-            columns = progress.SpinnerColumn(), progress.BarColumn(), progress.TimeElapsedColumn()
-            label = progress.TextColumn("{task.description}", markup=False)
-            shown = progress.Progress(
-                *columns, label, console=console.Console(stderr=True), transient=True
-            )
-            return stack.enter_context(shown), shown.add_task("")
-
-        def update(label: str, done: float, total: float | None) -> None:
-            if time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():
-                shown, task = bar()
-                printable = "".join(filter(str.isprintable, label))
-                shown.update(task, description=printable, completed=done, total=total)
-
-        yield update
