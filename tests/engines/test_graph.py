@@ -5,6 +5,7 @@ import json
 import math
 import subprocess
 import sys
+from fractions import Fraction
 from unittest import mock
 
 import mpmath
@@ -35,7 +36,8 @@ from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.precision import precision
 from rsacheck.arithmetic.primitives.normal_cdf import scaled_mills_ratio
 from rsacheck.engines.evaluation.model import Engine
-from rsacheck.engines.graph import groups
+from rsacheck.engines.graph import bounded, groups
+from rsacheck.engines.graph.bounds import Bounds
 from rsacheck.engines.lowering.tables import Tables
 from rsacheck.limits import raised
 from rsacheck.provers.proving import scene_search
@@ -370,3 +372,46 @@ def test_lanes_settle_zeros_and_ties(check, claim):
         result = check(claim, for_scenes={"worlds": 3, "words": 3, "utterances": 3, "length": 2})
     assert (result.verdict, result.summary) == ("proved", "in all 444 scenes up to renaming")
     assert judged.call_count < 444 / 10
+
+
+NOISY = {
+    "parameters": {"alpha": 1.2, "lapse": 0.02},
+    "worlds": "range(1, 16)",
+    "utterances": "range(1, 15)",
+    "prior": "1 / w",
+    "define": {"meaning(u, w)": "normal_cdf((w + 1/2 - u) / u) - normal_cdf((w - 1/2 - u) / u)"},
+    "agents": {
+        "Ideal{n}(u | w)": "L{n-1}(w | u)^alpha * (w != 3)",
+        "S{n}(u | w)": "(1 - lapse) * Ideal{n}(u | w) + lapse / count(utterances)",
+    },
+}
+
+
+def test_a_long_chain_of_noise_keeps_narrow_bounds():
+    with graph_at_any_size(), precision(600):
+        found = value_in_arrays(load_scene(NOISY), "L10(8 | 7)")
+    assert found.rel_accuracy_bits() > 15
+
+
+@pytest.mark.parametrize("sizes", THRESHOLDS)
+@pytest.mark.parametrize("score", ["(w != 3)", "1 / abs(w - 3)", "(w - 3)"])
+def test_a_mixture_with_empty_or_undefined_rows_agrees_with_the_plain_one(sizes, score):
+    agents = NOISY["agents"] | {"Ideal{n}(u | w)": f"L{{n-1}}(w | u)^alpha * {score}"}
+    scene = load_scene(NOISY | {"worlds": "range(1, 4)", "utterances": [1, 2, 3], "agents": agents})
+    with graph_at_any_size(sizes), precision(600):
+        assert rows_that_agree(scene, "S1")
+
+
+@given(st.lists(st.floats(-1e30, 1e30) | st.sampled_from([0.5, 2.0**53]), min_size=2, max_size=2))
+def test_a_sum_is_taken_for_exact_only_if_it_is(terms):
+    left, right = (Bounds(np.array([each])) for each in terms)
+    is_exact = Fraction(terms[0]) + Fraction(terms[1]) == Fraction(terms[0] + terms[1])
+    assert bounded._is_exact_sum(left.cells + right.cells, left, right) == is_exact
+
+
+@pytest.mark.parametrize("count", [256, 257, 1023])
+@pytest.mark.parametrize("term", ["1 / k", "log(k / 9) / k", "exp(-3 * k)"])
+def test_a_sum_in_pairs_encloses_the_plain_one(count, term):
+    with graph_at_any_size(), precision(600):
+        found = value_in_arrays(load_scene(DRESSES), f"sum({term} for k in range(1, {count}))")
+    assert found.rel_accuracy_bits() > 42

@@ -162,3 +162,15 @@ def test_an_all_that_holds_shows_its_narrowest_case(check):
 
 def test_a_timeout_must_be_a_positive_number(write, cli):
     assert cli("verify", write("findings: {f: 1 < 2}"), "--timeout", "nan").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("claim", "summary"),
+    [
+        ("all(a + b > 1 for a in {} for b in {} if a != b)", "true in all 870 cases"),
+        ("any(a + b < 2 for a in {} for b in {})", "false in all 900 cases"),
+        ("all(a + b < 60 for a in {} for b in {})", "fails at a = 30, b = 30: 60 < 60"),
+    ],
+)
+def test_a_long_quantifier_is_summed_up(check, claim, summary):
+    assert check(claim.replace("{}", "range(1, 30)")).summary == summary

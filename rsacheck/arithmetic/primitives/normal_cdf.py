@@ -24,7 +24,11 @@ _LAST_KNOT, _KNOTS_TO_A_UNIT = 16, 16
 class _NormalCdf(Primitive):
     name, directions, span = "normal_cdf", (1,), (0, 1)
     is_symmetric = in_logs = True
-    curvature, error = "concave", 2.0**-46
+    # In units of ε = 2^-52, from the errors of the ratio (16), `exp` and `log`. For x <= 0, y is
+    # within 24 + 3|y|. For x > 0, with r = Φ(-x) / Φ(x) <= 1 and so |y| = log(1 + r), it is within
+    # r (33 + 1.25x²) + 9 + 2|y|, where r x² < 0.2. The slope s is within 19 s for x <= 0, and else
+    # within s (52 + 2.5x²), where s < 0.8 and s x² < 0.4. All are well under 32 (1 + their size).
+    curvature, error = "concave", 2.0**-47
 
     def exact(self, numbers: Arithmetic, /, *args: Any) -> Number | None:
         [x] = args

@@ -12,7 +12,7 @@ import numpy as np
 from rsacheck.engines.graph import bounds, flags, transcendental
 from rsacheck.engines.graph.axes import Array, Window
 from rsacheck.engines.graph.bounds import ROUNDING, Bounds, absolute, relative, scale_of, settled
-from rsacheck.engines.graph.contraction import contract, run_sums
+from rsacheck.engines.graph.contraction import contract, run_sums, sum_in_pairs
 from rsacheck.engines.graph.exact import Exact
 from rsacheck.engines.graph.nodes import Declined, Node, Numbers, Op
 from rsacheck.engines.graph.running import BLOCK, Runner, is_left_out, places
@@ -23,6 +23,7 @@ _SHARPNESS = {
     **dict.fromkeys((Op.RECIPROCAL, Op.SHARE, Op.POWER, Op.LOG, Op.WEIGHT), 2.0**-28),
 }
 _SMALLEST_PRODUCT = 2.0**-1000
+_FEWEST_IN_PAIRS = 256
 
 
 class Bounded(Runner[Bounds]):
@@ -146,6 +147,8 @@ def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
             return Bounds(is_left_out(first.cells, node).astype(float))
         case Op.SUM:
             count = math.prod(first.cells.shape[place] for place in places(node))
+            if count == first.cells.size >= _FEWEST_IN_PAIRS and not node.axes:
+                return _summed(node, first, sum_in_pairs, count.bit_length() + 1)
             return _summed(node, first, partial(np.add.reduce, axis=places(node)), count)
         case Op.CONTRACT:
             return _contract(node, *args)
@@ -191,15 +194,26 @@ def _with_scales(op: Op, node: Node, args: list[Bounds]) -> Bounds:
 
 def _add(node: Node, left: Bounds, right: Bounds) -> Bounds:
     cells = np.asarray(left.cells + right.cells)
-    if node.top is not None:
+    if node.top is not None or _is_exact_sum(cells, left, right):
         return Bounds(cells)
     if node.sign and left.radius is None and right.radius is None:
         return relative(cells, max(left.error, right.error) + ROUNDING)
     return absolute(cells, left.radii() + right.radii() + np.abs(cells) * ROUNDING)
 
 
+def _is_exact_sum(cells: Array, left: Bounds, right: Bounds) -> bool:
+    """Whether exact terms were added with no rounding, as in `w + 1/2 - u`.
+
+    Taking the larger term from a rounded sum is itself exact (Dekker, 1971), so it gives back the
+    smaller only if the sum is the true one.
+    """
+    if left.error or right.error or left.radius is not None or right.radius is not None:
+        return False
+    return bool(((cells - left.cells == right.cells) & (cells - right.cells == left.cells)).all())
+
+
 def _summed(node: Node, terms: Bounds, add: Callable[[Array], Array], count: int) -> Bounds:
-    """Bounds a sum. In any order, a term meets fewer roundings than there are terms."""
+    """Bounds a sum. A term meets fewer than `count` roundings: in any order, the terms' count."""
     cells = np.asarray(add(terms.cells))
     if node.top is not None:
         return Bounds(cells)

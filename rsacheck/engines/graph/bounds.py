@@ -65,11 +65,14 @@ class Bounds(NamedTuple):
 
 
 def relative(cells: Array, error: float | Array) -> Bounds:
-    """Bounds from relative errors. If those differ much, each cell gets its own radius."""
+    """Bounds from relative errors. If those differ, each cell gets its own radius.
+
+    The widest would serve for all, but each level of a recursion multiplies what that gives away.
+    """
     widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
     if not widest < WIDEST:
         raise Declined
-    if isinstance(error, float) or widest < _NARROW or widest < 8 * np.nanmin(error):
+    if isinstance(error, float) or widest < _NARROW or widest < 1.25 * np.nanmin(error):
         return Bounds(np.asarray(cells), widest * SLACK)
     return absolute(cells, np.where(cells == 0, 0, np.abs(cells) * (error * (1 + 2 * widest))))
 
@@ -161,6 +164,8 @@ def from_values(values: Sequence[Value | None]) -> Bounds:
         return Bounds(np.array(values, float))
     cells, radii, scales = map(np.array, zip(*map(_parts_of, values), strict=True))
     bounds = unscaled_if_near(Bounds(cells, 0.0, radii, scales))
+    if not radii.any():
+        return bounds._replace(radius=None)
     return settled(bounds) if bounds.doubtful(2.0**-40) is None else bounds
 
 

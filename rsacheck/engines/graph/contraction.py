@@ -57,3 +57,12 @@ def run_sums(entries: Array, place: int, starts: Array, lengths: Array) -> Array
     if firsts[-1] < len(starts):
         parts.append(np.add.reduceat(entries, starts[firsts[-1] :], place))
     return np.concatenate(parts, place) if len(parts) > 1 else np.asarray(parts[0])
+
+
+def sum_in_pairs(terms: Array) -> Array:
+    """Sums all cells. Each round halves their count n, so a term meets ⌈log2 n⌉ roundings."""
+    terms = terms.ravel()
+    while (half := len(terms) // 2) > 0:
+        pairs = terms[:half] + terms[half : 2 * half]
+        terms = np.append(pairs, terms[-1]) if len(terms) % 2 else pairs
+    return terms.reshape(())

@@ -27,7 +27,7 @@ def total(summand: Node, axes: Axes) -> Node:
     outside = [each for each in factors if without(axes, each.axes) == axes]
     if outside:
         inside = build.multiply(*(each for each in factors if each not in outside))
-        return build.multiply(*outside, total(inside, axes))
+        return _times_total(outside, total(inside, axes))
     if summand.op is Op.GATHER:
         touched = {each for axis, codes in summand.detail for each in (axis, *codes.axes)}
         if touched.isdisjoint(axes):
@@ -39,10 +39,42 @@ def total(summand: Node, axes: Axes) -> Node:
         if axis in axes and axis.size <= LONGEST_UNROLLED:
             rest = without(axes, (axis,))
             return build.add(*(total(build.part(summand, axis, i), rest) for i in range(axis.size)))
-    if summand.op is Op.ADD and summand.is_large and summand.finite:
+    if summand.op is Op.ADD and summand.finite and (summand.is_large or _is_mixture(summand, axes)):
         return build.add(*(total(term, axes) for term in summand.args))
     special = _over_live_cells(summand, axes) or _apart_from_the_unusual(summand, axes)
     return special or _by_groups(factors, axes) or _contracted(factors, axes)
+
+
+def _opened(factors: Sequence[Node]) -> list[Node]:
+    return [each for f in factors for each in (_opened(f.args) if f.op is Op.MULTIPLY else (f,))]
+
+
+def _is_mixture(summand: Node, axes: Axes) -> bool:
+    """Whether it adds weights, of which one is a row that is normalised over just these axes."""
+
+    def is_row_share(factor: Node) -> bool:
+        [scores] = factor.args
+        return scores.op in (Op.SUM, Op.CONTRACT) and scores.detail == axes
+
+    factors = (each for term in summand.args for each in _opened(build.factors_of(term)))
+    return summand.is_weight and any(f.op is Op.SHARE and is_row_share(f) for f in factors)
+
+
+def _times_total(factors: Sequence[Node], summed: Node) -> Node:
+    """Their product, in which a row's total cancels with the share that normalised the row.
+
+    For a weight x, x times its share is exactly 1 if x > 0, and 0 if x is 0. In floats it would
+    have twice the error of x, and an agent that mixes in noise would pass that on at each level.
+    """
+    opened = _opened(factors)
+    totals, count = [*build.weight_factors(summed)], len(opened)
+    for place, each in enumerate(totals):
+        if each.is_weight and (share := build.step(Op.SHARE, each)) in opened:
+            opened.remove(share)
+            totals[place] = build.positive(each)
+    if len(opened) == count:
+        return build.multiply(*factors, summed)
+    return build.multiply(*opened, *totals)
 
 
 def _contracted(factors: Sequence[Node], axes: Axes) -> Node:

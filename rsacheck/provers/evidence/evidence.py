@@ -8,7 +8,8 @@ from contextlib import suppress
 from flint import arb, fmpq
 
 from rsacheck.base.errors import InputError, LimitReached, Undecided
-from rsacheck.base.values.kinds import NUMBER, Value
+from rsacheck.base.values.kinds import NUMBER, RATIONAL, Value
+from rsacheck.language.functions.catalogue import BUILT_INS
 from rsacheck.language.functions.logic import ORDERS
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.terms import Term
@@ -31,6 +32,19 @@ def _is_literal(term: Term) -> bool:
         or (isinstance(part, terms.Sum) and len(part.operands) == 1)
         for part in terms.walk(term)
     )
+
+
+def _in_all_cases(
+    term: terms.BuiltInCall, loop: terms.Comprehension, deciding: bool, view: Viewpoint
+) -> str | None:
+    """Describes a long `all` or `any` that no case decides, without a visit to each case."""
+    ones = terms.Comprehension(loop.node, loop.loops, terms.Literal(loop.node, 1))
+    with suppress(InputError, Undecided):
+        total = view.exact(terms.BuiltInCall(term.node, term.scene, BUILT_INS["sum"], (ones,), {}))
+        is_long = isinstance(total, RATIONAL) and total > _MOST_CASES_COMPARED
+        if is_long and bool(view.exact(term)) != deciding:
+            return f"{'false' if deciding else 'true'} in all {total} cases"
+    return None
 
 
 class Evidence:
@@ -66,7 +80,9 @@ class Evidence:
             case terms.BuiltInCall(arguments=(terms.Comprehension() as loop,)) if (
                 term.function.name in ("all", "any")
             ):
-                return self._quantifier(loop, term.function.name == "any", view)
+                deciding = term.function.name == "any"
+                whole = _in_all_cases(term, loop, deciding, view)
+                return whole or self._quantifier(loop, deciding, view)
         return self._note(term, view, view.value(term), 3)
 
     def _note(self, term: Term, view: Viewpoint, value: Value, digits: int) -> str:
