@@ -32,6 +32,10 @@ class Bounded(Runner[Bounds]):
         self.exact, self._has_flags = Exact(), False
         self._too_long: set[Node] = set()  # for fractions
 
+    @property
+    def cells_kept(self) -> int:
+        return sum(each.size for each in self.stored)
+
     def run(self, root: Node) -> Bounds:
         if not self._has_flags:
             flags.require_flags()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import reduce
 from typing import Final, NamedTuple
 
@@ -21,6 +22,8 @@ ROUNDING: Final = 2.0**-52  # twice what one rounding can add, which covers seco
 SLACK: Final = 1 + 2.0**-30  # for the rounding of the bounds themselves
 WIDEST: Final = 2.0**-10
 _NARROW: Final = 2.0**-42  # an error that may as well be that of every cell
+# Errors within this factor of each other give way to the widest. Any factor is sound.
+ALIKE: Final = ContextVar("alike", default=8.0)
 LARGEST_SCALE: Final = 1 << 38
 _SCALE_OF_ZERO: Final = -(1 << 40)
 _FARTHEST_SHIFT: Final = 200
@@ -65,14 +68,11 @@ class Bounds(NamedTuple):
 
 
 def relative(cells: Array, error: float | Array) -> Bounds:
-    """Bounds from relative errors. If those differ, each cell gets its own radius.
-
-    The widest would serve for all, but each level of a recursion multiplies what that gives away.
-    """
+    """Bounds from relative errors. If those differ much, each cell gets its own radius."""
     widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
     if not widest < WIDEST:
         raise Declined
-    if isinstance(error, float) or widest < _NARROW or widest < 1.25 * np.nanmin(error):
+    if isinstance(error, float) or widest < _NARROW or widest < ALIKE.get() * np.nanmin(error):
         return Bounds(np.asarray(cells), widest * SLACK)
     return absolute(cells, np.where(cells == 0, 0, np.abs(cells) * (error * (1 + 2 * widest))))
 

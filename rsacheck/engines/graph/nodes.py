@@ -149,6 +149,7 @@ class Node:
     __slots__ = (
         *("__weakref__", "args", "axes", "detail", "finite", "heavy", "op", "rational", "risk"),
         *("sign", "size", "space", "stacked", "top", "varies", "is_streamed", "passes", "zeros"),
+        "shares",
     )
 
     def __init__(self, op: Op, args: tuple[Node, ...], detail: Any) -> None:
@@ -164,6 +165,8 @@ class Node:
         self.varies: bool = op is Op.INPUT or any(arg.varies for arg in args)
         self.rational: bool = _is_rational(op, args, detail)
         self.heavy: bool = self.is_large or any(arg.heavy for arg in args)
+        # The most normalisations on any way down from it.
+        self.shares: int = (op is Op.SHARE) + max((arg.shares for arg in args), default=0)
         # A streamed step is computed a block at a time, and anew for each step that reads it.
         passes = _MOST_PASSES_REDONE + 1 if op in _SLOW else 1 + sum(arg.passes for arg in args)
         is_cheap = self.size >= SMALLEST_STREAMED and passes <= _MOST_PASSES_REDONE

@@ -22,6 +22,7 @@ from rsacheck.engines.evaluation.memo import CallStack, Memo
 from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.graph.axes import Array, Axis, Codes, along, free_axis
 from rsacheck.engines.graph.bounded import Bounded
+from rsacheck.engines.graph.chains import ByChainLength
 from rsacheck.engines.graph.nodes import Declined, Node
 from rsacheck.engines.lowering import facts
 from rsacheck.engines.lowering.columns import (
@@ -75,7 +76,7 @@ class Lowering:
         self.engine.gives_hints = False
         self.lower, self.lanes = lower, lanes
         self.measure: Callable[[Any, Place], Lowered] | None = None  # lowers a neural model's read
-        self.runner = Bounded()
+        self.runner: Bounded = ByChainLength()
         self.kept: dict[Hashable, Any] = {}
         self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
         self.calls_left = _MOST_CALLS

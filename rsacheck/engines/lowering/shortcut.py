@@ -57,8 +57,7 @@ class ArrayShortcut:
         """Whether what it keeps for later takes more room than it is worth."""
         if "_tables" not in self.__dict__:
             return False
-        stored = self._tables.runner.stored
-        return len(self._work) > _MOST_MODELS or sum(each.size for each in stored) > _MOST_CELLS
+        return len(self._work) > _MOST_MODELS or self._tables.runner.cells_kept > _MOST_CELLS
 
     def work(self, model: Setting) -> Work:
         assert isinstance(model, Model)

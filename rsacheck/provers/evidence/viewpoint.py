@@ -16,6 +16,8 @@ from rsacheck.language.resolution.terms import Term, Variable
 from rsacheck.provers.evidence import sharpening
 from rsacheck.provers.proving.ladder import Ladder
 
+_FEWEST_BITS_SHOWN = 14  # the verdict stands, so a large model is not run again for a fifth digit
+
 
 @by_identity
 class Viewpoint:
@@ -28,7 +30,8 @@ class Viewpoint:
     is_fitted: bool = False  # so the fractions that its parameters give mean nothing
 
     def value(self, term: Term, bits: int = sharpening.USUAL_BITS) -> Value:
-        return sharpening.evaluate(self.ladder, term, self.settings, self.bindings, bits=bits)
+        where = self.ladder, term, self.settings, self.bindings
+        return sharpening.evaluate(*where, bits=bits, fewest_bits=_FEWEST_BITS_SHOWN)
 
     def exact(self, term: Term) -> Value:
         value = self.value(term)
