@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 import rsacheck
+from rsacheck.base.errors import SlowWay
 from rsacheck.provers.fitting.posteriors.densities import Density
 from rsacheck.provers.fitting.store import Fits
 
@@ -163,6 +164,34 @@ def test_a_prior_that_the_data_contradict(check):
     scene = own("-(x - 20)^2 / 2", "x ~ normal(0, 1)")
     assert check("abs(posterior(x).mean - 10) < 0.1", scene).verdict == "observed"
     assert check(f"abs(log_marginal + {100 + math.log(2) / 2}) < 0.1", scene).verdict == "proved"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("scene", "false"),
+    [
+        (own("log(1 + exp(900 - 100 * (x - 40)^2))", "x ~ normal(0, 1)"), "posterior(x).mean < 1"),
+        (own("log(x)", "x ~ beta(2, 400)", "0.9 <= x <= 1"), "posterior(x).mean > 0.99"),
+        (own("-2 * log(s)", "0 <= s <= 1"), "posterior(s).mean > 0"),
+        (
+            {"for_each": "y in [1, 2, 9]", "observe": "(y <= x) / x", "fit": "0.1 <= x <= 20"},
+            "loo > -99",
+        ),
+        (
+            {"for_each": "y in [1, 2, 3, 4]", "observe": "0.9 if (y > x) == (y > 2) else 0.1"}
+            | {"fit": "0 <= x <= 5", "folds": "y"},
+            "held_out < 0",
+        ),
+    ],
+)
+def test_what_no_estimate_can_show(check, scene, false):
+    assert check(false, scene).verdict == "unknown"
+
+
+def test_a_marginal_with_no_bounds_spoils_no_other_finding(check):
+    with pytest.warns(SlowWay):
+        found = check("log_marginal > 0", own("count(range(0, floor(x)))", "0 <= x <= 2"))
+    assert (found.verdict, "draws" in found.message) == ("unknown", True)
 
 
 def test_indexed_parameters_are_fitted_saved_and_set(check, cli, write, tmp_path):

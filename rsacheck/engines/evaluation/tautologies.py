@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 
 from rsacheck.arithmetic.interface import NEGATIVE, POSITIVE, ZERO, flipped
 from rsacheck.base.errors import InputError, Undecided
@@ -90,12 +91,19 @@ def by_signs(coder: Coder, term: Term, plain: Code) -> Code:
         }
         return truths.pop() if len(truths) == 1 else UNKNOWN
 
-    def run(frame: Frame) -> Value:
-        if (truth := plain(frame)) is not UNKNOWN or not frame[0].numbers.has_ranges:
-            return truth
-        try:
+    def if_defined(frame: Frame) -> Value:
+        with suppress(InputError, Undecided):  # in a part that another may guard
             return tried(frame)
-        except (InputError, Undecided):  # in a part that another may guard
-            return UNKNOWN
+        return UNKNOWN
+
+    def run(frame: Frame) -> Value:
+        if not frame[0].numbers.has_ranges:
+            return plain(frame)
+        try:
+            truth = plain(frame)
+        except Undecided:
+            if (truth := if_defined(frame)) is UNKNOWN:
+                raise
+        return if_defined(frame) if truth is UNKNOWN else truth
 
     return run

@@ -109,8 +109,8 @@ class Contest:
             found = self.fits.estimate(summary, model.overrides, bindings, self.starts, self._count)
             self.estimates[id(found)] = summary.node.text, found
             return found.centre if self._aim is None else found.with_margins
+        bounds = narrowing.after(self.rounds.get(narrowing, 0))
         self.rounds.setdefault(narrowing, 0)
-        bounds = self.bounds(narrowing)
         direction = self.directions.get(summary, 0) * (1 if self._aim else -1)
         is_taken = is_best and (direction > 0 or bool(self.starts and self._aim))
         if self._aim is None or is_taken or narrowing in self._trusted:

@@ -22,6 +22,7 @@ from rsacheck.provers.fitting.search import search
 from rsacheck.provers.fitting.uncertainty import uncertainty
 
 _USUAL_STARTS = 4  # beside the best point of all the trials
+_PROBES = 32
 _SLACK = 1e-4  # of each fold's value, for where its search stops
 
 
@@ -67,14 +68,16 @@ def _of_trials(problem: Problem, listed: Sequence[Value]) -> Problem:
 
 def _refuse_open(name: Value, tested: Problem, point: Point, unsettled: Sequence[str]) -> None:
     """Refuses a value that rests on a parameter which the other folds say nothing of."""
-    slopes = np.zeros(len(tested.names))
-    if any(each in tested.names for each in unsettled):
+
+    def sways(place: int) -> bool:
         landscape = Landscape(tested, point.case, tested.sides)
-        inside = landscape.shares(np.array(point.numbers, float)[:, None]).clip(0.01, 0.99)
-        inside += 0.037 * (0.513 - inside)  # or the fold's own best point would hide its slope
-        slopes = landscape.evaluator.gradients(landscape.points(inside))[1][:, 0]
+        points = np.repeat(np.array(point.numbers, float)[:, None], _PROBES + 1, 1)
+        points[place, 1:] = landscape.points(landscape.scattered(_PROBES))[place]
+        values = landscape.evaluator.values(points)
+        return not np.allclose(values[~np.isnan(values)], values[0], 1e-9, 1e-9)
+
     for each in unsettled:
-        if each not in tested.names or not abs(slopes[tested.names.index(each)]) < 1e-9:
+        if each not in tested.names or sways(tested.names.index(each)):
             raise Undecided(
                 f"without the fold {brief(name)} the data leave {each} open, so held_out has no "
                 "one value; choose folds that cut across it"

@@ -15,14 +15,16 @@ from rsacheck.engines.graph.axes import Array
 from rsacheck.language.resolution import terms, trials
 from rsacheck.language.resolution.terms import Term, Variable
 from rsacheck.provers.fitting.estimates import Estimate
+from rsacheck.provers.fitting.landscape import Landscape
 from rsacheck.provers.fitting.posteriors.draws import Draws
 from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
 from rsacheck.provers.fitting.posteriors.sampling import quietly, require_extra
 from rsacheck.provers.fitting.predictions import Predictor
+from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.proving.comparability import why_not_counts
 
 ENDS = (0.025, 0.975)
-_ERRORS = 4
+_ERRORS, _PROBES = 4, 200
 _LARGEST_K = 0.7
 _LARGEST_BRIDGE_ERROR = 0.25
 _CELLS_AT_ONCE = 8_000_000
@@ -92,12 +94,25 @@ def _quantile(draws: Draws, values: Array, level: float) -> tuple[float, float, 
     )
 
 
+def _refuse_impossible_trials(problem: Problem) -> None:
+    """Without a trial that rules some values out, the posterior reaches where no draw is."""
+    for case in range(len(problem.cases)):
+        landscape = Landscape(problem, case, problem.sides, on_tape=False)
+        if (
+            landscape.values(landscape.scattered(_PROBES if len(landscape.free) else 1))
+            == -math.inf
+        ).any():
+            reason = "loo cannot be trusted, since some trial is impossible at some parameters"
+            raise Undecided(f"{reason}; give the model some noise, or use held_out")
+
+
 def loo(posterior: WholePosterior) -> Estimate:
     """A trial of weight n is n trials, and one of them is left out at a time."""
     arviz, problem, draws = require_extra("loo"), posterior.problem, posterior.draws
     scene = problem.scene.program
     if error := why_not_counts(problem.ladder, scene, problem.settings, "loo"):
         raise error
+    _refuse_impossible_trials(problem)
     listed, weights = Predictor(
         problem.ladder_at(draws.settings(0)).scenes[problem.key], problem.settings
     ).counted_trials()

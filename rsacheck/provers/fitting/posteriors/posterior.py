@@ -26,6 +26,7 @@ from rsacheck.provers.fitting.search import Found, search
 from rsacheck.provers.fitting.space import in_a_box
 
 _NEGLIGIBLE = 25  # in nats, and beyond what the width of a range can make up for
+_BEYOND_THE_TAILS = 600  # in nats: the prior's mass that a quadrature leaves out is under this
 LARGEST_ERROR = 0.1  # of the log marginal likelihood, and of a mean in standard deviations
 _MOST_HINTS, _MOST_SEARCHED = 4, 12
 
@@ -88,8 +89,11 @@ def _integrated(problem: Problem, case: int, found: Sequence[Found]) -> ByQuadra
     integral = Integral(landscape, peaks)
     if not 0 < (mass := integral.mass) < math.inf:
         return ByQuadrature(landscape, None, -math.inf if mass <= 0 else math.nan, 0)
-    error = math.inf if integral.is_cut_off else float(integral.boxes.errors.sum()) / mass
-    return ByQuadrature(landscape, integral, integral.top + math.log(mass), error)
+    log_mass, error = integral.top + math.log(mass), float(integral.boxes.errors.sum()) / mass
+    may_lie_beyond = landscape.believed and found[0].value > log_mass + _BEYOND_THE_TAILS
+    return ByQuadrature(
+        landscape, integral, log_mass, math.inf if integral.is_cut_off or may_lie_beyond else error
+    )
 
 
 class WholePosterior:
@@ -132,11 +136,14 @@ class WholePosterior:
         for case, points in self._found.items():
             problem.progress("integrating")
             known = max((each.log_mass for each in self.parts.values()), default=-math.inf)
-            if points[0].value > known - _NEGLIGIBLE - math.log1p(widest):
+            if points[0].value > known - _NEGLIGIBLE - math.log1p(widest) or not self._is_bounded:
                 self.parts[case] = _integrated(problem, case, points)
-        if not (self.parts and math.isfinite(self.log_marginal[0])):
+        if not math.isfinite(
+            max((each.log_mass for each in self.parts.values()), default=math.nan)
+        ):
             raise Undecided("the likelihood has no finite, positive mean over the ranges")
-        return max(self.log_marginal[1], self.worst_mean_error) <= LARGEST_ERROR
+        is_close = np.isfinite(self._errors).all() and self.log_marginal[1] <= LARGEST_ERROR
+        return bool(is_close and self.worst_mean_error <= LARGEST_ERROR)
 
     def _sample(self, is_unchecked: bool) -> None:
         problem, self.parts = self.problem, {}

@@ -14,6 +14,7 @@ from flint import arb, fmpq
 
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.precision import floats_around, precision
+from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import Undecided, Undefined
 from rsacheck.base.values.intervals import Interval
 from rsacheck.engines.boxes.pieces import ends_of
@@ -23,6 +24,7 @@ from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.space import Setup, from_box
 
 _BITS, _MOST_KEPT = 256, 50_000
+_LEAST_MASS = 1e-20
 _NUMBERS = Balls(_BITS, 1 << 16)
 
 
@@ -103,22 +105,28 @@ class CoordinatePrior:
         least, most = _logs_around(mass / total)
         return least, min(most, 0), thinnest if (start, end) == outer else -math.inf, densest
 
+    @np.errstate(all="ignore")
     def at_scores(self, scores: Array) -> Array:
         """The coordinates that have as much of the prior below them as these normal scores have."""
         from scipy.special import ndtr
 
-        known, low, high = self._in_floats()
+        known, low, high = self._in_floats
         mass = max(known.cdf(high) - known.cdf(low), known.sf(low) - known.sf(high))
+        if not mass > _LEAST_MASS:
+            raise Undecided("a prior is cut to a range so far out that floats cannot hold its mass")
         below, above = known.cdf(low) + mass * ndtr(scores), known.sf(high) + mass * ndtr(-scores)
         with warnings.catch_warnings():  # SciPy's roots are rough in the farthest tails
             warnings.simplefilter("ignore", RuntimeWarning)
-            x = np.clip(np.where(below < above, known.ppf(below), known.isf(above)), low, high)
+            x, is_low = np.empty(scores.shape), below < above
+            x[is_low], x[~is_low] = known.ppf(below[is_low]), known.isf(above[~is_low])
+        x = x.clip(low, high)
         if self.is_own or math.isfinite(high - low):
             return np.asarray(x if self.is_own else (x - low) / (high - low))
         if math.isinf(low) and math.isinf(high):
             return np.asarray(2 / (2 - x + np.hypot(x, 2)))
         return np.asarray(1 / (1 + high - x) if math.isinf(low) else (x - low) / (1 + x - low))
 
+    @cached_property
     def _in_floats(self) -> tuple[Any, float, float]:
         from scipy import stats
 

@@ -74,6 +74,7 @@ class Boxes(NamedTuple):
     marginals: Array  # for each side, the mass at each fine node
     errors: Array
     cuts: Array  # the side that is most to blame
+    at: Array  # for each side, the parameter at each fine node
 
     def rows(self, which: Array) -> Boxes:
         return Boxes(*(each[which] for each in self))
@@ -216,9 +217,10 @@ class Integral:
         if self.landscape.tape:
             blames = blames + self._unseen(self.landscape.tape, low, high, highest)
         volumes = (high - low).prod(1)
+        at = self._parameters(low[..., None] + (high - low)[..., None] * (rule.fine_nodes + 1) / 2)
         cells = cells * _product(rule.fine_weights, size) * volumes.reshape(-1, *[1] * size)
         marginals = np.stack([cells.sum(tuple(set(sides) - {side})) for side in sides], 1)
-        return Boxes(low, high, marginals, blames.sum(1) * volumes, blames.argmax(1))
+        return Boxes(low, high, marginals, blames.sum(1) * volumes, blames.argmax(1), at)
 
     def _unseen(self, tape: Tape, low: Array, high: Array, highest: Array) -> Array:
         """For each side, what a ridge between the nodes may add. Only a bound can rule one out."""
@@ -227,6 +229,8 @@ class Integral:
         most = np.fmin(found.upper, self._best) + self._most_prior(low, high) - self.top
         shares = found.blame[landscape.free].T + 1e-9 * (high - low)
         heights = np.where(most > highest + _SLACK_OF_A_BOUND, np.exp(np.minimum(most, 600)), 0)
+        # No bound shows that a row is empty, so a small box with no value at any node is let go.
+        heights[(highest == -math.inf) & ((high - low).max(1) < 2.0 ** (2 * self.size - 11))] = 0
         return np.asarray(heights[:, None] * shares / shares.sum(1, keepdims=True))
 
     @property
@@ -235,10 +239,11 @@ class Integral:
 
     @property
     def is_cut_off(self) -> bool:
-        """Whether there is mass as far out in a prior's tail as floats go."""
-        masses = self.boxes.marginals[:, 0].sum(1)
-        outer = (self.boxes.high < 0.03) | (self.boxes.low > 0.97)
-        return any(masses[outer[:, r]].sum() > 1e-6 * self.mass for r in self.landscape.believed)
+        """Whether there is mass at the very end of a range, or as far in a tail as floats go."""
+        masses, rows = self.boxes.marginals[:, 0].sum(1), range(self.size)
+        reach = np.array([0.03 if each in self.landscape.believed else 2e-7 for each in rows])
+        outer = (self.boxes.high < reach) | (self.boxes.low > 1 - reach)
+        return bool((masses @ outer > np.where(reach > 1e-3, 1e-6, 0.02) * self.mass).any())
 
     def draws(self, count: int) -> tuple[Array, float]:
         """Shares that are drawn from the posterior, and how many independent draws they are worth.
@@ -282,10 +287,7 @@ class Integral:
 
     def moments(self) -> tuple[Array, Array]:
         """The mean and the standard deviation of each parameter."""
-        low, high, marginals, _, _ = self.boxes
-        at = self._parameters(
-            low[..., None] + (high - low)[..., None] * (self.rule.fine_nodes + 1) / 2
-        )
+        marginals, at = self.boxes.marginals, self.boxes.at
         shares = marginals / (self.mass or 1)
         means = (at * shares).sum((0, 2))
         return means, np.sqrt(np.abs(((at - means[:, None]) ** 2 * shares).sum((0, 2))))
@@ -293,7 +295,7 @@ class Integral:
     def _reaches(self) -> Array:
         """How far each box goes from the mean, in standard deviations. A far tail sways a mean."""
         means, deviations = self.moments()
-        ends = self._parameters(np.stack([self.boxes.low, self.boxes.high], 2))
+        ends = self.boxes.at[..., [0, -1]]
         distances = np.abs(ends - means[:, None]).max(2)
         return np.asarray(np.minimum(distances / np.maximum(deviations, 1e-100), 1e30))
 

@@ -77,6 +77,9 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
     from nutpie.compiled_pyfunc import from_pyfunc
 
     errors: list[Exception] = []
+    value, slopes = density(start + 1e-9)
+    if not (math.isfinite(value) and slopes.all()):
+        raise Undecided("the sampler found no point with a slope to start from")
 
     def guarded(point: Array) -> tuple[float, Array]:
         """An error must not pass through the sampler's own thread, which would panic."""
@@ -93,7 +96,9 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
         [np.dtype(float)],
         [(density.size,)],
         ["point"],
-        make_initial_point_fn=lambda seed: start,
+        make_initial_point_fn=lambda seed: (
+            start + 1e-9 * np.random.default_rng(seed).normal(size=start.shape)
+        ),
     )
     options = {"progress_bar": False, "save_warmup": False, "target_accept": acceptance}
     tuning = _TUNING * (1 if acceptance <= 0.8 else 3)
@@ -216,7 +221,8 @@ def sample(problem: Problem, density: Density, peaks: Sequence[_Peak], count: in
     best = max(tried, key=lambda each: (not each.checks.fault, each.checks.effective_size))
     if best.checks.fault and best.checks.r_hat < 1.2:
         problem.progress("sampling again, in smaller steps")
-        return _sampled(best.density, [*best.points[:, -1]], count, 0.97)
+        acceptance = 0.97 if best.checks.divergences else 0.85
+        return _sampled(best.density, [*best.points[:, -1]], count, acceptance)
     return best
 
 
