@@ -78,6 +78,7 @@ class _Text(NamedTuple):
     text: str
     is_closed: bool = True  # so it needs no brackets
     is_sum: bool = False
+    as_power: tuple[Any, Any] | None = None  # if it is the second times the log of the first
 
 
 def _text(operand: Any) -> _Text:
@@ -87,6 +88,9 @@ def _text(operand: Any) -> _Text:
 
 
 class _Writing:
+    def __init__(self, writes_powers: bool = False) -> None:
+        self.writes_powers = writes_powers
+
     def add(self, terms: Iterable[Any]) -> _Text:
         texts = sorted((_text(each).text for each in terms), key=lambda text: text[0] == "-")
         return _Text(" + ".join(texts).replace("+ -", "- "), False, True)
@@ -102,7 +106,12 @@ class _Writing:
             return others[0] if others else scale
         texts = [f"({e.text})" if e.is_sum or e.text[0] == "-" else e.text for e in others]
         lead = "" if scale == 1 else "-" if scale == -1 else f"{scale} * "
-        return _Text(lead + " * ".join(texts), False)
+        found, logs = _Text(lead + " * ".join(texts), False), [e for e in others if e.as_power]
+        if len(logs) != 1 or not self.writes_powers:
+            return found
+        base, times = logs[0].as_power
+        rest = self.product([scale, times, *(each for each in others if each is not logs[0])])
+        return found._replace(as_power=(base, rest))
 
     def power(self, base: Any, exponent: Any) -> Any:
         if exponent == 1:
@@ -113,11 +122,13 @@ class _Writing:
         )
         return _Text("^".join(parts), False)
 
-    def exp(self, exponent: Any) -> _Text:
+    def exp(self, exponent: Any) -> Any:
+        if self.writes_powers and (parts := _text(exponent).as_power):
+            return self.power(*parts)
         return _Text(f"exp({_text(exponent).text})")
 
     def log(self, number: Any) -> _Text:
-        return _Text(f"log({_text(number).text})")
+        return _Text(f"log({_text(number).text})", as_power=(number, 1))
 
     def absolute(self, number: Any) -> _Text:
         return _Text(f"abs({_text(number).text})")
@@ -129,16 +140,14 @@ class _Writing:
         return _Text("pi")
 
 
-def formula_for(number: Form | Atom) -> str:
-    """For display. A long formula is only counted."""
-    if isinstance(number, Atom):
-        number = Form(fmpq(1), Monomial({number: 1}))
-    atoms = atoms_within(number.monomial.powers)
-    names = {
-        each.argument: _Text(each.argument) for each in atoms if each.kind is AtomKind.PARAMETER
-    }
-    text = _text(rebuilt(number, _Writing(), names)).text if len(atoms) < 30 else ""
-    return text if 0 < len(text) < 240 else f"a formula of {len(atoms):,} parts"
+def formula_for(*terms: Form) -> str:
+    """Their sum, for display. A long formula is only counted."""
+    atoms = atoms_within(atom for each in terms for atom in each.monomial.powers)
+    names = {e.argument: _Text(e.argument) for e in atoms if e.kind is AtomKind.PARAMETER}
+    by, text = _Writing(writes_powers=True), ""
+    if len(atoms) < 30 and len(terms) < 30:
+        text = by.add(rebuilt(each, by, names) for each in terms).text
+    return text if 0 < len(text) < 240 else f"a formula of {len(atoms) + len(terms):,} parts"
 
 
 def expression_for(constant: Number) -> str:

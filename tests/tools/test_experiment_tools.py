@@ -190,6 +190,32 @@ def test_diff_counts_a_prior_and_folds(claim, key, old, new):
     ]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_weaker"),
+    [
+        ({"for_all": "noise in range(1, inf)"}, {"for_all": "noise in range(1, 50)"}, True),
+        ({"for_all": "noise in range(1, inf)"}, {"for_all": "noise in range(2, inf)"}, True),
+        ({"for_all": "noise in range(1, inf)"}, {"exists": "noise in range(1, inf)"}, True),
+        ({"for_all": "noise in range(1, inf)"}, {}, True),
+        ({"for_all": "noise in [1, 2]"}, {"for_all": "noise in range(1, inf)"}, False),
+        ({"for_all": "noise in [1, 2]"}, {"for_all": "noise in [2, 3]"}, True),
+        ({"for_all": "noise >= 1"}, {"for_all": "noise in range(1, inf)"}, True),
+        ({"exists": "noise in [1, 2]"}, {"exists": "noise in [1, 2, 3]"}, True),
+        ({"exists": "noise in [1, 2]"}, {"exists": "noise in [1]"}, False),
+        ({"for_all": "prior in distributions(worlds)"}, {}, True),
+        ({}, {"for_all": "prior in distributions(worlds)"}, False),
+        (
+            {"expect": "refuted"},
+            {"for_all": "prior in distributions(worlds)", "expect": "refuted"},
+            True,
+        ),
+    ],
+)
+def test_diff_counts_whole_numbers_and_priors(old, new, is_weaker):
+    old, new = ({"claim": "noise > 0", **each} for each in (old, new))
+    assert bool(weakenings(old, SCENE, SCENE, new)) == is_weaker
+
+
 def test_diff_follows_a_prior_into_its_definitions():
     old, new = (having({"shape": n}, fit=["noise ~ beta(shape, 9)"]) for n in (1, 2))
     assert weakenings("log_marginal < 0", old, new)

@@ -32,10 +32,11 @@ def _simpler(numbers: BoxForms, atom: Atom) -> Number | None:
         return numbers.subtract(numbers.algebra.from_powers({atom.argument: 1}), 1)
     if atom.kind is not AtomKind.SUM:
         return None
-    if (gap := with_a_level_off(numbers, [*atom.argument])) is not None:
-        return gap
     if not (numerator := numbers.numerator(atom, small=False)):
         return None
+    terms = [numbers.algebra.form(size, monomial) for monomial, size in numerator.items()]
+    if (gap := with_a_level_off(numbers, terms)) is not None:
+        return gap
     return numbers.product(
         numbers.power(
             numbers.add(numbers.lower(numbers.algebra.form(c, m)) for m, c in each.items()), times

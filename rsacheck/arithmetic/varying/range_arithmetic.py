@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import assert_never
+from typing import TypeAlias, assert_never
 
 from flint import fmpq
 
@@ -32,6 +32,8 @@ from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import Number, Value
 
+Reason: TypeAlias = tuple[Sequence[Form], str]  # the terms of a sum, and what was shown of it
+
 _MOST_DERIVATIVES = 4
 _SMALL_NUMERATOR = 300
 _SMALL_ENOUGH_FOR_SLOPES = 30
@@ -57,7 +59,7 @@ class RangeArithmetic(BoxForms):
         self.fractions: Factoriser | None = None  # worth having after a change of coordinates
         self.proof_depth = self.derivative_depth = 0
         self.information = KnownBounds(self)
-        self.reasons: dict[Atom, str] = {}  # for the sums that a claim asked about
+        self.reasons: dict[Atom, Reason] = {}  # for the sums that a claim asked about
 
     def note_distribution(self, own: Sequence[Value], other: Sequence[Value] | None = None) -> None:
         self.information.note(own, other)
@@ -67,13 +69,15 @@ class RangeArithmetic(BoxForms):
         sign = ball_signs(self.enclosure(number))  # at the sample point, where an atom is positive
         if atom is None or sign & ZERO or not atom.ball > 0:
             return None
-        self.reasons[atom] = "may have any sign, and the claim holds at each"
+        terms = self.terms_of(atom) if atom.kind is AtomKind.SUM else [self.atom_form(atom)]
+        self.reasons[atom] = terms, "may have any sign, and the claim holds at each"
         return atom, sign
 
-    def _because(self, atom: Atom, signs: int, reason: str) -> int:
+    def _because(self, atom: Atom, signs: int, reason: str, shown: Polynomial | None = None) -> int:
         if self.proof_depth == 1 and signs != ANY_SIGN:
             relation = {POSITIVE: "> 0", ZERO: "= 0", POSITIVE | ZERO: ">= 0"}.get(signs, "!= 0")
-            self.reasons[atom] = f"{relation}, by {reason}"
+            terms = [Form(c, m) for m, c in shown.items()] if shown else self.terms_of(atom)
+            self.reasons[atom] = terms, f"{relation}, by {reason}"
         return signs
 
     def _sum(self, terms: list[Form]) -> Number:
@@ -147,12 +151,12 @@ class RangeArithmetic(BoxForms):
         small = negative_at is not None  # the expansion is then only for its exact roots
         numerator = self.numerator(atom, small) if may_expand else None
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
-            return self._because(atom, signs, "the roots or the coefficients of its numerator")
+            return self._because(atom, signs, "its roots or its coefficients", numerator)
         if negative_at is not None:
             self.cuts = probes.crossing(negative_at)
             return ANY_SIGN
         if numerator is not None and self._numerator_is_positive(numerator):
-            return self._because(atom, POSITIVE, "the terms of its numerator")
+            return self._because(atom, POSITIVE, "the signs of its factors", numerator)
         if self._simpler_claim_holds(atom):
             return self._because(atom, POSITIVE, "the signs of its terms, or of their logarithms")
         if may_expand and (tails := self._tails) and (tail := tails.start(atom)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rsacheck.arithmetic.rebuilding import formula_for
 from rsacheck.base.values.intervals import describe_box
+from rsacheck.provers.proving.any_prior import is_weight
 from rsacheck.provers.proving.patches import Cell, Patch
 from rsacheck.provers.proving.ranges import RangeDecision
 
@@ -15,7 +16,10 @@ _MOST_PIECES, _MOST_FORMULAS = 12, 4
 def _where(patch: Patch) -> str:
     """After a slanted cut, a coordinate is the distance from it."""
     moved = {each.name for each in patch.slants}
-    parts = [describe_box({name: side for name, side in patch.box.items() if name not in moved})]
+    sides = {name: side for name, side in patch.box.items() if name not in moved}
+    free = [n for n, side in sides.items() if is_weight(n) and side.low == 0 and side.high is None]
+    parts = [describe_box({name: side for name, side in sides.items() if name not in free})]
+    parts += ["each weight of the prior, over the first world's, is above 0"] * bool(free)
     parts += (f"{e.name} {'=><'[e.direction]} {formula_for(e.end)}" for e in patch.slants)
     text = " and ".join(filter(None, parts))
     gaps = sorted({each.name for each in patch.slants if each.direction})
@@ -30,8 +34,8 @@ def _reasons(cell: Cell) -> Iterator[str]:
     elif cell.reasons is None:
         yield "by bounds on boxes, which keep the gap between the sides from 0"
     else:
-        listed = [*cell.reasons.items()][-_MOST_FORMULAS:]
-        yield from (f"{formula_for(atom)} {why}" for atom, why in listed)
+        listed = [*cell.reasons.values()][-_MOST_FORMULAS:]
+        yield from dict.fromkeys(f"{formula_for(*terms)} {why}" for terms, why in listed)
         yield from (
             []
             if listed

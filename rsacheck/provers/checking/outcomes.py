@@ -26,6 +26,7 @@ from rsacheck.language.syntax.tree import Constant, Syntax
 from rsacheck.provers.evidence.evidence import Evidence
 from rsacheck.provers.evidence.impossible import impossible_trial
 from rsacheck.provers.evidence.viewpoint import Viewpoint, assignments
+from rsacheck.provers.proving.any_prior import is_weight
 from rsacheck.provers.proving.ladder import Decision, Ladder
 from rsacheck.provers.results import FindingResult, Verdict
 
@@ -76,7 +77,7 @@ def independence(ladder: Ladder, finding: Finding, claim: Syntax) -> str:
     """A note that names the ranged parameters on which the claim does not depend, or ""."""
     roots = [ladder.resolve(claim)]
     idle = [each.parameter for each in finding.ranges if not depends_on(roots, each.parameter)]
-    idle = [*dict.fromkeys("the prior" if "#" in each else each for each in idle)]
+    idle = [*dict.fromkeys("the prior" if is_weight(each) else each for each in idle)]
     return f"the claim does not depend on {' or '.join(idle)}" if idle else ""
 
 

@@ -139,7 +139,15 @@ class Evidence:
 
     def _note_calls_within(self, term: Term, view: Viewpoint) -> None:
         """The probabilities inside a side such as `abs(S1(…) - 0.5)`."""
-        if isinstance(term, terms.If | terms.At | terms.Comprehension | terms.Agreed | terms.Limit):
+        if isinstance(
+            term,
+            terms.If
+            | terms.At
+            | terms.Comprehension
+            | terms.Agreed
+            | terms.Limit
+            | terms.FitSummary,
+        ):
             return
         for child in terms.children(term):
             is_own = isinstance(child, terms.AgentRead | terms.LanguageModelRead | terms.At)

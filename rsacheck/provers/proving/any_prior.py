@@ -11,6 +11,7 @@ from flint import fmpq
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.intervals import Interval
 from rsacheck.base.values.kinds import Value
+from rsacheck.base.values.printing import text_of
 from rsacheck.engines.evaluation.claims import Claims
 from rsacheck.engines.evaluation.library import Library
 from rsacheck.language.model.findings import Range
@@ -23,6 +24,10 @@ from rsacheck.language.syntax.tree import Syntax
 from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.proving.points import Point, rational
 from rsacheck.provers.proving.scenes import checked_scene
+
+
+def is_weight(parameter: str) -> bool:
+    return parameter.startswith("prior(")
 
 
 class AnyPrior:
@@ -47,7 +52,9 @@ class AnyPrior:
                 "the scenes of this claim have different worlds, so no one prior", place, hint
             )
         # No name in a file can be one of these.
-        self.names = [f"weight#{number}" for number in range(2, len(self.worlds) + 1)]
+        texts = [text_of(each) for each in self.worlds]
+        are_plain = len({*texts}) == len(texts) and "{" not in "".join(texts)
+        self.names = [f"prior({e if are_plain else i})" for i, e in enumerate(texts) if i]
         self.ranges = [Range(each, Interval(fmpq(0), None), place) for each in self.names]
         weights = [tree.constant(1, place), *(tree.placed(tree.Name(e), place) for e in self.names)]
         scenes = dict(ladder.scenes)

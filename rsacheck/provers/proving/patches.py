@@ -18,7 +18,7 @@ from rsacheck.arithmetic.atoms import Atom, Form
 from rsacheck.arithmetic.interface import POSITIVE
 from rsacheck.arithmetic.rebuilding import Operations, rebuilt
 from rsacheck.arithmetic.varying import solving
-from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic
+from rsacheck.arithmetic.varying.range_arithmetic import RangeArithmetic, Reason
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.values.intervals import Box, Interval
 from rsacheck.base.values.kinds import UNKNOWN, Truth
@@ -155,7 +155,7 @@ class Cell:
     admitted: Truth = True  # whether the conditions hold
     condition: Syntax | None = None  # the one that is false, or has the error
     suspect: Patch | None = None  # its simplest point may have the truth that is sought
-    reasons: Mapping[Atom, str] | None = None  # if formulas decided it, what was shown of each
+    reasons: Mapping[Atom, Reason] | None = None  # if formulas decided it, what was shown of each
 
     @property
     def box(self) -> Box:

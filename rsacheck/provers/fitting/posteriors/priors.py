@@ -119,7 +119,11 @@ class CoordinatePrior:
             warnings.simplefilter("ignore", RuntimeWarning)
             x, is_low = np.empty(scores.shape), below < above
             x[is_low], x[~is_low] = known.ppf(below[is_low]), known.isf(above[~is_low])
-        x = x.clip(low, high)
+        x = (
+            np.where(np.isnan(x), np.where(is_low, low, high), x)
+            .clip(low, high)
+            .clip(-1e150, 1e150)
+        )
         if self.is_own or math.isfinite(high - low):
             return np.asarray(x if self.is_own else (x - low) / (high - low))
         if math.isinf(low) and math.isinf(high):

@@ -230,6 +230,7 @@ class Integral:
         shares = found.blame[landscape.free].T + 1e-9 * (high - low)
         heights = np.where(most > highest + _SLACK_OF_A_BOUND, np.exp(np.minimum(most, 600)), 0)
         # No bound shows that a row is empty, so a small box with no value at any node is let go.
+        shares = np.where(highest[:, None] == -math.inf, high - low, shares)
         heights[(highest == -math.inf) & ((high - low).max(1) < 2.0 ** (2 * self.size - 11))] = 0
         return np.asarray(heights[:, None] * shares / shares.sum(1, keepdims=True))
 
