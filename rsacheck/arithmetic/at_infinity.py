@@ -37,6 +37,10 @@ _LOG, _LOG_LOG = (0, 1), (0, 0)
 _CANCELS = "the leading terms of a limit cancel"
 
 
+class OrdersUntold(Undecided):
+    """More terms would not help, but a stronger arithmetic for the coefficients may."""
+
+
 class Asymptotic(Symbolic):
     __slots__ = ("rest", "terms")
 
@@ -81,7 +85,10 @@ class AtInfinity(ArithmeticOf[Asymptotic]):
             left, right = one.get(growth, 0), other.get(growth, 0)
             if left is not right:
                 gap = self.base.subtract(left, right)
-                sign = self.base.sign(gap, "which of two terms grows faster")
+                try:
+                    sign = self.base.sign(gap, "which of two terms grows faster")
+                except Undecided as undecided:
+                    raise OrdersUntold(*undecided.args) from None
                 if sign != ZERO:
                     return 1 if sign == POSITIVE else -1
         return 0
@@ -212,7 +219,7 @@ class AtInfinity(ArithmeticOf[Asymptotic]):
         size, order, _ = self._leading(whole := self._lift(number))
         if _LOG_LOG in order:
             raise Undecided("a limit has the logarithm of a logarithm")
-        parts: list[Rational | Asymptotic] = [self._lift(self.base.log(size))]
+        parts: list[Rational | Asymptotic] = [self._lift(self.constant(self.base.log(size)))]
         for (k, j), each in order.items():
             parts.append(Asymptotic([(each, {g: e for g, e in ((_LOG, k), (_LOG_LOG, j)) if e})]))
         inverses = (fmpq((-1) ** (k + 1), k) if k else 0 for k in range(self.length + 1))

@@ -74,6 +74,9 @@ def test_limits_are_what_a_huge_alpha_gives(rows, prior, level):
         "limit(S1(some | three) > 0, alpha=inf) and limit(S1(some | three), alpha=inf) == 0",
         "limit(limit(alpha / (alpha + n), n=inf), alpha=inf) == 0",
         "limit(limit(alpha / (alpha + n), alpha=inf), n=inf) == 1",
+        "limit(limit(log(alpha) / log(n), n=inf), alpha=inf) == 0",
+        "limit(limit(log(alpha + 1 / n), n=inf) / log(alpha), alpha=inf) == 1",
+        "limit(limit(L1(two | some), alpha=inf), n=inf) == 1",
         "limit(alpha * (1 - S1(all | three)), alpha=inf) == 0",
     ],
 )
@@ -147,6 +150,14 @@ def test_every_prior_agrees_with_sampled_ones(tmp_path_factory, rows, claim):
         assert not holds([int(each) for each in re.findall(r"\b[0-9]+", weights)])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("world", "verdict"), [(11, "proved"), (10, "refuted")])
+def test_every_prior_over_many_worlds(check, world, verdict):
+    scene = {"worlds": "range(0, 11)", "lexicon": {"generic": "w / 11", "silence": "w >= 0"}}
+    claim = f"L1({world} | generic) > prior({world})"
+    assert check(claim, scene, for_all=ANY_PRIOR).verdict == verdict
+
+
 def test_every_prior_replaces_the_scenes_own(check, cli, write):
     scene = PAIR | {"define": {"prior(w)": "1/2"}}
     claim = {"claim": "L0(two | some) < 0.9", "for_all": ANY_PRIOR}
@@ -197,6 +208,7 @@ def test_every_depth_agrees_with_the_first_hundreds(tmp_path_factory, rows, boun
 
 
 FLIPPING = {"A0(w)": "w == two", "A{n}(w)": "A{n-1}(two) if w == three else A{n-1}(three)"}
+RISING = {"B0(w)": "1", "B{n}(w)": "B{n-1}(w) * (1 + (w == two))"}
 LATE = {"A0(w)": "1", "A{n}(w)": "A{n-1}(w) * (2 if w == two else A{n-1}(three) > 1e-9)"}
 
 
@@ -215,6 +227,8 @@ LATE = {"A0(w)": "1", "A{n}(w)": "A{n-1}(w) * (2 if w == two else A{n-1}(three) 
         ("L{n}(two | some) > 1/2 or n < 1e6", {"cost": {"all": "n / 1e5"}}, {}),
         ("L{n}(two | some) > 1/2 and n < 1e6", {}, {}),
         ("L{n}(two | some) == at(L{n}(two | some), alpha=1 + (n > 1e6))", {}, {}),
+        ("L{n}(two | some) <= max(L{n}(two | some) for n in [10])", {}, {}),
+        ("B{n}(two) <= meaning(top, two)", {"agents": RISING, "lexicon": {"top": "B16(w)"}}, {}),
         ("A{n}(three) > 0", {"agents": LATE}, {}),
         ("A{n}(three) == 1 or n < 1e6", {"agents": FLIPPING}, {}),
     ],
@@ -297,6 +311,7 @@ def test_a_class_that_appears_late_is_not_proved(check, claim, word):
         ("1 / (n - 2) < 9", {"for_all": "n in range(1, 3)"}, "error", "at n = 2"),
         ("all(x > 9 for x in [1] if x > n)", {"for_all": "n in [1, 2]"}, "error", "vacuous"),
         ("n > 0", {"for_all": "n in range(1/2, inf)"}, "error", "whole number"),
+        ("n == 1/2", {"for_all": [ANY_PRIOR, "n in [prior(two)]"]}, "error", "on the prior"),
         ("n > 0", {"for_all": "n in []"}, "error", "some values"),
         ("n > 0", {"for_all": "n in [1]", "with": {"n": 2}}, "error", "both"),
         ("n > 0", {"for_all": "n > 0", "invariant": "n > 1"}, "error", "induction"),
@@ -318,6 +333,8 @@ def test_the_best_scene_is_saved_and_reaches_its_value(check, cli, write, tmp_pa
     irrational = f"best({most}) == 1 / (1 + 1 / (1 + sqrt(2))) - 1/2"
     assert check(irrational, for_scenes=bounds, with_={"alpha": "1/2"}).verdict == "proved"
     assert check(f"{most} == best({most})", for_scenes=bounds).verdict == "refuted"
+    assert check("at(best(alpha), alpha=3) == 1", for_scenes=bounds).verdict == "error"
+    assert "Traceback" not in cli("mutate", path).output
 
 
 @pytest.mark.slow

@@ -27,6 +27,7 @@ from rsacheck.arithmetic.varying.levels import between_logarithms, with_a_level_
 from rsacheck.arithmetic.varying.like_signs import simplest_of_like_sign
 from rsacheck.arithmetic.varying.sign_changes import SignChanges
 from rsacheck.arithmetic.varying.tails import Tails
+from rsacheck.arithmetic.varying.weighted_sums import FEWEST_WEIGHTS, is_positive_by_weights
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError, Undecided, Undefined
 from rsacheck.base.values.intervals import Box, Interval
@@ -148,6 +149,8 @@ class RangeArithmetic(BoxForms):
         negative_at = probes.negative_point()
         if negative_at is not None and atom.ball > 0:
             self.crossing_zero.add(atom)
+        if negative_at is None and may_expand and self._by_weights(atom):
+            return self._because(atom, POSITIVE, "the sign of what stands beside each weight")
         small = negative_at is not None  # the expansion is then only for its exact roots
         numerator = self.numerator(atom, small) if may_expand else None
         if numerator is not None and (signs := self._polynomial_signs(atom, numerator)):
@@ -169,6 +172,17 @@ class RangeArithmetic(BoxForms):
         if self._rises_from_a_face(atom):
             return self._because(atom, POSITIVE, "its value at an end, and its derivative")
         return rough
+
+    def _by_weights(self, atom: Atom) -> bool:
+        cuts, failed = self.cuts, self.failed
+        try:
+            return (
+                len(self.box) >= FEWEST_WEIGHTS
+                and self.proof_depth == 1
+                and is_positive_by_weights(self, atom)
+            )
+        finally:
+            self.cuts, self.failed = cuts, failed
 
     def _by_information(self, atom: Atom) -> int:
         cuts, failed = self.cuts, self.failed

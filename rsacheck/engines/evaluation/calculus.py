@@ -70,7 +70,7 @@ def _sides(model: Any, name: str, target: Any) -> list[int]:
 
 
 def limit(coder: Coder, term: terms.Limit) -> Code:
-    from rsacheck.arithmetic.at_infinity import AtInfinity
+    from rsacheck.arithmetic.at_infinity import AtInfinity, OrdersUntold
 
     body, target_of, name = coder.compile(term.body), coder.compile(term.target), term.parameter
 
@@ -88,8 +88,8 @@ def limit(coder: Coder, term: terms.Limit) -> Code:
             try:
                 found = _run_in(engine, body, frame, {name: near}, numbers.constant)
                 return _changed(found, numbers.limit)  # type: ignore[no-any-return]
-            except Undecided:
-                if length == _LENGTHS[-1]:
+            except Undecided as undecided:
+                if length == _LENGTHS[-1] or isinstance(undecided, OrdersUntold):
                     raise
         raise AssertionError("the last length gives a value or raises")
 
@@ -110,7 +110,8 @@ def limit(coder: Coder, term: terms.Limit) -> Code:
             above, below = map(brief, found)
             message = f"there is no limit: it is {below} from below, and {above} from above"
             raise Undefined(
-                message, hint=f"for one side, write limit(at(…, {name}=abs({name})), {name}=0)"
+                message,
+                hint=f"from above: limit(at(…, {name}={brief(target)}+abs({name})), {name}=0)",
             )
         return found[0]
 

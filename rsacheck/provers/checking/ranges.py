@@ -29,7 +29,9 @@ def over_range(
     prior: AnyPrior | None = None,
 ) -> list[Outcome]:
     box, exists = ranges.checked_box(ladder, finding.ranges, settings), finding.is_existential
-    result = ranges.decide_range(ladder, claims, settings, box, finding.conditions, exists)
+    result = ranges.decide_range(
+        ladder, claims, settings, box, finding.conditions, exists, prior.lopsided if prior else ()
+    )
     decision, point = result.decision, result.found or result.example
     if decision.truth is UNKNOWN or point is None:
         details = (

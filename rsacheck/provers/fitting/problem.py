@@ -105,6 +105,12 @@ class Problem:
                 )
         return None
 
+    def forget(self) -> None:
+        """Frees the memory of all that has been built."""
+        self._pieces, self.evaluators = PieceCache(self.names), {}
+        self.ladder.engines.clear()
+        vars(self).pop("_lowering", None)
+
     def values_at(self, point: Point) -> Settings:
         """The free parameters' values at a point, in the order of `fit`."""
         return self.space.values(point.numbers, self.cases[point.case])

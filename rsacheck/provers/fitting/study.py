@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rsacheck.base.errors import InputError, LimitReached
 from rsacheck.base.running.clock import clock
+from rsacheck.base.running.workers import in_forks
 from rsacheck.base.values.kinds import Record, Value
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.language.model.findings import USUAL_DRAWS
@@ -124,12 +125,29 @@ def fit_scenes(
                 check_columns(_predictor(ladder, key, settings), options.by)
 
     def fitted(number: int) -> SceneFit:
-        problem, problems[number] = problems[number], problems[-1]  # so that its memory is freed
+        problem = problems[number]
         label = f"{problem.key}: " * bool(problem.key)
         problem.progress = lambda doing: options.progress(label + doing, number, len(names))
-        return _fit(names[problem.key], problem, store or Fits(ladder), options)
+        try:
+            return _fit(names[problem.key], problem, store or Fits(ladder), options)
+        finally:
+            if not (store or options.posterior):
+                problem.forget()
 
-    found = compared(ladder, [*map(fitted, range(len(problems)))])
+    def unless_refused(number: int) -> SceneFit | None:
+        with suppress(InputError):  # whose place in its file is found again at home
+            return fitted(number)
+        return None
+
+    # A posterior shares out its own work, and a store must keep what is searched.
+    if store or options.posterior or not problems[1:]:
+        found = [*map(fitted, range(len(problems)))]
+    else:
+        found = []
+        for number, each in enumerate(in_forks(unless_refused, len(problems))):
+            options.progress("fitting", number + 1, len(names))
+            found.append(each or fitted(number))
+    found = compared(ladder, found)
     found = with_predictions(ladder, found) if options.predictions else found
     return found if options.by is None else beside_people(ladder, found, options.by)
 

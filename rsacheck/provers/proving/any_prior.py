@@ -25,6 +25,8 @@ from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.proving.points import Point, rational
 from rsacheck.provers.proving.scenes import checked_scene
 
+_FEW = 3
+
 
 def is_weight(parameter: str) -> bool:
     return parameter.startswith("prior(")
@@ -70,6 +72,13 @@ class AnyPrior:
             scene.library = scene.library if stops_early else Library(scene.program, stops_early)
             scenes[key] = scene.with_defaults(ladder.scenes[key].defaults)
         self.ladder = Ladder(scenes, Claims(scenes, stops_early, ladder.claims.about))
+
+    @property
+    def lopsided(self) -> list[dict[str, fmpq]]:
+        """Priors in which one world has nearly all the weight. With many, cuts reach none."""
+        even, heavy = dict.fromkeys(self.names, fmpq(1)), fmpq(100 * len(self.worlds))
+        found = [dict.fromkeys(self.names, 1 / heavy), *(even | {n: heavy} for n in self.names)]
+        return found if len(self.names) > _FEW else []
 
     def apart(self, point: Point) -> tuple[dict[Value, int] | None, Point]:
         """A point's prior in whole weights, unless it is irrational; and its other parameters."""

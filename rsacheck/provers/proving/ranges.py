@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -144,8 +144,12 @@ def decide_range(
     box: Box,
     conditions: Sequence[Syntax] = (),
     is_existential: bool = False,
+    hints: Sequence[Mapping[str, fmpq]] = (),
 ) -> RangeDecision:
-    """Whether the claims hold together at every point that meets the conditions, or at some."""
+    """Whether the claims hold together at every point that meets the conditions, or at some.
+
+    `hints` are values of some parameters at which to look first.
+    """
 
     def search(
         claims: Sequence[Syntax], box: Box, given: Sequence[Syntax], part: int
@@ -153,7 +157,7 @@ def decide_range(
         """Searches a box with 1 / `part` of the budget of steps."""
         survey = Survey(ladder, claims, settings, box, given, is_existential or not claims)
         survey.steps.left //= part
-        return _Search(survey).decide()
+        return _Search(survey).decide(hints)
 
     def from_a_wider_range(part: int) -> RangeDecision | None:
         for wider, fewer in wider_ranges(box, conditions) if claims else ():
@@ -211,9 +215,11 @@ class _Search:
         self.example: Point | None = None
         self.error: InputError | None = None  # of the claims; a witness elsewhere makes up for it
 
-    def decide(self) -> RangeDecision:
+    def decide(self, hints: Sequence[Mapping[str, fmpq]]) -> RangeDecision:
         survey = self.survey
-        self._probe(points.patch_at(typical_point(survey.ladder, survey.box, self.claims)))
+        typical = typical_point(survey.ladder, survey.box, self.claims)
+        for each in itertools.takewhile(lambda _: not self.found, [{}, *hints]):
+            self._probe(points.patch_at({**typical, **each}))
         if survey.is_slow_in_symbols and not self.found:
             with suppress(LimitReached):
                 self._simplify(())

@@ -237,7 +237,7 @@ class SceneSearch:
         conditions = [*filter(None, [self.assume]), *self.finding.conditions]
         roots = [*map(plain.resolve, (self.claim, *conditions))]
         prior = AnyPrior(plain, roots, self.settings, self.claim, not thorough)
-        box = ranges.checked_box(prior.ladder, (*self.finding.ranges, *prior.ranges), self.settings)
+        box = ranges.checked_box(prior.ladder, (*prior.ranges, *self.finding.ranges), self.settings)
         try:
             found = ranges.decide_range(prior.ladder, [self.claim], self.settings, box, conditions)
         except ranges.NoPointAdmitted:

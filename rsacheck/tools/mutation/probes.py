@@ -23,6 +23,7 @@ from rsacheck.language.resolution.program import Program
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.checking.all_scenes import searches
 from rsacheck.provers.checking.findings import FileChecker
+from rsacheck.provers.checking.unbounded.best_scene import bests_in
 from rsacheck.provers.proving import points, ranges
 from rsacheck.provers.proving.ladder import Ladder
 from rsacheck.provers.proving.patches import Patch
@@ -100,6 +101,10 @@ class Law:
     small_scenes: list[SmallScene]
 
 
+def _has_best(law: Finding) -> bool:
+    return any(map(bests_in, law.claims))
+
+
 class Baseline:
     """One findings file before any change."""
 
@@ -109,7 +114,9 @@ class Baseline:
         self.fitting: dict[str, set[object]] = {}  # the findings that read a fit, and their scenes
         self._fitted: set[terms.Owner] = set()
         self._levelled: list[terms.Levelled] = []
-        self.laws = [self._law(finding) for finding in findings if finding.bounds]
+        self.laws = [
+            self._law(finding) for finding in findings if finding.bounds and not _has_best(finding)
+        ]
         probes, read = [Probe({})], list[Term]()
         for finding in findings:
             if not finding.bounds:
@@ -128,7 +135,8 @@ class Baseline:
         self._of_findings = probes
         # No probe stands for every value of a list, every prior, a limit or an integral.
         self._is_open = any(
-            isinstance(each.quantifier, OverValues) or (each.bounds and each.bounds.has_every_prior)
+            isinstance(each.quantifier, OverValues)
+            or (each.bounds and (each.bounds.has_every_prior or _has_best(each)))
             for each in findings
         ) or any(isinstance(each, terms.Limit | terms.Integral) for each in read)
         self.subjects = [

@@ -29,6 +29,14 @@ def bests_in(claim: Syntax) -> list[tree.Call]:
     ]
 
 
+def _refuse_outer_settings(claim: Syntax) -> None:
+    for outer in tree.walk(claim):
+        is_setting = isinstance(outer, tree.Call) and outer.name in ("at", "limit", "integral")
+        if (is_setting or isinstance(outer, tree.Comprehension)) and (inner := bests_in(outer)):
+            message = "best over scenes cannot stand inside a loop, an at or a limit"
+            raise InputError(message, inner[0], "put that inside best")
+
+
 def _value_as_text(view: Viewpoint, body: Syntax) -> str:
     task = partial(read, view.ladder.compile(body), body)
     value = view.ladder.climb(task, view.settings, (Rung.FORMS, Rung.FINE_FORMS))
@@ -66,6 +74,7 @@ def with_best_scenes(law: Law, finding: Finding, claim: Syntax) -> Outcome:
     if finding.ranges or finding.bounds.examples or finding.bounds.priors:
         hint = "remove for_all, examples and priors"
         raise InputError("best is over finitely many scenes, at one setting", bests[0], hint)
+    _refuse_outer_settings(claim)
     reached: list[tuple[str, Outcome]] = []
     for best in sorted(bests, key=lambda each: -each.start):
         try:

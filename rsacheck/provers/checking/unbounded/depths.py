@@ -84,9 +84,14 @@ class Induction:
         self.key = next(key for key, each in ladder.scenes.items() if each.program is self.scene)
         self.spec: SceneSpec = self.scene.spec
         self.last_own = max(_numbers_in(self.spec.definitions), default=0)
-        written = [e.text for e in (*claims, *finding.conditions)]
-        written += (e.text for d in self.spec.definitions.values() for e in (d.body, *d.domains))
-        self.far = max(self.last_own, *_numbers_in(written), 0) + 5 * _LONGEST_REACH
+        loops = (e for each in claims for e in tree.walk(each) if isinstance(e, tree.Comprehension))
+        if any(name in loop.variables for each in loops for loop in each.loops):
+            raise DoesNotApply(f"a loop has another variable called {name}")
+        # The far level is past all that anything names outright.
+        near = self._terms(self.last_own + 2 * _LONGEST_REACH)
+        reached = dependencies.reach([*near, *map(ladder.resolve, finding.conditions)])
+        names = [each.name for each in reached if isinstance(each, _Entry)]
+        self.far = max(self.last_own, *_numbers_in(names), 0) + 5 * _LONGEST_REACH
 
     def _at_level(self, claim: Syntax, level: int) -> str:
         texts = (e.value for e in tree.walk(claim) if isinstance(e, tree.Constant))
@@ -276,4 +281,4 @@ def _reads_level_as_a_number(node: Syntax) -> bool:
 
 def _numbers_in(texts: Iterable[str]) -> Iterator[int]:
     """The numbers within names, any of which may be a level."""
-    return (int(e) for text in texts for e in re.findall(r"(?<=[^\W\d])[0-9]{1,6}", text))
+    return (int(e) for text in texts for e in re.findall(r"(?<=[^\W\d])[0-9]+", text))

@@ -29,7 +29,12 @@ from rsacheck.provers.evidence.viewpoint import assignments
 from rsacheck.provers.proving import points
 from rsacheck.provers.proving.any_prior import AnyPrior
 from rsacheck.provers.proving.ladder import Decision, Ladder, merge_folds, read
-from rsacheck.provers.proving.ranges import NoPointAdmitted, checked_box, typical_point
+from rsacheck.provers.proving.ranges import (
+    NoPointAdmitted,
+    admitted_point,
+    checked_box,
+    typical_point,
+)
 
 _FIRST_FEW, _FARTHEST = 3, 4_096
 _SECONDS_OF_SEARCH = 10
@@ -87,9 +92,16 @@ class ValuesRun:
                 raise InputError(
                     f"{each.parameter} has both a range and a value", each.written, "remove one"
                 )
+            read = dependencies.reach([ladder.resolve(each.items)]) if self.whole.prior else ()
+            if any(getattr(getattr(e, "function", e), "name", None) == "prior" for e in read):
+                raise InputError(
+                    "these values depend on the prior, which ranges",
+                    each.items,
+                    "state that under assume",
+                )
             for later in varied[place:]:
                 if dependencies.depends_on([ladder.resolve(each.items)], later):
-                    message = f"these values depend on {later}, which is not listed before them"
+                    message = f"these values depend on {later}, which may only follow them"
                     raise InputError(message, each.items, "state that under assume")
 
     def _values(self, choice: Choice, chosen: Settings) -> Sequence[Value]:
@@ -127,7 +139,7 @@ class ValuesRun:
             return self.ladder, self.finding, None
         roots = [*map(self.ladder.resolve, self.finding.expressions)]
         prior = AnyPrior(self.ladder, roots, settings, self.whole.prior)
-        reals = replace(self.whole.over_reals, ranges=(*self.finding.ranges, *prior.ranges))
+        reals = replace(self.whole.over_reals, ranges=(*prior.ranges, *self.finding.ranges))
         return prior.ladder, replace(self.finding, quantifier=reals), prior
 
     def _decided(
@@ -139,7 +151,13 @@ class ValuesRun:
             with suppress(NoPointAdmitted):
                 return over_range(ladder, finding, claims, settings, prior)
             return []
-        point = typical_point(ladder, checked_box(ladder, finding.ranges, settings), claims)
+        box = checked_box(ladder, finding.ranges, settings)
+        point: points.Point = typical_point(ladder, box, claims)
+        if box and finding.conditions:
+            try:
+                point = admitted_point(ladder, settings, box, finding.conditions)
+            except NoPointAdmitted:
+                return []
         settings = settings | points.settings_near(point)
         for each in finding.conditions:
             if (premise := ladder.decide(each, settings)).truth is False and not premise.observed:
