@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 import threading
 import time
@@ -25,7 +26,7 @@ def _may_draw() -> bool:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A progress bar that shows only on a terminal, and only once the work has proved long."""
-    started = time.monotonic()
+    started, owner = time.monotonic(), os.getpid()  # a forked worker must not draw it too
     with ExitStack() as stack:
 
         @functools.cache
@@ -40,7 +41,7 @@ def progress_bar() -> Iterator[Progress]:
             return stack.enter_context(shown), shown.add_task("")
 
         def update(label: str, done: float, total: float | None) -> None:
-            if time.monotonic() - started > _QUIET_SECONDS and _may_draw():
+            if time.monotonic() - started > _QUIET_SECONDS and _may_draw() and os.getpid() == owner:
                 shown, task = bar()
                 printable = "".join(filter(str.isprintable, label))
                 shown.update(task, description=printable, completed=done, total=total)

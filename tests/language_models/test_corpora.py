@@ -162,8 +162,7 @@ def test_a_speaker_over_the_vocabulary(llama):
         return sorted(longer, reverse=True)[:width]
 
     def spelt(sequence):
-        pieces = (f" ⟨{p}⟩" if p in ("s", "a") else p for p in map(PIECES.__getitem__, sequence))
-        return "".join(pieces).replace("▁", " ").strip()
+        return "".join(map(PIECES.__getitem__, sequence)).replace("▁", " ").strip()
 
     said = "lm(t | append(w.prompt, prefix))"
     loaded = rsacheck.load_scene(

@@ -380,7 +380,7 @@ def test_an_undecided_scene_is_not_a_proof(check):
         ({"worlds": 2}, None, "true", "no bound on words"),
         ({**SMALL, "worlds": 0}, None, "true", "worlds"),
         ({**SMALL, "examples": 2, "assume": "false"}, None, "true", "no sampled scene"),
-        ({**SMALL, "priors": True}, None, "true", "need examples"),
+        ({**SMALL, "graded": True}, None, "true", "needs examples"),
         ({**SMALL, "assume": "count(worlds)"}, None, "true", "true or false"),
         (SMALL, None, "w3 in worlds", "w3"),
         (SMALL, None, "prior(w2) > 0", "in the scene {worlds: [w1]"),

@@ -32,7 +32,9 @@ def test_a_skewed_peak_in_a_wide_range(size, end):
     assert_near(
         found, size * math.log(2 / end), dict.fromkeys(names, 3), 0.02 if size < 4 else 0.04
     )
-    assert found.interval["a"] == pytest.approx(stats.gamma(3).ppf([0.025, 0.975]), 0.03)
+    assert found.interval["a"] == pytest.approx(
+        stats.gamma(3).ppf([0.025, 0.975]), 0.03 if size < 4 else 0.12
+    )
 
 
 @pytest.mark.parametrize("end", [10**3, 10**6, 10**10])

@@ -170,7 +170,10 @@ def test_a_prior_that_the_data_contradict(check):
 @pytest.mark.parametrize(
     ("scene", "false"),
     [
-        (own("log(1 + exp(900 - 100 * (x - 40)^2))", "x ~ normal(0, 1)"), "posterior(x).mean < 1"),
+        (
+            own("max(0, 900 - 100 * (x - 40)^2)", "x ~ normal(0, 1)", "-50 <= x <= 50"),
+            "posterior(x).mean < 1",
+        ),
         (own("log(x)", "x ~ beta(2, 400)", "0.9 <= x <= 1"), "posterior(x).mean > 0.99"),
         (own("-2 * log(s)", "0 <= s <= 1"), "posterior(s).mean > 0"),
         (

@@ -20,6 +20,7 @@ from rsacheck.interfaces.api.scenes import Scene, Written, load_scene, loaded, o
 from rsacheck.language.model.findings import MOST_STARTS
 from rsacheck.language.model.scenes import SceneSpec
 from rsacheck.output import fit_plots, fits
+from rsacheck.output.progress import progress_bar
 from rsacheck.provers.checking.runs import split_target
 from rsacheck.provers.fitting import study
 from rsacheck.provers.proving.ladder import Ladder
@@ -207,6 +208,9 @@ def fit(
         parameters = {**dict(with_), **parameters}
     columns = None if by is None else texts("by", by, "condition")
     starts = whole_number("starts", starts, most=MOST_STARTS)
-    options = study.FitOptions(starts, prove, posterior, False, columns, seconds(timeout))
-    found = study.fit_scenes(_own_ladder(scene), names, scene.settings(parameters), options)
+    with progress_bar() as progress:
+        options = study.FitOptions(
+            starts, prove, posterior, False, columns, seconds(timeout), progress
+        )
+        found = study.fit_scenes(_own_ladder(scene), names, scene.settings(parameters), options)
     return Fitting(scene, found, columns or ())

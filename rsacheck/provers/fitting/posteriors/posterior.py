@@ -19,7 +19,7 @@ from rsacheck.provers.fitting.posteriors.bridge import log_integral
 from rsacheck.provers.fitting.posteriors.densities import Density, is_hierarchical
 from rsacheck.provers.fitting.posteriors.draws import Draws, Parameters, in_lots
 from rsacheck.provers.fitting.posteriors.priors import coordinate_priors
-from rsacheck.provers.fitting.posteriors.quadrature import MOST_RANGES, Integral, UnderPriors
+from rsacheck.provers.fitting.posteriors.quadrature import MOST_RANGES, Quadrature, UnderPriors
 from rsacheck.provers.fitting.posteriors.sampling import CHAINS, Checks, Sample
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.search import Found, search
@@ -41,7 +41,7 @@ class ByQuadrature:
     """The posterior given the lists' values."""
 
     landscape: Landscape
-    integral: Integral | None  # none if no range is more than a point
+    integral: Quadrature | None  # none if no range is more than a point
     log_mass: float
     error: float
 
@@ -86,7 +86,7 @@ def _integrated(problem: Problem, case: int, found: Sequence[Found]) -> ByQuadra
     peaks = landscape.shares(np.array([each.point.numbers for each in found], float).T)
     if not np.isfinite(landscape.values(peaks)).any():
         peaks = landscape.scattered(64)  # the best point lies on an end, unlike all its neighbours
-    integral = Integral(landscape, peaks)
+    integral = Quadrature(landscape, peaks)
     if not 0 < (mass := integral.mass) < math.inf:
         return ByQuadrature(landscape, None, -math.inf if mass <= 0 else math.nan, 0)
     log_mass, error = integral.top + math.log(mass), float(integral.boxes.errors.sum()) / mass
@@ -205,7 +205,7 @@ class WholePosterior:
         return float((self.shares * (1 - self.shares)) @ self._errors**2)
 
     @property
-    def integrals(self) -> list[tuple[float, Integral]]:
+    def integrals(self) -> list[tuple[float, Quadrature]]:
         """Those of a quadrature, each with its share."""
         pairs = zip(self.shares.tolist(), self.parts.values(), strict=True)
         return [(p, e.integral) for p, e in pairs if isinstance(e, ByQuadrature) and e.integral]

@@ -67,7 +67,7 @@ def _rule(size: int) -> _Rule:
 
 
 class Boxes(NamedTuple):
-    """Boxes in shares, one to a row. Masses and errors are in units of exp(`Integral.top`)."""
+    """Boxes in shares, one to a row. Masses and errors are in units of exp(`Quadrature.top`)."""
 
     low: Array
     high: Array
@@ -122,7 +122,7 @@ def _scores(shares: Array) -> Array:
     return np.asarray(_FARTHEST * (2 * shares - 1))
 
 
-class Integral:
+class Quadrature:
     """The integral of the likelihood times the prior. The likelihood is high at `peaks`."""
 
     def __init__(self, landscape: UnderPriors, peaks: Array) -> None:
