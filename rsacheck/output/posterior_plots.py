@@ -54,7 +54,7 @@ def _histogram(axes: Any, found: PosteriorSummary, name: str) -> None:
         return
     values = found.whole.draws.parameters[name][:, 0]
     ends = np.quantile(values, [0.001, 0.999])
-    axes.hist(values, 32, ends, color=_COLOUR, alpha=0.35, histtype="stepfilled")
+    axes.hist(values, 32, range=ends, color=_COLOUR, alpha=0.35, histtype="stepfilled")
     look = {"color": _COLOUR, "clip_on": False, "zorder": 4}
     axes.plot(found.interval[name], [0, 0], linewidth=2.5, solid_capstyle="butt", **look)
     axes.plot(found.mean[name], 0, "o", markersize=5, markeredgecolor="white", **look)

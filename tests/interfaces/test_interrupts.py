@@ -25,7 +25,7 @@ findings:
   scenes:
     claim: count(worlds) > 0
     for_scenes: {worlds: 9, words: 4, utterances: 5, length: 2}
-  sum: sum(i * j for i in range(1, 10^6) for j in range(1, 10^6)) > 0
+  sum: sum((i * j) % 7 for i in range(1, 10^6) for j in range(1, 10^6)) > 0
 """
 WITH_METHOD = (
     "import multiprocessing, rsacheck.__main__; multiprocessing.set_start_method({!r}); "
