@@ -85,7 +85,11 @@ class Undecided(Exception):
     """This arithmetic cannot tell what the value is, or whether there is one."""
 
 
-class SlowWay(UserWarning):
+class Notice(UserWarning):
+    """Something that the user should know, though the work goes on."""
+
+
+class SlowWay(Notice):
     """Work goes on by a far slower way than usual. The result is the same."""
 
 

@@ -37,8 +37,9 @@ def word_for(verdict: Verdict) -> str:
     return "excluded" if verdict == Verdict.SKIPPED else str(verdict)
 
 
-def _ends(low: fmpq, high: fmpq) -> list[str]:
+def ends_of(interval: Interval) -> list[str]:
     """The two ends as text: exact if that is short, or else with enough digits to differ."""
+    low, high = interval.at(fmpq(0)), interval.at(fmpq(1))
     digits = display.digits_to_tell_apart([low, high])
     return [
         exact if len(exact := rational_text(x)) <= 20 else f"≈{display.decimal(x, digits)}"
@@ -47,7 +48,7 @@ def _ends(low: fmpq, high: fmpq) -> list[str]:
 
 
 def axis(name: str, window: Interval, width: int = _COLUMNS) -> str:
-    left, right = _ends(window.at(fmpq(0)), window.at(fmpq(1)))
+    left, right = ends_of(window)
     return left + f" {name} ".center(width - len(left) - len(right)) + right
 
 
@@ -108,7 +109,7 @@ def _map(region: RegionMap) -> Iterator[str]:
         for row in covered(cell.box[y_name], ys, _ROWS):
             for column in columns:
                 grid[row][column] = verdict_of(cell)
-    bottom, top = _ends(ys.at(fmpq(0)), ys.at(fmpq(1)))
+    bottom, top = ends_of(ys)
     labels = {0: bottom, _ROWS // 2: y_name, _ROWS - 1: top}
     margin = max(map(len, labels.values())) + 2
     for row in reversed(range(_ROWS)):

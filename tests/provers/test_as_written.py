@@ -237,7 +237,7 @@ def test_floats_without_flags_prove_nothing(monkeypatch):
     monkeypatch.setattr(np, "errstate", lambda **flags: errstate(all="ignore"))
     scene = {"domains": {"xs": "range(1, 150)"}, "define": {"tiny(x)": "x * 1e-50"}}
     term = " * ".join(["tiny(x)", "tiny(y)"] * 4)
-    with pytest.warns(RuntimeWarning, match="no flags"):
+    with pytest.warns(UserWarning, match="no flags"):
         assert result(f"sum({term} for x in xs for y in xs) == 0", scene).verdict == "refuted"
 
 

@@ -19,8 +19,8 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 
 
 def _megabytes_in_use() -> float:
-    """The resident memory, or its peak where there is no /proc. On Windows it is always 0."""
-    if sys.platform == "win32":
+    """The resident memory, or its peak where there is no /proc. On Windows or in a browser, 0."""
+    if sys.platform in ("win32", "emscripten"):
         return 0
     try:
         with open("/proc/self/statm", "rb") as file:

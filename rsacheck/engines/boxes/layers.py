@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from rsacheck.arithmetic import kernels
 from rsacheck.arithmetic.kernels import (
@@ -52,6 +51,8 @@ _NONE: Final = Remainder(0.0, 0.0)
 
 
 def _summing(owners: Array, count: int) -> Any:
+    from scipy.sparse import csr_array  # a browser has no SciPy, and builds no layer
+
     return csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (count, len(owners)))
 
 

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
+from rsacheck.base.errors import SlowWay
 from rsacheck.engines.graph.nodes import Declined
 
 _TINY, _HUGE = np.full(17, 1e-300), np.full(17, 1e300)  # enough for a vector loop and its remainder
@@ -25,5 +26,5 @@ def require_flags() -> None:
         except FloatingPointError:
             continue
         message = "floats raise no flags on this platform, so large models are computed slowly"
-        warnings.warn(message, RuntimeWarning, stacklevel=1)
+        warnings.warn(message, SlowWay, stacklevel=1)
         raise Declined

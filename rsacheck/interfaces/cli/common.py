@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rsacheck import limits
-from rsacheck.base.errors import InputError, LimitReached, SlowWay, Undecided
+from rsacheck.base.errors import InputError, LimitReached, Notice, Undecided
 from rsacheck.output.progress import progress_bar as progress_bar
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def command(name: str) -> Callable[[Command], click.Command]:
         def run(limit: dict[str, str], **options: Any) -> None:
             try:
                 with (
-                    slow_ways_told(),
+                    notices_printed(),
                     limits.raised(**{key: _number(value) for key, value in limit.items()}),
                 ):
                     status = function(**options) or 0
@@ -118,17 +118,17 @@ def command(name: str) -> Callable[[Command], click.Command]:
 
 
 @contextmanager
-def slow_ways_told() -> Iterator[None]:
-    """Prints each `SlowWay` as a plain line, once, as soon as it is met."""
+def notices_printed() -> Iterator[None]:
+    """Prints each `Notice` as a plain line, once, as soon as it is met."""
     usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
-        if not issubclass(category, SlowWay):
+        if not issubclass(category, Notice):
             return usual(message, category, *place, **more)
         return click.echo(f"note: {''.join(filter(str.isprintable, str(message)))}", err=True)
 
     with warnings.catch_warnings():
-        warnings.simplefilter("default", SlowWay)
+        warnings.simplefilter("default", Notice)
         warnings.showwarning = show
         yield
 

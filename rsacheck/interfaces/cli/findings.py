@@ -22,35 +22,14 @@ from rsacheck.language.model.findings import FINEST_RESOLUTION
 @click.option("--steps", type=click.IntRange(1), default=60, help="The most steps for each claim.")
 def explain(target: str, steps: int) -> int:
     """Derive each number in a claim, down to meanings and priors."""
-    from rsacheck.output import derivation, text
+    from rsacheck.output.derivation import explanation_lines
     from rsacheck.provers.checking.runs import select_one
     from rsacheck.provers.results import RunReport
-    from rsacheck.tools.explaining.derivation import derive
 
     checker, finding = select_one(target)
     result, outcomes = checker.examine(finding)
-    report = RunReport([result])
-    print_lines(list(text.report_lines(report))[:-2])
-    for outcome in outcomes:
-        print_lines(f"      {text.one_line(line)}" for line in outcome.details if result.ok)
-        if argument := outcome.argument():
-            print_lines(
-                [
-                    "",
-                    "Argument",
-                    *(
-                        f"  {text.one_line(line)}"
-                        if line[0] != " "
-                        else f"    {text.one_line(line)}"
-                        for line in argument
-                    ),
-                ]
-            )
-        if outcome.view:
-            with clock.running():
-                found = derive(outcome.view.ladder, outcome.claim, outcome.view.settings, steps)
-            print_lines(derivation.derivation_lines(found, outcome.preface))
-    return report.exit_status if not outcomes else 0
+    print_lines(explanation_lines(result, outcomes, steps))
+    return 0 if outcomes else RunReport([result]).exit_status
 
 
 @command("region")

@@ -25,6 +25,7 @@ from rsacheck.engines.evaluation.vacuity import has_steady_folds, watched_folds
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.arithmetic import GraphArithmetic
 from rsacheck.engines.graph.axes import Array
+from rsacheck.engines.graph.flags import require_flags
 from rsacheck.engines.graph.nodes import Declined, Op, node
 from rsacheck.engines.lowering.columns import PlainKind, as_numeric
 from rsacheck.engines.lowering.expressions import lower
@@ -60,6 +61,7 @@ class BoxProver:
 
     def _outline(self, patch: Patch, sound_at: Settings) -> tuple[Outline, tuple[int, int]]:
         """Outlines the claims' truth, and a number that is defined only where the model is."""
+        require_flags()
         lowering = Lowering(self.ladder.engine(Rung.TABLES), lower)
         model = lowering.engine.model(self.ladder.scope.home, self.settings | sound_at)
         coordinates = {name: node(Op.INPUT, detail=(name, ())) for name in self.box}
