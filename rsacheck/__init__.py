@@ -32,7 +32,7 @@ __all__ = [
     "region",
     "verify",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     **dict.fromkeys(("Exploration", "Report", "explore", "verify"), "interfaces.api.findings"),

@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from hypothesis.errors import InvalidArgument
-from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies import DrawFn, SearchStrategy, composite
 
 from rsacheck.files.writing import inherited_entries
 from rsacheck.interfaces.api.scenes import Scene, load_scene
-from rsacheck.language.model.small_scenes import SmallScene
 from rsacheck.provers.checking.sampling import small_scenes
 
 __all__ = ["scenes"]
@@ -42,7 +41,9 @@ def scenes(
         ladder = load_scene(base).ladder
         rest = inherited_entries(ladder.scope.specs[ladder.scope.home])
 
-    def build(scene: SmallScene) -> Scene:
+    @composite  # under `map`, a failing example would print as this function's call
+    def loaded(draw: DrawFn) -> Scene:
+        scene = draw(small_scenes(worlds, words, utterances, length, priors, graded))
         return load_scene({**rest, **scene.as_mapping()})
 
-    return small_scenes(worlds, words, utterances, length, priors, graded).map(build)
+    return loaded()

@@ -13,15 +13,10 @@ from sympy.printing.str import StrPrinter
 
 from rsacheck.base.values.intervals import describe_box
 from rsacheck.output import json_format, text, values
+from rsacheck.output.latex import prose
 from rsacheck.tools.explaining.closed_forms import ClosedForm
 
 _TAKEN = {*sympy.__all__, *dir(builtins), *keyword.kwlist}
-# The Greek letters that look unlike Latin ones, except pi, which would pass for the number.
-_GREEK = {
-    *("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa"),
-    *("lambda", "mu", "nu", "xi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"),
-    *("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"),
-}
 
 
 class _Plain(StrPrinter):  # type: ignore[misc]
@@ -35,9 +30,9 @@ class _Plain(StrPrinter):  # type: ignore[misc]
 
 def _latex_name(name: str) -> str:
     """A name in LaTeX. SymPy would find accents and subscripts in it, and take `e` for Euler's."""
-    if name in _GREEK:
+    if name in prose.GREEK.values() and name != "pi":  # which would pass for the number
         return f"\\{name}"
-    return name if re.fullmatch("[A-Za-df-z]", name) else rf"\texttt{{{values.latex_text(name)}}}"
+    return name if re.fullmatch("[A-Za-df-z]", name) else rf"\texttt{{{prose.escaped(name)}}}"
 
 
 def _latex(formula: Any) -> str:

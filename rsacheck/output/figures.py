@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rsacheck.base.errors import InputError
+from rsacheck.base.errors import InputError, Notice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,22 +46,35 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def _own_style() -> Iterator[None]:
+def _own_style(fallbacks: Sequence[str] = ()) -> Iterator[None]:
     require_matplotlib()
     import matplotlib
 
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
+        matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], *fallbacks]
+        warnings.filterwarnings("ignore", "Glyph")  # `fonts` says it once, with the remedy
         yield
 
 
 def drawn(draw: Callable[[Any], None], inches: tuple[float, float]) -> Figure:
-    with _own_style():
-        from matplotlib.figure import Figure
+    def attempt(fallbacks: Sequence[str]) -> Figure:
+        with _own_style(fallbacks):
+            from matplotlib.figure import Figure
 
-        figure = Figure(figsize=inches, layout="constrained")
-        draw(figure)
-    return figure
+            figure = Figure(figsize=inches, layout="constrained")
+            draw(figure)
+        return figure
+
+    figure = attempt(())
+    from rsacheck.output.fonts import fallbacks_for
+
+    with _own_style():
+        fallbacks, lacking = fallbacks_for(figure)
+    if lacking:
+        message = f"no installed font has {', '.join(sorted(lacking)[:5])}, so the plot shows boxes"
+        hint = "install one that does, such as Noto Sans CJK for Chinese and Japanese"
+        warnings.warn(f"{message}; {hint}", Notice, stacklevel=1)
+    return attempt(fallbacks) if fallbacks else figure
 
 
 def encoded(figure: Figure, file_format: str) -> bytes:

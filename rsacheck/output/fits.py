@@ -13,7 +13,8 @@ from flint import fmpq
 from rsacheck.base.values.kinds import MISSING, RATIONAL, Record, Value, is_truth_value
 from rsacheck.base.values.printing import brief, text_of
 from rsacheck.output import json_format, text
-from rsacheck.output.values import csv_document, latex_text, record_rows
+from rsacheck.output.latex import prose
+from rsacheck.output.values import csv_document, record_rows
 from rsacheck.provers.fitting.study import GAP, SceneFit
 from rsacheck.provers.fitting.uncertainty import Doubt
 
@@ -292,8 +293,10 @@ def _cell(value: Any) -> str:
 
 def as_latex(fits: Sequence[SceneFit]) -> str:
     columns = {
-        latex_text(name).replace("Δ", r"$\Delta$"): [
-            latex_text(c) if name == "scene" or c == "none" else c and f"${c}$".replace("±", r"\pm")
+        prose.escaped(name): [
+            prose.escaped(c)
+            if name == "scene" or c == "none"
+            else c and f"${c}$".replace("±", r"\pm")
             for c in cells
         ]
         for name, cells in comparison(fits).items()
@@ -304,7 +307,7 @@ def as_latex(fits: Sequence[SceneFit]) -> str:
         for rows in [_rows_shown(fit)]
     ]
     for name in dict.fromkeys(name for numbers in shown for name in numbers):
-        cells = columns[f"{latex_text(name)} "] = []
+        cells = columns[f"{prose.escaped(name)} "] = []
         for fit, numbers in zip(fits, shown, strict=True):
             value, error = _estimate(fit, name, numbers[name]) if name in numbers else ("", "")
             is_number = value and not isinstance(plain(numbers[name]), str | bool)
@@ -312,14 +315,10 @@ def as_latex(fits: Sequence[SceneFit]) -> str:
                 value, *ends = _posterior_figures(fit.posterior, name)
                 is_number, error = True, "${}$ to ${}$".format(*ends)
             cells.append(
-                (f"${value}$" if is_number else latex_text(value)) + (error and f" ({error})")
+                (f"${value}$" if is_number else prose.escaped(value)) + (error and f" ({error})")
             )
-    head, *body = (
-        " & ".join(map(str.strip, row)) + r" \\"
-        for row in (columns, *zip(*columns.values(), strict=True))
-    )
-    top = rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}"
-    return "\n".join([top, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+    rows = zip(*columns.values(), strict=True)
+    return prose.tabular("l" + "r" * (len(columns) - 1), [*map(str.strip, columns)], rows)
 
 
 FORMATS: dict[str, Callable[[Sequence[SceneFit]], str]] = {

@@ -15,6 +15,7 @@ from rsacheck.base.values.kinds import (
     RATIONAL,
     TEXT,
     Distribution,
+    Numeral,
     Rational,
     Record,
     Value,
@@ -22,24 +23,15 @@ from rsacheck.base.values.kinds import (
 )
 from rsacheck.base.values.printing import source_text, spelling_of, text_of
 from rsacheck.output import json_format, text
+from rsacheck.output.latex import prose
 from rsacheck.provers.evidence import display
 
 _DIGITS = 6
 _FLOAT_DIGITS = 17
-_LATEX_ESCAPES = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
-    **{"*": "{*}", '"': r"\texttt{\char34}"},
-}
 
 
 def outcome_text(outcome: Value) -> str:
     return text_of(outcome) if isinstance(outcome, TEXT) and outcome != "" else source_text(outcome)
-
-
-def latex_text(plain: str) -> str:
-    return "".join(_LATEX_ESCAPES.get(character, character) for character in text.one_line(plain))
 
 
 def csv_text(plain: str) -> str:
@@ -56,9 +48,8 @@ def csv_document(rows: list[list[str]]) -> str:
 
 def latex_table(rows: list[tuple[Value, str]]) -> str:
     """A LaTeX table of outcomes, each with the formula of its probability."""
-    body = [rf"{latex_text(outcome_text(outcome))} & ${formula}$ \\" for outcome, formula in rows]
-    head = [r"\begin{tabular}{lr}", r"\hline", r"outcome & probability \\", r"\hline"]
-    return "\n".join([*head, *body, r"\hline", r"\end{tabular}"])
+    body = ([prose.escaped(outcome_text(outcome)), f"${formula}$"] for outcome, formula in rows)
+    return prose.tabular("lr", ["outcome", "probability"], body)
 
 
 def json_value(value: Value, as_outcome: bool = False) -> Any:
@@ -130,14 +121,20 @@ def record_rows(records: Sequence[Record]) -> list[list[str]]:
     return [names, *rows]
 
 
+def _records(value: Value) -> list[Record]:
+    """The records that a value consists of, or none if it holds anything else."""
+    items = value if isinstance(value, tuple) else (value,)
+    records = [item for item in items if isinstance(item, Record)]
+    return records if len(records) == len(items) else []
+
+
 def as_csv(value: Value) -> str:
     if isinstance(value, Distribution):
         rows = [[outcome_text(outcome), *_csv_cells(p)] for outcome, p in _pairs(value)]
         return csv_document([["outcome", "exact", "approx"], *rows])
-    items = value if isinstance(value, tuple) else (value,)
-    records = [item for item in items if isinstance(item, Record)]
-    if records and len(records) == len(items):
+    if records := _records(value):
         return csv_document(record_rows(records))
+    items = value if isinstance(value, tuple) else (value,)
     return csv_document([["exact", "approx"], *map(_csv_cells, items)])
 
 
@@ -154,10 +151,30 @@ def _latex_number(number: Value) -> str:
     return r"\approx " + digits.replace("±", r"\pm")
 
 
+def _latex_cell(value: Value) -> str:
+    if not display.is_number(value):
+        return prose.escaped(outcome_text(value))
+    if isinstance(value, Numeral) and re.fullmatch(r"-?[0-9.]+", as_written := _field_cell(value)):
+        return f"${as_written}$"
+    return f"${_latex_number(value)}$"
+
+
+def _latex_records(records: Sequence[Record]) -> str:
+    names = list(dict.fromkeys(name for record in records for name in record.fields))
+    rows = [[each.fields.get(name, MISSING) for name in names] for each in records]
+    columns = "".join(
+        "r" if any(map(display.is_number, each)) else "l" for each in zip(*rows, strict=True)
+    )
+    cells = ([*map(_latex_cell, row)] for row in rows)
+    return prose.tabular(columns or "l", [*map(prose.escaped, names)], cells)
+
+
 def as_latex(value: Value) -> str:
+    if records := _records(value):
+        return _latex_records(records)
     if isinstance(value, Distribution):
         return latex_table([(outcome, _latex_number(p)) for outcome, p in _pairs(value)])
-    return _latex_number(value) if display.is_number(value) else latex_text(_plain(value))
+    return _latex_number(value) if display.is_number(value) else prose.escaped(_plain(value))
 
 
 FORMATS = {"text": as_text, "json": as_json, "csv": as_csv, "latex": as_latex}

@@ -75,6 +75,7 @@ class FindingResult:
     lean: str | None = None
     language_models: list[Provenance] = field(default_factory=list)  # the neural ones it read
     witness: dict[str, Any] | None = None  # of `exists`
+    defined: frozenset[str] = frozenset()  # by its file's scenes, perhaps over built-in names
 
 
 @dataclass

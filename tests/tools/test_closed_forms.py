@@ -9,9 +9,12 @@ from fractions import Fraction as F
 
 import pytest
 import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from naive import Game
 
 from rsacheck.language.syntax.parser import is_name
+from rsacheck.tools.explaining.simplifying import simplest
 
 DRESSES = {
     "worlds": ["R1", "R2", "R3"],
@@ -184,3 +187,39 @@ def test_a_vast_constant_is_not_factored(write, cli):
     scene = write("worlds: [a]", "scene.yaml")
     result = cli("eval", scene, "exp(10^30) * alpha", "--symbolic", "alpha")
     assert result.stdout.strip() == f"alpha*exp({10**30})"
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("1 / (1 + 1 / (1 + x))", "(x + 1)/(x + 2)"),
+        ("at(L1(R1 | dress), p=1/2)", "1/(2**alpha + 3)"),
+        ("at(log(L1(R1 | dress)), p=1/2)", "-log(2**alpha + 3)"),
+        ("(4^x - 1) / (2^x - 1)", "2**x + 1"),
+        ("exp(-x) / (1 + exp(-x))", "1/(exp(x) + 1)"),
+    ],
+)
+def test_the_simplest_form(closed, expression, expected):
+    assert closed(expression, "alpha", "x")["value"]["symbolic"] == expected
+
+
+_POSITIVE = st.recursive(
+    st.sampled_from(["x", "2", "3/4", "2**x", "(4/9)**x", "6**(-x/2)", "exp(-2*x)", "sqrt(x)"]),
+    lambda part: st.builds(
+        str.format,
+        st.sampled_from(["({} + {})", "({} * {})", "({} / ({}))", "(log(1 + {}) + log(2 + {}))"]),
+        part,
+        part,
+    ),
+    max_leaves=6,
+)
+
+
+@pytest.mark.slow
+@settings(max_examples=60)
+@given(_POSITIVE)
+def test_simplifying_keeps_the_value(text):
+    formula = sympy.sympify(text)
+    for x in (0.3, 2.5):
+        expected = float(formula.subs("x", x))
+        assert float(simplest(formula).subs("x", x)) == pytest.approx(expected, rel=1e-9)

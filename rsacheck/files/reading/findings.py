@@ -62,6 +62,10 @@ class FindingsFile:
         return {key: each for key, each in self.scenes.items() if isinstance(each, SceneSpec)}
 
     @cached_property
+    def defined(self) -> frozenset[str]:
+        return frozenset(n for spec in self.readable_scenes.values() for n in spec.definitions)
+
+    @cached_property
     def parameters(self) -> set[str]:
         specs = self.readable_scenes.values()
         return {"alpha", *(name for spec in specs for name in spec.settable)}

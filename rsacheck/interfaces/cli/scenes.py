@@ -54,14 +54,21 @@ evaluate.context_settings["ignore_unknown_options"] = True
 @click.argument("scene")
 @with_option
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="Only this agent's table.")
-def show(scene: str, parameters: dict[str, str], agents: tuple[str, ...]) -> None:
+@format_option("latex")
+def show(
+    scene: str, parameters: dict[str, str], agents: tuple[str, ...], output_format: str
+) -> None:
     """Print a scene's equations, its agents' tables and its word-by-word tree."""
     from rsacheck.interfaces.api.scenes import load_scene
+    from rsacheck.output.latex import scenes as latex
     from rsacheck.output.overview import overview_lines
     from rsacheck.tools.explaining.overview import overviews
 
     loaded = load_scene(scene)
     with clock.running():
         for name, overview in overviews(loaded.ladder, loaded.settings(parameters)):
+            if output_format == "latex":
+                click.echo(latex.scene(name, overview, agents) + "\n")
+                continue
             print_lines([click.style(f"\n== {name} ==", bold=True)] if name else [])
             print_lines(overview_lines(overview, agents))

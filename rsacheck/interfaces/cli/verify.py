@@ -39,6 +39,10 @@ def _formatter(output_format: str) -> Callable[[RunReport], str]:
         from rsacheck.output import markdown
 
         return markdown.report
+    if output_format == "latex":
+        from rsacheck.output.latex import findings
+
+        return findings.report
     from rsacheck.output import text
 
     return lambda run: "\n".join(text.report_lines(run))
@@ -53,7 +57,7 @@ def _formatter(output_format: str) -> Callable[[RunReport], str]:
 @timeout_option
 @click.option("--strict", is_flag=True, help="A skipped finding fails the run.")
 @click.option("--lean", is_flag=True, help="Have Lean re-check what it can.")
-@format_option("json", "junit", "github", "markdown")
+@format_option("json", "junit", "github", "markdown", "latex")
 def verify(
     paths: tuple[str, ...],
     default_path: str | None,

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from rsacheck import limits
 from rsacheck.base.errors import InputError, LimitReached, Undecided
-from rsacheck.interfaces.playground.workspace import Workspace, problem
+from rsacheck.interfaces.playground.open_model import OpenModel, problem
 from rsacheck.output.json_format import Json
 from rsacheck.provers.results import ReportedError, Verdict
 
@@ -43,26 +43,26 @@ def _write(files: dict[str, str], folder: Path) -> None:
 
 
 @lru_cache(maxsize=1)
-def _opened(model: str, folder: Path) -> Workspace:
+def _opened(model: str, folder: Path) -> OpenModel:
     _opened.cache_clear()  # even if this one fails, the files of the last one are gone
     parts = json.loads(model)
     _write(parts["files"], folder)
-    return Workspace(parts["recent"], parts["moved"])
+    return OpenModel(parts["recent"], parts["moved"])
 
 
 def _answer(request: Json, folder: Path) -> Json:
-    workspace = _opened(json.dumps(request["model"]), folder)
+    opened = _opened(json.dumps(request["model"]), folder)
     match request["question"]:
         case "outline":
-            return workspace.outline()
+            return opened.outline()
         case "verdict":
-            return _as_far_as_it_goes(workspace.verdict(request["finding"]))
+            return _as_far_as_it_goes(opened.verdict(request["finding"]))
         case "explanation":
-            return workspace.explanation(request["finding"])
+            return opened.explanation(request["finding"])
         case "region":
-            return workspace.region(request["finding"], request["over"])
+            return opened.region(request["finding"], request["over"])
         case "tables":
-            return workspace.tables(request["scene"])
+            return opened.tables(request["scene"])
     raise ValueError(f"unknown question: {request['question']}")
 
 

@@ -150,7 +150,7 @@ class FileChecker:
         result.source = finding.source or self.file.source
         result.claims = [claim.text for claim in finding.claims]
         result.expect = "refuted" if finding.expect_refuted else "holds"
-        result.conditions = conditions(finding)
+        result.conditions, result.defined = conditions(finding), self.file.defined
         try:
             if finding.error:
                 raise finding.error

@@ -26,8 +26,10 @@ from rsacheck.language.syntax.source import standalone
 from rsacheck.limits import limits
 from rsacheck.provers.proving.ladder import Ladder, read
 from rsacheck.provers.proving.ranges import checked_box, own_values
+from rsacheck.tools.explaining.simplifying import simplest
 
 _MOST_SYMBOLS = 5_000
+_MOST_TO_SIMPLIFY = 400
 _PRECISION = 192
 
 
@@ -115,17 +117,7 @@ def _formula(value: Value) -> Any:
     for atom in atoms:
         formulas[atom] = atom.orientation * _of_atom(atom, formulas)
     formula = _of_form(value, formulas)
-    # Factoring takes any other atom for a variable, whose degree may be vast.
-    algebraic = all(atom.kind in (AtomKind.PARAMETER, AtomKind.SUM) for atom in atoms)
-    tidy = size < 200 and algebraic and formula.is_rational_function() and _degree(formula) < 100
-    return sympy.factor(formula) if tidy else formula
-
-
-def _degree(formula: Any) -> int:
-    """An upper bound, found without expanding."""
-    if formula.is_Pow:
-        return _degree(formula.base) * abs(int(formula.exp))
-    return sum(map(_degree, formula.args)) + formula.is_Symbol  # type: ignore[no-any-return]
+    return simplest(formula) if size < _MOST_TO_SIMPLIFY else formula
 
 
 def _of_atom(atom: Atom, formulas: dict[Atom, Any]) -> Any:

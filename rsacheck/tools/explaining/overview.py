@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -74,6 +74,10 @@ def written(node: tree.Syntax) -> str:
     if isinstance(node, tree.ListOf) and not node.text:
         return f"[{', '.join(map(written, node.items))}]"
     return node.text
+
+
+def _equation(entry: Definition) -> tuple[str, str, str]:
+    return entry.head.text, "∝" if entry.outcome_count else "=", written(entry.body)
 
 
 def _listing(items: list[str], total: int) -> str:
@@ -308,8 +312,12 @@ class Overview:
             for each in domains
         )
 
-    def equations(self) -> list[tuple[str, str, str]]:
-        """Head, sign and body of each entry in force, the scene's own and those that it uses."""
+    def parameter_values(self) -> list[str]:
+        values = self.spec.defaults | self.given
+        return [f"{n} = {brief(values[n])}" for n in self.spec.settable if n in values]
+
+    def definitions_in_use(self) -> list[Definition]:
+        """The scene's own entries, and the standard ones that its agents use."""
         agents = [self.program.function(name) for name in self.agents()]
         reached = dependencies.reach(agent.term for agent in agents)
         calls = (
@@ -320,14 +328,17 @@ class Overview:
         }
         if "S1_inc" in self.agents():
             used = set(self.spec.definitions.values())
-        return self.own_equations(used)
-
-    def own_equations(self, also: Container[Definition] = ()) -> list[tuple[str, str, str]]:
         return [
-            (each.head.text, "∝" if each.outcome_count else "=", written(each.body))
+            each
             for each in self.spec.definitions.values()
-            if not each.standard or (each in also and each.name != LIKELIHOOD)
+            if not each.standard or (each in used and each.name != LIKELIHOOD)
         ]
+
+    def equations(self) -> list[tuple[str, str, str]]:
+        return [*map(_equation, self.definitions_in_use())]
+
+    def own_equations(self) -> list[tuple[str, str, str]]:
+        return [_equation(each) for each in self.spec.definitions.values() if not each.standard]
 
     def sizes(self) -> Iterator[tuple[str, int]]:
         """The head and the number of cells of each first agent. No probability is computed."""

@@ -52,7 +52,7 @@ def _main_file(recent: Sequence[str]) -> Path:
     return paths[0]
 
 
-class Workspace:
+class OpenModel:
     """The files of the working folder. `recent` names them, the one that is open first."""
 
     def __init__(self, recent: Sequence[str], moved: Mapping[str, str]) -> None:
