@@ -7,7 +7,7 @@ const MOST_FILES = 1000;
 const TOO_LARGE = "it is past 5 MB or 1,000 files";
 const DRAFT = "rsacheck:draft:";
 const LINK = "#model=";
-const TEXT_FILE = /\.(ya?ml|[ct]sv|txt|jsonl?|p?cfg|arpa)$/i;
+const TEXT_FILE = /\.(ya?ml|[ct]sv|txt|dat|tab|jsonl?|p?cfg|arpa)$/i;
 
 function texts(given) {
   const entries = Object.entries(given ?? {});
@@ -82,8 +82,9 @@ export async function fromFiles(chosen) {
     if (size > MOST_BYTES) throw new Error(TOO_LARGE);
     return true;
   };
-  const isWanted = (path) => TEXT_FILE.test(path) && !/(^|\/)(\.|__MACOSX)/.test(path);
+  const isVisible = (path) => !/(^|\/)(\.|__MACOSX|$)/.test(path);
   const add = (path, bytes) => {
+    if (path in files) throw new Error(`two of the files are called ${path}`);
     try {
       files[path] = decoded(bytes);
     } catch {
@@ -92,11 +93,11 @@ export async function fromFiles(chosen) {
   };
   for (const file of chosen) {
     const within = file.webkitRelativePath.replace(/^[^/]*\//, "");
-    if (within && !isWanted(within)) continue;
+    if (within && !(isVisible(within) && TEXT_FILE.test(within))) continue;
     admit(file.size);
     const bytes = new Uint8Array(await file.arrayBuffer());
     if (/\.zip$/i.test(file.name)) {
-      const filter = ({ name, originalSize }) => isWanted(name) && admit(originalSize);
+      const filter = ({ name, originalSize }) => isVisible(name) && admit(originalSize);
       for (const entry of Object.entries(unzipSync(bytes, { filter }))) add(...entry);
     } else add(within || file.name, bytes);
   }

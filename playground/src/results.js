@@ -40,7 +40,10 @@ export class Results {
     this.#rows.clear();
     this.#sliders.forget();
     this.#scene = 0;
-    for (const id of ["description", "findings", "tables", "equations"]) fill(byId(id));
+    for (const id of ["description", "checked", "findings", "shown", "tables", "equations"]) {
+      fill(byId(id));
+    }
+    byId("scene").hidden = true;
   }
 
   check(model) {
@@ -98,6 +101,7 @@ export class Results {
     }
     fill(byId("description"), outline.description);
     fill(byId("checked"), outline.findings.length ? `in ${outline.file}` : "none yet");
+    fill(byId("shown"), `of ${outline.file}`);
     this.#sliders.show(outline.sliders, this.#model.moved);
     const rows = this.#rowsFor(outline.findings);
     for (const [finding, row] of rows.entries()) {

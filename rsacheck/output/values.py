@@ -23,7 +23,7 @@ from rsacheck.base.values.kinds import (
 )
 from rsacheck.base.values.printing import source_text, spelling_of, text_of
 from rsacheck.output import json_format, text
-from rsacheck.output.latex import prose
+from rsacheck.output.latex import formulas, prose
 from rsacheck.provers.evidence import display
 
 _DIGITS = 6
@@ -147,7 +147,7 @@ def _latex_number(number: Value) -> str:
         exact = fmpq(shown.exact)
         fraction = rf"{'-' if exact < 0 else ''}\frac{{{abs(exact.p)}}}{{{exact.q}}}"
         return str(exact) if exact.q == 1 else fraction
-    digits = re.sub(r"e\+?(-?[0-9]+)", r" \\times 10^{\1}", display.decimal(number, _DIGITS))
+    digits = formulas.number(display.decimal(number, _DIGITS))
     return r"\approx " + digits.replace("±", r"\pm")
 
 

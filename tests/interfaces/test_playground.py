@@ -36,6 +36,20 @@ def test_an_open_scene_is_checked_by_its_findings_file(ask):
     assert (outline["file"], outline["findings"]) == ("findings.yaml", ["strong", "own", "ranged"])
 
 
+def test_the_open_file_is_never_passed_over(ask):
+    child = {"child.yaml": "extends: scene.yaml\nprior: {0: 1, 1: 1, 2: 1, 3: 2}", **COOKIES}
+    assert ask("outline", child)["file"] == "child.yaml"
+    assert ask("tables", child, scene=0)["tables"][0]["rows"][1][4][1] == 0.5
+    slip = ask("outline", {"mine.yaml": "Findings: {f: 1 == 2}", **COOKIES})["failure"]
+    assert 'did you mean "findings"' in slip["message"]
+    assert ask("outline", {"mine": FINDINGS, **COOKIES})["failure"]["file"] == "mine"
+
+
+def test_an_open_table_is_checked_with_the_scene_that_reads_it(ask):
+    files = {"t.csv": "a,b\nx,2\n", "scene.yaml": SCENE + "data: {rows: t.csv}"}
+    assert ask("outline", files)["file"] == "scene.yaml"
+
+
 def test_a_slider_is_a_with_that_the_finding_overrides(ask):
     assert ask("verdict", finding=0)["verdict"] == "refuted"
     moved = [ask("verdict", moved={"alpha": "3"}, finding=number) for number in range(3)]

@@ -187,6 +187,9 @@ def test_files_are_saved_and_opened(page, tmp_path):
     page.locator("#files-chooser").set_input_files(tmp_path / "saved.zip")
     status_is(page, "8 proved")
 
+    page.locator("#files-chooser").set_input_files([tmp_path / "saved.zip"] * 2)
+    expect(page.locator("#notice")).to_contain_text("two of the files are called")
+
     (tmp_path / "old.yaml").write_bytes("# né".encode("latin-1"))
     page.locator("#files-chooser").set_input_files(tmp_path / "old.yaml")
     expect(page.locator("#notice")).to_contain_text("old.yaml is not UTF-8 text")

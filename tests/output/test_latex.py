@@ -77,6 +77,10 @@ def formula(text, defined=(), is_displayed=False):
         ("not a > b or c and d", r"\neg (a > b) \lor (c \land d)"),
         ("sum(x + 1 for x in A) * b", r"(\sum_{x \in A} (x + 1)) \cdot b"),
         ("a * sum(x for x in A) * b", r"a \cdot (\sum_{x \in A} x) \cdot b"),
+        ("-product(x for x in A) * b", r"(-\prod_{x \in A} x) \cdot b"),
+        ("-a * b * c", r"-a \cdot b \cdot c"),
+        ("sum(x % 2 for x in A)", r"\sum_{x \in A} (x \bmod 2)"),
+        ("x1^k + x1_k", r"x_{1}^{k} + x_{1}^{\text{k}}"),
         ("all(x for x in A) or b", r"(\forall\, x \in A \colon x) \lor b"),
         ("(a if b else c) + d", r"(a\ \text{if } b;\ c\ \text{otherwise}) + d"),
     ],
@@ -90,9 +94,15 @@ def test_a_displayed_fraction():
 
 
 def test_a_scenes_own_names_keep_their_meaning(cli, write):
+    assert formula("alpha", {"α"}) == r"\text{alpha}"
     assert formula("prior(w) + P(w)", {"P"}) == r"\text{prior}(w) + P(w)"
     path = write("scene: {define: {abs(x): 7}}\nfindings: {f: abs(1) == 7}")
     assert r"\text{abs}(1)" in cli("verify", path, "--format", "latex").stdout
+
+
+def test_a_malformed_claim_has_its_row(cli, write):
+    result = cli("verify", write("findings: {a: '', b: {claim: [[a, b]]}}"), "--format", "latex")
+    assert (result.exit_code, result.stdout.count(r"\textbf{error}")) == (2, 2)
 
 
 @pytest.mark.slow

@@ -195,6 +195,7 @@ def test_a_vast_constant_is_not_factored(write, cli):
         ("1 / (1 + 1 / (1 + x))", "(x + 1)/(x + 2)"),
         ("at(L1(R1 | dress), p=1/2)", "1/(2**alpha + 3)"),
         ("at(log(L1(R1 | dress)), p=1/2)", "-log(2**alpha + 3)"),
+        ("exp(x/2) + exp(1)", "exp(x/2) + E"),
         ("(4^x - 1) / (2^x - 1)", "2**x + 1"),
         ("exp(-x) / (1 + exp(-x))", "1/(exp(x) + 1)"),
     ],

@@ -63,7 +63,8 @@ class FindingsFile:
 
     @cached_property
     def defined(self) -> frozenset[str]:
-        return frozenset(n for spec in self.readable_scenes.values() for n in spec.definitions)
+        specs = self.readable_scenes.values()
+        return frozenset(self.parameters.union(*(spec.definitions for spec in specs)))
 
     @cached_property
     def parameters(self) -> set[str]:

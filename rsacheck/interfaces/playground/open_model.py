@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -15,15 +16,16 @@ from rsacheck.base.running.clock import clock
 from rsacheck.base.values.intervals import Interval
 from rsacheck.engines.evaluation.scene import ReadyScene
 from rsacheck.files.reading import shapes
-from rsacheck.files.reading.files import read_source
-from rsacheck.files.reading.findings import holds_scenes, is_findings, read_findings_file
+from rsacheck.files.reading.files import files_asked_for, read_source
+from rsacheck.files.reading.findings import OWN_KEYS, holds_scenes, is_findings, read_findings_file
 from rsacheck.files.reading.quantifiers import read_ranges
+from rsacheck.files.reading.scenes import read_scene
 from rsacheck.interfaces.api.scenes import load_scene
 from rsacheck.interfaces.playground.sliders import sliders, with_sliders
 from rsacheck.language.model.findings import Finding
 from rsacheck.language.resolution.dependencies import depends_on
 from rsacheck.language.syntax.source import standalone
-from rsacheck.language.syntax.yaml_nodes import read_yaml
+from rsacheck.language.syntax.yaml_nodes import YamlMap, YamlNode, read_yaml
 from rsacheck.output import derivation, json_format, regions, text
 from rsacheck.output.json_format import Json
 from rsacheck.provers.checking.findings import FileChecker
@@ -40,16 +42,33 @@ def problem(error: ReportedError) -> Json:
     return json_format.problem(error) | {"width": error.span.width if error.span else 1}
 
 
+def _reads(path: Path, wanted: Path, has_findings: bool) -> bool:
+    """Whether a file is of that kind, and is the wanted one or reads it, if only to fail."""
+    with files_asked_for() as read, suppress(InputError):
+        if holds_scenes(root := read_yaml(read_source(path))) != has_findings:
+            return False
+        if path != wanted and has_findings:
+            read_findings_file(path, root, may_be_empty=True)
+        elif path != wanted:
+            read_scene(root, {})
+    return wanted.resolve() in map(Path.resolve, read)
+
+
 def _main_file(recent: Sequence[str]) -> Path:
-    """The findings file that was open last, or failing that the scene."""
+    """The findings file that is open or reads the open file; or failing that, such a scene."""
+    shown = Path(recent[0])
     paths = [Path(each) for each in recent if each.lower().endswith((".yaml", ".yml"))]
-    if not paths:
-        raise InputError("there is nothing to check", hint="add a file whose name ends in .yaml")
-    for path in paths:
-        root = read_yaml(read_source(path))
-        if holds_scenes(root):
+    for has_findings, path in itertools.product((True, False), paths):
+        if _reads(path, shown, has_findings):
             return path
-    return paths[0]
+    hint = "name it under data in a scene; or if it is YAML, end its name in .yaml"
+    raise InputError("no model reads this file", Span(str(shown)), hint)
+
+
+def _names_findings(root: YamlNode) -> bool:
+    """Whether it has a key such as `Findings`, which is a slip in a findings file and no scene's."""
+    keys = root.items[::2] if isinstance(root, YamlMap) else ()
+    return any(getattr(key, "text", "").lower() in OWN_KEYS for key in keys)
 
 
 class OpenModel:
@@ -60,7 +79,7 @@ class OpenModel:
         root = read_yaml(read_source(self.path))
         self.findings: list[Finding] = []
         self.checker: FileChecker | None = None
-        if holds_scenes(root) and is_findings(root):
+        if is_findings(root) and (holds_scenes(root) or _names_findings(root)):
             self.checker = FileChecker(read_findings_file(self.path, root, may_be_empty=True))
             self.scenes: Mapping[str, ReadyScene] = self.checker.sound_scenes
             self.findings = self.checker.file.findings

@@ -14,12 +14,13 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from rsacheck import limits
-from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.errors import InputError, LimitReached, MissingExtra, Undecided
 from rsacheck.interfaces.playground.open_model import OpenModel, problem
 from rsacheck.output.json_format import Json
 from rsacheck.provers.results import ReportedError, Verdict
 
 TOO_LARGE = "This is too large for a browser."
+_NO_NETWORKS = "Neural models do not run in a browser."
 _NEEDS = {"scipy": "Fits need SciPy", "openpyxl": "Workbooks need openpyxl"}
 _AT_A_LIMIT = re.compile(r"--limit \w+=N")
 
@@ -70,7 +71,7 @@ def _as_far_as_it_goes(found: Json) -> Json:
     """Where a browser's limits ended the work, the command line's verdict may be any."""
     message = found["message"] or ""
     if " needs the lm extra" in message:
-        return {"elsewhere": "Neural models do not run in a browser."}
+        return {"elsewhere": _NO_NETWORKS}
     if found["verdict"] in (Verdict.UNKNOWN, Verdict.ERROR) and _AT_A_LIMIT.search(message):
         return {"elsewhere": TOO_LARGE}
     return found
@@ -90,6 +91,8 @@ def answer(request_json: str, folder: str) -> str:
         package = (error.name or "").partition(".")[0]
         needs = _NEEDS.get(package, f"This needs {package}")
         found = {"elsewhere": f"{needs}, which does not run in a browser."}
+    except MissingExtra:
+        found = {"elsewhere": _NO_NETWORKS}
     except (LimitReached, MemoryError, RecursionError):
         found = {"elsewhere": TOO_LARGE}
     except InputError as error:

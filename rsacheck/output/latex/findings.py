@@ -20,9 +20,10 @@ def _wrapping(plain: str) -> str:
 
 def _row(finding: FindingResult) -> str:
     notation = Notation(finding.defined)
-    claims = [notation.inline(parse(standalone(each))) for each in finding.claims]
+    written = [each for each in finding.claims if each]  # a malformed one may have no text
+    claims = [notation.inline(parse(standalone(each))) for each in written]
     below = [
-        _wrapping(prose.with_symbols(each))
+        _wrapping(prose.with_symbols(each, finding.defined))
         for each in (finding.conditions, finding.summary)
         if each
     ]

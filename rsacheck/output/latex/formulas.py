@@ -13,7 +13,7 @@ from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import parse
 from rsacheck.language.syntax.source import standalone
 from rsacheck.language.syntax.tree import Syntax
-from rsacheck.output.latex.prose import GREEK, escaped
+from rsacheck.output.latex.prose import GREEK, escaped, letters_for
 
 # Where a displayed equation may go on to a new line.
 BREAK = "\0"
@@ -53,15 +53,9 @@ class _Formula(NamedTuple):
         return self.text if self.rank >= rank else f"({self.text})"
 
 
-def word(name: str) -> str:
-    """A name with no subscript."""
-    if name in GREEK.values():
-        return f"\\{name}"
-    return name if re.fullmatch("[A-Za-z]", name) else rf"\text{{{escaped(name)}}}"
-
-
 def number(written: str) -> str:
-    return re.sub(r"[eE]\+?(-?[0-9]+)", r" \\times 10^{\1}", written)
+    found = re.sub(r"[eE]\+?(-?[0-9]+)", r" \\times 10^{\1}", written)
+    return re.sub(r"\^\((.*)\)", r"^{\1}", found)
 
 
 def _unbroken(text: str) -> str:
@@ -94,16 +88,22 @@ class Notation:
         groups = (", ".join(each) for each in (variables[:count], variables[count:]) if each)
         return named + ("(" + r" \mid ".join(groups) + ")" if variables else "")
 
+    def _word(self, name: str) -> str:
+        if letters_for(self.defined).get(name):
+            return f"\\{name}"
+        return name if re.fullmatch("[A-Za-z]", name) else rf"\text{{{escaped(name)}}}"
+
     def _name(self, name: str, levels: Sequence[Syntax] = ()) -> str:
         """`S1_word` has a level and a kind, and `x_size` an index."""
         found = re.fullmatch(r"([^\W\d_]+)([0-9]+|\{[^{}]*\})?(?:_([^\W\d_]\w*))?", name)
         if not found or not (len(found[1]) == 1 or found[1] in GREEK.values() or levels):
-            return word(name)
-        base, level, kind = word(found[1]), found[2], found[3] and word(found[3])
+            return self._word(name)
+        base, level, kind = self._word(found[1]), found[2], found[3] and self._word(found[3])
         if level is None:
             return f"{base}_{{{kind}}}" if kind else base
         level = _unbroken(self.formula(levels[0])) if levels else level
-        return f"{base}_{{{level}}}" + (f"^{{{kind}}}" if kind else "")
+        upright = rf"^{{\text{{{escaped(found[3])}}}}}" if kind else ""  # so it is no exponent
+        return f"{base}_{{{level}}}{upright}"
 
     def _listed(self, nodes: Iterable[Syntax]) -> str:
         return f", {BREAK}".join(map(self.formula, nodes))
@@ -170,6 +170,7 @@ class Notation:
         is_short &= len(node.text) <= 2 * _LONGEST_IN_A_FRACTION
         head = node.operands[0]
         is_negated = isinstance(head, tree.Unary) and head.operator == "-"
+        is_negated = is_negated and self._of(*head.children()).rank > _Rank.QUOTIENT
         is_negated &= {*node.operators} == {"*"}
         for place, (sign, operand) in enumerate(zip(node.operators, rest, strict=True)):
             if sign == "/" and self.is_displayed and is_short:
@@ -223,7 +224,8 @@ class Notation:
             return None
         under = _unbroken(r" \\ {}".join(loops))
         under = rf"\substack{{{under}}}" if loops[1:] else under
-        return _Formula(f"{_BIG[name]}_{{{under}}} {element.at(_Rank.BIG)}", _Rank.BIG)
+        body = element.text if element.rank is _Rank.BIG else element.at(_Rank.PRODUCT)
+        return _Formula(f"{_BIG[name]}_{{{under}}} {body}", _Rank.BIG)
 
     def _call(self, node: tree.Call) -> _Formula:
         is_plain = not (node.scene or node.keywords or node.givens is not None)
@@ -246,7 +248,7 @@ class Notation:
         keywords = [f"{self._name(key)} = {self.formula(x)}" for key, x in node.keywords.items()]
         inside = f", {BREAK}".join([*map(self.formula, node.arguments), *keywords])
         inside += "" if node.givens is None else rf" \mid {self._listed(node.givens)}"
-        call = f"{word(node.scene) + '.' if node.scene else ''}{head}({inside})"
+        call = f"{self._word(node.scene) + '.' if node.scene else ''}{head}({inside})"
         return _Formula(_unbroken(call) if width(call) <= _WIDEST_UNBROKEN else call)
 
 

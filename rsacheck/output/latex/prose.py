@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rsacheck.base.errors import Notice
 from rsacheck.output.text import one_line
@@ -103,10 +103,14 @@ def escaped(plain: str) -> str:
     return "".join(parts)
 
 
-def with_symbols(plain: str) -> str:
+def letters_for(defined: Collection[str]) -> dict[str, str]:
+    """Each Greek letter by its name, unless the scene has something else called by that letter."""
+    return {name: letter for letter, name in GREEK.items() if letter not in defined}
+
+
+def with_symbols(plain: str, defined: Collection[str]) -> str:
     """Writes `alpha >= 2` as `α ≥ 2`. What stands in quotation marks is a user's, and stays."""
-    symbols = {name: letter for letter, name in GREEK.items()}
-    symbols |= {"<=": "≤", ">=": "≥", "!=": "≠", "~=": "≈"}
+    symbols = letters_for(defined) | {"<=": "≤", ">=": "≥", "!=": "≠", "~=": "≈"}
     return re.sub(r'"[^"]*"|\w+|[<>!~]=', lambda found: symbols.get(found[0], found[0]), plain)
 
 

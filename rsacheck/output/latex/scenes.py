@@ -64,7 +64,7 @@ def _tables(table: AgentTable, head: str) -> Iterator[str]:
 
 
 def _blocks(name: str, overview: Overview, agents: Sequence[str]) -> Iterator[str]:
-    notation = Notation(overview.spec.definitions, is_displayed=True)
+    notation = Notation({*overview.spec.definitions, *overview.spec.settable}, is_displayed=True)
     if name:
         yield rf"\noindent\textbf{{{prose.escaped(name)}}}"
     if not agents and (definitions := overview.definitions_in_use()):
@@ -72,7 +72,7 @@ def _blocks(name: str, overview: Overview, agents: Sequence[str]) -> Iterator[st
         yield "\n".join([r"{\allowdisplaybreaks\begin{align*}", body, r"\end{align*}}"])
     if shown := agents or overview.agents():
         where = [*filter(None, [overview.which_trial]), *overview.parameter_values()]
-        setting = prose.escaped(prose.with_symbols(", ".join(where)))
+        setting = prose.escaped(prose.with_symbols(", ".join(where), notation.defined))
         yield rf"\noindent The tables are for {setting}."
     for agent in shown:
         table = overview.table(agent)

@@ -47,12 +47,17 @@ class _Variables(dict[Any, Any]):
         return self[formula.func(*map(simplest, formula.args)) if formula.args else formula]
 
     def take_out(self, formula: Any) -> Any:
-        found = formula.xreplace({variable: part for part, variable in self.items()})
-        return found.replace(lambda part: part.is_Pow, _plain_exponent)
+        return _tidied(formula.xreplace({variable: part for part, variable in self.items()}))
+
+
+def _tidied(formula: Any) -> Any:
+    return formula.replace(lambda part: part.is_Pow, _plain_exponent)
 
 
 def _plain_exponent(power: Any) -> Any:
-    """2^(2x) as 4^x."""
+    """2^(2x) as 4^x, and sqrt(exp(x)) as exp(x/2), since every x is real."""
+    if power.base.func is sympy.exp:
+        return sympy.exp(power.base.args[0] * power.exp)
     whole, rest = power.exp.as_coeff_Mul()
     is_short = power.base.is_Integer and power.base > 0 and whole.is_Integer and 1 < whole <= 6
     return (power.base**whole) ** rest if is_short else power
@@ -101,5 +106,8 @@ def _with_one_logarithm(formula: Any) -> list[Any]:
 @lru_cache(maxsize=1000)
 def simplest(formula: Any) -> Any:
     forms = [*_quotients(formula, _Variables(True)), *_quotients(formula, _Variables(False))]
-    best = min([*forms, formula], key=_length)
+    parts = sympy.Mul.make_args(formula)
+    if sum(each.is_Add for each in parts) == 1:  # a factor may cancel once it is multiplied in
+        forms.append(_tidied(sympy.expand_mul(formula, deep=False)))
+    best = min([*forms, _tidied(formula)], key=_length)
     return min([best, *_with_one_logarithm(best)], key=_length)

@@ -248,6 +248,9 @@ class Induction:
             f"at {name}. "
             f"Then so at {name} + 1, with the same zeros."
         ]
+        if weights:
+            legend = "The first cell of each of its rows has the weight 1, and the others have"
+            argument.append(f"{legend} {', '.join(weights)}.")
         if found.found:
             argument = [*self._failure(ladder, tables, found, lead)]
         first_claim = level + lead, written(f"{prefix}first(1) == 1", home), ladder
