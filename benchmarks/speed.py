@@ -1,10 +1,10 @@
 """Whole-process time and peak memory of `rsacheck verify`, as ratios to its peers in one run.
 
-    python benchmarks/speed.py [--memo-python PATH] [--webppl PATH] [--earlier-python PATH] [NAME…]
+    python benchmarks/speed.py [--memo-python PATH] [--webppl PATH] [NAME…]
 
 memo comes from `pip install memo-lang` on Python 3.12 or newer, and WebPPL from
-`npm install webppl`. The earlier Python has an earlier rsacheck. A peer that is not given is left
-out. With names, only the workloads that begin so are run.
+`npm install webppl`. A peer that is not given is left out. With names, only the workloads that
+begin so are run.
 """
 
 import argparse
@@ -46,7 +46,7 @@ SHIPPED = {
     "comparison_class": LIBRARY / "textbook" / "comparison_class.yaml",
     "textbook": LIBRARY / "textbook",
 }
-PEERS = ("NumPy", "memo", "WebPPL", "earlier")
+PEERS = ("NumPy", "memo", "WebPPL")
 _UNKNOWN = 3
 
 
@@ -113,8 +113,6 @@ def commands_for(name: str, folder: str, options: argparse.Namespace) -> dict[st
         program, model = data.with_suffix(".wppl"), (HERE / "peer_webppl.wppl").read_text()
         program.write_text(f"var data = JSON.parse({json.dumps(data.read_text())});\n{model}")
         commands["WebPPL"] = [options.webppl, str(program)]
-    if options.earlier_python and name in (*PLAIN, *LAWS, "dresses"):  # it can read no others
-        commands["earlier"] = [options.earlier_python, *verify]
     return commands
 
 
@@ -124,7 +122,7 @@ def print_row(*cells: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for peer in ("--memo-python", "--webppl", "--earlier-python"):
+    for peer in ("--memo-python", "--webppl"):
         parser.add_argument(peer, type=os.path.abspath)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("names", nargs="*")

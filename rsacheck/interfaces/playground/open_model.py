@@ -66,7 +66,7 @@ def _main_file(recent: Sequence[str]) -> Path:
 
 
 def _names_findings(root: YamlNode) -> bool:
-    """Whether it has a key such as `Findings`, which is a slip in a findings file and no scene's."""
+    """Whether it has a key such as `Findings`, which is a slip in a findings file."""
     keys = root.items[::2] if isinstance(root, YamlMap) else ()
     return any(getattr(key, "text", "").lower() in OWN_KEYS for key in keys)
 
