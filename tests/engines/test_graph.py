@@ -38,6 +38,7 @@ from rsacheck.arithmetic.primitives.normal_cdf import scaled_mills_ratio
 from rsacheck.engines.evaluation.model import Engine
 from rsacheck.engines.graph import bounded, groups
 from rsacheck.engines.graph.bounds import Bounds
+from rsacheck.engines.graph.contraction import contract
 from rsacheck.engines.lowering.tables import Tables
 from rsacheck.limits import raised
 from rsacheck.provers.proving import scene_search
@@ -415,3 +416,11 @@ def test_a_sum_in_pairs_encloses_the_plain_one(count, term):
     with graph_at_any_size(), precision(600):
         found = value_in_arrays(load_scene(DRESSES), f"sum({term} for k in range(1, {count}))")
     assert found.rel_accuracy_bits() > 42
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_a_factor_of_zeros_keeps_undefined_cells(is_swapped):
+    weights, zeros = np.ones((40, 50, 1)), np.zeros((1, 50, 60))
+    weights[3, 7] = np.nan
+    found = contract(*[weights, zeros][:: -1 if is_swapped else 1], (1,))
+    np.testing.assert_array_equal(found, (weights * zeros).sum(1))

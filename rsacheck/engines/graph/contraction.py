@@ -20,6 +20,12 @@ def contract(left: Array, right: Array, places: tuple[int, ...]) -> Array:
     kept = [place for place in range(len(shape)) if place not in places]
     if math.prod(shape) < SMALLEST_FOR_BLAS:
         return np.asarray(np.add.reduce(left * right, places))
+    # One slice stands for a factor that is all 0, as a mask of infinite cells nearly always is.
+    first = tuple(slice(1) if place in places else slice(None) for place in range(len(shape)))
+    if not right.flat[0] and not right.any():
+        right = right[first]
+    elif not left.flat[0] and not left.any():
+        left = left[first]
     left, right = (
         one.sum(alone, keepdims=True)
         if (alone := tuple(p for p in places if other.shape[p] < one.shape[p]))

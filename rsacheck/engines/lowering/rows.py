@@ -103,7 +103,8 @@ def _distinct(givens: Sequence[Column], reserved: frozenset[Axis]) -> tuple[list
         if not space or (len(group) == 1 and columns[0].own_axis) or not reserved.isdisjoint(space):
             continue
         places, codes = jointly(columns)
-        if 2 * len(places[0]) <= size_of(space):
+        # A further axis costs a few steps, which only many cells repay.
+        if len(places[0]) <= max(size_of(space) / 2, size_of(space) * 3 / 4 - 250):
             taken.add(axis := free_axis(len(places[0]), taken))
             index.append((axis, codes))
             for i, at in zip(group, places, strict=True):
