@@ -19,7 +19,7 @@ from rsacheck.interfaces.api.pictures import Picture
 from rsacheck.interfaces.api.scenes import Scene, Written, load_scene, loaded, origin_of
 from rsacheck.language.model.findings import MOST_STARTS
 from rsacheck.language.model.scenes import SceneSpec
-from rsacheck.output import fit_plots, fits
+from rsacheck.output.fits import data, plots, tables
 from rsacheck.output.progress import progress_bar
 from rsacheck.provers.checking.runs import split_target
 from rsacheck.provers.fitting import study
@@ -78,14 +78,14 @@ class Fitting:
 
     def __init__(self, scene: Scene, found: list[study.SceneFit], by: Sequence[str]) -> None:
         self._scene, self._found, self._by = scene, found, by
-        self.fits: list[Fit] = [Fit(fits.document(each)) for each in found]
+        self.fits: list[Fit] = [Fit(data.document(each)) for each in found]
         for each in self.fits:
             each["posterior"] = each.posterior and Posterior(each.posterior)
 
     def __repr__(self) -> str:
         from click import unstyle
 
-        return unstyle(fits.as_text(self._found, fits.IN_PYTHON))
+        return unstyle(tables.as_text(self._found, tables.IN_PYTHON))
 
     def _repr_html_(self) -> str:
         from rsacheck.output.html import notebook
@@ -95,14 +95,14 @@ class Fitting:
     @public
     def table(self) -> DataFrame:
         """A row for each scene."""
-        return outgoing.data_frame(fits.summary_rows(self._found))
+        return outgoing.data_frame(data.summary_rows(self._found))
 
     @public
     def predictions(self) -> DataFrame:
         """Each trial with its `probability`; for several scenes, once for each `scene`."""
         outgoing.require_pandas()
         found = study.with_predictions(_own_ladder(self._scene), self._found)
-        trials, added = fits.predictions(found)
+        trials, added = data.predictions(found)
         return outgoing.data_frame(outgoing.record_columns(trials) | added)
 
     @public
@@ -110,7 +110,7 @@ class Fitting:
         """The model against people. `by` names the columns that make a condition."""
         columns = self._by if by is None else texts("by", by, "condition")
         found = study.beside_people(_own_ladder(self._scene), self._found, columns)
-        return Picture(fit_plots.figure(found))
+        return Picture(plots.figure(found))
 
     def _named(self, name: str | None) -> study.SceneFit:
         named = {each.scene: each for each in self._found}
@@ -132,7 +132,7 @@ class Fitting:
         arrays = {
             e.name: draws.parameters[e.name][:, slice(None) if e.members else 0] for e in blocks
         }
-        arrays |= {n: np.array([fits.plain(e[n]) for e in cases])[draws.cases] for n in cases[0]}
+        arrays |= {n: np.array([data.plain(e[n]) for e in cases])[draws.cases] for n in cases[0]}
         members = {f"{each.name}_member": [*each.keys] for each in blocks if each.members}
         with quietly():
             return arviz.from_dict(

@@ -64,7 +64,8 @@ def fit(
     from rsacheck.files.writing import fitted_entries, fitted_scene_yaml
     from rsacheck.interfaces.api.fits import scenes_to_fit
     from rsacheck.interfaces.api.scenes import origin_of
-    from rsacheck.output import figures, fit_plots, fits
+    from rsacheck.output import figures
+    from rsacheck.output.fits import data, latex, plots, tables
     from rsacheck.output.saving import check_outputs, write_files
     from rsacheck.provers.checking.runs import split_target
     from rsacheck.provers.fitting.study import FitOptions, fit_scenes
@@ -90,16 +91,17 @@ def fit(
             starts, prove, posterior, bool(predictions), columns, timeout, progress
         )
         found = fit_scenes(loaded.ladder, names, settings, options)
-    click.echo(fits.FORMATS[output_format](found))
+    formats = {"json": data.as_json, "csv": data.as_csv, "latex": latex.as_latex}
+    click.echo(formats.get(output_format, tables.as_text)(found))
     files: dict[Path, bytes] = {}
     if save:
         entries = fitted_entries(loaded.ladder.scenes[found[0].key].spec, found[0].settings)
         files[save] = fitted_scene_yaml(path, found[0].key, entries, save.parent).encode()
     if predictions:
-        files[predictions] = fits.predictions_csv(found).encode()
+        files[predictions] = data.predictions_csv(found).encode()
     if draws:
-        files[draws] = fits.draws_csv(found).encode()
+        files[draws] = data.draws_csv(found).encode()
     write_files(files, force)
     if plot and plot_format:
-        write_files({plot: figures.encoded(fit_plots.figure(found), plot_format)}, replace=True)
+        write_files({plot: figures.encoded(plots.figure(found), plot_format)}, replace=True)
     return 3 if prove and not all(each.is_proved for each in found) else 0

@@ -44,7 +44,7 @@ def report(run: RunReport) -> str:
 
 
 def fits(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) -> str:
-    from rsacheck.output.fits import IN_PYTHON
+    from rsacheck.output.fits.tables import IN_PYTHON
 
     return render("notebook.html", fitted=views.of_fits(ladder, found, by, IN_PYTHON))
 

@@ -48,7 +48,7 @@ def _fits(checker: FileChecker, seconds: float | None) -> tuple[views.FitsView |
     """A view of the fits of the scenes that have `fit`, and why any could not be fitted."""
     if not any(scene.spec.fit for scene in checker.sound_scenes.values()):
         return None, []
-    from rsacheck.output.fits import IN_A_REPORT
+    from rsacheck.output.fits.tables import IN_A_REPORT
     from rsacheck.provers.fitting.study import FitOptions, compared, fit_scenes, names_of
 
     found, failures, ladder = [], [], checker.fits.ladder

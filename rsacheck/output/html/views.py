@@ -59,19 +59,19 @@ def of_fits(
     ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str], advice: dict[str, str]
 ) -> FitsView:
     """A view of the fits, with a plot against people's data or a note on why there is none."""
-    from rsacheck.output import fit_plots, fits
+    from rsacheck.output.fits import plots, tables
     from rsacheck.provers.fitting.study import beside_people
 
-    picture, notes = None, [*fits.notes(found, advice)]
+    picture, notes = None, [*tables.notes(found, advice)]
     specs = {each.key: ladder.scenes[each.key].spec for each in found}
     with_trials = [each for each in found if specs[each.key].observe or specs[each.key].compare]
     try:
         with clock.running(6 * SECONDS_FOR_A_PART):
             drawn = beside_people(ladder, with_trials or found, by)
-            picture = image(fit_plots.figure(drawn))
+            picture = image(plots.figure(drawn))
         found = [next((one for one in drawn if one.key == each.key), each) for each in found]
     except (InputError, Undecided, LimitReached) as error:
         reason = error.describe() if isinstance(error, InputError) else error
         notes.append(f"The model is not drawn against people: {reason}.")
-    parameters = [(each.scene, fits.parameter_columns(each)) for each in found if each.parameters]
-    return FitsView(fits.comparison(found), parameters, notes, picture)
+    parameters = [(each.scene, tables.parameter_columns(each)) for each in found if each.parameters]
+    return FitsView(tables.comparison(found), parameters, notes, picture)

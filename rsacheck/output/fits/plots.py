@@ -44,7 +44,7 @@ def figure(fits: Sequence[SceneFit]) -> Figure:
 
 
 def _posterior(fit: SceneFit, is_named: bool) -> _Part:
-    from rsacheck.output import posterior_plots
+    from rsacheck.output.fits import posterior_plots
 
     found = fit.posterior
     assert found is not None

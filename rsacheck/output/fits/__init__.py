@@ -1,0 +1,1 @@
+"""Fits and posteriors, as data, tables and figures."""
