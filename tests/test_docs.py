@@ -104,7 +104,8 @@ def write_file(block, name, cli):
 
 
 def run_console(block, cli):
-    before, *commands = re.split(r"^\$ ", block.text.replace("\\\n", ""), flags=re.MULTILINE)
+    joined = re.sub(r"(?<!\\)\\\n", "", block.text)  # a line of LaTeX ends in two backslashes
+    before, *commands = re.split(r"^\$ ", joined, flags=re.MULTILINE)
     assert commands and not before.strip(), f"{block.where}: a console block starts with $"
     status = None
     for entry in commands:
