@@ -29,11 +29,15 @@ class _Logistic(Primitive):
         return 1 / (1 + (-args[0]).exp())
 
     def floats(self, kernels: Kernels, /, *args: Array) -> Array:
-        found: Array = args[0].clip(max=0) - kernels.log(1 + kernels.exp(-abs(args[0])))
+        import numpy as np
+
+        found: Array = np.minimum(args[0], 0.0) - kernels.log(1 + kernels.exp(-abs(args[0])))
         return found
 
     def slope(self, kernels: Kernels, place: int, /, *args: Array) -> Array:
-        found: Array = kernels.exp(-args[0].clip(min=0)) / (1 + kernels.exp(-abs(args[0])))
+        import numpy as np
+
+        found: Array = kernels.exp(np.minimum(-args[0], 0.0)) / (1 + kernels.exp(-abs(args[0])))
         return found
 
 

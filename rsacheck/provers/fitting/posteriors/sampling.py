@@ -101,6 +101,8 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
         ),
     )
     options = {"progress_bar": False, "save_warmup": False, "target_accept": acceptance}
+    # Parameters of RSA trade off, as alpha does with costs, and a diagonal metric cannot follow.
+    options["low_rank_modified_mass_matrix"] = True
     tuning = _TUNING * (1 if acceptance <= 0.8 else 3)
     with quietly():
         running: Any = nutpie.sample(
