@@ -171,3 +171,13 @@ def test_mistakes(cli, write, row, changes, message):
     write(COUNTS + row, "trials.csv")
     result = cli("fit", write(json.dumps(COINS | changes)))
     assert result.exit_code == 2 and message in result.output
+
+
+@pytest.mark.parametrize("small", ["1 - exp(-exp(-a))", "1 - 1 / (1 + exp(-a))"])
+def test_the_edge_of_floats_is_not_taken_for_a_maximum(cli, write, small):
+    """The likelihood rises to a = 100, but floats round its small factor to 0 from a = 37."""
+    scene = {"define": {"log_likelihood": f"log({small}) + 2 * a"}, "fit": ["0 <= a <= 100"]}
+    findings = {"early": {"claim": "a < 50", "with": "fitted"}}
+    path = write(json.dumps({"scene": scene, "findings": findings}))
+    assert "the search stopped short of a maximum" in cli("fit", path).output
+    assert cli("verify", path).exit_code == 3
