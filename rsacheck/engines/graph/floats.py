@@ -29,8 +29,6 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
         case Op.ADD | Op.MULTIPLY | Op.LARGER:
             pair: Any = {Op.ADD: add, Op.MULTIPLY: mul, Op.LARGER: np.maximum}[op]
             return pair if len(node.args) <= 2 else lambda *args: reduce(pair, args)
-        case Op.GUARD if not node.axes:  # one number, which `where` would slow tenfold
-            return lambda a, b: np.asarray(0.0 if a == 0 or (b == 0 and np.isinf(a)) else a * b)
         case Op.GUARD:
             return lambda a, b: np.where((a == 0) | ((b == 0) & np.isinf(a)), 0, a * b)
         case Op.RECIPROCAL | Op.SHARE if node.args[0].sign is Sign.POSITIVE:

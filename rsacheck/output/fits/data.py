@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -15,9 +15,6 @@ from rsacheck.output import json_format
 from rsacheck.output.values import csv_document, record_rows
 from rsacheck.provers.fitting.study import SceneFit
 from rsacheck.provers.fitting.uncertainty import Doubt
-
-if TYPE_CHECKING:
-    pass
 
 
 def plain(value: Value) -> Any:

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rsacheck.output.fits.data import by_label, plain
 from rsacheck.output.fits.tables import comparison, estimate_figures, posterior_figures, rows_shown
 from rsacheck.output.latex import prose
 from rsacheck.provers.fitting.study import SceneFit
-
-if TYPE_CHECKING:
-    pass
 
 
 def as_latex(fits: Sequence[SceneFit]) -> str:
