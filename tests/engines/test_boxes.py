@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import rsacheck
 from rsacheck.arithmetic import kernels
 from rsacheck.base.running.clock import clock
+from rsacheck.engines.boxes import layers
 from rsacheck.engines.boxes.enclosing import enclose
 from rsacheck.provers.fitting.landscape import Landscape
 from rsacheck.provers.fitting.maxima import Maximum
@@ -138,3 +139,11 @@ def test_kernels():
     with np.errstate(all="ignore"):
         ends = zip(xs, kernels.exp_down(xs), kernels.exp_up(xs), strict=True)
         assert all(low <= mpmath.exp(x) <= high for x, low, high in ends)
+
+
+@pytest.mark.parametrize("work", [0, math.inf])
+def test_rows_are_summed_alike_with_scipy_and_without(monkeypatch, work):
+    monkeypatch.setattr(layers._Summing, "_work", work)
+    rows = np.array([[1, 2], [3, -math.inf], [5, 6]])
+    found = layers._Summing(np.array([2, 0, 2]), 4)(rows)
+    assert found.tolist() == [[3, -math.inf], [0, 0], [6, 8], [0, 0]]

@@ -159,15 +159,15 @@ def test_text_from_a_link_stays_text(page):
     findings = {
         "description": markup,
         "scene": {"worlds": [markup], "lexicon": {"x": 1}},
-        "findings": {markup: {"says": markup, "claim": "1 > 0"}, "fit": "best(alpha) > 0"},
+        "findings": {markup: {"says": markup, "claim": "1 > 0"}, "fit": "posterior(alpha) > 0"},
     }
-    findings["scene"]["fit"] = ["0 <= alpha <= 1"]
+    findings["scene"] |= {"fit": ["0 <= alpha <= 1"], "define": {"log_likelihood": "-alpha"}}
     files = {f"{markup}.yaml": json.dumps(findings), "scipy.py": "raise SystemError('imported')"}
     page.goto(link(files, title=markup))
     status_is(page, "1 proved, 1 not run")
     expect(page.locator("#description")).to_have_text(markup)
     expect(page.locator("img:not(.cm-widgetBuffer)")).to_have_count(0)
-    expect(row(page, "fit").locator(".elsewhere")).to_contain_text("Fits need SciPy")
+    expect(row(page, "fit").locator(".elsewhere")).to_contain_text("need SciPy")
 
 
 def test_files_are_saved_and_opened(page, tmp_path):

@@ -125,7 +125,7 @@ class FormulaBuilder:
             found.falls, found.rises = infinities(terms)
             found.is_weight = min(coefficients) > 0 and all(each.is_weight for each in args)
             if found.is_weight or len(args) == 1:
-                found.vanishes = fewest(each.vanishes for each in args)
+                found.vanishes = fewest([each.vanishes for each in args])
         return found
 
     def add(self, parts: Iterable[Formula]) -> Formula:

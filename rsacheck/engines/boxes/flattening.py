@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
 from flint import arb, fmpq
@@ -30,6 +31,8 @@ class Fault(NamedTuple):
 
 
 Faults: TypeAlias = frozenset[Fault]
+_SOUND: Faults = frozenset()
+_faults_of = attrgetter("faults")
 
 
 @numerous
@@ -53,7 +56,7 @@ class Flattener:
             if place == NO_VALUE:
                 done[place] = self.cell(self.algebra.zero, self._fault(self.algebra.one, True))
             elif op is Op.INPUT:
-                done[place] = self.cell(self.algebra.input(self.inputs.index(value)), frozenset())
+                done[place] = self.cell(self.algebra.input(self.inputs.index(value)), _SOUND)
             elif op is Op.CONSTANT:
                 done[place] = self._number(value)
             else:
@@ -63,16 +66,16 @@ class Flattener:
     def _number(self, value: fmpq | arb | float | None) -> PartialFormula:
         algebra = self.algebra
         if isinstance(value, fmpq):
-            return self.cell(algebra.rational(value), frozenset())
+            return self.cell(algebra.rational(value), _SOUND)
         if isinstance(value, float):
             found = algebra.minus_infinity if value < 0 else algebra.between(value, value)
-            return self.cell(found, frozenset())
+            return self.cell(found, _SOUND)
         if value is not None and value.is_finite():
-            return self.cell(algebra.between(*floats_around(value)), frozenset())
+            return self.cell(algebra.between(*floats_around(value)), _SOUND)
         return self.unknown
 
     def _fault(self, truth: Formula, is_fatal: bool) -> Faults:
-        return frozenset(() if truth is self.algebra.zero else [Fault(truth, is_fatal)])
+        return _SOUND if truth is self.algebra.zero else frozenset([Fault(truth, is_fatal)])
 
     def _only_if(self, truth: Formula, faults: Faults) -> Iterable[Fault]:
         for each in faults:
@@ -86,14 +89,13 @@ class Flattener:
             self._note_doubtful(args[0], cells[1:])
         if self.unknown in cells and not self._hides_unknown(op, cells):
             return self.unknown  # it stands for many numbers, so it must not cancel against itself
-        is_sound = not any(cell.faults for cell in cells)
-        faults = frozenset(() if is_sound else self._inherited(op, cells))
+        faults = frozenset(self._inherited(op, cells)) if any(map(_faults_of, cells)) else _SOUND
         if op is Op.SELECT and args[0].rational is None:
             # The value of a branch that is never defined does not matter.
             void = [Fault(self.algebra.one, True) in cell.faults for cell in cells]
             args[1:] = args[1 + void[1]], args[2 - void[2]]
         formula, own = self._formula(op, args, detail)
-        return self.cell(formula, faults | own)
+        return self.cell(formula, faults | own if own else faults)
 
     def _note_doubtful(self, condition: Formula, branches: Sequence[PartialFormula]) -> None:
         for is_else, cell in enumerate(branches if condition.rational is None else ()):
@@ -123,13 +125,13 @@ class Flattener:
             yield from cell.faults if is_read else (Fault(f.truth, False) for f in cell.faults)
 
     def _formula(self, op: Op, args: list[Formula], detail: Any) -> tuple[Formula, Faults]:
-        algebra, sound = self.algebra, frozenset[Fault]()
+        algebra = self.algebra
         zero, first = algebra.zero, args[0] if args else algebra.zero
         match op:
             case Op.ADD:
                 return algebra.add(args), self._clash(args)
             case Op.MULTIPLY | Op.GUARD:
-                own = sound if op is Op.GUARD else self._zero_times_infinity(args)
+                own = _SOUND if op is Op.GUARD else self._zero_times_infinity(args)
                 return reduce(algebra.multiply, sorted(args, key=_constants_first)), own
             case Op.RECIPROCAL | Op.SHARE:
                 at_zero = zero if op is Op.SHARE else algebra.negation(algebra.nonzero(first))
@@ -144,21 +146,21 @@ class Flattener:
                     return algebra.log(weight), self._fault(negative, True)
                 return weight, self._fault(negative, True) | self._unless_ruled_out(first.rises)
             case Op.ABS:
-                return self._size(first), sound
+                return self._size(first), _SOUND
             case Op.PRIMITIVE:
-                return algebra.call(detail, args), sound
+                return algebra.call(detail, args), _SOUND
             case Op.LARGER:
                 while len(args) > 1:
                     args = [*map(algebra.larger, args[::2], args[1::2]), *args[len(args) & ~1 :]]
-                return args[0], sound
+                return args[0], _SOUND
             case Op.POSITIVE:
-                return algebra.positive(first), sound
+                return algebra.positive(first), _SOUND
             case Op.ZERO:
-                return algebra.negation(algebra.nonzero(first)), sound
+                return algebra.negation(algebra.nonzero(first)), _SOUND
             case Op.SELECT:
-                return algebra.select(algebra.nonzero(first), args[1], args[2]), sound
+                return algebra.select(algebra.nonzero(first), args[1], args[2]), _SOUND
             case Op.DEFINED:
-                return algebra.one, sound
+                return algebra.one, _SOUND
             case Op.FINITE | Op.UNUSUAL:
                 raise Declined
             case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
@@ -168,7 +170,7 @@ class Flattener:
         assert_never(op)
 
     def _unless_ruled_out(self, where: int) -> Faults:
-        return frozenset() if self.algebra.rule_out(where) else self._fault(self.algebra.one, False)
+        return _SOUND if self.algebra.rule_out(where) else self._fault(self.algebra.one, False)
 
     def _clash(self, terms: Sequence[Formula]) -> Faults:
         """The fault, if any, that opposite infinities may meet in a sum of these terms."""
@@ -176,7 +178,7 @@ class Flattener:
         for each in terms:
             falls, rises = falls | each.falls, rises | each.rises
         if not (falls and rises) or self.algebra.rule_out(rises) or self.algebra.rule_out(falls):
-            return frozenset()
+            return _SOUND
         below, above = (self._any_is_minus_infinity(terms, sign) for sign in (1, -1))
         return self._fault(self.algebra.multiply(below, above), False)
 
@@ -191,9 +193,9 @@ class Flattener:
         infinite = [each for each in factors if each.falls | each.rises]
         others = [each for each in factors if [each] != infinite]
         if not infinite or not any(each.vanishes for each in others):
-            return frozenset()
+            return _SOUND
         if all(self.algebra.rule_out(each.vanishes) for each in others):
-            return frozenset()
+            return _SOUND
         return self._unless_ruled_out(reduce(int.__or__, (e.falls | e.rises for e in infinite)))
 
     def _size(self, number: Formula) -> Formula:
@@ -207,6 +209,8 @@ class Flattener:
     def _inverse(self, number: Formula) -> Formula:
         algebra = self.algebra
         inverse = algebra.share(self._size(number))
+        if number.is_weight:
+            return inverse
         is_negative = algebra.greater(algebra.zero, number)
         return algebra.select(is_negative, algebra.scaled(fmpq(-1), inverse), inverse)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum, auto
+from operator import attrgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -63,17 +64,14 @@ class Formula:
 
 # A sum with whole coefficients, in the order in which its formulas were made.
 Terms: TypeAlias = tuple[tuple[Formula, int], ...]
+by_age: Final = attrgetter("number")
 
 
 def collected(terms: Iterable[tuple[Formula, int]]) -> Terms:
     totals: dict[Formula, int] = {}
     for formula, coefficient in terms:
         totals[formula] = totals.get(formula, 0) + coefficient
-    return tuple(sorted((each for each in totals.items() if each[1]), key=_first_number))
-
-
-def _first_number(term: tuple[Formula, int]) -> int:
-    return term[0].number
+    return tuple([(each, totals[each]) for each in sorted(totals, key=by_age) if totals[each]])
 
 
 def infinities(terms: Terms) -> tuple[int, int]:
@@ -85,6 +83,8 @@ def infinities(terms: Terms) -> tuple[int, int]:
     return falls, rises
 
 
-def fewest(places: Iterable[int]) -> int:
+def fewest(places: list[int]) -> int:
     """The most telling of several sets of places, each of which covers the true ones."""
+    if 0 in places:
+        return 0
     return min(places, key=lambda each: (each & INSIDE, each.bit_count()))

@@ -24,6 +24,7 @@ from rsacheck.arithmetic.kernels import (
     up,
 )
 from rsacheck.arithmetic.primitive import Primitive
+from rsacheck.base.caching import cached_property
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import ROUNDING
@@ -48,12 +49,31 @@ class Remainder(NamedTuple):
 
 
 _NONE: Final = Remainder(0.0, 0.0)
+_WORK_WORTH_SCIPY = 10_000_000  # cells; its sums are quicker, but it is slow to import
 
 
-def _summing(owners: Array, count: int) -> Any:
-    from scipy.sparse import csr_array  # a browser has no SciPy, and builds no layer
+class _Summing:
+    """Adds each row of an array to its owner's row, in order."""
 
-    return csr_array((np.ones(len(owners)), (owners, np.arange(len(owners)))), (count, len(owners)))
+    _work = 0  # of all of them so far
+
+    def __init__(self, owners: Array, count: int) -> None:
+        self._owners, self._count = owners, count
+
+    @cached_property
+    def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        size = len(self._owners)
+        return csr_array((np.ones(size), (self._owners, np.arange(size))), (self._count, size))
+
+    def __call__(self, rows: Array) -> Array:
+        _Summing._work += rows.size
+        if _Summing._work > _WORK_WORTH_SCIPY:
+            return np.asarray(self._matrix @ rows)
+        width = rows.shape[1]
+        places = self._owners[:, None] * width + np.arange(width)
+        return np.bincount(places.ravel(), rows.ravel(), self._count * width).reshape(-1, width)
 
 
 class Layer(ABC):
@@ -64,8 +84,8 @@ class Layer(ABC):
         self.args, self.owners = self._edges(rows)
         self.weights = np.flatnonzero([each.is_weight for each in formulas])
         self.targets, places = np.unique(self.args, return_inverse=True)
-        self._to_targets = _summing(places, len(self.targets))
-        self._to_owners = _summing(self.owners, self.count)
+        self._to_targets = _Summing(places, len(self.targets))
+        self._to_owners = _Summing(self.owners, self.count)
 
     def _edges(self, rows: Sequence[Sequence[int]]) -> tuple[Array, Array]:
         return np.array(rows).T.ravel(), np.tile(np.arange(self.count), len(rows[0]))
@@ -74,11 +94,10 @@ class Layer(ABC):
         return args.reshape(-1, self.count, args.shape[1])
 
     def total(self, edges: Array) -> Array:
-        found: Array = self._to_owners @ edges
-        return found
+        return self._to_owners(edges)
 
     def pass_back(self, edges: Array, into: Array) -> None:
-        into[self.targets] += self._to_targets @ edges
+        into[self.targets] += self._to_targets(edges)
 
     @abstractmethod
     def value(self, args: Array, functions: Kernels) -> Array: ...
@@ -274,14 +293,16 @@ class LogSum(_VariadicLayer):
         if self.padded is None:
             largest = np.maximum.reduceat(args, self.starts)
         else:
-            largest = args[self.padded].max(0)
-        shifted = args - np.clip(largest, -1e200, 1e200)[self.owners]
+            largest = args.take(self.padded, 0).max(0)
+        shifted = args - np.clip(largest, -1e200, 1e200).take(self.owners, 0)
         return np.asarray(largest + functions.log(self.total(functions.exp(shifted))))
 
     def slopes(self, args: Array, value: Array, functions: Kernels) -> Array:
-        shares = np.where(args == -math.inf, 0, functions.exp(args - value[self.owners]))
+        shares = functions.exp(args - value.take(self.owners, 0))
+        shares[args == -math.inf] = 0
         # The rounding of a large value would keep them from adding up to 1.
-        return np.asarray(shares / np.fmax(self.total(shares), TINY)[self.owners])
+        shares /= np.fmax(self.total(shares), TINY).take(self.owners, 0)
+        return shares
 
     def bounds(self, low: Array, high: Array) -> tuple[Array, Array]:
         error = MARGIN + self.rounding

@@ -15,6 +15,7 @@ from rsacheck.engines.boxes.formulas import (
     Formula,
     FormulaKind,
     Terms,
+    by_age,
     collected,
     fewest,
     infinities,
@@ -163,8 +164,8 @@ class LogBuilder(FormulaBuilder):
         """The logarithm of a sum, given the summands' logarithms. Common terms are taken out."""
         first, *others = map(dict, summands)
         common = []
-        for each, n in first.items():
-            counts = [n, *(other.get(each, 0) for other in others)]
+        for each in set(first).intersection(*others):
+            counts = [first[each], *(other[each] for other in others)]
             if (min(counts) > 0 or max(counts) < 0) and not (each.falls | each.rises) & INSIDE:
                 common.append((each, min(counts, key=abs)))
         if not others:
@@ -173,14 +174,12 @@ class LogBuilder(FormulaBuilder):
             taken = [(each, -n) for each, n in common]
             summands = [collected((*terms, *taken)) for terms in summands]
         args = [*map(self.as_one, summands)]
-        found, is_new = self.made(
-            FormulaKind.LOG_SUM, tuple(sorted(args, key=lambda each: each.number))
-        )
+        found, is_new = self.made(FormulaKind.LOG_SUM, tuple(sorted(args, key=by_age)))
         if is_new:
-            found.falls = fewest(each.falls for each in args)
+            found.falls = fewest([each.falls for each in args])
             found.rises = infinities(tuple((each, 1) for each in args))[1]
             self._summands[found] = dict(zip(summands, args, strict=True))
-        return collected((*common, (found, 1)))
+        return collected((*common, (found, 1))) if common else ((found, 1),)
 
     def as_one(self, terms: Terms) -> Formula:
         """Sums the terms. A score and its normaliser become one step, known to be at most 0."""
@@ -203,7 +202,7 @@ class LogBuilder(FormulaBuilder):
         if have.get(divisor[0], 0) * divisor[1] <= 0:
             return terms
         score = tuple(each for each in terms if each != divisor)
-        if score not in summands:
+        if not (is_whole := score in summands):
             fitting = (
                 each
                 for each in (summands if len(summands) <= _LONGEST_SEARCHED else ())
@@ -219,6 +218,8 @@ class LogBuilder(FormulaBuilder):
             score = found
         share, _ = self.made(FormulaKind.LOG_SHARE, (summands[score], total))
         share.falls = summands[score].falls
+        if is_whole and have[divisor[0]] == divisor[1]:
+            return ((share, 1),)
         return collected((*terms, (share, 1), *((each, -n) for each, n in (divisor, *score))))
 
 

@@ -46,6 +46,8 @@ class Declined(Undecided):
 
 
 class Op(Enum):
+    __hash__ = object.__hash__  # an enum's own is written in Python, and steps are hashed often
+
     CONSTANT = auto()  # detail: the `Numbers`, and `Codes` into them
     INPUT = auto()  # detail: its name and axes
     MATCH = auto()  # 1 where the two `Codes` of its detail agree, else 0

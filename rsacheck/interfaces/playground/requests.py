@@ -21,7 +21,7 @@ from rsacheck.provers.results import ReportedError, Verdict
 
 TOO_LARGE = "This is too large for a browser."
 _NO_NETWORKS = "Neural models do not run in a browser."
-_NEEDS = {"scipy": "Fits need SciPy", "openpyxl": "Workbooks need openpyxl"}
+_NEEDS = {"scipy": "Posteriors and large fits need SciPy", "openpyxl": "Workbooks need openpyxl"}
 _AT_A_LIMIT = re.compile(r"--limit \w+=N")
 
 

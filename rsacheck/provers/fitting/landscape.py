@@ -10,18 +10,18 @@ from flint import fmpq
 
 from rsacheck.engines.boxes.pieces import Sides, ends_of
 from rsacheck.engines.graph.axes import Array
+from rsacheck.provers.fitting.climbing import MOST_IN_STEP
 from rsacheck.provers.fitting.evaluators import Evaluator, checked_tape, in_arrays
 from rsacheck.provers.fitting.problem import Problem
 
 _EDGE = 1e-9  # of a range, kept clear of an end: the slope there is often undefined
 _USUAL_SIZES = (1, 10, 100)  # of a parameter, however wide its range
 _PROBES = 32
-_MOST_ON_A_TAPE = 12
 
 
 def suits_a_tape(problem: Problem) -> bool:
     """With many parameters few cells are alike, and so arrays are quicker to build and to run."""
-    return len(problem.sides) <= _MOST_ON_A_TAPE
+    return len(problem.sides) <= MOST_IN_STEP
 
 
 class Landscape:

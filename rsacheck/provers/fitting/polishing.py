@@ -6,7 +6,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from rsacheck.engines.graph.axes import Array
 from rsacheck.provers.fitting.climbing import climb
@@ -83,6 +82,7 @@ def _by_newton(landscape: Landscape, summit: Summit) -> tuple[Summit, bool]:
 
 def _by_simplex(landscape: Landscape, summit: Summit) -> Summit:
     """Nelder and Mead's method needs no slope, so it can follow a crease."""
+    from scipy.optimize import minimize
 
     def loss(shares: Array) -> float:
         value = float(landscape.values(shares[:, None])[0])

@@ -143,13 +143,21 @@ def fit_scenes(
     if store or options.posterior or not problems[1:]:
         found = [*map(fitted, range(len(problems)))]
     else:
-        found = []
-        for number, each in enumerate(in_forks(unless_refused, len(problems))):
-            options.progress("fitting", number + 1, len(names))
-            found.append(each or fitted(number))
+        # The longest go first, so that no core is left with one at the end.
+        order = sorted(range(len(problems)), key=lambda number: -_work_of(problems[number]))
+        done: dict[int, SceneFit | None] = {}
+        results = in_forks(lambda place: unless_refused(order[place]), len(order))
+        for number, each in zip(order, results, strict=True):
+            done[number] = each
+            options.progress("fitting", len(done), len(names))
+        found = [done[number] or fitted(number) for number in range(len(problems))]
     found = compared(ladder, found)
     found = with_predictions(ladder, found) if options.predictions else found
     return found if options.by is None else beside_people(ladder, found, options.by)
+
+
+def _work_of(problem: Problem) -> int:
+    return len(problem.cases) * len(problem.sides)
 
 
 def compared(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit]:
