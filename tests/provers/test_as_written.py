@@ -287,3 +287,24 @@ def test_options_and_outputs_are_refused_before_the_work(write, cli, tmp_path):
 @pytest.mark.parametrize("values", ["1, 1.0", "0.5, 1/2", "2, 2"])
 def test_one_value_in_two_spellings_is_no_choice(values):
     assert_refused(result("aic > 0", STUDY | {"fit": [f"alpha in [{values}]"]}), "repeated")
+
+
+def test_attribute_words_are_utterances_unless_those_are_listed():
+    worlds = {"ann": {"job": "cook", "height": 180}, "bo": {"job": "cook", "height": 160}}
+    scene = {"worlds": worlds, "lexicon": {"tall": ["ann"], "person": ["ann", "bo"]}}
+    assert result("S1(tall | ann) == 1/2", scene).ok
+    assert result("S1(tall | ann) == 2/3", scene | {"utterances": ["tall", "person"]}).ok
+
+
+def test_variants_of_one_base_keep_their_own_domains():
+    base = {"parameters": {"n": 2, "k": 1}, "worlds": "range(1, n)", "lexicon": {"any": 1}}
+    scenes = {
+        "a": base,
+        "b": {"extends": "a", "parameters": {"k": 5}},
+        "c": {"extends": "a", "parameters": {"n": 3}},
+        "d": {"extends": "a", "worlds": "range(1, 2 * n)"},
+        "e": {"extends": "d", "parameters": {"n": 3}},
+    }
+    sizes = {"a": 2, "b": 2, "c": 3, "d": 4, "e": 6}
+    claims = [f"{name}.L0(1 | any) == 1/{size}" for name, size in sizes.items()]
+    assert result([*claims, "a.k == 1", "b.k == 5"], None, scenes).verdict == "proved"

@@ -9,7 +9,7 @@ from dataclasses import field
 
 from rsacheck.base.caching import by_identity, cached_property
 from rsacheck.base.values.domains import Domain
-from rsacheck.base.values.identity import Members, marked
+from rsacheck.base.values.identity import Members, cache_key, marked
 from rsacheck.base.values.kinds import Value
 from rsacheck.base.values.texts import tokens
 from rsacheck.engines.evaluation.library import Library
@@ -55,6 +55,12 @@ class ReadyScene:
         scene = copy.copy(self)
         scene.defaults, scene.shapes = self.defaults | values, dict(self.shapes)
         return scene
+
+    def has_the_domains_of(self, other: ReadyScene) -> bool:
+        def shaped(scene: ReadyScene) -> list[tuple[str, Hashable]]:
+            return [(name, cache_key(scene.defaults.get(name, ()))) for name in scene.shaping]
+
+        return self.spec.has_the_entries_of(other.spec) and shaped(self) == shaped(other)
 
     def forget_other_shapes(self) -> None:
         """Drops every shape but those of the scene's own parameters, which come first."""

@@ -14,7 +14,7 @@ from rsacheck.files.reading.disk import DiskCopy
 from rsacheck.files.reading.files import files_asked_for, read_source
 from rsacheck.files.reading.quantifiers import read_quantifier
 from rsacheck.files.reading.scene_bounds import read_for_scenes
-from rsacheck.files.reading.scenes import read_scene, sharing_tables
+from rsacheck.files.reading.scenes import read_scene, sharing_parts
 from rsacheck.language.model.findings import (
     FEWEST_DRAWS,
     FINDING_KEYS,
@@ -103,7 +103,7 @@ def read_findings_file(
     file.optional = "optional" in keys and shapes.truth_value(keys["optional"], "optional")
     siblings = {name.text: node for name, node in shapes.named(keys.get("scenes"), "scenes")}
     main = {MAIN: keys["scene"]} if "scene" in keys else {}
-    with files_asked_for() as file.inputs, disk.recording(), sharing_tables():
+    with files_asked_for() as file.inputs, disk.recording(), sharing_parts():
         for key, node in {**main, **siblings}.items():
             try:
                 file.scenes[key] = read_scene(node, siblings, ((id(node),),))

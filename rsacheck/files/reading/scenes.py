@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from rsacheck.base.errors import InputError, Located, did_you_mean
 from rsacheck.base.values.identity import marked
@@ -34,17 +35,27 @@ from rsacheck.language.syntax.tree import Syntax
 from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode, read_yaml
 from rsacheck.limits import NESTING, limits, past_limit
 
-_tables: ContextVar[dict[Hashable, DataTable] | None] = ContextVar("tables", default=None)
+_Part = TypeVar("_Part")
+_shared: ContextVar[dict[Hashable, Any] | None] = ContextVar("shared", default=None)
 
 
 @contextmanager
-def sharing_tables() -> Iterator[None]:
-    """Meanwhile each `data` entry is read once, however many scenes extend its own."""
-    token = _tables.set({})
+def sharing_parts() -> Iterator[None]:
+    """Meanwhile each base and `data` entry is read once, however many scenes extend it."""
+    token = _shared.set({})
     try:
         yield
     finally:
-        _tables.reset(token)
+        _shared.reset(token)
+
+
+def _once(key: Hashable, read: Callable[[], _Part]) -> _Part:
+    if (known := _shared.get()) is None:
+        return read()
+    if key not in known:
+        known[key] = read()
+    found: _Part = known[key]
+    return found
 
 
 @cache
@@ -67,7 +78,9 @@ def read_scene(
         raise InputError("this scene is empty", node, "give it worlds and a lexicon")
     base = standard_scene()
     if "extends" in keys:
-        base = _named_scene(shapes.scalar(keys["extends"], "extends"), siblings, (*chain, node))
+        name = shapes.scalar(keys["extends"], "extends")
+        key = name.source.name, name.text, name.text in siblings
+        base = _once(key, lambda: _named_scene(name, siblings, (*chain, node)))
     return extended(base, migrated(_own_entries(keys, node, base.trial), base, node))
 
 
@@ -174,12 +187,8 @@ def _add_named_entries(spec: SceneSpec, keys: dict[str, YamlNode], trial: str | 
 def _data(name: Scalar, node: YamlNode) -> DataTable:
     from rsacheck.files.reading.tables.entry import read_data
 
-    if (known := _tables.get()) is None:
-        return read_data(node)
     place = name.source.name, name.line, name.column, node.line, node.column
-    if place not in known:
-        known[place] = read_data(node)
-    return known[place]
+    return _once(place, lambda: read_data(node))
 
 
 def _computed_list(node: YamlNode, trial: str | None) -> Syntax | None:

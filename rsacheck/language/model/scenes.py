@@ -258,5 +258,16 @@ class SceneSpec:
         """All domains but the worlds and the utterances, which `for_scenes` replaces."""
         return {n: each for n, each in self.domains.items() if n not in ("worlds", "utterances")}
 
+    def has_the_entries_of(self, other: SceneSpec) -> bool:
+        """Whether the two differ at most in parameters' values, `fit`, `compare` and notes."""
+        return self._entries == other._entries
+
+    @property
+    def _entries(self) -> tuple[object, ...]:
+        named = (self.domains, self.lexicon, self.definitions, self.data, self.language_models)
+        single = (self.prior, self.cost, self.for_each, self.observe, self.weight, self.folds)
+        by_name = [[(name, id(entry)) for name, entry in each.items()] for each in named]
+        return set(self.settable), by_name, [*map(id, single)]
+
     def is_domain(self, name: str) -> bool:
         return name in self.domains or name in BUILT_IN_DOMAINS

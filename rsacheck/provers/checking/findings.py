@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, assert_never
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from rsacheck.provers.fitting.store import Fits, FittedScenes
 
 _EVIDENCE_SECONDS = 10
+_MOST_SCENES_COMPARED = 20  # for domains to share, lest the time grow with the square
 
 
 class FileChecker:
@@ -76,13 +77,20 @@ class FileChecker:
 
     @cached_property
     def scenes(self) -> dict[str, ReadyScene | InputError | LimitReached]:
-        return {key: self._scene(key) for key in self.programs}
+        return self._scenes(self.programs)
 
-    def _scene(self, key: str) -> ReadyScene | InputError | LimitReached:
-        program = self.programs[key]
+    def _scenes(self, keys: Iterable[str]) -> dict[str, ReadyScene | InputError | LimitReached]:
+        found: dict[str, ReadyScene | InputError | LimitReached] = {}
+        for key in keys:
+            found[key] = self._scene(key, [e for e in found.values() if isinstance(e, ReadyScene)])
+        return found
+
+    def _scene(self, key: str, others: list[ReadyScene]) -> ReadyScene | InputError | LimitReached:
+        if isinstance(program := self.programs[key], InputError):
+            return program
         try:
             with clock.running():
-                return program if isinstance(program, InputError) else checked_scene(program)
+                return checked_scene(program, others[-_MOST_SCENES_COMPARED:])
         except InputError as error:
             return error
         except LimitReached as limit:
@@ -107,8 +115,8 @@ class FileChecker:
     def whole_ladder(self, keys: Sequence[str] | None = None) -> Ladder:
         """A ladder of all the scenes, or just of these. It raises the error of any."""
         scenes = {}
-        for key in keys or self.programs:
-            if not isinstance(scene := self._scene(key) if keys else self.scenes[key], ReadyScene):
+        for key, scene in (self._scenes(keys) if keys else self.scenes).items():
+            if not isinstance(scene, ReadyScene):
                 raise scene
             scenes[key] = scene
         return Ladder(scenes) if keys else self._ladder

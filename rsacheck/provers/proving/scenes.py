@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.engines.evaluation import checks
 from rsacheck.engines.evaluation.library import Library
@@ -13,10 +15,17 @@ from rsacheck.language.resolution.program import Program
 from rsacheck.provers.proving.ladder import Ladder
 
 
-def checked_scene(program: Program) -> ReadyScene:
-    """Resolve a scene, evaluate its domains, and refuse any name that it does not have."""
+def checked_scene(program: Program, others: Iterable[ReadyScene] = ()) -> ReadyScene:
+    """Resolve a scene, evaluate its domains, and refuse any name that it does not have.
+
+    It takes over the domains of another that differs only in its parameters, if there is one.
+    """
     spec, written = program.spec, program.as_written
     scene, specs = ReadyScene(spec, Library(program)), program.scope.specs
+    for other in others:
+        if scene.has_the_domains_of(other):
+            scene.shapes = dict(other.shapes)
+            break
     literal = vocabulary.literal_names(program)
     vocabulary.check_own_names(spec, dict.fromkeys(spec.lexicon, "word"))
     try:
