@@ -148,7 +148,7 @@ def _plain(op: Op, node: Node, args: Sequence[Bounds]) -> Bounds:
             left_out = is_left_out(first.cells, node)
             return first.moved(lambda array: np.where(left_out, 0, array))
         case Op.UNUSUAL:
-            return Bounds(is_left_out(first.cells, node).astype(float))
+            return Bounds(np.asarray(is_left_out(first.cells, node), float))
         case Op.SUM:
             count = math.prod(first.cells.shape[place] for place in places(node))
             if count == first.cells.size >= _FEWEST_IN_PAIRS and not node.axes:

@@ -24,7 +24,8 @@ _FEWEST_FOR_EINSUM, _MOST_FOR_EINSUM = 2_000, 100_000
 _FEWEST_IN_A_ROW = 200
 
 
-def _operation(op: Op, node: Node) -> Callable[..., Array]:
+def operation(op: Op, node: Node) -> Callable[..., Array]:
+    """Machine code is written from these too, so one that goes cell by cell makes no array."""
     match op:
         case Op.ADD | Op.MULTIPLY | Op.LARGER:
             pair: Any = {Op.ADD: add, Op.MULTIPLY: mul, Op.LARGER: np.maximum}[op]
@@ -58,7 +59,7 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
             return np.where
         case Op.WEIGHT:
             is_known = node.detail or node.args[0].is_weight
-            return np.asarray if is_known else lambda x: x + 0 * np.sqrt(x)
+            return _itself if is_known else lambda x: x + 0 * np.sqrt(x)
         case Op.DEFINED:
             return lambda x: np.where(np.isnan(x), np.nan, 1)
         case Op.FINITE:
@@ -77,6 +78,10 @@ def _operation(op: Op, node: Node) -> Callable[..., Array]:
         case Op.CONSTANT | Op.INPUT | Op.MATCH | Op.GATHER | Op.STACK | Op.SEGMENTS:
             raise AssertionError("this step only moves numbers")
     assert_never(op)
+
+
+def _itself(cells: Array) -> Array:
+    return cells
 
 
 def _by_einsum(node: Node) -> Callable[..., Array]:
@@ -106,7 +111,7 @@ def _primitive(primitive: Primitive, *args: Array) -> Array:
 def _power(base: Array, exponent: Array) -> Array:
     """A power that, unlike NumPy's, is NaN for a negative base, an infinite result or NaN."""
     result = np.power(base, exponent)
-    return np.asarray(result + 0 * (result + np.sqrt(base) + exponent))
+    return cast(Array, result + 0 * (result + np.sqrt(base) + exponent))
 
 
 def _midpoints(bounds: Bounds) -> Array:
@@ -139,7 +144,7 @@ class _Floats(Runner[Array]):
         return change(parts)
 
     def apply(self, op: Op, node: Node, args: Sequence[Array]) -> Array:
-        return _operation(op, node)(*args)
+        return np.asarray(operation(op, node)(*args))
 
     def add_runs(
         self, node: Node, entries: Array, place: int, starts: Array, lengths: Array
@@ -156,15 +161,16 @@ class StraightLine:
         self._last_read: dict[int, int] = {}  # by slot, the number of a step
         self._inputs: dict[str, int] = {}
         self._large, self._is_large = set[int](), False
-        self.slots: dict[Hashable, int] = {}
+        self._slots: dict[Hashable, int] = {}
         for root in roots:
-            for each in in_order(root, cast(Container[Node], self.slots)):
+            for each in in_order(root, cast(Container[Node], self._slots)):
                 if each.varies:
                     self._is_large = size_of(each.space) > _FEWEST_FOR_EINSUM
-                    self.slots[each] = self._add(each)
+                    self._slots[each] = self._add(each)
             self._slot(root)
+        self._roots = [self._slots[each] for each in roots]
         # Memory that is freed early is used again while it is still in the cache.
-        kept = {-1, *(self.slots[each] for each in roots)}
+        kept = {-1, *self._roots}
         for slot, step in self._last_read.items():
             if slot not in kept and self._start[slot] is None and slot in self._large:
                 self._steps[step][-1].append(slot)
@@ -182,13 +188,13 @@ class StraightLine:
     def _slot(self, node: Node, space: Axes | None = None) -> int:
         """Where a step's cells are, with a place for each axis of the space if one is given."""
         key = node if space is None or space == node.axes else (node, space)
-        if key not in self.slots:
+        if key not in self._slots:
             subscript = () if key is node else spreader(node.axes, space)
             if node.varies:
-                self.slots[key] = self._then(itemgetter(subscript), self.slots[node])
+                self._slots[key] = self._then(itemgetter(subscript), self._slots[node])
             else:
-                self.slots[key] = self._holding(self._fixed(node)[subscript])
-        return self.slots[key]
+                self._slots[key] = self._holding(self._fixed(node)[subscript])
+        return self._slots[key]
 
     def _add(self, node: Node) -> int:
         op = node.op
@@ -199,22 +205,22 @@ class StraightLine:
             return self._then(gatherer(node.args[0].axes, node.detail), source)
         if op is Op.SEGMENTS:
             return self._then(_segmenter(node), source)
-        operation = _stacker(node) if op is Op.STACK else _operation(op, node)
-        if operation is np.asarray:
+        compute = _stacker(node) if op is Op.STACK else operation(op, node)
+        if compute is _itself:
             return source
         args = []
         for arg in node.args:  # NumPy lines up the last axes by itself
             lines_up = node.space[len(node.space) - len(arg.axes) :] == arg.axes
             args.append(self._slot(arg, None if lines_up and op is not Op.CONTRACT else node.space))
         if len(args) <= 2:
-            return self._then(operation, *args)
+            return self._then(compute, *args)
         if op in (Op.ADD, Op.MULTIPLY):
             return reduce(partial(self._then, add if op is Op.ADD else mul), args)
         self._last_read |= dict.fromkeys(args, len(self._steps))
-        return self._then(lambda slots: operation(*map(slots.__getitem__, args)), -1)
+        return self._then(lambda slots: compute(*map(slots.__getitem__, args)), -1)
 
     def run(self, inputs: Mapping[str, Array]) -> list[Any]:
-        """The cells of the roots, by slot."""
+        """The cells of each root."""
         slots = [*self._start, None]
         slots[-1] = slots
         for name, slot in self._inputs.items():
@@ -227,7 +233,7 @@ class StraightLine:
             for slot in spent:
                 slots[slot] = None
         slots[-1] = None  # a circle would keep the arrays until the collector came
-        return slots
+        return [slots[each] for each in self._roots]
 
 
 def _segmenter(node: Node) -> Callable[[Array], Array]:
@@ -293,7 +299,7 @@ class FloatProgram:
         if self.fits:
             with suppress(FloatingPointError), raising():
                 if self.line:
-                    return np.asarray(self.line.run(inputs)[self.line.slots[self.root]])
+                    return np.asarray(self.line.run(inputs)[0])
                 return self._in_floats(inputs).run(self.root)
         wide = Bounded({name: Bounds(cells) for name, cells in inputs.items()})
         wide.stored = self.fixed.copy()

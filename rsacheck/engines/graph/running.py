@@ -9,7 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
@@ -216,8 +216,8 @@ def places(node: Node) -> tuple[int, ...]:
 def is_left_out(cells: Array, node: Node) -> Array:
     """The cells that a `FINITE` step makes 0, or an `UNUSUAL` one 1."""
     if node.op is Op.FINITE:
-        return np.asarray(~np.isfinite(cells) if node.detail else np.isinf(cells))
-    return np.asarray(np.isnan(cells) if node.detail == "nan" else cells == float(node.detail))
+        return ~np.isfinite(cells) if node.detail else np.isinf(cells)
+    return cast(Array, np.isnan(cells) if node.detail == "nan" else cells == float(node.detail))
 
 
 def _last_uses(order: Sequence[Node]) -> dict[Node, list[Node]]:

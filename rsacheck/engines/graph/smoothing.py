@@ -11,7 +11,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, reduce
-from typing import Any, assert_never
+from operator import call
+from typing import Any, Protocol, assert_never
 
 import numpy as np
 
@@ -232,6 +233,10 @@ class _Rebuilder:
         return build.add(build.log(self._positive(old)), infinite)
 
 
+class _Line(Protocol):
+    def run(self, inputs: Mapping[str, Array]) -> list[Any]: ...
+
+
 class _Smooth:
     def __init__(self, root: Node, inputs: Sequence[Node], cells: Callable[[Node], Array]) -> None:
         if not np.isfinite(cells(root)) or any(e.size > LARGEST_STORED for e in in_order(root)):
@@ -247,23 +252,25 @@ class _Smooth:
         value, watched = rebuilder.safe(root), dict[Node, Node]()
         while missing := [each for each in rebuilder.checks if each not in watched]:
             watched |= {each: rebuilder.safe(each) for each in missing}
-        slopes = gradient(value, inputs)
-        self.forward = StraightLine([value, *watched.values()], fixed)
-        self.both = StraightLine([value, *watched.values(), *slopes], fixed)
-        self.value, self.slopes = self.both.slots[value], [self.both.slots[e] for e in slopes]
-        self.checks = [
-            (self.both.slots[new], _checker(rebuilder.checks[old], old, new))
-            for old, new in watched.items()
-            if new.varies
-        ]
+        watched = {old: new for old, new in watched.items() if new.varies}
+        self._checks = [_checker(rebuilder.checks[old], old, new) for old, new in watched.items()]
+        self._fixed, self._roots = fixed, [value, *watched.values(), *gradient(value, inputs)]
+        self._forward: _Line = StraightLine(self._roots[: 1 + len(watched)], fixed)
+        self._both: _Line = StraightLine(self._roots, fixed)
+
+    def compile(self) -> None:
+        from rsacheck.engines.graph.native.line import NativeLine
+
+        if not isinstance(self._both, NativeLine):
+            self._both = self._forward = NativeLine(self._roots, self._fixed)
 
     def run(self, inputs: Mapping[str, Array], with_slopes: bool) -> tuple[float, list[Any]] | None:
         with np.errstate(all="ignore"):
-            slots = (self.both if with_slopes else self.forward).run(inputs)
-            value, slopes = float(slots[self.value]), [slots[e] for e in self.slopes if with_slopes]
-            holds = abs(value) < _LARGEST and all(holds(slots[at]) for at, holds in self.checks)
+            value, *others = (self._both if with_slopes else self._forward).run(inputs)
+            slopes = others[len(self._checks) :] if with_slopes else []
+            holds = abs(value) < _LARGEST and all(map(call, self._checks, others))
             is_finite = holds and math.isfinite(sum(np.add.reduce(each, None) for each in slopes))
-        return (value, slopes) if is_finite else None
+        return (float(value), slopes) if is_finite else None
 
 
 def _checker(signs: Array, old: Node, new: Node) -> Callable[[Any], Any]:
@@ -285,7 +292,13 @@ class SmoothProgram:
         self.root, self.inputs, self.careful = root, inputs, FloatProgram(root, is_lenient)
         self._is_lenient = is_lenient
         self._smooth: _Smooth | None = None
-        self._traces, self._misses = 0, _MISSES_BEFORE_A_TRACE
+        self._traces, self._misses, self._is_compiled = 0, _MISSES_BEFORE_A_TRACE, False
+
+    def compile(self) -> None:
+        """Runs as machine code from now on, which needs llvmlite. Each run reuses its slopes."""
+        self._is_compiled = True
+        if self._smooth:
+            self._smooth.compile()
 
     @cached_property
     def _careful_slopes(self) -> FloatProgram:
@@ -317,6 +330,8 @@ class SmoothProgram:
                 )
             if self._smooth and (found := self._smooth.run(inputs, with_slopes)):
                 if math.isclose(found[0], value, rel_tol=1e-7, abs_tol=1e-9):
+                    if self._is_compiled:
+                        self._smooth.compile()
                     return found
                 self._smooth = None
         if not with_slopes:

@@ -133,6 +133,11 @@ class Density:
         is_usable = math.isfinite(value) and not (with_slopes and math.isnan(slopes.sum()))
         return (value, slopes) if is_usable else (-math.inf, np.zeros(self.size))
 
+    def compile(self, start: Array) -> None:
+        """Readies it for many calls, of which this point is typical."""
+        self(start)
+        self._program.compile()
+
     def from_box(self, point: Array) -> Array:
         """The coordinates of a point of the box, if every parameter is bounded."""
         found, space = np.empty(self.size), self.problem.space

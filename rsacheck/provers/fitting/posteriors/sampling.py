@@ -26,10 +26,11 @@ _NEGLIGIBLE = 12  # in nats, of the mass round a peak
 
 
 def require_extra(purpose: str) -> Any:
-    """ArviZ, once it and nutpie are known to load."""
+    """ArviZ, once the whole extra is known to load."""
     try:
         with quietly():
             import arviz
+            import llvmlite  # noqa: F401
             import nutpie  # noqa: F401
     except ImportError:
         hint = 'in rsacheck\'s folder, run: pip install ".[bayes]"'
@@ -193,6 +194,7 @@ def _starts(density: Density, peaks: Sequence[_Peak]) -> list[Array]:
 
 def _sampled(density: Density, starts: Sequence[Array], count: int, acceptance: float) -> Sample:
     arviz, length = require_extra("this posterior"), -(-count // CHAINS)
+    density.compile(starts[0])
     chains = []
     for each in in_forks(lambda i: _chain(density, starts[i], length, i + 1, acceptance), CHAINS):
         chains.append(each)

@@ -1,0 +1,1 @@
+"""A graph as machine code, for the sampler, which asks for many thousand gradients. No proof."""
