@@ -16,6 +16,7 @@ from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Tog
 from rsacheck.engines.evaluation.shortcuts import narrowing, supports
 from rsacheck.engines.evaluation.shortcuts.at_once import at_once
 from rsacheck.engines.evaluation.shortcuts.by_paths import by_paths
+from rsacheck.engines.evaluation.shortcuts.matching import matching
 from rsacheck.engines.evaluation.tautologies import by_signs
 from rsacheck.engines.evaluation.unlisted import counting, lazily, may_be_unlisted, searching
 from rsacheck.engines.evaluation.vacuity import watched
@@ -199,9 +200,12 @@ class Compiler:
         tick = clock.check
         domain = None if self.in_claim else supports.domain_of_loop(loop.items)
         gate = loop.conditions[0] if loop.conditions else summand
-        if domain and gate and not others:
-            support = supports.Finder(self, loop.variables[0], domain).support(gate)
-            source = narrowing.narrowing(source, support, domain) if support else source
+        if gate and not others:
+            [variable] = loop.variables
+            if domain and (support := supports.Finder(self, variable, domain).support(gate)):
+                source = narrowing.narrowing(source, support, domain)
+            else:
+                source = matching(self, source, variable, loop.conditions or [gate])
 
         def passes(frame: Frame) -> Iterator[Value]:
             items = source(frame)

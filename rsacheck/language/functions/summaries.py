@@ -33,7 +33,11 @@ def all_(numbers: Arithmetic, items: Iterable[Value]) -> Truth:
     return logic.settle(numbers, items, False)
 
 
-@built_in(fold=Fold(vacuous_if_empty=True, check_item=logic.truth), order=Order.IGNORED, lean="any")
+@built_in(
+    fold=Fold(vacuous_if_empty=True, ignores_zeros=True, check_item=logic.truth),
+    order=Order.IGNORED,
+    lean="any",
+)
 def any_(numbers: Arithmetic, items: Iterable[Value]) -> Truth:
     return logic.settle(numbers, items, True)
 
