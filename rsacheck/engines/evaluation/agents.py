@@ -132,7 +132,8 @@ class Agent:
         for kind, domain in places:
             if kind is not OutcomeSlot.SUMMED:
                 choices.append(domain.members if kind is OutcomeSlot.OPEN else (next(values),))
-        row: Row = {key: table[key] for key in itertools.product(*choices) if key in table}
+        keys = [*itertools.product(*choices)]
+        row: Row = {key: p for key in keys if (p := table.get(key)) is not None}
         if fixed and table:
             row = normalised(self.model.numbers, row)
             if not row:
@@ -143,7 +144,7 @@ class Agent:
                 self.model.engine.stack.read_empty(self.describe(givens, outcomes))
         opened = [domain.members for kind, domain in places if kind is OutcomeSlot.OPEN]
         outcomes_open = opened[0] if len(opened) == 1 else tuple(itertools.product(*opened))
-        probabilities = tuple(row.get(key, 0) for key in itertools.product(*choices))
+        probabilities = tuple(row.get(key, 0) for key in keys)
         return Distribution(outcomes_open, probabilities)
 
     def _marginal(

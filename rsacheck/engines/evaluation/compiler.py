@@ -14,7 +14,7 @@ from rsacheck.base.values.printing import brief
 from rsacheck.engines.evaluation import calculus, calls, lookups, operators
 from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together, located
 from rsacheck.engines.evaluation.shortcuts import narrowing, supports
-from rsacheck.engines.evaluation.shortcuts.at_once import at_once
+from rsacheck.engines.evaluation.shortcuts.at_once import at_once, is_over_a_list
 from rsacheck.engines.evaluation.shortcuts.by_paths import by_paths
 from rsacheck.engines.evaluation.shortcuts.matching import matching
 from rsacheck.engines.evaluation.tautologies import by_signs
@@ -96,7 +96,7 @@ class Compiler:
                 code = self._fold(term, fold) if fold else calls.built_in(self, term)
                 if terms.arguments_of(term, "count") and may_be_unlisted(term.arguments[0]):
                     return counting(lazily(self, term.arguments[0]), code)
-                is_loop = any(isinstance(each, terms.Comprehension) for each in term.arguments)
+                is_loop = is_over_a_list(term)
                 return by_paths(self, term, at_once(self, term, code)) if is_loop else code
             case terms.Levelled():
                 return calls.levelled(self, term)

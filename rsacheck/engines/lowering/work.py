@@ -18,6 +18,7 @@ from rsacheck.engines.evaluation.paths import takes_paths
 from rsacheck.engines.evaluation.setting import Setting
 from rsacheck.engines.evaluation.trials import trials_of
 from rsacheck.engines.lowering import facts
+from rsacheck.language.functions.distributions import WEIGHTED
 from rsacheck.language.model.scenes import Table
 from rsacheck.language.resolution import dependencies, terms
 from rsacheck.language.resolution.terms import Function, Term
@@ -53,7 +54,11 @@ class Work:
         if term not in self._loops:
             extra = sum(self.loops(child, depth) - 1 for child in terms.children(term))
             if isinstance(term, terms.Comprehension):
-                extra = (extra + 1) * math.prod(self._length(loop.items) for loop in term.loops)
+                once = self.loops(term.loops[0].items, depth) - 1
+                length = math.prod(self._length(loop.items) for loop in term.loops)
+                extra = once + (extra - once + 1) * length
+            elif terms.is_whole_row(term):
+                extra += self._length(term) - 1
             elif isinstance(term, terms.At) and any(
                 scene.spec.trial in term.settings for scene in self.model.engine.scenes.values()
             ):
@@ -73,6 +78,12 @@ class Work:
         with suppress(InputError, Undecided):
             if isinstance(items, terms.DomainRead):
                 return _size(self._peer(items.scene), items)
+            if isinstance(items, terms.AgentRead):
+                pairs = zip(items.pattern, items.scene.function(items.name).domains, strict=False)
+                opened = (domain for slot, domain in pairs if slot is terms.OutcomeSlot.OPEN)
+                return math.prod(_size(self._peer(items.scene), each) for each in opened)
+            if isinstance(items, terms.BuiltInCall) and items.function is WEIGHTED:
+                return self._length(items.arguments[0])
             if isinstance(items, terms.Data):
                 return len(items.scene.spec.data[items.name].value)  # type: ignore[arg-type]
             if terms.arguments_of(items, "completions"):

@@ -434,6 +434,11 @@ def is_variable(term: Term, variable: Variable) -> bool:
     return isinstance(term, Local) and term.variable is variable
 
 
+def is_whole_row(term: Term) -> bool:
+    """Whether it reads an agent with an outcome left open, as `L1(* | u)` does."""
+    return isinstance(term, AgentRead) and OutcomeSlot.OPEN in term.pattern
+
+
 def arguments_of(term: Term, function: str) -> tuple[Term, ...]:
     """The arguments, if the term calls that built-in function with none named; or else ()."""
     is_call = isinstance(term, BuiltInCall) and term.function.name == function and not term.keywords

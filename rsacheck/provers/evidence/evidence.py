@@ -153,7 +153,8 @@ class Evidence:
             is_own = isinstance(child, terms.AgentRead | terms.LanguageModelRead | terms.At)
             if is_own or (isinstance(child, terms.DefinitionCall) and child.arguments):
                 with suppress(InputError, Undecided):  # the claim may have stopped before it
-                    self._note(child, view, view.value(child), 3)
+                    if not view.is_too_long(child):
+                        self._note(child, view, view.value(child), 3)
             else:
                 self._note_calls_within(child, view)
 

@@ -9,6 +9,7 @@ from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import Undecided
 from rsacheck.base.values.kinds import Value, is_exact
 from rsacheck.base.values.printing import brief
+from rsacheck.engines.lowering.work import Work
 from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution import terms
@@ -17,6 +18,7 @@ from rsacheck.provers.evidence import sharpening
 from rsacheck.provers.proving.ladder import Ladder
 
 _FEWEST_BITS_SHOWN = 14  # the verdict stands, so a large model is not run again for a fifth digit
+_LONGEST_ROW = 10_000
 
 
 @by_identity
@@ -32,6 +34,14 @@ class Viewpoint:
     def value(self, term: Term, bits: int = sharpening.USUAL_BITS) -> Value:
         where = self.ladder, term, self.settings, self.bindings
         return sharpening.evaluate(*where, bits=bits, fewest_bits=_FEWEST_BITS_SHOWN)
+
+    def is_too_long(self, term: Term) -> bool:
+        """Whether it is a row of so many outcomes that nobody would read them."""
+        if not terms.is_whole_row(term):
+            return False
+        return (
+            self.ladder.climb(lambda model: Work(model).loops(term), self.settings) > _LONGEST_ROW
+        )
 
     def exact(self, term: Term) -> Value:
         value = self.value(term)
