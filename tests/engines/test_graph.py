@@ -35,10 +35,13 @@ from rsacheck.arithmetic import series
 from rsacheck.arithmetic.balls import Balls
 from rsacheck.arithmetic.precision import precision
 from rsacheck.arithmetic.primitives.normal_cdf import scaled_mills_ratio
+from rsacheck.engines.evaluation.agents import Agent
 from rsacheck.engines.evaluation.model import Engine
-from rsacheck.engines.graph import bounded, groups
+from rsacheck.engines.graph import bounded, groups, transcendental
+from rsacheck.engines.graph.axes import Axis
 from rsacheck.engines.graph.bounds import Bounds
 from rsacheck.engines.graph.contraction import contract
+from rsacheck.engines.graph.nodes import Op, node
 from rsacheck.engines.lowering.tables import Tables
 from rsacheck.limits import raised
 from rsacheck.provers.proving import scene_search
@@ -424,3 +427,45 @@ def test_a_factor_of_zeros_keeps_undefined_cells(is_swapped):
     weights[3, 7] = np.nan
     found = contract(*[weights, zeros][:: -1 if is_swapped else 1], (1,))
     np.testing.assert_array_equal(found, (weights * zeros).sum(1))
+
+
+@pytest.mark.parametrize("rows", [30, 1])
+@pytest.mark.parametrize("signs", [[-1], [-1, 1]])
+def test_a_product_of_matrices_holds_the_worst_case(rows, signs):
+    chance, (i, k, j) = np.random.default_rng(0), (Axis(size, 0) for size in (20, 30, 40))
+    x, y = (
+        node(Op.INPUT, detail=each) for each in (("x", (i, k)[: 1 + (rows > 1)]), ("y", (k, j)))
+    )
+    weights = chance.random((20, rows))
+    logs, radii = chance.random((30, 40)) * chance.choice(signs, 40), chance.uniform(1, 9, (30, 40))
+    given = {"x": Bounds(weights.squeeze(), 1e-6), "y": Bounds(logs, 0.0, radii * 1e-6)}
+    found = bounded.Bounded(given).run(node(Op.CONTRACT, x, y, detail=(k,)))
+    worst = (
+        np.broadcast_to(weights, (20, 30)) * math.exp(1e-6) @ (logs + np.sign(logs) * radii * 1e-6)
+    )
+    assert (np.abs(worst - found.cells) <= found.radius).all()
+    assert (found.radius < 5 * np.abs(worst - found.cells)).all()
+
+
+def test_the_order_of_a_claims_loops_costs_no_second_table(check):
+    scene = {"worlds": "range(1, 150)", "utterances": "range(1, 150)", "parameters": {"alpha": 1.2}}
+    scene["define"] = {"meaning(u, w)": "1 / (1 + abs(u - w))"}
+    loops = ["for u in utterances for w in worlds", "for w in worlds for u in utterances"]
+    with mock.patch.object(transcendental, "power", wraps=transcendental.power) as power:
+        claims = ["S1(3 | 4) > 0", *(f"all(S1(u | w) < 1 {each})" for each in loops)]
+        assert check(" and ".join(claims), scene).verdict == "proved"
+    assert sum(call.args[0].cells.size > 150 for call in power.call_args_list) == 1
+
+
+@pytest.mark.parametrize(
+    ("claim", "true"),
+    [
+        ("probability(w <= 10000 for w in L0(* | any))", Fraction(10001, 3 * 30001)),
+        ("expected(w for w in L0(* | any) if w > 29998)", Fraction(29999**2 + 30000**2, 59999)),
+        ("mean(L0(* | any))", Fraction(60001, 3)),
+    ],
+)
+def test_a_function_of_a_long_row_is_computed_in_arrays(check, claim, true):
+    scene = {"worlds": "range(1, 30000)", "prior": "w", "lexicon": {"any": 1}}
+    with mock.patch.object(Agent, "read", side_effect=AssertionError):
+        assert check(f"abs({claim} - {true}) < 1e-5", scene).verdict == "proved"

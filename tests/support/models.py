@@ -5,7 +5,7 @@ from unittest import mock
 
 from hypothesis import strategies as st
 
-from rsacheck.engines.graph import building, nodes, running, sums
+from rsacheck.engines.graph import bounded, building, nodes, running, sums
 from rsacheck.engines.lowering import (
     choices,
     columns,
@@ -30,6 +30,8 @@ THRESHOLDS = {
 }
 THRESHOLDS["in blocks"] = THRESHOLDS["no plain parts"] | {
     (running, "BLOCK"): 8,
+    (running, "_BLOCKS_IN_A_PRODUCT"): 2,
+    (bounded, "_FEWEST_USES"): 0,
     (nodes, "SMALLEST_STREAMED"): 6,
     (nodes, "SMALLEST_LARGE"): 8,
     (nodes, "LARGEST_STORED"): 20,
@@ -73,7 +75,7 @@ NUMBERS = [
     *("normal_pdf({}, 1, {})", "lgamma({})", "logistic({})", "beta_pdf({}, {}, 3/2)"),
     *("beta_cdf({}, {}, 2)", "variance([{} for t in ts])"),
     "sum(L0(v | u) * {} for v in worlds if size(v) % 2 == size(w) % 2)",
-    "(normal_cdf({}) - normal_cdf({}))",
+    *("(normal_cdf({}) - normal_cdf({}))", "sqrt({})^2"),
     "sum(L0(v | u) * log({}) for v in worlds)",
     "correlation([{} for t in ts], [{} + t for t in ts])",
 ]

@@ -101,15 +101,16 @@ def scaled_mills_ratio(t: Array) -> Array:
     """
     import numpy as np
 
-    near = np.minimum(t, _LAST_KNOT)
+    found, is_far = np.empty(len(t)), t > _LAST_KNOT
+    near, far = t[~is_far], t[is_far]
     knots = np.rint(near * _KNOTS_TO_A_UNIT)
     offset, places = near - knots / _KNOTS_TO_A_UNIT, knots.astype(np.intp)
-    series = np.zeros(len(t))
+    series = np.zeros(len(near))
     for coefficients in _mills_coefficients()[::-1]:
         series *= offset
         series += coefficients.take(places)
-    far = np.maximum(t, _LAST_KNOT)
-    inverse_square, tail = 1 / (far * far), np.ones(len(t))
+    inverse_square, tail = 1 / (far * far), np.ones(len(far))
     for odd in range(21, 0, -2):
         tail = 1 - odd * inverse_square * tail
-    return np.where(t > _LAST_KNOT, tail / (far * _ROOT_OF_TWO_PI), series)
+    found[~is_far], found[is_far] = series, tail / (far * _ROOT_OF_TWO_PI)
+    return found

@@ -6,6 +6,7 @@ import copy
 import itertools
 from collections.abc import Hashable
 from dataclasses import field
+from typing import Any
 
 from rsacheck.base.caching import by_identity, cached_property
 from rsacheck.base.values.domains import Domain
@@ -39,6 +40,7 @@ class ReadyScene:
         self.words: frozenset[str] = frozenset()  # which of true, false, 1 and 0 are words
         self.sound_at: set[Hashable] = set()  # values of the `weighing` parameters
         self.has_own_tables = True  # and not generated ones, which need no check
+        self.spare_runner: Any = None  # with the arrays that its check computed, for one taker
 
     def with_data(self, spec: SceneSpec, worlds: list[str], library: Library | None) -> ReadyScene:
         """The same checked scene, with generated worlds, lexicon, utterances and prior."""
@@ -53,6 +55,7 @@ class ReadyScene:
     def with_defaults(self, values: Settings) -> ReadyScene:
         """The same checked scene, with other values for some of its parameters."""
         scene = copy.copy(self)
+        scene.spare_runner = None
         scene.defaults, scene.shapes = self.defaults | values, dict(self.shapes)
         return scene
 

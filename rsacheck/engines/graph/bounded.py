@@ -24,6 +24,12 @@ _SHARPNESS = {
 }
 _SMALLEST_PRODUCT = 2.0**-1000
 _FEWEST_IN_PAIRS = 256
+_FEWEST_USES = 16  # of each cell, in a product of matrices
+_ALIKE_RADII = 64  # radii within this factor give way to the widest. Any factor is sound.
+
+
+class _Rescaled(Bounds):
+    """Bounds just as `scaled` gave them, so that the next step need not call it again."""
 
 
 class Bounded(Runner[Bounds]):
@@ -53,13 +59,13 @@ class Bounded(Runner[Bounds]):
         return Bounds(truths.astype(float))
 
     def move(self, cells: Bounds, change: Callable[[Array], Array]) -> Bounds:
-        return cells.moved(change)
+        return type(cells)(*cells.moved(change))
 
     def join(self, parts: Sequence[Bounds], change: Callable[[Sequence[Array]], Array]) -> Bounds:
         return bounds.joined(parts, change)
 
-    def main_array(self, cells: Bounds) -> Array | None:
-        return cells.cells if cells.radius is None and cells.scale is None else None
+    def arrays_of(self, cells: Bounds) -> list[Array]:
+        return [each for each in (cells.cells, cells.radius, cells.scale) if each is not None]
 
     def spread(self, arg: Node, node: Node, window: Window) -> Bounds:
         found = super().spread(arg, node, window)
@@ -81,8 +87,10 @@ class Bounded(Runner[Bounds]):
                 return _plain(op, node, args)
             except FloatingPointError:
                 pass
-        result = _with_scales(op, node, [*map(bounds.scaled, args)])
-        return result if result.scale is None else bounds.unscaled_if_near(result)
+        args = [Bounds(*each) if type(each) is _Rescaled else bounds.scaled(each) for each in args]
+        result = _with_scales(op, node, args)
+        result = result if result.scale is None else bounds.unscaled_if_near(result)
+        return result if result.scale is None else _Rescaled(*result)
 
     def add_runs(
         self, node: Node, entries: Bounds, place: int, starts: Array, lengths: Array
@@ -292,13 +300,29 @@ def _contract(node: Node, left: Bounds, right: Bounds) -> Bounds:
     size = np.abs(left.cells)
     if left.radius is None:
         share = left.error * (1 + 2 * left.error) * bounds.SLACK
-        radius = summed(
-            size, right.radii() * (1 + share) + np.abs(right.cells) * (share + count * ROUNDING)
-        )
+        # Terms of one sign total their sizes, so no second product of matrices is needed.
+        is_costly = cells.size * count >= _FEWEST_USES * size.size and not node.rational
+        is_whole = math.prod(size.shape[p] for p in where) == count - 1
+        widest = _widest_alike(right, where) if is_costly and is_whole else None
+        if widest is not None and left.cells.min() >= 0:
+            totals = size.sum(where, keepdims=True) * (widest * (1 + share))
+            radius = totals.squeeze(where) + np.abs(cells) * (share + count * ROUNDING)
+        else:
+            radius = summed(
+                size, right.radii() * (1 + share) + np.abs(right.cells) * (share + count * ROUNDING)
+            )
     else:
         radius = summed(size + left.radius, right.radii())
         radius = radius + summed(left.radius + size * (count * ROUNDING), np.abs(right.cells))
     return absolute(cells, radius * (1 + count * ROUNDING))
+
+
+def _widest_alike(factor: Bounds, where: tuple[int, ...]) -> Array | None:
+    """The widest radius in each sum, if no cell is positive and the radii are of one magnitude."""
+    if factor.radius is None or not factor.cells.max() <= 0:
+        return None
+    widest: Array = factor.radius.max(where, keepdims=True)
+    return widest if widest.max() <= _ALIKE_RADII * _smallest(factor.radius) else None
 
 
 def _smallest(cells: Array) -> float:

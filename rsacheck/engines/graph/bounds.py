@@ -126,7 +126,7 @@ def scale_of(bounds: Bounds) -> Array:
 
 
 def _shifted(bounds: Bounds, shift: Array, scale: Array | None) -> Bounds:
-    shift = shift.astype(np.int32)
+    shift = shift.astype(np.int32, copy=False)
     radius = None if bounds.radius is None else np.asarray(np.ldexp(bounds.radius, shift))
     return Bounds(np.asarray(np.ldexp(bounds.cells, shift)), bounds.error, radius, scale)
 
@@ -136,15 +136,20 @@ def scaled(bounds: Bounds) -> Bounds:
     size = np.abs(bounds.cells)
     size = size if bounds.radius is None else np.maximum(size, bounds.radius)
     counts = (size > 0) & (size < math.inf)
-    shift = np.where(counts, np.frexp(size)[1], 0).astype(np.int64)
-    scale = shift if bounds.scale is None else shift + bounds.scale
-    if np.max(np.abs(scale), where=counts, initial=0) > LARGEST_SCALE:
+    shift, do_all_count = np.frexp(size)[1], counts.all()
+    shift = shift if do_all_count else np.where(counts, shift, 0)
+    scale = np.add(shift, 0 if bounds.scale is None else bounds.scale, dtype=np.int64)
+    counted = scale if do_all_count else scale * counts
+    if max(counted.max(), -counted.min()) > LARGEST_SCALE:
         raise Declined
-    return _shifted(bounds, -shift, np.where(counts, scale, _SCALE_OF_ZERO))
+    scale = scale if do_all_count else np.where(counts, scale, _SCALE_OF_ZERO)
+    return _shifted(bounds, -shift, np.asarray(scale))
 
 
 def unscaled_if_near(bounds: Bounds) -> Bounds:
     bounds = scaled(bounds)
+    if _SCALE_OF_ZERO < scale_of(bounds).min() <= -_FARTHEST_SHIFT:
+        return bounds
     scale = np.where(scale_of(bounds) == _SCALE_OF_ZERO, 0, scale_of(bounds))
     return _shifted(bounds, scale, None) if np.abs(scale).max() < _FARTHEST_SHIFT else bounds
 

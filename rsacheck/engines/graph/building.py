@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from flint import fmpq
+
 from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph.axes import (
@@ -29,6 +31,7 @@ from rsacheck.engines.graph.nodes import REDUCTIONS, Node, Op, Risk, Sign, node
 SMALLEST_FACTORED = 200
 _LARGEST_FOLDED = 1 << 16
 _HIGHEST_MULTIPLIED_OUT = 64
+_HALF = fmpq(1, 2)
 
 
 def _under_gather(build: Callable[..., Node], args: Sequence[Node]) -> Node | None:
@@ -169,6 +172,8 @@ def power(base: Node, exponent: Node) -> Node:
     if exponent.equals(1):
         return base
     count: Any = exponent.value
+    if base.op is Op.POWER and exponent.equals(2) and base.args[1].value == _HALF:
+        return weight(base.args[0])  # as in a squared distance
     if count and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
         raised = multiply(*(_multiplied_out(f, abs(int(count))) for f in _finite_factors(base)))
         return raised if count > 0 else divide(ONE, raised)
@@ -208,6 +213,9 @@ def exp(exponent: Node, coefficient: Node = ONE) -> Node:
     # A whole negative power is a quotient, which is undefined at 0 where this is infinite.
     if exponent.op is Op.LOG and args[0].is_weight and not _is_negative(coefficient):
         return power(args[0], coefficient)
+    is_a_switch = exponent.op is Op.SELECT and not any(e.axes for e in (*args[1:], coefficient))
+    if is_a_switch and exponent.is_large:
+        return select(args[0], *(exp(each, coefficient) for each in args[1:]))
     is_large = size_of(union(exponent.axes, coefficient.axes)) >= SMALLEST_FACTORED
     if exponent.op is Op.ADD:
         infinite = sum(not arg.finite for arg in args)

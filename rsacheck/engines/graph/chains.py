@@ -27,6 +27,14 @@ class ByChainLength(Bounded):
     def run(self, root: Node) -> Bounds:
         if root.shares < _LONG_CHAIN:
             return super().run(root)
+        # What lies under the whole chain is shared with short ones.
+        pending, seen = [root], {root}
+        for each in pending:
+            if not (each.shares or each.is_streamed):
+                self._narrow.stored[each] = super().run(each)
+            elif each not in self._narrow.stored:
+                pending += (arg for arg in dict.fromkeys(each.args) if arg not in seen)
+                seen.update(each.args)
         token = bounds.ALIKE.set(_ALIKE)
         try:
             return self._narrow.run(root)

@@ -21,8 +21,13 @@ def _shared(values: tuple[Hashable, ...]) -> Numbers:
     return Numbers([fmpq(*each) if isinstance(each, tuple) else None for each in values])
 
 
+_shared_whole = lru_cache(maxsize=256)(Numbers)
+
+
 def numbers_of(values: list[Value | None]) -> Numbers:
-    """Short lists of equal rationals are one object, so that the steps above them are too."""
+    """Equal lists of few rationals are one object, so that the steps above them are too."""
+    if 8 < len(values) <= _FEW_CELLS and all(isinstance(each, int) for each in values):
+        return _shared_whole(tuple(map(int, values)))  # type: ignore[arg-type]
     if len(values) > 8 or not all(value is None or isinstance(value, RATIONAL) for value in values):
         return Numbers(values)
     rationals = (fmpq(+each) if isinstance(each, RATIONAL) else None for each in values)

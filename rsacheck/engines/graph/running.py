@@ -9,6 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import is_
 from typing import Generic, TypeVar, cast
 
 import numpy as np
@@ -27,9 +28,11 @@ from rsacheck.engines.graph.axes import (
 from rsacheck.engines.graph.nodes import Declined, Node, Numbers, Op, in_order
 
 BLOCK = 1 << 17  # cells, so that the steps of one block stay in the processor's cache
+_BLOCKS_IN_A_PRODUCT = 8
 _LARGEST_BLOCK = 1 << 26
 _SMALL = 1 << 15  # a step that costs little to keep
-_MOST_CELLS_SPARE = 1 << 24
+_MOST_CELLS_SPARE = 1 << 23  # fresh memory for more would take longer than to compute them again
+_OF_MANY_PASSES = {Op.EXP, Op.LOG, Op.POWER, Op.PRIMITIVE}
 
 # Once it has freed a block this large, glibc keeps freed memory and does not ask for fresh pages.
 np.empty(30 << 20, np.uint8)
@@ -83,9 +86,14 @@ class Runner(ABC, Generic[Cells]):
 
     def _free_spare(self) -> None:
         """Drops the oldest spare results until the rest fit. They can be computed again."""
-        while sum(each.size for each in self._spare) > _MOST_CELLS_SPARE:
+        while len(self._spare) > 1 and sum(map(self._room_for, self._spare)) > _MOST_CELLS_SPARE:
             del self._spare[oldest := next(iter(self._spare))]
             self.stored.pop(oldest, None)
+
+    def _room_for(self, node: Node) -> int:
+        return node.size * max(
+            1, len(self.arrays_of(self.stored[node]) if node in self.stored else ())
+        )
 
     def value(self, node: Node, window: Window) -> Cells:
         own = {axis: window[axis] for axis in node.axes if axis in window} if window else window
@@ -102,7 +110,7 @@ class Runner(ABC, Generic[Cells]):
         split = (
             _split(node, window) if node.passes or any(arg.passes for arg in node.args) else None
         )
-        split = split or _for_accuracy(node, window)
+        split = split or _for_accuracy(node, window) or _for_the_cache(node, window)
         if split is None:
             return self.step(node, window)
         axis, ranges = split
@@ -115,25 +123,37 @@ class Runner(ABC, Generic[Cells]):
         return result
 
     def _assembled(self, blocks: Iterable[Cells], place: int, length: int) -> Cells:
-        """Joins blocks. Their main arrays go to their places at once, so memory is not doubled."""
-        whole: Array | None = None
+        """Joins blocks. Their arrays go to their places at once, so memory is not doubled."""
+        wholes: list[Array] = []
+        views: list[list[Array]] = []  # of each whole, by block
         parts, start = list[Cells](), 0
         for block in blocks:
-            main = self.main_array(block)
-            if main is not None and (whole is not None or not parts):
-                if whole is None:
-                    whole = np.empty((*main.shape[:place], length, *main.shape[place + 1 :]))
-                view = whole[(*[slice(None)] * place, slice(start, start + main.shape[place]))]
-                view[...], start = main, start + main.shape[place]
-                block = self.move(block, lambda array: view)  # noqa: B023
-            else:
-                whole = None
+            arrays = self.arrays_of(block)
+            if not parts:
+                shapes = ((*e.shape[:place], length, *e.shape[place + 1 :]) for e in arrays)
+                wholes = [np.empty(e, a.dtype) for e, a in zip(shapes, arrays, strict=True)]
+                views = [[] for _ in wholes]
+            if arrays and [e.dtype for e in arrays] == [e.dtype for e in wholes]:
+                rows = (*[slice(None)] * place, slice(start, start + arrays[0].shape[place]))
+                for whole, own, array in zip(wholes, views, arrays, strict=True):
+                    whole[rows] = array
+                    own.append(whole[rows])
+                placed = iter([own[-1] for own in views])
+                block = self.move(block, lambda array: next(placed))  # noqa: B023
+            start += arrays[0].shape[place] if arrays else 0
             parts.append(block)
-        return self.join(parts, lambda e: np.concatenate(e, place) if whole is None else whole)
 
-    def main_array(self, cells: Cells) -> Array | None:
-        """The one array of floats that holds the cells, if there is just one."""
-        return None
+        def joined(arrays: Sequence[Array]) -> Array:
+            for whole, own in zip(wholes, views, strict=True):
+                if len(own) == len(arrays) and all(map(is_, own, arrays)):
+                    return whole
+            return np.concatenate(arrays, place)
+
+        return self.join(parts, joined)
+
+    def arrays_of(self, cells: Cells) -> list[Array]:
+        """The arrays that `move` changes, in its order. Without them, joining takes more memory."""
+        return []
 
     def step(self, node: Node, window: Window) -> Cells:
         op, detail = node.op, node.detail
@@ -240,7 +260,12 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
     extent = max(
         (_extent(each, node, window) for each in (node, *node.args) if each.is_streamed), default=0
     )
-    if 2 * extent <= 3 * BLOCK:
+    # Each block of a product of two large matrices passes over much of both.
+    is_product = node.op is Op.CONTRACT and all(
+        BLOCK < e.size < size_of(node.space) for e in node.args
+    )
+    block = BLOCK * (_BLOCKS_IN_A_PRODUCT if is_product else 1)
+    if 2 * extent <= 3 * block:
         return None
     work: Counter[Axis] = Counter()
     pending, seen = [(node, frozenset(node.space))], {node}
@@ -265,7 +290,7 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
             raise Declined
         return None
     axis = max(choices, key=work.__getitem__)
-    whole, length = window.get(axis, range(axis.size)), max(1, lengths[axis] * BLOCK // extent)
+    whole, length = window.get(axis, range(axis.size)), max(1, lengths[axis] * block // extent)
     return axis, [whole[start : start + length] for start in range(0, len(whole), length)]
 
 
@@ -277,6 +302,15 @@ def _for_accuracy(node: Node, window: Window) -> tuple[Axis, list[range]] | None
     if axis.size < 256 or node.size > _SMALL or size_of(node.space) < 2 * BLOCK:
         return None
     length = max(2 * math.isqrt(axis.size), axis.size // 64)
+    return axis, [range(axis.size)[start : start + length] for start in range(0, axis.size, length)]
+
+
+def _for_the_cache(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
+    """Cuts a large step of many passes into rows, so that their temporary arrays stay small."""
+    if node.op not in _OF_MANY_PASSES or window or node.size < 4 * BLOCK:
+        return None
+    axis = next(each for each in node.axes if each.size > 1)
+    length = max(1, axis.size * BLOCK // node.size)
     return axis, [range(axis.size)[start : start + length] for start in range(0, axis.size, length)]
 
 

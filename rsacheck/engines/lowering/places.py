@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -13,6 +14,7 @@ from flint import fmpq
 from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, PastLimit, Undecided
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values.domains import Domain
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import UNKNOWN, Record, Value, as_member
 from rsacheck.engines.evaluation.compiler import Compiler
@@ -20,7 +22,7 @@ from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Tog
 from rsacheck.engines.evaluation.library import Library
 from rsacheck.engines.evaluation.memo import CallStack, Memo
 from rsacheck.engines.evaluation.model import Engine, Model
-from rsacheck.engines.graph.axes import Array, Axis, Codes, along, free_axis
+from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, along, free_axis
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.chains import ByChainLength
 from rsacheck.engines.graph.nodes import Declined, Node
@@ -77,6 +79,8 @@ class Lowering:
         self.lower, self.lanes = lower, lanes
         self.measure: Callable[[Any, Place], Lowered] | None = None  # lowers a neural model's read
         self.runner: Bounded = ByChainLength()
+        for scene in engine.scenes.values():
+            self.runner, scene.spare_runner = scene.spare_runner or self.runner, None
         self.kept: dict[Hashable, Any] = {}
         self.entered: dict[Hashable, Place] = {}  # other scenes and settings, if inputs vary there
         self.calls_left = _MOST_CALLS
@@ -238,9 +242,24 @@ class Place:
 
     def listing(self, items: Sequence[Value], axis: Axis | None = None) -> Column:
         """A list's members, along an axis that is not in use."""
-        return Column(
-            self.lowering.values_of(items), along(axis or free_axis(len(items), self.taken))
-        )
+        [axis] = (axis,) if axis else self.axes_for([items], self.taken)
+        return Column(self.lowering.values_of(items), along(axis))
+
+    def axes_for(self, lists: Iterable[Sequence[Value]], taken: Iterable[Axis]) -> Axes:
+        """An unused axis for each list.
+
+        Utterances leave the first of their size to the worlds, so that two claims share their steps
+        in whichever order they name the two.
+        """
+        axes = list[Axis]()
+        for items in lists:
+            busy = {*taken, *axes}
+            utterances = self.model.shape.domains.get("utterances")
+            if type(utterances) is Domain and items is utterances.members:
+                with suppress(InputError):
+                    busy.add(Axis(self.model.domain("worlds").size, 0))
+            axes.append(free_axis(len(items), busy))
+        return tuple(axes)
 
     def is_plain(self, term: Term) -> bool:
         """Whether the plain evaluator has all that the term reads, at little cost."""

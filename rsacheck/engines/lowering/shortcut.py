@@ -19,6 +19,7 @@ from rsacheck.language.resolution.terms import BuiltInCall, Term, Variable
 from rsacheck.language.resolution.word_by_word import speaker_steps
 
 if TYPE_CHECKING:
+    from rsacheck.engines.graph.bounded import Bounded
     from rsacheck.engines.lowering.measured import MeasuredTables
     from rsacheck.engines.lowering.tables import Tables
 
@@ -53,11 +54,16 @@ class ArrayShortcut:
         return Tables(self.engine)
 
     @property
+    def runner(self) -> Bounded | None:
+        """What has computed its arrays, if there have been any."""
+        return self._tables.runner if "_tables" in self.__dict__ else None
+
+    @property
     def is_full(self) -> bool:
         """Whether what it keeps for later takes more room than it is worth."""
-        if "_tables" not in self.__dict__:
+        if (runner := self.runner) is None:
             return False
-        return len(self._work) > _MOST_MODELS or self._tables.runner.cells_kept > _MOST_CELLS
+        return len(self._work) > _MOST_MODELS or runner.cells_kept > _MOST_CELLS
 
     def work(self, model: Setting) -> Work:
         assert isinstance(model, Model)

@@ -20,7 +20,7 @@ from rsacheck.engines.graph.bounds import Bounds, to_number
 from rsacheck.engines.graph.nodes import Declined, Node
 from rsacheck.engines.graph.sums import total
 from rsacheck.engines.lowering import agents, weights
-from rsacheck.engines.lowering.columns import Column, Numeric, PlainKind, fresh_axes, single
+from rsacheck.engines.lowering.columns import Column, Numeric, PlainKind, single
 from rsacheck.engines.lowering.expressions import lower
 from rsacheck.engines.lowering.places import Lowering
 from rsacheck.language.resolution.terms import Term, Variable
@@ -121,7 +121,7 @@ class Tables:
         agent = place.model.agents[name]
         count = len(agent.outcome_domains)
         listed = agent.domains if all_rows else agent.outcome_domains
-        axes = fresh_axes((len(domain.members) for domain in listed), ())
+        axes = place.axes_for((domain.members for domain in listed), ())
         if all_rows:
             pairs = list(zip(agent.given_domains, axes[count:], strict=True))
             columns = [place.listing(domain.members, axis) for domain, axis in pairs]

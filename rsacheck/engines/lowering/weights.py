@@ -21,7 +21,7 @@ from rsacheck.engines.graph.constants import ONE, UNDEFINED, ZERO, constant, num
 from rsacheck.engines.graph.nodes import Declined, Node
 from rsacheck.engines.graph.sums import normalised, total
 from rsacheck.engines.lowering import facts
-from rsacheck.engines.lowering.columns import Column, Values, as_node, encoded, fresh_axes, single
+from rsacheck.engines.lowering.columns import Column, Values, as_node, encoded, single
 from rsacheck.engines.lowering.displays import displays
 from rsacheck.engines.lowering.members import members
 from rsacheck.engines.lowering.places import Place
@@ -318,6 +318,6 @@ def checked_beforehand(place: Place) -> list[Node]:
 def own_weights(place: Place, name: str, lists: Sequence[Sequence[Value]]) -> Node:
     """A scene's own `meaning` or `prior`, for every combination of these arguments."""
     function = place.model.scene.program.function(name)
-    columns = map(place.listing, lists, fresh_axes(map(len, lists), place.reserved))
+    columns = map(place.listing, lists, place.axes_for(lists, place.reserved))
     bindings = dict(zip(function.variables, columns, strict=True))
     return as_node(place.inside(bindings).lower(function.term))
