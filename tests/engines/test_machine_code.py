@@ -98,3 +98,13 @@ def test_the_gradient_of_a_random_model(model, sizes):
         scene.function(expression, *point).gradient(**point)
     if built.called:
         assert_alike(*built.call_args.args, point)
+
+
+@pytest.mark.parametrize(("x", "y"), [(1e-200, 1e-200), (1e200, -1e200), (-800, 1)])
+def test_a_wary_line_raises_where_floats_end_but_not_at_a_true_zero(x, y):
+    first, second = inputs((), ())
+    steps = [node(Op.MULTIPLY, first, second), node(Op.EXP, node(Op.LOG, node(Op.ABS, first)))]
+    line = NativeLine([*steps, node(Op.EXP, first)], None, is_wary=True)
+    with pytest.raises(FloatingPointError):
+        line.run({"x": x, "y": y})
+    assert line.run({"x": 0, "y": y}) == [0, 0, 1]

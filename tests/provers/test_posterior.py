@@ -1,6 +1,7 @@
 """`fit --posterior`, against closed forms and SciPy's quadrature."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -111,3 +112,48 @@ def test_a_ridge_that_runs_between_the_nodes(steepness):
     found = rsacheck.fit(scene, posterior=True).fits[0].posterior
     log_marginal = math.log(density.sum() * 0.02 * 0.002 / 125)
     assert_near(found, log_marginal, {"noise": np.average(noise, weights=density)})
+
+
+def sampled(likelihood):
+    """Three more parameters call for the sampler. Together they add nothing to the marginal."""
+    others = "1.5 * log(2) - (b^2 + c^2 + d^2) / 2"
+    return posterior(f"{likelihood} + {others}", *(f"{x} ~ normal(0, 1)" for x in "abcd"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("written", "true"),
+    [
+        ("sqrt(max(0, a))", lambda a: math.sqrt(max(0, a))),
+        ("sqrt(a) if a > 0 else 0", lambda a: math.sqrt(max(0, a))),
+        ("median([0, a, 1])", lambda a: min(max(0, a), 1)),
+        ("max(a, a * 2 / 2) + abs(min(a, 0))^0.75", lambda a: a + abs(min(a, 0)) ** 0.75),
+    ],
+)
+def test_a_stretch_with_no_slope_keeps_its_mass(written, true):
+    def moment(power):
+        def density(a):
+            return a**power * stats.norm.pdf(a) * math.exp(-((true(a) - 0.2) ** 2))
+
+        return integrate.quad(density, -9, 9, points=[0, 1])[0]
+
+    found = sampled(f"-(({written}) - 0.2)^2")
+    assert_near(found, math.log(moment(0)), {"a": moment(1) / moment(0)}, 0.04)
+
+
+@pytest.mark.slow
+def test_a_stretch_that_floats_lose_is_not_taken_for_impossible():
+    with pytest.raises(rsacheck.Undecided, match="floats cannot compute"):
+        sampled("log((a + 1e30) - 1e30 - (a - 1))")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", ["p", "pqrs"])
+def test_a_posterior_can_be_pickled(names):
+    scene = {"for_each": "t in [1, 2]", "observe": "*".join([*names, "k"]), "parameters": {"k": 1}}
+    scene["fit"] = [f"0 <= {x} <= 1" for x in names]
+    found = rsacheck.fit(scene, posterior=True, k=0.5)
+    restored = pickle.loads(pickle.dumps(found))
+    assert (repr(restored), restored.fits) == (repr(found), found.fits)
+    assert restored.draws().posterior["p"].mean() == pytest.approx(3 / 4, abs=0.02)
+    assert restored.predictions().equals(found.predictions())

@@ -9,8 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from flint import fmpq
-
 from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph.axes import (
@@ -24,14 +22,21 @@ from rsacheck.engines.graph.axes import (
     size_of,
     union,
 )
-from rsacheck.engines.graph.constants import MINUS_ONE, ONE, ZERO, constant, numbers_of, scalar
+from rsacheck.engines.graph.constants import (
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    constant,
+    numbers_of,
+    scalar,
+)
 from rsacheck.engines.graph.nodes import REDUCTIONS, Node, Op, Risk, Sign, node
 
 # A smaller product is one step, since its factors would cost more in calls than they save in cells.
 SMALLEST_FACTORED = 200
 _LARGEST_FOLDED = 1 << 16
 _HIGHEST_MULTIPLIED_OUT = 64
-_HALF = fmpq(1, 2)
 
 
 def _under_gather(build: Callable[..., Node], args: Sequence[Node]) -> Node | None:
@@ -172,7 +177,7 @@ def power(base: Node, exponent: Node) -> Node:
     if exponent.equals(1):
         return base
     count: Any = exponent.value
-    if base.op is Op.POWER and exponent.equals(2) and base.args[1].value == _HALF:
+    if base.op is Op.POWER and exponent.equals(2) and base.args[1] is HALF:
         return weight(base.args[0])  # as in a squared distance
     if count and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
         raised = multiply(*(_multiplied_out(f, abs(int(count))) for f in _finite_factors(base)))

@@ -60,5 +60,6 @@ def truths(axes: Axes, cells: np.ndarray) -> Node:
 ZERO: Final = scalar(0)
 ONE: Final = scalar(1)
 MINUS_ONE: Final = scalar(-1)
+HALF: Final = scalar(fmpq(1, 2))
 # Any other NaN may be a number that is not known. This one is for what surely has no value.
 UNDEFINED: Final = node(Op.CONSTANT, detail=(Numbers([None]), at(0)))

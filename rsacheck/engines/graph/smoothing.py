@@ -1,4 +1,4 @@
-"""A graph's value and gradient at one point after another, with no guard on the way. No proof.
+"""A graph rebuilt with no guard on the way, for the points that are like one. No proof.
 
 The graph is traced once, to learn which cells are 0, infinite or undefined, and how each comparison
 goes. It is then rebuilt for that pattern as plain sums, products and logarithms. Each run checks
@@ -9,27 +9,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import call
 from typing import Any, Protocol, assert_never
 
 import numpy as np
 
-from rsacheck.base.caching import cached_property
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, Index, spreader
+from rsacheck.engines.graph.axes import Array, Axes, Axis, Index, spreader
 from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.constants import ONE, ZERO, scalar, truths
 from rsacheck.engines.graph.derivatives import gradient
-from rsacheck.engines.graph.floats import FloatProgram, StraightLine, in_plain_floats
+from rsacheck.engines.graph.floats import StraightLine, in_plain_floats
 from rsacheck.engines.graph.nodes import LARGEST_STORED, Declined, Node, Op, Sign, in_order, node
 from rsacheck.engines.graph.sums import total
 
 _INFINITY = scalar(10**50)  # its stand-in, which keeps 0 times it 0
 _LARGEST, _SMALLEST = 1e30, 1e-290
-_MISSES_BEFORE_A_TRACE, _MOST_TRACES = 30, 12
-_SLOPES = -5  # the number of an axis that nothing else has
 _IN_LOGARITHMS = {Op.EXP, Op.POWER, Op.MULTIPLY, Op.GUARD, Op.RECIPROCAL, Op.SHARE, Op.WEIGHT}
 
 
@@ -233,30 +229,35 @@ class _Rebuilder:
         return build.add(build.log(self._positive(old)), infinite)
 
 
-class _Line(Protocol):
+def fixed_cells(bounded: Bounded, step: Node) -> Array:
+    if (found := in_plain_floats(bounded.run(step))) is None:
+        raise Declined
+    return found
+
+
+class Line(Protocol):
     def run(self, inputs: Mapping[str, Array]) -> list[Any]: ...
 
 
-class _Smooth:
-    def __init__(self, root: Node, inputs: Sequence[Node], cells: Callable[[Node], Array]) -> None:
+class SmoothGraph:
+    def __init__(
+        self, root: Node, inputs: Sequence[Node], cells: Callable[[Node], Array], marks_kinks: bool
+    ) -> None:
         if not np.isfinite(cells(root)) or any(e.size > LARGEST_STORED for e in in_order(root)):
             raise Declined
-        bounded = Bounded()
-
-        def fixed(each: Node) -> Array:
-            if (found := in_plain_floats(bounded.run(each))) is None:
-                raise Declined
-            return found
-
+        fixed = partial(fixed_cells, bounded := Bounded())
         rebuilder = _Rebuilder(lambda each: cells(each) if each.varies else bounded.run(each).cells)
         value, watched = rebuilder.safe(root), dict[Node, Node]()
         while missing := [each for each in rebuilder.checks if each not in watched]:
             watched |= {each: rebuilder.safe(each) for each in missing}
         watched = {old: new for old, new in watched.items() if new.varies}
         self._checks = [_checker(rebuilder.checks[old], old, new) for old, new in watched.items()]
-        self._fixed, self._roots = fixed, [value, *watched.values(), *gradient(value, inputs)]
-        self._forward: _Line = StraightLine(self._roots[: 1 + len(watched)], fixed)
-        self._both: _Line = StraightLine(self._roots, fixed)
+        self._fixed, self._roots = (
+            fixed,
+            [value, *watched.values(), *gradient(value, inputs, marks_kinks)],
+        )
+        self._forward: Line = StraightLine(self._roots[: 1 + len(watched)], fixed)
+        self._both: Line = StraightLine(self._roots, fixed)
 
     def compile(self) -> None:
         from rsacheck.engines.graph.native.line import NativeLine
@@ -283,67 +284,3 @@ def _checker(signs: Array, old: Node, new: Node) -> Callable[[Any], Any]:
     return lambda x: (
         (x[subscript] * signs + others).min() > _SMALLEST and not (x[subscript] * is_zero).any()
     )
-
-
-class SmoothProgram:
-    """Its inputs have no axis of points. It may be NaN where the graph is."""
-
-    def __init__(self, root: Node, inputs: Sequence[Node], is_lenient: bool = False) -> None:
-        self.root, self.inputs, self.careful = root, inputs, FloatProgram(root, is_lenient)
-        self._is_lenient = is_lenient
-        self._smooth: _Smooth | None = None
-        self._traces, self._misses, self._is_compiled = 0, _MISSES_BEFORE_A_TRACE, False
-
-    def compile(self) -> None:
-        """Runs as machine code from now on, which needs llvmlite. Each run reuses its slopes."""
-        self._is_compiled = True
-        if self._smooth:
-            self._smooth.compile()
-
-    @cached_property
-    def _careful_slopes(self) -> FloatProgram:
-        """All the slopes in one step, one input after another, since they share their work."""
-        sizes = [each.size for each in self.inputs]
-        axis, slopes = Axis(sum(sizes), _SLOPES), []
-        pairs = zip(self.inputs, gradient(self.root, self.inputs), strict=True)
-        for (given, slope), start in zip(pairs, np.cumsum([0, *sizes]), strict=False):
-            places = np.arange(axis.size) - start
-            index = tuple((e, Codes((axis,), places.clip(0, e.size - 1))) for e in given.axes)
-            is_own = truths((axis,), (places >= 0) & (places < given.size))
-            slopes.append(build.step(Op.GUARD, is_own, build.gather(slope, index)))
-        return FloatProgram(build.having(build.add(*slopes), axis), self._is_lenient)
-
-    def run(self, inputs: Mapping[str, Array], with_slopes: bool = True) -> tuple[float, list[Any]]:
-        """The value, and the slopes by each input. Slopes that are all alike may be one number."""
-        if self._smooth and (found := self._smooth.run(inputs, with_slopes)):
-            self._misses = 0
-            return found
-        value = float(self.careful.run(inputs))
-        if not math.isfinite(value):
-            return value, [math.nan] * len(self.inputs)
-        self._misses += 1
-        if self._misses > _MISSES_BEFORE_A_TRACE and self._traces < _MOST_TRACES:
-            self._misses, self._traces = _MISSES_BEFORE_A_TRACE - 2**self._traces, self._traces + 1
-            with suppress(Declined, RecursionError), np.errstate(all="ignore"):
-                self._smooth = _Smooth(
-                    self.root, self.inputs, self.careful.every_step(_nudged(inputs))
-                )
-            if self._smooth and (found := self._smooth.run(inputs, with_slopes)):
-                if math.isclose(found[0], value, rel_tol=1e-7, abs_tol=1e-9):
-                    if self._is_compiled:
-                        self._smooth.compile()
-                    return found
-                self._smooth = None
-        if not with_slopes:
-            return value, []
-        ends = np.cumsum([each.size for each in self.inputs])
-        return value, np.split(self._careful_slopes.run(inputs), ends[:-1])
-
-
-def _nudged(inputs: Mapping[str, Array]) -> dict[str, Array]:
-    """A point nearby, at which nothing is 0 or equal by chance."""
-    chance = np.random.default_rng(0)
-    return {
-        name: np.asarray(x + 1e-9 * (np.abs(x) + 1e-30) * chance.uniform(-1, 1, np.shape(x)))
-        for name, x in inputs.items()
-    }

@@ -82,6 +82,9 @@ class Fitting:
         for each in self.fits:
             each["posterior"] = each.posterior and Posterior(each.posterior)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self._scene, [*map(study.packed, self._found)], self._by)
+
     def __repr__(self) -> str:
         from click import unstyle
 
@@ -127,7 +130,7 @@ class Fitting:
             raise InputError("there are no draws", hint="fit with posterior=True")
         from rsacheck.provers.fitting.posteriors.sampling import quietly, require_extra
 
-        arviz, draws = require_extra("ArviZ's format"), found.whole.draws
+        arviz, draws = require_extra("ArviZ's format"), found.draws
         blocks, cases = draws.problem.space.blocks, draws.problem.cases
         arrays = {
             e.name: draws.parameters[e.name][:, slice(None) if e.members else 0] for e in blocks
@@ -147,6 +150,10 @@ class Fitting:
         key = (found := self._named(name)).key
         entries = fitted_entries(self._scene.ladder.scenes[key].spec, found.settings)
         return load_scene({"extends": self._scene._as_part(key), **entries})
+
+
+def _restored(scene: Scene, found: list[study.PackedFit], by: Sequence[str]) -> Fitting:
+    return Fitting(scene, [study.unpacked(_own_ladder(scene), *each) for each in found], by)
 
 
 def _own_ladder(scene: Scene) -> Ladder:

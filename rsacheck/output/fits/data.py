@@ -63,8 +63,8 @@ def document(fit: SceneFit) -> dict[str, Any]:
             "log_marginal_likelihood": _finite(found.log_marginal_likelihood),
             "log_marginal_likelihood_error": _finite(found.error),
             "effective_sample_size": round(found.effective_sample_size),
-            "r_hat": found.whole.checks and found.whole.checks.r_hat,
-            "divergences": found.whole.checks and found.whole.checks.divergences,
+            "r_hat": found.checks and found.checks.r_hat,
+            "divergences": found.checks and found.checks.divergences,
         }
     return {
         "scene": fit.scene,
@@ -145,7 +145,7 @@ def draws_csv(fits: Sequence[SceneFit]) -> str:
     tables = []
     for fit in fits:
         assert fit.posterior is not None
-        draws = fit.posterior.whole.draws
+        draws = fit.posterior.draws
         chain, draw = zip(
             *(divmod(i, len(draws) // draws.chains) for i in range(len(draws))), strict=True
         )

@@ -17,7 +17,7 @@ _COLOUR = figures.COLOURS[0]
 
 
 def _parts(found: PosteriorSummary) -> tuple[list[str], list[Any]]:
-    blocks = found.whole.problem.space.blocks
+    blocks = found.draws.problem.space.blocks
     single = [each.name for each in blocks if not each.members]
     return [*single, *found.probabilities], [each for each in blocks if each.members]
 
@@ -52,7 +52,7 @@ def _histogram(axes: Any, found: PosteriorSummary, name: str) -> None:
         labels = [text.one_line(brief(value)) for value, _ in found.probabilities[name]]
         axes.bar(labels, [p for _, p in found.probabilities[name]], color=_COLOUR, alpha=0.6)
         return
-    values = found.whole.draws.parameters[name][:, 0]
+    values = found.draws.parameters[name][:, 0]
     ends = np.quantile(values, [0.001, 0.999])
     axes.hist(values, 32, range=ends, color=_COLOUR, alpha=0.35, histtype="stepfilled")
     look = {"color": _COLOUR, "clip_on": False, "zorder": 4}

@@ -161,15 +161,15 @@ def notes(fits: Sequence[SceneFit], advice: dict[str, str]) -> Iterator[str]:
 
 
 def _notes_on_posteriors(fits: Sequence[SceneFit]) -> Iterator[str]:
-    found = [(each, each.posterior.whole) for each in fits if each.posterior]
-    if used := {"sampling" if whole.is_sampled else "quadrature" for _, whole in found}:
-        has_priors = any(each.prior for _, whole in found for each in whole.problem.free)
+    found = [(each, each.posterior) for each in fits if each.posterior]
+    if used := {"sampling" if own.checks else "quadrature" for _, own in found}:
+        has_priors = any(each.prior for _, own in found for each in own.draws.problem.free)
         prior = "the priors in fit" if has_priors else "a uniform prior on the ranges"
         yield f"Posterior figures are estimates by {' and '.join(sorted(used))}, under {prior}."
-    for fit, whole in found:
-        if checks := whole.checks:
+    for fit, own in found:
+        if checks := own.checks:
             yield (
-                f"{fit.scene}: {whole.count:,} draws, R-hat at most {checks.r_hat:.3f}, an "
+                f"{fit.scene}: {len(own.draws):,} draws, R-hat at most {checks.r_hat:.3f}, an "
                 f"effective size of at least {checks.effective_size:,.0f}, and no divergence."
             )
         if fit.why_not_beside_people:

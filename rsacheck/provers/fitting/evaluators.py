@@ -19,7 +19,7 @@ from rsacheck.engines.boxes.tape import Tape
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.nodes import Declined, Op, node
-from rsacheck.engines.graph.smoothing import SmoothProgram
+from rsacheck.engines.graph.pointwise import SmoothProgram
 from rsacheck.language.resolution.terms import Term
 from rsacheck.provers.fitting.float_functions import warn_of_slow_way
 from rsacheck.provers.fitting.problem import Point, Problem

@@ -20,7 +20,7 @@ from rsacheck.base.values.kinds import NUMBER, as_member
 from rsacheck.base.values.printing import abridged, describe
 from rsacheck.engines.evaluation.model import Model
 from rsacheck.engines.graph.axes import Array, shape_of, spreader, union
-from rsacheck.engines.graph.smoothing import SmoothProgram
+from rsacheck.engines.graph.pointwise import SmoothProgram
 from rsacheck.engines.lowering.programs import graph_of, program
 from rsacheck.language.model.scenes import Settings
 from rsacheck.language.resolution.terms import Term

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from rsacheck.base.errors import InputError, LimitReached
 from rsacheck.base.running.clock import clock
@@ -88,6 +88,31 @@ class SceneFit:
         return self.upper_bound - self.log_likelihood
 
 
+def _problem(store: Fits, key: str, settings: Settings) -> Problem:
+    spec = store.ladder.scenes[key].spec
+    place = spec.fit[0].written if spec.fit else spec.definitions[LIKELIHOOD].body
+    return store.likelihood(key, place, settings)
+
+
+PackedFit: TypeAlias = tuple[SceneFit, Settings]
+
+
+def packed(fit: SceneFit) -> PackedFit:
+    """For pickling: the fit less the code that its draws refer to, and the settings of that."""
+    if fit.posterior is None:
+        return fit, {}
+    draws, nothing = fit.posterior.draws, cast(Problem, None)
+    bare = replace(fit.posterior, draws=replace(draws, problem=nothing, size_of=len))
+    return replace(fit, posterior=bare), draws.problem.settings
+
+
+def unpacked(ladder: Ladder, fit: SceneFit, settings: Settings) -> SceneFit:
+    if fit.posterior:
+        with clock.running():
+            fit.posterior.draws.problem = _problem(Fits(ladder), fit.key, settings)
+    return fit
+
+
 def names_of(scenes: Mapping[str, ReadyScene], unnamed: str) -> dict[str, str]:
     """The names of the scenes to fit and compare, by key."""
     unnamed += " (main)" * (unnamed in scenes)
@@ -110,9 +135,7 @@ def fit_scenes(
     problems = []
     with clock.running():
         for key in names:
-            spec = ladder.scenes[key].spec
-            place = spec.fit[0].written if spec.fit else spec.definitions[LIKELIHOOD].body
-            problems.append((store or Fits(ladder)).likelihood(key, place, settings))
+            problems.append(_problem(store or Fits(ladder), key, settings))
             if (error := problems[-1].why_no_maximum()) and (
                 options.prove or not options.posterior
             ):
@@ -200,7 +223,7 @@ def beside_people(ladder: Ladder, found: Sequence[SceneFit], by: Sequence[str]) 
         with clock.running():
             try:
                 check_columns(predictor := _predictor(ladder, fit.key, fit.settings), by)
-                side = SideBySide(predictor, fit.posterior.whole.draws if fit.posterior else None)
+                side = SideBySide(predictor, fit.posterior.draws if fit.posterior else None)
                 columns += [] if by else side.columns_read()
                 sides[number] = side
             except InputError as error:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import groupby
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,13 @@ from rsacheck.engines.graph.axes import (
     without,
 )
 from rsacheck.engines.graph.floats import operation
-from rsacheck.engines.graph.native.cells import FLOAT, WHOLE, Cell
 from rsacheck.engines.graph.native.machine import Module, Position, loop
+from rsacheck.engines.graph.native.stand_ins import FLOAT, WHOLE, StandIn
 from rsacheck.engines.graph.nodes import REDUCTIONS, Node, Op, Runs, in_order
 
 _LAID_OUT = REDUCTIONS | {Op.INPUT, Op.SEGMENTS, Op.STACK}
+_MAY_STRAY = {Op.MULTIPLY, Op.GUARD, Op.RECIPROCAL, Op.SHARE, Op.EXP, Op.POWER}
+_FARTHEST = 1e290
 _DEEPEST = 20  # steps inside one another, each of which takes a few of Python's frames
 _MOST_IN_A_FUNCTION = 50  # steps; LLVM's time grows faster than a function's length
 _FEWEST_FOR_BLAS, _FEWEST_USES_FOR_BLAS = 50_000, 12
@@ -50,7 +53,7 @@ def _needs_numpy(step: Node) -> bool:
     if step.op is not Op.PRIMITIVE:
         return _suits_blas(step)
     try:
-        _formula(step)(*[Cell(Module().function(), FLOAT(0))] * len(step.args))
+        _formula(step)(*[StandIn(Module().function(), FLOAT(0))] * len(step.args))
     except (TypeError, AttributeError):  # its formula is not cell by cell
         return True
     return False
@@ -66,7 +69,11 @@ def _reads(step: Node, arg: Node) -> int:
 class NativeLine:
     """A `StraightLine` in machine code. A run overwrites the cells that the last one gave."""
 
-    def __init__(self, roots: Sequence[Node], fixed: Callable[[Node], Array]) -> None:
+    def __init__(
+        self, roots: Sequence[Node], fixed: Callable[[Node], Array], is_wary: bool = False
+    ) -> None:
+        """A wary one raises `FloatingPointError` on nearing either end of the floats."""
+        self._is_wary, self._strays = is_wary, np.zeros(())
         self._fixed, self._module, self._places = fixed, Module(), cache(_places)
         known: dict[Node, None] = {}
         for root in roots:
@@ -89,8 +96,11 @@ class NativeLine:
     def run(self, inputs: Mapping[str, Array]) -> list[Any]:
         for name, cells in self._inputs:
             cells[...] = inputs[name]
+        self._strays[...] = 0
         for part in self._parts:
             part()
+        if self._strays:
+            raise FloatingPointError
         return self._roots
 
     def _array(self, step: Node) -> Array:
@@ -150,10 +160,11 @@ class NativeLine:
             space = (first.axes, step.detail) if op is Op.SEGMENTS else (step.space, None)
             with self._loops(*space) as at:
                 term = self._read(first, at)
-                term = term * self._read(step.args[1], at) if op is Op.CONTRACT else term
+                if op is Op.CONTRACT:
+                    term = self._watched(mul, [term, self._read(step.args[1], at)])
                 so_far = code.load(address := self._address(step, at))
                 if op is Op.MAX:
-                    code.store(np.maximum(term, term.like(Cell(code, so_far))).value, address)
+                    code.store(np.maximum(term, term.like(StandIn(code, so_far))).value, address)
                 else:  # in any order, so that several cells can be added at once
                     code.store(code.fadd(so_far, term.value, flags=["reassoc"]), address)
 
@@ -166,16 +177,29 @@ class NativeLine:
 
     def _read(self, step: Node, at: Position) -> Any:
         if not (step.varies or step.axes):
-            return Cell(self._code, FLOAT(float(self._array(step))))
+            return StandIn(self._code, FLOAT(float(self._array(step))))
         if step in self._arrays or not step.varies:
-            return Cell(self._code, self._code.load(self._address(step, at)))
+            return StandIn(self._code, self._code.load(self._address(step, at)))
         return self._compute(step, at)
 
     def _compute(self, step: Node, at: Position) -> Any:
         if step.op is Op.GATHER:
             moved = {axis: self._place(codes, axis.size, at) for axis, codes in step.detail}
             return self._read(step.args[0], {**at, **moved})
-        return _formula(step)(*(self._read(each, at) for each in step.args))
+        args = [self._read(each, at) for each in step.args]
+        return (
+            self._watched(_formula(step), args) if step.op in _MAY_STRAY else _formula(step)(*args)
+        )
+
+    def _watched(self, formula: Callable[..., Any], args: Sequence[Any]) -> Any:
+        found, code = formula(*args), self._code
+        if self._is_wary:
+            strays = ~((abs(found) > 1 / _FARTHEST) & (abs(found) < _FARTHEST))
+            for each in args:
+                strays = strays & np.isfinite(each) & (abs(each) > 0)
+            count = self._module.address(code, self._strays, (), {})
+            code.store(code.fadd(code.load(count), strays.value, flags=["reassoc"]), count)
+        return found
 
 
 def _places(codes: Codes, count: int) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import binding, ir
 
 from rsacheck.engines.graph.axes import Array, Axes, Axis
-from rsacheck.engines.graph.native.cells import FLOAT, WHOLE
+from rsacheck.engines.graph.native.stand_ins import FLOAT, WHOLE
 
 Position = Mapping[Axis, Any]  # LLVM's whole number for each axis
 _PLACE = ir.IntType(32)

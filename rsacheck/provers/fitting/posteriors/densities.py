@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,22 +12,23 @@ from flint import fmpq
 
 from rsacheck.arithmetic.primitives.lgamma import LGAMMA
 from rsacheck.arithmetic.primitives.logistic import LOGISTIC
-from rsacheck.base.errors import DECLINED, Undecided
+from rsacheck.base.errors import DECLINED, Undecided, Undefined
 from rsacheck.engines.boxes.pieces import ends_of
 from rsacheck.engines.graph import building as build
 from rsacheck.engines.graph.arithmetic import GraphArithmetic, as_step
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.constants import ZERO
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
-from rsacheck.engines.graph.smoothing import SmoothProgram
+from rsacheck.engines.graph.pointwise import SmoothProgram
 from rsacheck.language.functions.priors import BETA, DIRICHLET, LOGNORMAL, NORMAL
 from rsacheck.provers.fitting.evaluators import at_coordinates
 from rsacheck.provers.fitting.float_functions import where_in_file
-from rsacheck.provers.fitting.posteriors.draws import Parameters, in_lots
+from rsacheck.provers.fitting.posteriors.draws import Parameters, as_settings, in_lots
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.space import ParameterBlock, Setup
 
 _WIDE = 1000
+_VOIDS_CONFIRMED, _FARTHEST_CONFIRMED = 4, 20
 
 
 def can_shift(block: ParameterBlock) -> bool:
@@ -115,10 +117,13 @@ class Density:
 
     def __init__(self, problem: Problem, case: int, is_shifted: bool = False) -> None:
         self.problem, self.case, self.size = problem, case, len(problem.sides)
+        self._voids = 0
+        self.highest_lost = -math.inf  # of the values that floats are known to have missed
         self._transform = partial(_without_ends, is_shifted=is_shifted)
         inputs = [node(Op.INPUT, detail=(each.name, each.axes)) for each in problem.space.blocks]
         try:
             root, priors, totals = problem.graph(case, inputs, self._transform)
+            self._prior = SmoothProgram(build.add(*priors), inputs, is_lenient=True)
             root = build.multiply(build.add(root, *priors), *map(build.defined, totals))
             self._program = SmoothProgram(root, inputs, is_lenient=True)
         except DECLINED as declined:
@@ -126,12 +131,35 @@ class Density:
             raise Undecided(f"the sampler needs a slope, and {what} has none") from None
 
     def __call__(self, point: Array, with_slopes: bool = True) -> tuple[float, Array]:
+        """An unknown slope is 0. The draws follow the value, whatever slopes guide them."""
+        value = math.nan
         try:
             value, slopes = at_coordinates(self._program, self.problem.space, point, with_slopes)
         except Declined:  # a number is past all scales, as after a wild step
+            with suppress(Declined):
+                value = at_coordinates(self._program, self.problem.space, point, False)[0]
+            slopes = np.zeros(self.size)
+        if not math.isfinite(value):
+            if math.isnan(value):
+                self._confirm_void(point)
             return -math.inf, np.zeros(self.size)
-        is_usable = math.isfinite(value) and not (with_slopes and math.isnan(slopes.sum()))
-        return (value, slopes) if is_usable else (-math.inf, np.zeros(self.size))
+        if with_slopes and not math.isfinite(slopes.sum()):
+            slopes[~np.isfinite(slopes)] = 0
+        return value, slopes
+
+    def _confirm_void(self, point: Array) -> None:
+        """NaN may be a number that floats lost, so the plain evaluator is asked now and then."""
+        if not np.abs(point).max() < _FARTHEST_CONFIRMED:
+            return
+        self._voids += 1
+        if self._voids > _VOIDS_CONFIRMED and self._voids.bit_count() > 1:
+            return
+        with suppress(Undefined, Undecided):
+            prior = at_coordinates(self._prior, self.problem.space, point, False)[0]
+            rows = {name: each[0] for name, each in self.parameters(point[None]).items()}
+            if math.isfinite(prior) and all(np.isfinite(each).all() for each in rows.values()):
+                found = self.problem.value_with(as_settings(self.problem, self.case, rows))
+                self.highest_lost = max(self.highest_lost, prior + float(found))  # type: ignore[arg-type]
 
     def compile(self, start: Array) -> None:
         """Readies it for many calls, of which this point is typical."""

@@ -23,6 +23,8 @@ _TUNING = 200
 _STARTS, _TRIES_FOR_A_START = 12, 200
 _FARTHEST_START = 1000  # in nats below a peak; a chain from farther may not arrive in time
 _NEGLIGIBLE = 12  # in nats, of the mass round a peak
+_THINNING, _FEW_DIVERGENCES = 4, 5
+_TIGHTER = "fix a parameter that the data leave open"
 
 
 def require_extra(purpose: str) -> Any:
@@ -54,15 +56,22 @@ class Checks(NamedTuple):
     @property
     def fault(self) -> str | None:
         if not self.r_hat <= LARGEST_R_HAT:
-            advice = "narrow the ranges to one peak" if self.r_hat > 1.2 else "take more draws"
+            advice = (
+                "narrow the ranges to one peak, soften a hard threshold"
+                if self.r_hat > 1.2
+                else _TIGHTER
+            )
             return f"the chains disagree (R-hat {self.r_hat:.3f}); {advice}, or add priors"
         if self.divergences:
             return (
-                f"the sampler diverged in {self.divergences:,} draws; keep a standard deviation "
-                "away from 0, and the ranges to where the model is defined"
+                f"the sampler diverged in {self.divergences:,} of its draws, where the density has "
+                "an edge or a narrow neck; keep the ranges to where the model is defined, soften a "
+                "hard threshold, or keep a standard deviation away from 0"
             )
         if not self.effective_size >= FEWEST_EFFECTIVE:
-            return f"the draws are worth only {self.effective_size:.0f} independent ones; take more"
+            return (
+                f"the draws are worth only {self.effective_size:.0f} independent ones; {_TIGHTER}"
+            )
         return None
 
 
@@ -78,7 +87,8 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
     from nutpie.compiled_pyfunc import from_pyfunc
 
     errors: list[Exception] = []
-    value, slopes = density(start + 1e-9)
+    start = start + 1e-9 * np.random.default_rng(seed).normal(size=start.shape)
+    value, slopes = density(start)
     if not (math.isfinite(value) and slopes.all()):
         raise Undecided("the sampler found no point with a slope to start from")
 
@@ -97,9 +107,7 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
         [np.dtype(float)],
         [(density.size,)],
         ["point"],
-        make_initial_point_fn=lambda seed: (
-            start + 1e-9 * np.random.default_rng(seed).normal(size=start.shape)
-        ),
+        make_initial_point_fn=lambda seed: start,
     )
     options = {"progress_bar": False, "save_warmup": False, "target_accept": acceptance}
     # Parameters of RSA trade off, as alpha does with costs, and a diagonal metric cannot follow.
@@ -124,6 +132,11 @@ def _chain(density: Density, start: Array, count: int, seed: int, acceptance: fl
                 running.cancel()
             raise
     facts = trace.sample_stats
+    if density.highest_lost > facts["logp"].values.min() - _NEGLIGIBLE:
+        raise Undecided(
+            "floats cannot compute the likelihood at some points that count; avoid a difference "
+            "of nearly equal numbers, or narrow the ranges"
+        )
     return (
         trace.posterior["point"].values[0],
         facts["logp"].values[0],
@@ -192,14 +205,17 @@ def _starts(density: Density, peaks: Sequence[_Peak]) -> list[Array]:
     return ((starts or _scattered(density, CHAINS)) * CHAINS)[:CHAINS]
 
 
-def _sampled(density: Density, starts: Sequence[Array], count: int, acceptance: float) -> Sample:
-    arviz, length = require_extra("this posterior"), -(-count // CHAINS)
+def _sampled(
+    density: Density, starts: Sequence[Array], count: int, acceptance: float, thinning: int = 1
+) -> Sample:
+    arviz, length = require_extra("this posterior"), -(-count // CHAINS) * thinning
     density.compile(starts[0])
     chains = []
     for each in in_forks(lambda i: _chain(density, starts[i], length, i + 1, acceptance), CHAINS):
         chains.append(each)
         density.problem.progress(f"sampling; {len(chains)} of {CHAINS} chains are done")
     points, logs, divergences = map(np.array, zip(*chains, strict=True))
+    points, logs = points[:, ::thinning], logs[:, ::thinning]
     rows = np.moveaxis(points, 2, 0)
 
     def checked(lot: int) -> Array:
@@ -223,10 +239,18 @@ def sample(problem: Problem, density: Density, peaks: Sequence[_Peak], count: in
         shifted = Density(problem, density.case, is_shifted=True)
         tried.append(_sampled(shifted, _starts(shifted, ()), count, 0.85))
     best = max(tried, key=lambda each: (not each.checks.fault, each.checks.effective_size))
-    if best.checks.fault and best.checks.r_hat < 1.2:
-        problem.progress("sampling again, in smaller steps")
-        acceptance = 0.97 if best.checks.divergences else 0.85
-        return _sampled(best.density, [*best.points[:, -1]], count, acceptance)
+    acceptance, thinning = 0.85, 1
+    while best.checks.fault and best.checks.r_hat < 1.2:
+        divergences = best.checks.divergences
+        targets = (0.9, 0.97, 0.995) if divergences <= _FEW_DIVERGENCES else (0.97,)
+        if divergences and acceptance < targets[-1]:
+            acceptance = next(each for each in targets if each > acceptance)
+        elif not divergences and thinning == 1:
+            thinning = _THINNING
+        else:
+            break
+        problem.progress(f"sampling again, {'longer' if thinning > 1 else 'in smaller steps'}")
+        best = _sampled(best.density, [*best.points[:, -1]], count, acceptance, thinning)
     return best
 
 

@@ -11,9 +11,10 @@ from scipy import optimize
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import RATIONAL, Value, is_truth_value
 from rsacheck.language.model.scenes import Settings
-from rsacheck.provers.fitting.posteriors.draws import as_settings
+from rsacheck.provers.fitting.posteriors.draws import Draws, as_settings
 from rsacheck.provers.fitting.posteriors.estimates import ENDS
 from rsacheck.provers.fitting.posteriors.posterior import WholePosterior
+from rsacheck.provers.fitting.posteriors.sampling import Checks
 
 _LARGEST_SAMPLE = 1e9
 _ERRORS = 3  # standard errors, in the error of what is drawn
@@ -23,7 +24,8 @@ _ERRORS = 3  # standard errors, in the error of what is drawn
 class PosteriorSummary:
     """A member of an indexed parameter goes by its label, such as `keen[ann]`."""
 
-    whole: WholePosterior
+    draws: Draws
+    checks: Checks | None  # of the sampler, if it was used
     log_marginal_likelihood: float
     error: float
     effective_sample_size: float = _LARGEST_SAMPLE
@@ -35,7 +37,7 @@ class PosteriorSummary:
     @property
     def centre(self) -> Settings:
         """The likeliest values of the lists, and the others' means given those."""
-        draws = self.whole.draws
+        draws = self.draws
         case = int(np.bincount(draws.cases).argmax())
         means = {name: each[draws.cases == case].mean(0) for name, each in draws.parameters.items()}
         return as_settings(draws.problem, case, means)
@@ -43,18 +45,19 @@ class PosteriorSummary:
 
 def summary(posterior: WholePosterior) -> PosteriorSummary:
     (value, error), problem = posterior.log_marginal, posterior.problem
-    found = PosteriorSummary(posterior, value, error * (_ERRORS if posterior.is_sampled else 1))
+    error *= _ERRORS if posterior.is_sampled else 1
+    found = PosteriorSummary(posterior.draws, posterior.checks, value, error)
     if not posterior.is_sampled and all(each.own_side for each in problem.space.blocks):
-        _add_integrated(found)
+        _add_integrated(found, posterior)
     else:
         _add_drawn(found)
     for name in problem.cases[0]:
-        _add_listed(found, name)
+        _add_listed(found, posterior, name)
     return found
 
 
 def _add_drawn(found: PosteriorSummary) -> None:
-    draws, checks = found.whole.draws, found.whole.checks
+    draws, checks = found.draws, found.checks
     for label, values in draws.columns():
         size = draws.size_of(values)
         found.mean[label] = float(values.mean())
@@ -63,8 +66,8 @@ def _add_drawn(found: PosteriorSummary) -> None:
         found.effective_sample_size = checks.effective_size if checks else size
 
 
-def _add_integrated(found: PosteriorSummary) -> None:
-    posterior, problem = found.whole, found.whole.problem
+def _add_integrated(found: PosteriorSummary, posterior: WholePosterior) -> None:
+    problem = posterior.problem
     for name, side in zip(problem.names, problem.sides, strict=True):
         value = found.mean[name] = float(side.low or 0)
         found.mean_error[name], found.interval[name] = 0, (value, value)
@@ -89,11 +92,11 @@ def _add_integrated(found: PosteriorSummary) -> None:
         found.interval[name] = quantile(row, ENDS[0]), quantile(row, ENDS[1])
 
 
-def _add_listed(found: PosteriorSummary, name: str) -> None:
-    cases = found.whole.problem.cases
+def _add_listed(found: PosteriorSummary, posterior: WholePosterior, name: str) -> None:
+    cases = posterior.problem.cases
     values = {cache_key(case[name]): case[name] for case in cases}
     chances = dict.fromkeys(values, 0.0)
-    for case, share in zip(found.whole.parts, found.whole.shares.tolist(), strict=True):
+    for case, share in zip(posterior.parts, posterior.shares.tolist(), strict=True):
         chances[cache_key(cases[case][name])] += share
     found.probabilities[name] = [*zip(values.values(), chances.values(), strict=True)]
     if all(isinstance(each, RATIONAL) and not is_truth_value(each) for each in values.values()):

@@ -35,14 +35,14 @@ _LOG_2_IN_PARTS = 0.6931471803691238, 1.9082149292705877e-10  # the first has 32
 _TERMS = 13  # of the series for `exp`; the next is under 2e-16 of the sum
 
 
-class Cell(np.lib.mixins.NDArrayOperatorsMixin):
+class StandIn(np.lib.mixins.NDArrayOperatorsMixin):
     """A truth value is 0 or 1, as in a graph."""
 
     def __init__(self, code: Any, value: Any) -> None:
         self.code, self.value = code, value
 
-    def like(self, other: Any) -> Cell:
-        return other if isinstance(other, Cell) else Cell(self.code, FLOAT(float(other)))
+    def like(self, other: Any) -> StandIn:
+        return other if isinstance(other, StandIn) else StandIn(self.code, FLOAT(float(other)))
 
     def __array__(self, *args: Any, **options: Any) -> Any:
         raise TypeError("a cell is no array")
@@ -55,7 +55,7 @@ class Cell(np.lib.mixins.NDArrayOperatorsMixin):
             return NotImplemented
         test, then, otherwise = (self.like(each).value for each in args)
         holds = self.code.fcmp_unordered("!=", test, FLOAT(0))
-        return Cell(self.code, self.code.select(holds, then, otherwise))
+        return StandIn(self.code, self.code.select(holds, then, otherwise))
 
     def __array_ufunc__(self, function: Any, method: str, *args: Any, **options: Any) -> Any:
         if method != "__call__" or options:
@@ -63,27 +63,27 @@ class Cell(np.lib.mixins.NDArrayOperatorsMixin):
         cells = [*map(self.like, args)]
         code, values = self.code, [each.value for each in cells]
         if function in _INSTRUCTIONS:
-            return Cell(code, getattr(code, _INSTRUCTIONS[function])(*values))
+            return StandIn(code, getattr(code, _INSTRUCTIONS[function])(*values))
         if function in _INTRINSICS:
             return _intrinsic(_INTRINSICS[function], *cells)
         if function in _COMPARISONS:
-            return Cell(
+            return StandIn(
                 code, code.uitofp(code.fcmp_ordered(_COMPARISONS[function], *values), FLOAT)
             )
         return _DERIVED[function](*cells) if function in _DERIVED else NotImplemented
 
 
-def _intrinsic(name: str, first: Cell, *others: Any) -> Cell:
+def _intrinsic(name: str, first: StandIn, *others: Any) -> StandIn:
     code, values = first.code, [first.like(each).value for each in (first, *others)]
     kind = ir.FunctionType(FLOAT, [FLOAT] * len(values))
-    return Cell(
+    return StandIn(
         code, code.call(code.module.declare_intrinsic(f"llvm.{name}", [FLOAT], kind), values)
     )
 
 
-def _two_to_the(whole: Any) -> Cell:
+def _two_to_the(whole: Any) -> StandIn:
     code, bits = whole.code, whole.code.bitcast((whole + (_ROUNDER + 1023)).value, WHOLE)
-    return Cell(code, code.bitcast(code.shl(bits, WHOLE(52)), FLOAT))
+    return StandIn(code, code.bitcast(code.shl(bits, WHOLE(52)), FLOAT))
 
 
 def _exp(x: Any) -> Any:
