@@ -469,3 +469,11 @@ def test_a_function_of_a_long_row_is_computed_in_arrays(check, claim, true):
     scene = {"worlds": "range(1, 30000)", "prior": "w", "lexicon": {"any": 1}}
     with mock.patch.object(Agent, "read", side_effect=AssertionError):
         assert check(f"abs({claim} - {true}) < 1e-5", scene).verdict == "proved"
+
+
+def test_the_fields_of_a_large_grid(check):
+    scene = {"worlds": "grid(x=range(1, 50), kind=[p, q, r], y=range(1, 200) + [1/2])"}
+    claim = "sum(w.x^2 * w.y for w in worlds if w.kind != q) == 2 * 42925 * 20100.5"
+    assert check(claim, scene).verdict == "proved"
+    scene["worlds"] = scene["worlds"].replace("1/2", "7")
+    assert "is repeated in worlds" in check(claim, scene).message

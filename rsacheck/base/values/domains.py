@@ -9,6 +9,7 @@ from typing import Any
 from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import InputError
 from rsacheck.base.values.automata import END, Listed, State, Words
+from rsacheck.base.values.grids import axes_of
 from rsacheck.base.values.identity import Members
 from rsacheck.base.values.kinds import STOP, TEXT, Text, TokenText, Value, atoms_in
 from rsacheck.base.values.printing import describe
@@ -43,7 +44,15 @@ class Domain(Members):
 
     @cached_property
     def atoms(self) -> list[Value]:
+        if axes := axes_of(self.members):
+            return [*axes, *atoms_in(map(tuple, axes.values()))]
         return atoms_in(self.members)
+
+    @property
+    def has_repeats(self) -> bool:
+        if axes := axes_of(self.members):
+            return any(len(set(each)) < len(each) for each in axes.values())
+        return len(self.positions) < len(self.members)
 
     @cached_property
     def words(self) -> tuple[Text, ...]:

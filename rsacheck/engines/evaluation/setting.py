@@ -147,7 +147,7 @@ class Setting:
                 domain = Domain(name, members)
             if not members:
                 raise InputError(f"{name} is empty")
-            if len(domain.positions) < len(members):
+            if domain.has_repeats:
                 twice = next(m for place, m in enumerate(members) if domain.positions[m] != place)
                 raise InputError(f"{brief(twice)} is repeated in {name}")
         except InputError as error:

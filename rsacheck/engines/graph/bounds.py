@@ -21,8 +21,8 @@ from rsacheck.engines.graph.nodes import Declined
 ROUNDING: Final = 2.0**-52  # twice what one rounding can add, which covers second-order terms
 SLACK: Final = 1 + 2.0**-30  # for the rounding of the bounds themselves
 WIDEST: Final = 2.0**-10
-_NARROW: Final = 2.0**-42  # an error that may as well be that of every cell
-# Errors within this factor of each other give way to the widest. Any factor is sound.
+# The widest error stands for all if it is under this, or within this factor of all. Any are sound.
+NARROW: Final = ContextVar("narrow", default=2.0**-39)
 ALIKE: Final = ContextVar("alike", default=8.0)
 LARGEST_SCALE: Final = 1 << 38
 _SCALE_OF_ZERO: Final = -(1 << 40)
@@ -72,7 +72,7 @@ def relative(cells: Array, error: float | Array) -> Bounds:
     widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
     if not widest < WIDEST:
         raise Declined
-    if isinstance(error, float) or widest < _NARROW or widest < ALIKE.get() * np.nanmin(error):
+    if isinstance(error, float) or widest < NARROW.get() or widest < ALIKE.get() * np.nanmin(error):
         return Bounds(np.asarray(cells), widest * SLACK)
     return absolute(cells, np.where(cells == 0, 0, np.abs(cells) * (error * (1 + 2 * widest))))
 
@@ -96,7 +96,7 @@ def with_signs(bounds: Bounds) -> tuple[Array, float | Array]:
     with np.errstate(under="ignore"):
         share = np.fmax(bounds.radius / np.abs(cells), ROUNDING / 4)
     widest = largest_finite(np.asarray(share))
-    return cells, widest * (1 + 2 * widest) if widest < _NARROW else np.asarray(
+    return cells, widest * (1 + 2 * widest) if widest < NARROW.get() else np.asarray(
         share * (1 + 2 * widest)
     )
 

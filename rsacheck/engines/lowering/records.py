@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rsacheck.base.values.cells import BadCell
+from rsacheck.base.values.grids import axes_of
 from rsacheck.base.values.kinds import Record, is_exact
 from rsacheck.base.values.printing import field_name
 from rsacheck.engines.graph import building as build
@@ -29,6 +30,14 @@ from rsacheck.engines.lowering.columns import (
 from rsacheck.engines.lowering.places import Place
 
 
+def _field_of_each(records: Sequence[Any], name: str) -> tuple[Values, Array]:
+    if (axes := axes_of(records)) is None or name not in axes:
+        return encoded([each.fields.get(name) for each in records])
+    values, codes = encoded(axes[name])
+    along = [len(each) if own == name else 1 for own, each in axes.items()]
+    return values, np.broadcast_to(codes.reshape(along), [*map(len, axes.values())]).ravel()
+
+
 def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
     """Reads fields in bulk, or gives None if one at a time is as quick, or bulk might fail."""
     if not isinstance(records, Column) or not isinstance(names, Column):
@@ -40,11 +49,8 @@ def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
         return None
 
     def of_all(name: Any) -> tuple[Values, Array]:
-        items: Sequence[Any] = records.values.items
-        return place.lowering.remembered(
-            (fields, records.values, name),
-            lambda: encoded([each.fields.get(name) for each in items]),
-        )
+        key = fields, records.values, name
+        return place.lowering.remembered(key, lambda: _field_of_each(records.values.items, name))
 
     def make() -> Column:
         parts = [*map(of_all, names.values.items)]

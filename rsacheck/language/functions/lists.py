@@ -10,6 +10,7 @@ from flint import fmpq
 from rsacheck.arithmetic.interface import Arithmetic
 from rsacheck.base.errors import InputError, Undecided
 from rsacheck.base.running.clock import clock
+from rsacheck.base.values.grids import every_record
 from rsacheck.base.values.identity import marked, unmarked
 from rsacheck.base.values.kinds import UNKNOWN, Record, Value, as_member, is_exact, is_truth_value
 from rsacheck.language.functions import logic
@@ -53,8 +54,7 @@ def grid(numbers: Arithmetic, /, **axes: Value) -> tuple[Value, ...]:
     count = math.prod(map(len, lists))
     nested = sum(nested_size((each,)) * (count // len(each)) for each in lists)
     check_length(nested, "this list")
-    rows = map(zip, itertools.repeat(tuple(axes)), itertools.product(*lists))
-    return tuple(map(Record, map(dict, rows)))
+    return every_record(dict(zip(axes, lists, strict=True)))
 
 
 @built_in(order=Order.KEPT, declares=Declares.LISTED_IF_ALL_NEW, lean="subsets")

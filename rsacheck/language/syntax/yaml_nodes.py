@@ -142,7 +142,8 @@ def _compose(parser: Any, source: Source) -> YamlNode:
     top: YamlList | YamlMap = documents
     enclosing: list[tuple[YamlList | YamlMap, str | None, int, int]] = []
     anchors: dict[str, tuple[YamlNode, int, int]] = {}  # node, size, height
-    size = aliased = height = 0
+    size = aliased = height = line = 0
+    shared = dict[str, str]().setdefault
     for event in iter(parser.get_event, None):
         kind, mark = type(event), event.start_mark
         size += 1
@@ -155,7 +156,9 @@ def _compose(parser: Any, source: Source) -> YamlNode:
                 text = unicodedata.normalize("NFC", text)
                 if _SURROGATE.search(text):  # libyaml refuses these itself
                     raise InputError(_BAD_ESCAPE, source.span(mark.line, mark.column))
-            scalar = Scalar(text, source, mark.line, mark.column, event.style or "", top.bracketed)
+            # Long lists repeat their names and lines, and fresh memory is slow.
+            text, line = shared(text, text), line if mark.line == line else mark.line
+            scalar = Scalar(text, source, line, mark.column, event.style or "", top.bracketed)
             top.items.append(scalar)
             size += len(text)
             if event.anchor:
