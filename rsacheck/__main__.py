@@ -21,10 +21,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # On a busy machine, torch's threads are ten times slower if they spin while they wait.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from rsacheck.base.running.stack import with_room
     from rsacheck.interfaces.cli.main import program
 
     try:
-        program(prog_name="rsacheck")
+        with_room(program, prog_name="rsacheck")
     finally:
         gc.freeze()  # or the interpreter would scan them all once more as it exits
 

@@ -241,13 +241,18 @@ def _multiply(node: Node, left: Bounds, right: Bounds) -> Bounds:
         return Bounds(cells)
     if left.radius is None and right.radius is None:
         return relative(cells, left.error + right.error + ROUNDING)
-    one, other = left.radii(), right.radii()
-    radius = (np.abs(left.cells) + one) * other + one * np.abs(right.cells)
+    left, right = (left, right) if left.radius is None else (right, left)
+    if left.radius is None:  # so its part of the radius is a share of the product's size
+        share = left.error * (1 + 2 * left.error)
+        radius = np.abs(left.cells) * (1 + share) * right.radii()
+    else:
+        share, radius = 0, (np.abs(left.cells) + left.radius) * right.radii()
+        radius = radius + left.radius * np.abs(right.cells)
     if not node.finite or node.op is Op.POWER:  # an infinity takes the other factor's sign
         for doubtful in (left.doubtful(0.99), right.doubtful(0.99)):
             if doubtful is not None:
                 cells = np.where(doubtful & np.isinf(cells), np.nan, cells)
-    return absolute(cells, radius + np.abs(cells) * ROUNDING)
+    return absolute(cells, radius + np.abs(cells) * (share + ROUNDING))
 
 
 def _guard(node: Node, left: Bounds, right: Bounds) -> Bounds:

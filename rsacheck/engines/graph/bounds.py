@@ -72,7 +72,11 @@ def relative(cells: Array, error: float | Array) -> Bounds:
     widest = error if isinstance(error, float) else largest_finite(np.asarray(error))
     if not widest < WIDEST:
         raise Declined
-    if isinstance(error, float) or widest < NARROW.get() or widest < ALIKE.get() * np.nanmin(error):
+    if (
+        isinstance(error, float)
+        or widest < NARROW.get()
+        or widest < ALIKE.get() * np.fmin.reduce(error, None)
+    ):
         return Bounds(np.asarray(cells), widest * SLACK)
     return absolute(cells, np.where(cells == 0, 0, np.abs(cells) * (error * (1 + 2 * widest))))
 

@@ -107,11 +107,11 @@ def log(number: Bounds) -> Bounds:
 
 
 def power(base: Bounds, exponent: Bounds, times: Callable[[Bounds, Bounds], Bounds]) -> Bounds:
-    base = settled(base)
-    cells, powers = base.cells, exponent.cells
+    powers = exponent.cells
     is_usual = powers.size == 1 and exponent.radius is None and exponent.scale is None
     if is_usual and 0 < (factor := float(powers.item())) < math.inf:
         return _to_one_power(base, factor, exponent.error)
+    cells = (base := settled(base)).cells
     if exponent.scale is not None:
         zero = exponent.is_zero()
         exponent = _in_plain_floats(exponent).moved(lambda array: np.where(zero, 0, array))

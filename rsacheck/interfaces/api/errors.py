@@ -7,6 +7,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from rsacheck.base.errors import InputError, LimitReached, Undecided
+from rsacheck.base.running.stack import with_room
 from rsacheck.provers.results import ReportedError
 
 _Arguments = ParamSpec("_Arguments")
@@ -17,7 +18,7 @@ def public(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
     @wraps(function)
     def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
         try:
-            return function(*arguments, **keywords)
+            return with_room(function, *arguments, **keywords)
         except (InputError, Undecided, LimitReached) as error:
             _shorten(error)
             raise error.with_traceback(None) from None
