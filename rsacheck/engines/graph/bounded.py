@@ -24,7 +24,7 @@ _SHARPNESS = {
 }
 _SMALLEST_PRODUCT = 2.0**-1000
 _FEWEST_IN_PAIRS = 256
-_FEWEST_USES = 16  # of each cell, in a product of matrices
+_FEWEST_USES = 16  # of each cell of a factor, to repay a look at it
 _ALIKE_RADII = 64  # radii within this factor give way to the widest. Any factor is sound.
 
 
@@ -239,6 +239,8 @@ def _multiply(node: Node, left: Bounds, right: Bounds) -> Bounds:
     cells = np.asarray(left.cells * right.cells)
     if node.top is not None:
         return Bounds(cells)
+    if node.is_large and right.radius is None and left.cells.size * _FEWEST_USES <= cells.size:
+        left = bounds.relative_if_narrow(left)
     if left.radius is None and right.radius is None:
         return relative(cells, left.error + right.error + ROUNDING)
     left, right = (left, right) if left.radius is None else (right, left)

@@ -21,8 +21,8 @@ from rsacheck.engines.graph.nodes import Declined
 ROUNDING: Final = 2.0**-52  # twice what one rounding can add, which covers second-order terms
 SLACK: Final = 1 + 2.0**-30  # for the rounding of the bounds themselves
 WIDEST: Final = 2.0**-10
-# The widest error stands for all if it is under this, or within this factor of all. Any are sound.
-NARROW: Final = ContextVar("narrow", default=2.0**-39)
+_NARROW: Final = 2.0**-42  # an error that may as well be that of every cell
+# Errors within this factor of each other give way to the widest. Any factor is sound.
 ALIKE: Final = ContextVar("alike", default=8.0)
 LARGEST_SCALE: Final = 1 << 38
 _SCALE_OF_ZERO: Final = -(1 << 40)
@@ -74,7 +74,7 @@ def relative(cells: Array, error: float | Array) -> Bounds:
         raise Declined
     if (
         isinstance(error, float)
-        or widest < NARROW.get()
+        or widest < _NARROW
         or widest < ALIKE.get() * np.fmin.reduce(error, None)
     ):
         return Bounds(np.asarray(cells), widest * SLACK)
@@ -100,7 +100,7 @@ def with_signs(bounds: Bounds) -> tuple[Array, float | Array]:
     with np.errstate(under="ignore"):
         share = np.fmax(bounds.radius / np.abs(cells), ROUNDING / 4)
     widest = largest_finite(np.asarray(share))
-    return cells, widest * (1 + 2 * widest) if widest < NARROW.get() else np.asarray(
+    return cells, widest * (1 + 2 * widest) if widest < _NARROW else np.asarray(
         share * (1 + 2 * widest)
     )
 
@@ -112,6 +112,14 @@ def settled(bounds: Bounds) -> Bounds:
         if bounds.radius is None
         else relative(*with_signs(bounds))._replace(scale=bounds.scale)
     )
+
+
+def relative_if_narrow(bounds: Bounds) -> Bounds:
+    """The bounds with no radius, if none is far from narrow. It is worth that to a large step."""
+    if bounds.radius is None or bounds.doubtful(_NARROW * ALIKE.get()) is not None:
+        return bounds
+    widest = largest_finite(np.asarray(with_signs(bounds)[1]))
+    return relative(bounds.cells, widest)._replace(scale=bounds.scale)
 
 
 def joined(parts: Sequence[Bounds], join: Callable[[Sequence[Array]], Array]) -> Bounds:

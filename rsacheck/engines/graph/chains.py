@@ -11,8 +11,8 @@ from rsacheck.engines.graph.bounded import Bounded
 from rsacheck.engines.graph.bounds import Bounds
 from rsacheck.engines.graph.nodes import Node
 
-_LONG_CHAIN = 17  # normalisations
-_NARROW, _ALIKE = 2.0**-42, 1.1
+_LONG_CHAIN = 20  # normalisations
+_ALIKE = 1.1
 
 
 class ByChainLength(Bounded):
@@ -35,9 +35,8 @@ class ByChainLength(Bounded):
             elif each not in self._narrow.stored:
                 pending += (arg for arg in dict.fromkeys(each.args) if arg not in seen)
                 seen.update(each.args)
-        narrow, alike = bounds.NARROW.set(_NARROW), bounds.ALIKE.set(_ALIKE)
+        token = bounds.ALIKE.set(_ALIKE)
         try:
             return self._narrow.run(root)
         finally:
-            bounds.NARROW.reset(narrow)
-            bounds.ALIKE.reset(alike)
+            bounds.ALIKE.reset(token)
