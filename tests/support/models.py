@@ -75,7 +75,7 @@ NUMBERS = [
     *("normal_pdf({}, 1, {})", "lgamma({})", "logistic({})", "beta_pdf({}, {}, 3/2)"),
     *("beta_cdf({}, {}, 2)", "variance([{} for t in ts])"),
     "sum(L0(v | u) * {} for v in worlds if size(v) % 2 == size(w) % 2)",
-    *("(normal_cdf({}) - normal_cdf({}))", "sqrt({})^2"),
+    *("(normal_cdf({}) - normal_cdf({}))", "sqrt({})^2", "2^log2({})", "(1/3)^(-{})"),
     "sum(L0(v | u) * log({}) for v in worlds)",
     "correlation([{} for t in ts], [{} + t for t in ts])",
 ]

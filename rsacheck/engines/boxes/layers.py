@@ -49,7 +49,8 @@ class Remainder(NamedTuple):
 
 
 _NONE: Final = Remainder(0.0, 0.0)
-_WORK_WORTH_SCIPY = 10_000_000  # cells; its sums are quicker, but it is slow to import
+_WORK_WORTH_SCIPY = 25_000_000  # cells; its sums are quicker, but it is slow to import
+_ROWS_WORTH_SCIPY = 8_000  # so long a tape is sure to get that far
 
 
 class _Summing:
@@ -68,7 +69,8 @@ class _Summing:
         return csr_array((np.ones(size), (self._owners, np.arange(size))), (self._count, size))
 
     def __call__(self, rows: Array) -> Array:
-        _Summing._work += rows.size
+        is_long = len(rows) >= _ROWS_WORTH_SCIPY
+        _Summing._work += _WORK_WORTH_SCIPY if is_long else rows.size
         if _Summing._work > _WORK_WORTH_SCIPY:
             return np.asarray(self._matrix @ rows)
         width = rows.shape[1]
@@ -84,7 +86,13 @@ class Layer(ABC):
         self.args, self.owners = self._edges(rows)
         self.weights = np.flatnonzero([each.is_weight for each in formulas])
         self.targets, places = np.unique(self.args, return_inverse=True)
-        self._to_targets = _Summing(places, len(self.targets))
+        first, last = self.targets[[0, -1]].tolist()
+        is_dense = last - first < 2 * len(self.targets)  # and a slice is quicker to add to
+        self._written = slice(first, last + 1) if is_dense else self.targets
+        places, count = (
+            (self.args - first, last + 1 - first) if is_dense else (places, len(self.targets))
+        )
+        self._to_targets = _Summing(places, count)
         self._to_owners = _Summing(self.owners, self.count)
 
     def _edges(self, rows: Sequence[Sequence[int]]) -> tuple[Array, Array]:
@@ -97,7 +105,7 @@ class Layer(ABC):
         return self._to_owners(edges)
 
     def pass_back(self, edges: Array, into: Array) -> None:
-        into[self.targets] += self._to_targets(edges)
+        into[self._written] += self._to_targets(edges)
 
     @abstractmethod
     def value(self, args: Array, functions: Kernels) -> Array: ...

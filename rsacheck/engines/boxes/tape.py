@@ -83,7 +83,7 @@ class Tape:
     def ignoring(self, faults: Array) -> Tape:
         """A copy that overlooks these faults. It is for searching: no bound may rest on it."""
         other = copy.copy(self)
-        other.faults = np.setdiff1d(self.faults, faults)
+        other.faults = self.faults[~np.isin(self.faults, faults)]
         return other
 
     def negated(self) -> Tape:

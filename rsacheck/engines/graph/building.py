@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from flint import arb
+
 from rsacheck.arithmetic.primitive import Primitive
 from rsacheck.base.values.kinds import RATIONAL
 from rsacheck.engines.graph.axes import (
@@ -179,6 +181,10 @@ def power(base: Node, exponent: Node) -> Node:
     count: Any = exponent.value
     if base.op is Op.POWER and exponent.equals(2) and base.args[1] is HALF:
         return weight(base.args[0])  # as in a squared distance
+    if not exponent.finite and isinstance(fixed := base.value, RATIONAL) and 0 < fixed != 1:
+        # A power's step has no value at an infinity, as in `2^log2(p)` where p is 0.
+        turned = exponent if fixed > 1 else negate(exponent)
+        return exp(turned, scalar(abs(arb(fixed).log())))
     if count and exponent.top and exponent.top <= _HIGHEST_MULTIPLIED_OUT:
         raised = multiply(*(_multiplied_out(f, abs(int(count))) for f in _finite_factors(base)))
         return raised if count > 0 else divide(ONE, raised)

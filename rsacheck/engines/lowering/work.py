@@ -6,8 +6,9 @@ It rests on the term and its scene alone, so the choice never depends on what ra
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rsacheck.base.caching import cached_property
@@ -231,10 +232,13 @@ def _size(model: Setting, domain: Term) -> int:
         return 1
 
 
-def _agents_in(root: Term) -> Iterator[tuple[terms.Owner, Function]]:
+@lru_cache(4096)
+def _agents_in(root: Term) -> Sequence[tuple[terms.Owner, Function]]:
     """The agents that a term reads itself, or through definitions."""
     found = dependencies.through_definitions([root], lambda term: term.possible)
     reads = (term for term in found if isinstance(term, terms.AgentRead | terms.AgentName))
+    agents = []
     for scene, name in dict.fromkeys((term.scene, term.name) for term in reads):
         with suppress(InputError):
-            yield scene, scene.function(name)
+            agents.append((scene, scene.function(name)))
+    return agents

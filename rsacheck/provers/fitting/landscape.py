@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import random
 
 import numpy as np
 from flint import fmpq
@@ -81,9 +82,12 @@ class Landscape:
 
     def scattered(self, count: int) -> Array:
         """Seeded shares: in turn by magnitude, evenly, and among values of a usual size."""
-        chance, size = np.random.default_rng(0), len(self.free)
+        size = len(self.free)
+        # NumPy's own generator takes a twentieth of a small fit to import.
+        bits = np.frombuffer(random.Random(0).randbytes(8 * size * count), "<u4")
+        ranks, within = bits.reshape(2, size, count) / 2**32
         # A Latin hypercube, so that each range is covered evenly.
-        found = (chance.random((size, count)).argsort() + chance.random((size, count))) / count
+        found = (ranks.argsort() + within) / count
         reaches = (math.inf, *_USUAL_SIZES)
         for turn, reach in enumerate(reaches):
             columns = slice(2 * turn + 1, None, 2 * len(reaches))

@@ -109,7 +109,7 @@ def _scanned(landscape: Landscape, summit: Summit) -> Summit:
     rungs = np.clip(np.hstack([np.tile(np.linspace(0, 1, count), (size, 1)), *near]), 0, 1)
     levels, tried = landscape.points(rungs), []
     for position in landscape.free:
-        values = np.unique(levels[position])
+        values = sorted({*levels[position].tolist()})  # `np.unique` would import masked arrays
         tried.append(np.repeat(summit.point[:, None], len(values), 1))
         tried[-1][position] = values
     points = np.hstack(tried)

@@ -114,7 +114,7 @@ def starts_in(landscape: Landscape, count: int) -> Array:
         tried = landscape.scattered(min(20 * landscape.tape.lanes, 20_000))
         values = landscape.values(tried)
     order = np.argsort(-values, kind="stable")[: (count + 1) // 2]
-    others = np.setdiff1d(np.flatnonzero(np.isfinite(values)), order)
+    others = sorted({*np.flatnonzero(np.isfinite(values)).tolist()} - {*order.tolist()})
     return np.asarray(tried[:, [*order, *others[: count // 2]]])
 
 
