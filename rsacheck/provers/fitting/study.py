@@ -21,7 +21,7 @@ from rsacheck.provers.fitting.problem import Problem, as_float
 from rsacheck.provers.fitting.search import Found
 from rsacheck.provers.fitting.store import Fits, refuse_infinite
 from rsacheck.provers.fitting.uncertainty import Uncertainty
-from rsacheck.provers.proving.comparability import trials_judged, why_not_counts
+from rsacheck.provers.proving.comparability import have_the_same_trials, why_not_counts
 from rsacheck.provers.proving.ladder import Ladder
 
 if TYPE_CHECKING:
@@ -185,15 +185,13 @@ def _work_of(problem: Problem) -> int:
 
 def compared(ladder: Ladder, found: Sequence[SceneFit]) -> list[SceneFit]:
     """The fits, each marked with whether all are of the same trials."""
+    sides = [
+        (Ladder({each.key: scene}), scene.program, each.settings)
+        for each in found
+        for scene in [ladder.scenes[each.key]]
+    ]
     with clock.running():
-        first, *others = [
-            trials_judged(Ladder({each.key: scene}), scene.program, each.settings)
-            if found[1:]
-            else None
-            for each in found
-            for scene in [ladder.scenes[each.key]]
-        ]
-    is_comparable = all(other == first for other in others)
+        is_comparable = not found[1:] or have_the_same_trials(sides)
     return [replace(each, is_comparable=is_comparable) for each in found]
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from flint import fmpq
 
 from rsacheck.base.errors import InputError
+from rsacheck.base.values.kinds import Rational, Value
 from rsacheck.base.values.printing import brief
 from rsacheck.engines.evaluation.trials import (
     WeightedTrials,
@@ -27,6 +28,19 @@ def trials_judged(ladder: Ladder, scene: Owner, settings: Settings) -> WeightedT
     if scene.spec.observe is None:
         return None
     return ladder.climb(lambda model: weighted_trials(model.peers[scene]), settings)
+
+
+def have_the_same_trials(sides: Sequence[tuple[Ladder, Owner, Settings]]) -> bool:
+    def listed(ladder: Ladder, scene: Owner, settings: Settings) -> list[tuple[Value, Rational]]:
+        return ladder.climb(lambda model: [*with_weights(model.peers[scene])], settings)
+
+    if all(scene.spec.observe for _, scene, _ in sides):
+        lists = [listed(*each) for each in sides]
+        identities = [[(id(trial), weight) for trial, weight in each] for each in lists]
+        if all(each == identities[0] for each in identities):  # as the rows of one table are
+            return True
+    first, *others = (trials_judged(*each) for each in sides)
+    return all(each == first for each in others)
 
 
 def why_not_counts(
