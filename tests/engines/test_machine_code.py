@@ -1,5 +1,6 @@
 """The sampler's machine code, against the same steps in NumPy."""
 
+import gc
 import itertools
 import math
 from contextlib import suppress
@@ -108,3 +109,14 @@ def test_a_wary_line_raises_where_floats_end_but_not_at_a_true_zero(x, y):
     with pytest.raises(FloatingPointError):
         line.run({"x": x, "y": y})
     assert line.run({"x": 0, "y": y}) == [0, 0, 1]
+
+
+def test_lines_can_be_freed_while_others_run():
+    step = node(Op.EXP, *inputs((Axis(9, 0),)))
+    kept = NativeLine([step], None)
+    for _ in range(30):
+        circle = [NativeLine([step], None)]
+        circle.append(circle)
+        gc.collect(0)
+        assert kept.run({"x": 0})[0].tolist() == [1] * 9
+    gc.collect()
