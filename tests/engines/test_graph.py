@@ -477,3 +477,10 @@ def test_the_fields_of_a_large_grid(check):
     assert check(claim, scene).verdict == "proved"
     scene["worlds"] = scene["worlds"].replace("1/2", "7")
     assert "is repeated in worlds" in check(claim, scene).message
+
+
+@pytest.mark.slow
+def test_the_number_beside_a_verdict_shows_what_arrays_could_not(check):
+    scene = {"worlds": "range(1, 24000)", "agents": {"T(w)": "1 if w == 1 else 1e-30"}}
+    found = check("mean(T(*)) - 1 > 0", scene)
+    assert (found.verdict, found.margin) == ("proved", pytest.approx(23999 * 12000e-30, 1e-3, 0))

@@ -34,6 +34,17 @@ def _is_literal(term: Term) -> bool:
     )
 
 
+def _hides_order(left: Value, right: Value) -> bool:
+    """Whether one is a ball round 0 that holds the other, and so would not show which is larger."""
+    return any(
+        isinstance(ball, arb)
+        and isinstance(other, (*RATIONAL, arb))
+        and ball.contains(0)
+        and ball.overlaps(arb(other))
+        for ball, other in ((left, right), (right, left))
+    )
+
+
 def _in_all_cases(
     term: terms.BuiltInCall, loop: terms.Comprehension, deciding: bool, view: Viewpoint
 ) -> str | None:
@@ -109,6 +120,8 @@ class Evidence:
             values = [view.value(operand, bits) for operand in term.operands]
         else:
             values = [view.value(operand) for operand in term.operands]
+            if set(operators) <= ORDERS.keys() and any(map(_hides_order, values, values[1:])):
+                values = [view.value(operand, thorough=True) for operand in term.operands]
             digits = display.digits_to_tell_apart(values)
         texts = []
         for operand, value in zip(term.operands, values, strict=True):

@@ -31,9 +31,9 @@ class Viewpoint:
     label: str = "{}"  # how to write an expression so that it names this viewpoint
     is_fitted: bool = False  # so the fractions that its parameters give mean nothing
 
-    def value(self, term: Term, bits: int = sharpening.USUAL_BITS) -> Value:
+    def value(self, term: Term, bits: int = sharpening.USUAL_BITS, thorough: bool = False) -> Value:
         where = self.ladder, term, self.settings, self.bindings
-        return sharpening.evaluate(*where, bits=bits, fewest_bits=_FEWEST_BITS_SHOWN)
+        return sharpening.evaluate(*where, thorough, bits=bits, fewest_bits=_FEWEST_BITS_SHOWN)
 
     def is_too_long(self, term: Term) -> bool:
         """Whether it is a row of so many outcomes that nobody would read them."""
