@@ -1,12 +1,25 @@
 """Sets up the process, before the imports that gain from it, and runs the program."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
+
+
+def _leave(statuses: list[int]) -> None:
+    """Ends the process without taking its objects apart, which is a twentieth of a short run."""
+    for status in statuses:
+        with suppress(OSError, ValueError, AttributeError):  # the usual way reports a failed write
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
 
 
 def main() -> None:
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # first, so that it runs after every library's own
     if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
         # Under PYTHONUNBUFFERED, a write that a full disk cuts short would raise nothing.
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.buffer))
@@ -26,6 +39,9 @@ def main() -> None:
 
     try:
         with_room(program, prog_name="rsacheck")
+    except SystemExit as ending:
+        statuses += [ending.code] if isinstance(ending.code, int) else []
+        raise
     finally:
         gc.freeze()  # or the interpreter would scan them all once more as it exits
 
