@@ -60,6 +60,7 @@ class _Summing:
 
     def __init__(self, owners: Array, count: int) -> None:
         self._owners, self._count = owners, count
+        self._places = owners  # of each cell of the latest array
 
     @cached_property
     def _matrix(self) -> Any:
@@ -74,8 +75,9 @@ class _Summing:
         if _Summing._work > _WORK_WORTH_SCIPY:
             return np.asarray(self._matrix @ rows)
         width = rows.shape[1]
-        places = self._owners[:, None] * width + np.arange(width)
-        return np.bincount(places.ravel(), rows.ravel(), self._count * width).reshape(-1, width)
+        if len(places := self._places) != rows.size:
+            places = self._places = (self._owners[:, None] * width + np.arange(width)).ravel()
+        return np.bincount(places, rows.ravel(), self._count * width).reshape(-1, width)
 
 
 class Layer(ABC):
@@ -105,7 +107,10 @@ class Layer(ABC):
         return self._to_owners(edges)
 
     def pass_back(self, edges: Array, into: Array) -> None:
-        into[self._written] += self._to_targets(edges)
+        if len(self.targets) == len(self.args):
+            into[self.args] += edges
+        else:
+            into[self._written] += self._to_targets(edges)
 
     @abstractmethod
     def value(self, args: Array, functions: Kernels) -> Array: ...
