@@ -45,7 +45,7 @@ def read_number(text: str) -> Rational | None:
     if not _NUMBER.fullmatch(text):
         return None
     top, _, bottom = text.lstrip("+-").partition("/")
-    divisor = _read_decimal(bottom or "1")
+    divisor = _read_decimal(bottom) if bottom else 1
     if not divisor:
         return None
     number = _read_decimal(top) / divisor * (-1 if text[0] == "-" else 1)

@@ -6,6 +6,7 @@ Each is known by its whole layout, as rsacheck wrote it, and keeps the meaning t
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rsacheck.language.model.scenes import SAVED_FIT, SceneSpec
@@ -47,7 +48,7 @@ def _is_saved_counterexample(keys: dict[str, YamlNode], description: str) -> boo
     )
 
 
-def _are_numbered(names: list[YamlNode], letter: str) -> bool:
+def _are_numbered(names: Sequence[YamlNode], letter: str) -> bool:
     return all(
         isinstance(name, Scalar) and name.text == f"{letter}{number}"
         for number, name in enumerate(names, 1)

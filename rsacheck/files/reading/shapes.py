@@ -14,7 +14,7 @@ from rsacheck.language.syntax import tree
 from rsacheck.language.syntax.parser import is_name, parse
 from rsacheck.language.syntax.source import Scalar
 from rsacheck.language.syntax.tree import Constant, Syntax
-from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, YamlList, YamlMap, YamlNode
+from rsacheck.language.syntax.yaml_nodes import COMMA_HINT, PlainItems, YamlList, YamlMap, YamlNode
 
 _LARGEST_COUNT = 10**9
 _LOOP = re.compile(r"\S\s+for\s+[^\s\"']+(\s+in\b|$)")
@@ -97,9 +97,17 @@ def record(pairs: Sequence[tuple[YamlNode, YamlNode]]) -> Record:
 
 
 def distinct_literals(nodes: Sequence[YamlNode], what: str) -> Sequence[Value]:
-    names = [node.text for node in nodes if type(node) is Scalar]
+    names = (
+        nodes.texts
+        if isinstance(nodes, PlainItems)
+        else [e.text for e in nodes if type(e) is Scalar]
+    )
     distinct = set(names)
-    if len(distinct - {"true", "false"}) == len(nodes) and all(map(str.isidentifier, names)):
+    if (
+        len(distinct) == len(nodes)
+        and distinct.isdisjoint(("true", "false"))
+        and all(map(str.isidentifier, names))
+    ):
         return names  # as nearly every long list is
     values = told_apart(list(map(literal, nodes)))
     if len(set(values)) < len(values):
@@ -154,11 +162,12 @@ def unquoted_comprehension(node: YamlNode) -> Syntax | None:
     """Parses an unquoted `[x for x in xs]`, which YAML takes for a list of one text."""
     if not (isinstance(node, YamlList) and node.bracketed):
         return None
-    written = node.as_written()
-    items = node.items if "for" in written.text else ()
-    plain = [item.text for item in items if isinstance(item, Scalar) and not item.style]
+    if isinstance(node.items, PlainItems) and "for" not in " ".join(node.items.texts):
+        return None
+    plain = [item.text for item in node.items if isinstance(item, Scalar) and not item.style]
     if not any("for" in text and (_LOOP.search(text) or text.startswith("for ")) for text in plain):
         return None
+    written = node.as_written()
     if not re.search(r"\S\s+for\s+[\w\s,()]+\sin\s", written.text):
         return None
     try:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import field
+from collections.abc import Iterator, Sequence
+from sys import intern
 from typing import Any, TypeAlias
 
 import yaml
 
-from rsacheck.base.caching import numerous
+from rsacheck.base.caching import cached_property, numerous
 from rsacheck.base.errors import InputError, Span
 from rsacheck.language.syntax.source import Scalar, Source
 from rsacheck.limits import NESTING, limits, past_limit
@@ -21,7 +22,7 @@ class Collection:
     line: int
     column: int
     bracketed: bool
-    items: list[YamlNode] = field(default_factory=list)
+    items: Sequence[YamlNode] = ()
     end: tuple[int, int] = (0, 0)
 
     def span(self) -> Span:
@@ -47,6 +48,27 @@ class YamlMap(Collection):
 
     def pairs(self) -> list[tuple[YamlNode, YamlNode]]:
         return list(zip(self.items[::2], self.items[1::2], strict=True))
+
+
+class PlainItems(Sequence[Scalar]):
+    """Unquoted items in a row inside brackets. A long list is mostly read for its `texts` alone."""
+
+    def __init__(self, texts: list[str], marks: list[Any], source: Source) -> None:
+        self.texts, self._marks, self._source = texts, marks, source
+
+    @cached_property
+    def _scalars(self) -> list[Scalar]:
+        pairs = zip(self.texts, self._marks, strict=True)
+        return [Scalar(text, self._source, at.line, at.column, "", True) for text, at in pairs]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._scalars[index]
+
+    def __iter__(self) -> Iterator[Scalar]:
+        return iter(self._scalars)
 
 
 YamlNode: TypeAlias = Scalar | YamlList | YamlMap
@@ -138,14 +160,29 @@ def _compose(parser: Any, source: Source) -> YamlNode:
 
     A size counts characters as well as nodes, since an expression is parsed once for each alias.
     """
-    documents = YamlList(source, 0, 0, False)
-    top: YamlList | YamlMap = documents
-    enclosing: list[tuple[YamlList | YamlMap, str | None, int, int]] = []
+    top: YamlList | YamlMap = YamlList(source, 0, 0, False)
+    items: list[YamlNode] = []  # of `top`, so far
+    enclosing: list[tuple[YamlList | YamlMap, list[YamlNode], str | None, int, int]] = []
     anchors: dict[str, tuple[YamlNode, int, int]] = {}  # node, size, height
-    size = aliased = height = line = 0
-    shared = dict[str, str]().setdefault
+    size = aliased = height = 0
+    texts, marks, in_brackets = list[str](), list[Any](), False
     for event in iter(parser.get_event, None):
         kind, mark = type(event), event.start_mark
+        if (
+            kind is yaml.ScalarEvent
+            and in_brackets
+            and not (event.style or event.tag or event.anchor)
+        ):
+            texts.append(event.value)
+            marks.append(mark)
+            continue
+        if texts:
+            size += len(texts) + sum(map(len, texts))
+            plain, texts, marks = PlainItems([*map(intern, texts)], marks, source), [], []
+            if kind is yaml.SequenceEndEvent and not items:
+                top.items = plain
+            else:
+                items += plain
         size += 1
         if getattr(event, "tag", None) not in _PLAIN_TAGS:
             place = source.span(mark.line, mark.column)
@@ -156,25 +193,26 @@ def _compose(parser: Any, source: Source) -> YamlNode:
                 text = unicodedata.normalize("NFC", text)
                 if _SURROGATE.search(text):  # libyaml refuses these itself
                     raise InputError(_BAD_ESCAPE, source.span(mark.line, mark.column))
-            # Long lists repeat their names and lines, and fresh memory is slow.
-            text, line = shared(text, text), line if mark.line == line else mark.line
-            scalar = Scalar(text, source, line, mark.column, event.style or "", top.bracketed)
-            top.items.append(scalar)
+            scalar = Scalar(text, source, mark.line, mark.column, event.style or "", top.bracketed)
+            items.append(scalar)
             size += len(text)
             if event.anchor:
                 anchors[event.anchor] = scalar, len(text), 0
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
-            enclosing.append((top, event.anchor, size, height))
+            enclosing.append((top, items, event.anchor, size, height))
             shape = YamlList if kind is yaml.SequenceStartEvent else YamlMap
             top, height = shape(source, mark.line, mark.column, bool(event.flow_style)), 0
+            items, in_brackets = [], top.bracketed
             _check_nesting(len(enclosing), top)
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             node = top
+            node.items = node.items or items
             node.end = event.end_mark.line, event.end_mark.column
             if isinstance(node, YamlMap):
                 _merge_keys(node)
-            top, anchor, size_before, height_before = enclosing.pop()
-            top.items.append(node)
+            top, items, anchor, size_before, height_before = enclosing.pop()
+            items.append(node)
+            in_brackets = top.bracketed
             if anchor:
                 anchors[anchor] = node, size - size_before, height + 1
             height = max(height + 1, height_before)
@@ -186,17 +224,17 @@ def _compose(parser: Any, source: Source) -> YamlNode:
                     f"mark the value to reuse with &{event.anchor}",
                 )
             target, target_size, target_height = anchors[event.anchor]
-            top.items.append(target)
+            items.append(target)
             size, height = size + target_size, max(height, target_height)
             _check_nesting(len(enclosing) + height, top)
             aliased += target_size
             if aliased > limits.alias_size:
                 place = source.span(mark.line, mark.column)
                 raise past_limit("this file, with its aliases written out,", "alias_size", place)
-    if len(documents.items) > 1:
+    if len(items) > 1:
         hint = "remove the ---, or use a file for each"
-        raise InputError("a file holds one YAML document", documents.items[1], hint)
-    return documents.items[0] if documents.items else Scalar("", source)
+        raise InputError("a file holds one YAML document", items[1], hint)
+    return items[0] if items else Scalar("", source)
 
 
 def _check_nesting(depth: int, node: Collection) -> None:
@@ -208,7 +246,7 @@ def _merge_keys(node: YamlMap) -> None:
     """Refuse repeated keys, and apply `<<`: a mapping's own keys win, then earlier bases."""
     seen: dict[str, Scalar] = {}
     own: list[YamlNode] = []
-    bases: list[YamlNode] = []
+    bases: Sequence[YamlNode] = []
     for key, value in node.pairs():
         if isinstance(key, Scalar) and seen.setdefault(key.text, key) is not key:
             hint = f"it is also on line {seen[key.text].line + 1}; rename or remove one"
