@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -49,6 +49,7 @@ from rsacheck.language.resolution.terms import Owner, Term, Variable
 _Result = TypeVar("_Result")
 
 _MOST_CALLS = 10_000
+_FEW_FIELDS = 20
 Inputs: TypeAlias = tuple[tuple[str, Lowered], ...]
 _HEIGHT = 11  # of a call, in the units of the evaluator's stack
 
@@ -184,8 +185,25 @@ class Place:
         assert self.trials is not None and read is not None
         column, lowering = self.trials.column, self.lowering
 
+        trials: Sequence[Any] = column.values.items
+
+        def of_field(name: str) -> Column:
+            values, codes = encoded([each.fields.get(name) for each in trials])
+            return Column(values, Codes((Axis(len(trials), 0),), codes))
+
         def make() -> tuple[Values, Array]:
-            return encoded([t if t is None else read.of(t) for t in column.values.items])
+            is_by_fields = column.values.types == {Record} and 0 < len(read.fields) <= _FEW_FIELDS
+            if read.whole or not is_by_fields:
+                return encoded([t if t is None else read.of(t) for t in trials])
+            # Only the first trial of each kind needs a record.
+            fields = [
+                lowering.remembered((Record, column.values, name), partial(of_field, name))
+                for name in read.fields
+            ]
+            kinds = jointly(fields)[1].array
+            firsts = np.unique(kinds, return_index=True)[1]
+            values, codes = encoded([read.of(trials[each]) for each in np.sort(firsts).tolist()])
+            return values, codes[firsts.argsort().argsort()][kinds]
 
         values, codes = lowering.remembered((read, column.values), make)
         return lowering.remembered(
