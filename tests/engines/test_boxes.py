@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import rsacheck
 from rsacheck.arithmetic import kernels
 from rsacheck.base.running.clock import clock
-from rsacheck.engines.boxes import layers
 from rsacheck.engines.boxes.enclosing import enclose
+from rsacheck.engines.boxes.summing import Summing
 from rsacheck.provers.fitting.landscape import Landscape
 from rsacheck.provers.fitting.maxima import Maximum
 from rsacheck.provers.fitting.problem import Point, Problem
@@ -143,7 +143,7 @@ def test_kernels():
 
 @pytest.mark.parametrize("work", [0, math.inf])
 def test_rows_are_summed_alike_with_scipy_and_without(monkeypatch, work):
-    monkeypatch.setattr(layers._Summing, "_work", work)
+    monkeypatch.setattr(Summing, "_work", work)
     rows = np.array([[1, 2], [3, -math.inf], [5, 6]])
-    found = layers._Summing(np.array([2, 0, 2]), 4)(rows)
+    found = Summing(np.array([2, 0, 2]), 4)(rows)
     assert found.tolist() == [[3, -math.inf], [0, 0], [6, 8], [0, 0]]

@@ -24,8 +24,8 @@ from rsacheck.arithmetic.kernels import (
     up,
 )
 from rsacheck.arithmetic.primitive import Primitive
-from rsacheck.base.caching import cached_property
 from rsacheck.engines.boxes.formulas import Formula, FormulaKind
+from rsacheck.engines.boxes.summing import Summing
 from rsacheck.engines.graph.axes import Array
 from rsacheck.engines.graph.bounds import ROUNDING
 
@@ -49,35 +49,6 @@ class Remainder(NamedTuple):
 
 
 _NONE: Final = Remainder(0.0, 0.0)
-_WORK_WORTH_SCIPY = 25_000_000  # cells; its sums are quicker, but it is slow to import
-_ROWS_WORTH_SCIPY = 8_000  # so long a tape is sure to get that far
-
-
-class _Summing:
-    """Adds each row of an array to its owner's row, in order."""
-
-    _work = 0  # of all of them so far
-
-    def __init__(self, owners: Array, count: int) -> None:
-        self._owners, self._count = owners, count
-        self._places = owners  # of each cell of the latest array
-
-    @cached_property
-    def _matrix(self) -> Any:
-        from scipy.sparse import csr_array
-
-        size = len(self._owners)
-        return csr_array((np.ones(size), (self._owners, np.arange(size))), (self._count, size))
-
-    def __call__(self, rows: Array) -> Array:
-        is_long = len(rows) >= _ROWS_WORTH_SCIPY
-        _Summing._work += _WORK_WORTH_SCIPY if is_long else rows.size
-        if _Summing._work > _WORK_WORTH_SCIPY:
-            return np.asarray(self._matrix @ rows)
-        width = rows.shape[1]
-        if len(places := self._places) != rows.size:
-            places = self._places = (self._owners[:, None] * width + np.arange(width)).ravel()
-        return np.bincount(places, rows.ravel(), self._count * width).reshape(-1, width)
 
 
 class Layer(ABC):
@@ -94,8 +65,8 @@ class Layer(ABC):
         places, count = (
             (self.args - first, last + 1 - first) if is_dense else (places, len(self.targets))
         )
-        self._to_targets = _Summing(places, count)
-        self._to_owners = _Summing(self.owners, self.count)
+        self._to_targets = Summing(places, count)
+        self._to_owners = Summing(self.owners, self.count)
 
     def _edges(self, rows: Sequence[Sequence[int]]) -> tuple[Array, Array]:
         return np.array(rows).T.ravel(), np.tile(np.arange(self.count), len(rows[0]))

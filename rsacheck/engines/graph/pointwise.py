@@ -79,7 +79,7 @@ class SmoothProgram:
 
     def run(self, inputs: Mapping[str, Array], with_slopes: bool = True) -> tuple[float, list[Any]]:
         """The value, and the slopes by each input. Slopes that are all alike may be one number."""
-        # Whichever of the two has served more often goes first.
+        # Once the rebuilt graph has missed more often than served, it goes second.
         if self._lead_as_written > 0 and (found := self._as_written(inputs)):
             return found
         if self._smooth and (found := self._smooth.run(inputs, with_slopes)):

@@ -255,6 +255,10 @@ def _last_uses(order: Sequence[Node]) -> dict[Node, list[Node]]:
     return uses
 
 
+def _cut(whole: range, length: int) -> list[range]:
+    return [whole[start : start + length] for start in range(0, len(whole), length)]
+
+
 def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
     """The axis along which to cut a step into blocks: one that most of the work under it has."""
     extent = max(
@@ -291,7 +295,7 @@ def _split(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
         return None
     axis = max(choices, key=work.__getitem__)
     whole, length = window.get(axis, range(axis.size)), max(1, lengths[axis] * block // extent)
-    return axis, [whole[start : start + length] for start in range(0, len(whole), length)]
+    return axis, _cut(whole, length)
 
 
 def _for_accuracy(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
@@ -302,7 +306,7 @@ def _for_accuracy(node: Node, window: Window) -> tuple[Axis, list[range]] | None
     if axis.size < 256 or node.size > _SMALL or size_of(node.space) < 2 * BLOCK:
         return None
     length = max(2 * math.isqrt(axis.size), axis.size // 64)
-    return axis, [range(axis.size)[start : start + length] for start in range(0, axis.size, length)]
+    return axis, _cut(range(axis.size), length)
 
 
 def _for_the_cache(node: Node, window: Window) -> tuple[Axis, list[range]] | None:
@@ -311,7 +315,7 @@ def _for_the_cache(node: Node, window: Window) -> tuple[Axis, list[range]] | Non
         return None
     axis = next(each for each in node.axes if each.size > 1)
     length = max(1, axis.size * BLOCK // node.size)
-    return axis, [range(axis.size)[start : start + length] for start in range(0, axis.size, length)]
+    return axis, _cut(range(axis.size), length)
 
 
 def _extent(each: Node, node: Node, window: Window) -> int:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import field, replace
-from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -15,11 +14,10 @@ from rsacheck.base.caching import by_identity
 from rsacheck.base.errors import InputError, PastLimit, Undecided
 from rsacheck.base.running.clock import clock
 from rsacheck.base.values.domains import Domain
+from rsacheck.base.values.grids import axes_of
 from rsacheck.base.values.identity import cache_key
 from rsacheck.base.values.kinds import UNKNOWN, Record, Value, as_member
-from rsacheck.engines.evaluation.compiler import Compiler
-from rsacheck.engines.evaluation.frames import Code, Compiled, Frame, Items, Together
-from rsacheck.engines.evaluation.library import Library
+from rsacheck.engines.evaluation.frames import Compiled
 from rsacheck.engines.evaluation.memo import CallStack, Memo
 from rsacheck.engines.evaluation.model import Engine, Model
 from rsacheck.engines.graph.axes import Array, Axes, Axis, Codes, along, free_axis
@@ -40,8 +38,8 @@ from rsacheck.engines.lowering.columns import (
     jointly,
     single,
 )
+from rsacheck.engines.lowering.holes import with_holes
 from rsacheck.engines.lowering.work import Work
-from rsacheck.language.functions.arguments import as_list
 from rsacheck.language.resolution import terms
 from rsacheck.language.resolution.dependencies import TrialReading, trial_reading
 from rsacheck.language.resolution.terms import Owner, Term, Variable
@@ -119,6 +117,10 @@ class Lowering:
             raise Declined from None
         return result
 
+    def field_of_each(self, records: Values, name: str) -> tuple[Values, Array]:
+        """The field's values, and a code for each record."""
+        return self.remembered((Record, records, name), lambda: _field_of_each(records.items, name))
+
     def values_of(self, items: Sequence[Value]) -> Values:
         """One object for one list. It keeps the list, so that its id is not reused."""
         return self.remembered(id(items), lambda: Values(items))
@@ -184,11 +186,10 @@ class Place:
         """The column of trials, with one value for all that are alike in what is read."""
         assert self.trials is not None and read is not None
         column, lowering = self.trials.column, self.lowering
-
         trials: Sequence[Any] = column.values.items
 
         def of_field(name: str) -> Column:
-            values, codes = encoded([each.fields.get(name) for each in trials])
+            values, codes = lowering.field_of_each(column.values, name)
             return Column(values, Codes((Axis(len(trials), 0),), codes))
 
         def make() -> tuple[Values, Array]:
@@ -196,11 +197,7 @@ class Place:
             if read.whole or not is_by_fields:
                 return encoded([t if t is None else read.of(t) for t in trials])
             # Only the first trial of each kind needs a record.
-            fields = [
-                lowering.remembered((Record, column.values, name), partial(of_field, name))
-                for name in read.fields
-            ]
-            kinds = jointly(fields)[1].array
+            kinds = jointly([*map(of_field, read.fields)])[1].array
             firsts = np.unique(kinds, return_index=True)[1]
             values, codes = encoded([read.of(trials[each]) for each in np.sort(firsts).tolist()])
             return values, codes[firsts.argsort().argsort()][kinds]
@@ -343,12 +340,12 @@ class Place:
 
     def whole(self, term: Term, columns: Sequence[Column]) -> Column | Numeric:
         """Has the plain evaluator compute the term, given the values of its free variables."""
-        compiled = _compiled(self.model.scene.library, term, None)
+        compiled = with_holes(self.model.scene.library, term, None)
         return self._run((term, "whole"), compiled, columns, self.reading(term))
 
     def last_step(self, term: Term, operands: Sequence[Lowered]) -> Column | Numeric:
         """Has the plain evaluator compute the term, given the values of its children."""
-        compiled = _compiled(self.model.scene.library, term, terms.children(term))
+        compiled = with_holes(self.model.scene.library, term, terms.children(term))
         # Every entry of a lexicon may read the same attribute.
         tag = (terms.Field, term.name, term.scenes) if isinstance(term, terms.Field) else term
         is_of_scene = isinstance(term, terms.BuiltInCall) and term.function.of_scene
@@ -392,6 +389,14 @@ class Place:
         return self.lowering.remembered(value, lambda: _computed(self.lowering.runner, value))
 
 
+def _field_of_each(records: Sequence[Any], name: str) -> tuple[Values, Array]:
+    if (axes := axes_of(records)) is None or name not in axes:
+        return encoded([each.fields.get(name) for each in records])
+    values, codes = encoded(axes[name])
+    along = [len(each) if own == name else 1 for own, each in axes.items()]
+    return values, np.broadcast_to(codes.reshape(along), [*map(len, axes.values())]).ravel()
+
+
 def _computed(runner: Bounded, number: Numeric) -> Column:
     if number.node.size > 32 * LARGEST_COLUMN:
         raise Declined
@@ -409,44 +414,3 @@ def _computed(runner: Bounded, number: Numeric) -> Column:
     truths = [None if each is None else bool(each) for each in found]
     values, table = encoded(truths if number.kind is PlainKind.TRUTH else found)
     return Column(values, codes.mapped(table))
-
-
-class _WithHoles(Compiler):
-    """Some terms, or else the free variables, are given as arguments. None is an undefined one."""
-
-    def __init__(self, home: Library, term: Term, holes: Sequence[Term] | None) -> None:
-        free = facts.free_variables(term)
-        variables = free if holes is None else [Variable("") for _ in holes]
-        super().__init__(home.program, variables, stops_early=home.stops_early)
-        self.holes = {hole: slot for slot, hole in enumerate(holes or (), 1)}
-        self.free = free
-
-    def compile(self, term: Term) -> Code:
-        slot = self.holes.get(term)
-        if slot is None and isinstance(term, terms.Local) and term.variable in self.free:
-            slot = self.slots[term.variable]
-        if slot is None:
-            return super().compile(term)
-
-        def read(frame: Frame) -> Value:
-            value: Value | None = frame[slot]
-            if value is None:
-                raise Undecided
-            return value
-
-        return read
-
-    def _items(self, term: Term, without_zeros: bool = False) -> Items:
-        if term not in self.holes:
-            return super()._items(term, without_zeros)
-        code = self.compile(term)
-        return lambda frame: as_list(code(frame))
-
-    def together(self, parts: Sequence[Term]) -> Together:
-        codes = [*map(self.compile, parts)]
-        return lambda frame: tuple([code(frame) for code in codes])
-
-
-@lru_cache(maxsize=4096)
-def _compiled(home: Library, term: Term, holes: tuple[Term, ...] | None) -> Compiled:
-    return _WithHoles(home, term, holes).finish(term)

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from rsacheck.base.values.cells import BadCell
-from rsacheck.base.values.grids import axes_of
 from rsacheck.base.values.kinds import Record, is_exact
 from rsacheck.base.values.printing import field_name
 from rsacheck.engines.graph import building as build
-from rsacheck.engines.graph.axes import Array, Codes, union
+from rsacheck.engines.graph.axes import Codes, union
 from rsacheck.engines.graph.constants import ONE, constant, numbers_of
 from rsacheck.engines.lowering.choices import chosen, provided
 from rsacheck.engines.lowering.columns import (
@@ -22,20 +19,11 @@ from rsacheck.engines.lowering.columns import (
     Lowered,
     Numeric,
     Parts,
-    Values,
     combinations,
     definedness,
     encoded,
 )
 from rsacheck.engines.lowering.places import Place
-
-
-def _field_of_each(records: Sequence[Any], name: str) -> tuple[Values, Array]:
-    if (axes := axes_of(records)) is None or name not in axes:
-        return encoded([each.fields.get(name) for each in records])
-    values, codes = encoded(axes[name])
-    along = [len(each) if own == name else 1 for own, each in axes.items()]
-    return values, np.broadcast_to(codes.reshape(along), [*map(len, axes.values())]).ravel()
 
 
 def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
@@ -48,12 +36,8 @@ def fields(records: Lowered, names: Lowered, place: Place) -> Column | None:
     if not is_plain or count > 4 * combinations([records, names]):
         return None
 
-    def of_all(name: Any) -> tuple[Values, Array]:
-        key = fields, records.values, name
-        return place.lowering.remembered(key, lambda: _field_of_each(records.values.items, name))
-
     def make() -> Column:
-        parts = [*map(of_all, names.values.items)]
+        parts = [place.lowering.field_of_each(records.values, str(e)) for e in names.values.items]
         found = [None if type(v) is BadCell else v for each, _ in parts for v in each.items]
         values, merged = encoded(found)
         starts = itertools.accumulate((len(each.items) for each, _ in parts), initial=0)

@@ -165,12 +165,12 @@ def _compose(parser: Any, source: Source) -> YamlNode:
     enclosing: list[tuple[YamlList | YamlMap, list[YamlNode], str | None, int, int]] = []
     anchors: dict[str, tuple[YamlNode, int, int]] = {}  # node, size, height
     size = aliased = height = 0
-    texts, marks, in_brackets = list[str](), list[Any](), False
+    texts, marks = list[str](), list[Any]()
     for event in iter(parser.get_event, None):
         kind, mark = type(event), event.start_mark
         if (
             kind is yaml.ScalarEvent
-            and in_brackets
+            and top.bracketed
             and not (event.style or event.tag or event.anchor)
         ):
             texts.append(event.value)
@@ -202,7 +202,7 @@ def _compose(parser: Any, source: Source) -> YamlNode:
             enclosing.append((top, items, event.anchor, size, height))
             shape = YamlList if kind is yaml.SequenceStartEvent else YamlMap
             top, height = shape(source, mark.line, mark.column, bool(event.flow_style)), 0
-            items, in_brackets = [], top.bracketed
+            items = []
             _check_nesting(len(enclosing), top)
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             node = top
@@ -212,7 +212,6 @@ def _compose(parser: Any, source: Source) -> YamlNode:
                 _merge_keys(node)
             top, items, anchor, size_before, height_before = enclosing.pop()
             items.append(node)
-            in_brackets = top.bracketed
             if anchor:
                 anchors[anchor] = node, size - size_before, height + 1
             height = max(height + 1, height_before)

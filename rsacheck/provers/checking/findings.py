@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -81,16 +82,21 @@ class FileChecker:
 
     def _scenes(self, keys: Iterable[str]) -> dict[str, ReadyScene | InputError | LimitReached]:
         found: dict[str, ReadyScene | InputError | LimitReached] = {}
+        latest = deque[ReadyScene](maxlen=_MOST_SCENES_COMPARED)
         for key in keys:
-            found[key] = self._scene(key, [e for e in found.values() if isinstance(e, ReadyScene)])
+            scene = found[key] = self._scene(key, latest)
+            if isinstance(scene, ReadyScene):
+                latest.append(scene)
         return found
 
-    def _scene(self, key: str, others: list[ReadyScene]) -> ReadyScene | InputError | LimitReached:
+    def _scene(
+        self, key: str, others: Sequence[ReadyScene]
+    ) -> ReadyScene | InputError | LimitReached:
         if isinstance(program := self.programs[key], InputError):
             return program
         try:
             with clock.running():
-                return checked_scene(program, others[-_MOST_SCENES_COMPARED:])
+                return checked_scene(program, others)
         except InputError as error:
             return error
         except LimitReached as limit:

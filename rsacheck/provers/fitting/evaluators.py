@@ -39,6 +39,11 @@ class Evaluator(Protocol):
     def gradients(self, points: Array) -> tuple[Array, Array]: ...
 
 
+def is_trusted(voids: int) -> bool:
+    """Once the plain evaluator has agreed with a few NaNs, it is asked ever more rarely."""
+    return voids > _MOST_SECOND_OPINIONS and voids.bit_count() > 1
+
+
 class InArrays:
     """An evaluator for an expression that is too large for a tape, or that no tape can hold.
 
@@ -88,9 +93,7 @@ class InArrays:
         with suppress(Declined):
             value, slopes = at_coordinates(self._program, self.problem.space, point, with_slopes)
             self._voids += math.isnan(value)
-            # Once the plain evaluator has agreed a few times, it is asked ever more rarely.
-            is_trusted = self._voids > _MOST_SECOND_OPINIONS and self._voids.bit_count() > 1
-            if not math.isnan(value) or (is_trusted and not self._is_slow):
+            if not math.isnan(value) or (is_trusted(self._voids) and not self._is_slow):
                 return value, slopes
         return self._slowly(point, with_slopes)
 

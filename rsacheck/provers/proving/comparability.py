@@ -30,12 +30,13 @@ def trials_judged(ladder: Ladder, scene: Owner, settings: Settings) -> WeightedT
     return ladder.climb(lambda model: weighted_trials(model.peers[scene]), settings)
 
 
-def have_the_same_trials(sides: Sequence[tuple[Ladder, Owner, Settings]]) -> bool:
-    def listed(ladder: Ladder, scene: Owner, settings: Settings) -> list[tuple[Value, Rational]]:
-        return ladder.climb(lambda model: [*with_weights(model.peers[scene])], settings)
+def _weighed(ladder: Ladder, scene: Owner, settings: Settings) -> list[tuple[Value, Rational]]:
+    return ladder.climb(lambda model: [*with_weights(model.peers[scene])], settings)
 
+
+def have_the_same_trials(sides: Sequence[tuple[Ladder, Owner, Settings]]) -> bool:
     if all(scene.spec.observe for _, scene, _ in sides):
-        lists = [listed(*each) for each in sides]
+        lists = [_weighed(*each) for each in sides]
         identities = [[(id(trial), weight) for trial, weight in each] for each in lists]
         if all(each == identities[0] for each in identities):  # as the rows of one table are
             return True
@@ -49,7 +50,7 @@ def why_not_counts(
     """An error unless the weights are whole, but for a few counts split between two rows."""
     if scene.spec.weight is None:
         return None
-    pairs = ladder.climb(lambda model: [*with_weights(model.peers[scene])], settings)
+    pairs = _weighed(ladder, scene, settings)
     broken = [(trial, fmpq(weight)) for trial, weight in pairs if fmpq(weight).q > 1]
     are_split = all(weight.q == 2 and weight > 1 for _, weight in broken) and not len(broken) % 2
     if not broken or (are_split and len(broken) <= len(pairs) * _MOST_SPLIT):

@@ -36,7 +36,8 @@ def at_once(coder: Coder, term: terms.BuiltInCall, loop: Code) -> Code:
         if engine.arrays is None or not engine.arrays.takes(model, term):
             return loop(frame)
         bindings = {each: frame[slot] for each, slot in slots.items()}
-        if has_an_item and engine.arrays.value(model, has_an_item, bindings) is True:
+        is_unseen = not engine.folds.get(term.node)
+        if has_an_item and is_unseen and engine.arrays.value(model, has_an_item, bindings) is True:
             engine.folds[term.node] = True
         # Arrays cannot tell if an inner fold is reached, so the loop runs until each has an item.
         if not all(map(engine.folds.get, folds)):

@@ -164,7 +164,7 @@ class NativeLine:
                     term = self._watched(mul, [term, self._read(step.args[1], at)])
                 so_far = code.load(address := self._address(step, at))
                 if op is Op.MAX:
-                    code.store(np.maximum(term, term.like(StandIn(code, so_far))).value, address)
+                    code.store(np.maximum(term, StandIn(code, so_far)).value, address)
                 else:  # in any order, so that several cells can be added at once
                     code.store(code.fadd(so_far, term.value, flags=["reassoc"]), address)
 

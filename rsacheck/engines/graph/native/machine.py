@@ -48,9 +48,8 @@ class Module:
         target = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
             binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), 1, jit=True
         )
-        parsed = binding.parse_assembly(
-            str(self._module)
-        )  # a context of its own might be freed first
+        # In LLVM's global context: one of its own might be freed before the engine, and crash it.
+        parsed = binding.parse_assembly(str(self._module))
         parsed.triple, parsed.data_layout = target.triple, str(target.target_data)
         options = binding.create_pipeline_tuning_options(2)
         options.loop_unrolling = options.loop_interleaving = False  # they cost more than they save

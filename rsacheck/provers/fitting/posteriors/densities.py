@@ -12,6 +12,7 @@ from flint import fmpq
 
 from rsacheck.arithmetic.primitives.lgamma import LGAMMA
 from rsacheck.arithmetic.primitives.logistic import LOGISTIC
+from rsacheck.base.caching import cached_property
 from rsacheck.base.errors import DECLINED, Undecided, Undefined
 from rsacheck.engines.boxes.pieces import ends_of
 from rsacheck.engines.graph import building as build
@@ -21,14 +22,14 @@ from rsacheck.engines.graph.constants import ZERO
 from rsacheck.engines.graph.nodes import Declined, Node, Op, node
 from rsacheck.engines.graph.pointwise import SmoothProgram
 from rsacheck.language.functions.priors import BETA, DIRICHLET, LOGNORMAL, NORMAL
-from rsacheck.provers.fitting.evaluators import at_coordinates
+from rsacheck.provers.fitting.evaluators import at_coordinates, is_trusted
 from rsacheck.provers.fitting.float_functions import where_in_file
 from rsacheck.provers.fitting.posteriors.draws import Parameters, as_settings, in_lots
 from rsacheck.provers.fitting.problem import Problem
 from rsacheck.provers.fitting.space import ParameterBlock, Setup
 
 _WIDE = 1000
-_VOIDS_CONFIRMED, _FARTHEST_CONFIRMED = 4, 20
+_FARTHEST_CONFIRMED = 20
 
 
 def can_shift(block: ParameterBlock) -> bool:
@@ -123,12 +124,16 @@ class Density:
         inputs = [node(Op.INPUT, detail=(each.name, each.axes)) for each in problem.space.blocks]
         try:
             root, priors, totals = problem.graph(case, inputs, self._transform)
-            self._prior = SmoothProgram(build.add(*priors), inputs, is_lenient=True)
+            self._log_prior = build.add(*priors)
             root = build.multiply(build.add(root, *priors), *map(build.defined, totals))
             self._program = SmoothProgram(root, inputs, is_lenient=True)
         except DECLINED as declined:
             what = where_in_file(getattr(declined, "term", None) or problem.term)
             raise Undecided(f"the sampler needs a slope, and {what} has none") from None
+
+    @cached_property
+    def _prior(self) -> SmoothProgram:
+        return SmoothProgram(self._log_prior, self._program.inputs, is_lenient=True)
 
     def __call__(self, point: Array, with_slopes: bool = True) -> tuple[float, Array]:
         """An unknown slope is 0. The draws follow the value, whatever slopes guide them."""
@@ -152,7 +157,7 @@ class Density:
         if not np.abs(point).max() < _FARTHEST_CONFIRMED:
             return
         self._voids += 1
-        if self._voids > _VOIDS_CONFIRMED and self._voids.bit_count() > 1:
+        if is_trusted(self._voids):
             return
         with suppress(Undefined, Undecided):
             prior = at_coordinates(self._prior, self.problem.space, point, False)[0]
